@@ -1,0 +1,177 @@
+// Every target that the library knows, and which of them is being compiled for. Targets are listed by
+// name because family macros mislead: gfx1170 defines __GFX11__ but takes gfx12's operands.
+#pragma once
+
+#include "../detail/config.hpp"
+
+namespace mfmafrag {
+
+/// A group of targets with the same matrix instructions.
+enum class instruction_set {
+  unknown,       ///< Not in the library's list; it may have matrix cores or not.
+  portable,      ///< No matrix cores: gfx900, gfx906, gfx10.
+  cdna1,         ///< gfx908.
+  cdna2,         ///< gfx90a.
+  cdna_generic,  ///< gfx9-4-generic: what gfx942 and gfx950 share, which excludes fp8 and xf32.
+  cdna3,         ///< gfx942.
+  cdna4,         ///< gfx950.
+  rdna3,         ///< gfx1100 to gfx1103, gfx1150 to gfx1153, gfx11-generic.
+  rdna4,         ///< gfx1200, gfx1201, gfx12-generic.
+  gfx1250,       ///< Experimental.
+  sm80,          ///< NVIDIA Ampere.
+  sm89,          ///< NVIDIA Ada.
+  sm90,          ///< NVIDIA Hopper and later.
+};
+
+/// A GPU that code can be compiled for.
+struct target {
+  const char* name;     ///< As the compiler spells it: `gfx942`, `gfx11-generic`, `sm_90`.
+  instruction_set isa;  ///< Its matrix instructions.
+  int wave_size;        ///< Lanes in a wave; 0 for an unknown target that was looked up by name.
+};
+
+namespace detail {
+
+MFMAFRAG_CONSTEXPR bool is_mfma(instruction_set isa) {
+  return isa >= instruction_set::cdna1 && isa <= instruction_set::cdna4;
+}
+MFMAFRAG_CONSTEXPR bool is_nvidia(instruction_set isa) { return isa >= instruction_set::sm80; }
+
+/// The wave size of gfx10, gfx11 and gfx12. `-mwavefrontsize64` sets no macro, so the build defines one.
+#ifdef MFMAFRAG_WAVE64
+inline constexpr int rdna_wave_size = 64;
+#else
+inline constexpr int rdna_wave_size = 32;
+#endif
+
+inline constexpr int target_count = 45;
+
+MFMAFRAG_CONSTEXPR array<target, target_count> known_targets() {
+  using isa = instruction_set;
+  constexpr int rdna = rdna_wave_size;
+  return {{{"gfx900", isa::portable, 64},
+           {"gfx902", isa::portable, 64},
+           {"gfx904", isa::portable, 64},
+           {"gfx906", isa::portable, 64},
+           {"gfx909", isa::portable, 64},
+           {"gfx90c", isa::portable, 64},
+           {"gfx9-generic", isa::portable, 64},
+           {"gfx908", isa::cdna1, 64},
+           {"gfx90a", isa::cdna2, 64},
+           {"gfx942", isa::cdna3, 64},
+           {"gfx950", isa::cdna4, 64},
+           {"gfx9-4-generic", isa::cdna_generic, 64},
+           {"gfx1010", isa::portable, rdna},
+           {"gfx1011", isa::portable, rdna},
+           {"gfx1012", isa::portable, rdna},
+           {"gfx1013", isa::portable, rdna},
+           {"gfx10-1-generic", isa::portable, rdna},
+           {"gfx1030", isa::portable, rdna},
+           {"gfx1031", isa::portable, rdna},
+           {"gfx1032", isa::portable, rdna},
+           {"gfx1033", isa::portable, rdna},
+           {"gfx1034", isa::portable, rdna},
+           {"gfx1035", isa::portable, rdna},
+           {"gfx1036", isa::portable, rdna},
+           {"gfx10-3-generic", isa::portable, rdna},
+           {"gfx1100", isa::rdna3, rdna},
+           {"gfx1101", isa::rdna3, rdna},
+           {"gfx1102", isa::rdna3, rdna},
+           {"gfx1103", isa::rdna3, rdna},
+           {"gfx1150", isa::rdna3, rdna},
+           {"gfx1151", isa::rdna3, rdna},
+           {"gfx1152", isa::rdna3, rdna},
+           {"gfx1153", isa::rdna3, rdna},
+           {"gfx11-generic", isa::rdna3, rdna},
+           {"gfx1200", isa::rdna4, rdna},
+           {"gfx1201", isa::rdna4, rdna},
+           {"gfx12-generic", isa::rdna4, rdna},
+           {"gfx1250", isa::gfx1250, 32},
+           {"sm_80", isa::sm80, 32},
+           {"sm_86", isa::sm80, 32},
+           {"sm_87", isa::sm80, 32},
+           {"sm_89", isa::sm89, 32},
+           {"sm_90", isa::sm90, 32},
+           {"sm_100", isa::sm90, 32},
+           {"sm_120", isa::sm90, 32}}};
+}
+
+/// The NVIDIA target whose instructions a compute capability, such as 86, has.
+MFMAFRAG_CONSTEXPR target nvidia_target(int capability) {
+  if (capability >= 90) return {"sm_90", instruction_set::sm90, 32};
+  if (capability == 89) return {"sm_89", instruction_set::sm89, 32};
+  if (capability >= 80) return {"sm_80", instruction_set::sm80, 32};
+  return {"unknown", instruction_set::unknown, 32};
+}
+
+/// Whether `name`, up to its feature suffixes, is `known`. Macros spell a hyphen as an underscore.
+MFMAFRAG_CONSTEXPR bool names_match(const char* known, const char* name) {
+  for (; *known != '\0'; ++known, ++name) {
+    if (*name != *known && !(*name == '_' && *known == '-')) return false;
+  }
+  return *name == '\0' || *name == ':';
+}
+
+}  // namespace detail
+
+/// Looks a target up by a name such as `gfx942`, `gfx942:sramecc+:xnack-` or `sm_90a`.
+/// A name that is not listed gives `instruction_set::unknown`.
+MFMAFRAG_CONSTEXPR target find_target(const char* name) {
+  for (const target& known : detail::known_targets().items) {
+    if (detail::names_match(known.name, name)) return known;
+  }
+  if (name[0] == 's' && name[1] == 'm' && name[2] == '_') {
+    int capability = 0;
+    for (const char* digit = name + 3; *digit >= '0' && *digit <= '9' && capability < 1000; ++digit) {
+      capability = capability * 10 + (*digit - '0');
+    }
+    if (capability >= 80) return detail::nvidia_target(capability);
+  }
+  return {"unknown", instruction_set::unknown, 0};
+}
+
+namespace detail {
+
+#if defined(__CUDA_ARCH__)
+inline constexpr bool device_pass = true;
+inline constexpr instruction_set current_isa = nvidia_target(__CUDA_ARCH__ / 10).isa;
+inline constexpr int wave_size = 32;
+MFMAFRAG_CONSTEXPR const char* current_name() { return nvidia_target(__CUDA_ARCH__ / 10).name; }
+#elif defined(__CUDACC__)
+inline constexpr bool device_pass = false;
+inline constexpr instruction_set current_isa = instruction_set::sm80;
+inline constexpr int wave_size = 32;
+MFMAFRAG_CONSTEXPR const char* current_name() { return "host"; }
+#elif defined(__amdgcn_processor__)
+inline constexpr bool device_pass = true;
+inline constexpr instruction_set current_isa = find_target(__amdgcn_processor__).isa;
+constexpr const char* current_name() {
+  return current_isa == instruction_set::unknown ? __amdgcn_processor__
+                                                 : find_target(__amdgcn_processor__).name;
+}
+#if !defined(__AMDGCN__)  // The emulator has no compiler to ask.
+inline constexpr int wave_size = find_target(__amdgcn_processor__).wave_size;
+#elif __has_builtin(__builtin_amdgcn_ballot_w32)
+inline constexpr int wave_size = 32;
+#else
+inline constexpr int wave_size = 64;
+#endif
+static_assert(current_isa == instruction_set::unknown ||
+                  find_target(__amdgcn_processor__).wave_size == wave_size,
+              "mfmafrag: pass -mwavefrontsize64 and -DMFMAFRAG_WAVE64 together or not at all, so that host "
+              "code launches whole waves");
+#else  // HIP's host pass has no target, yet instantiates the kernels.
+inline constexpr bool device_pass = false;
+inline constexpr instruction_set current_isa = instruction_set::portable;
+inline constexpr int wave_size = 64;
+constexpr const char* current_name() { return "host"; }
+#endif
+
+}  // namespace detail
+
+/// The target being compiled for. The host pass has none: launch code asks `device_target`.
+MFMAFRAG_CONSTEXPR target current_target() {
+  return {detail::current_name(), detail::current_isa, detail::wave_size};
+}
+
+}  // namespace mfmafrag

@@ -1,0 +1,92 @@
+// Function attributes, and the few standard facilities that the library needs. hipRTC has no standard
+// headers, and they would double the compile time of a small kernel.
+#pragma once
+
+#if defined(__HIP__) || defined(__CUDACC__)
+#define MFMAFRAG_DEVICE __attribute__((device, always_inline)) inline
+#define MFMAFRAG_HOST_DEVICE __attribute__((host, device, always_inline)) inline
+#define MFMAFRAG_CONSTEXPR __attribute__((host, device)) constexpr
+#define MFMAFRAG_UNROLL _Pragma("unroll")
+#else
+#define MFMAFRAG_DEVICE inline
+#define MFMAFRAG_HOST_DEVICE inline
+#define MFMAFRAG_CONSTEXPR constexpr
+#define MFMAFRAG_UNROLL
+#endif
+
+namespace mfmafrag::detail {
+
+using size_t = decltype(sizeof(0));
+
+template <class A, class B>
+inline constexpr bool is_same = false;
+template <class A>
+inline constexpr bool is_same<A, A> = true;
+
+template <bool Condition, class Then, class Else>
+struct choice {
+  using type = Then;
+};
+template <class Then, class Else>
+struct choice<false, Then, Else> {
+  using type = Else;
+};
+template <bool Condition, class Then, class Else>
+using conditional = typename choice<Condition, Then, Else>::type;
+
+template <class T>
+struct without_const {
+  using type = T;
+};
+template <class T>
+struct without_const<const T> {
+  using type = T;
+};
+template <class T>
+using remove_const = typename without_const<T>::type;
+
+template <class... Types>
+struct type_list {};
+
+template <int Index, class List>
+struct list_item;
+template <int Index, class First, class... Rest>
+struct list_item<Index, type_list<First, Rest...>> : list_item<Index - 1, type_list<Rest...>> {};
+template <class First, class... Rest>
+struct list_item<0, type_list<First, Rest...>> {
+  using type = First;
+};
+
+template <class T, int Size>
+struct array {
+  T items[Size];
+
+  MFMAFRAG_CONSTEXPR T& operator[](int i) { return items[i]; }
+  MFMAFRAG_CONSTEXPR const T& operator[](int i) const { return items[i]; }
+};
+
+/// One lane's share of `Count` 32-bit registers.
+template <int Count>
+using words = array<unsigned, Count>;
+
+MFMAFRAG_HOST_DEVICE void copy_bytes(void* to, const void* from, size_t size) {
+  __builtin_memcpy(to, from, size);
+}
+
+template <class To, class From>
+MFMAFRAG_HOST_DEVICE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  copy_bytes(&to, &from, sizeof(To));
+  return to;
+}
+
+MFMAFRAG_CONSTEXPR int smaller(int a, int b) { return a < b ? a : b; }
+MFMAFRAG_CONSTEXPR int larger(int a, int b) { return a < b ? b : a; }
+MFMAFRAG_CONSTEXPR int divide_up(int value, int step) { return (value + step - 1) / step; }
+MFMAFRAG_CONSTEXPR int round_up(int value, int step) { return divide_up(value, step) * step; }
+
+/// The largest power of two that divides `value`.
+MFMAFRAG_CONSTEXPR int even_part(int value) { return value & -value; }
+
+}  // namespace mfmafrag::detail
