@@ -1,0 +1,1 @@
+# Each sample verifies its result, so each is a test too.
