@@ -1,0 +1,154 @@
+// What is known about a matrix instruction, and where its operands live. The tables under amd/ and nvidia/
+// give each instruction's shape and formats; its layouts follow from those by the formulas here.
+#pragma once
+
+#include "../detail/format.hpp"
+#include "../detail/layout.hpp"
+#include "targets.hpp"
+
+namespace mfmafrag {
+
+/// The facts of one instruction, which computes D = A * B + C with A of m x k and B of k x n.
+struct instruction_info {
+  const char* type = "";     ///< The name of its type, or class template, in `mfmafrag::instructions`.
+  const char* name = "";     ///< The mnemonic. gfx908 and gfx90a spell some otherwise.
+  const char* builtin = "";  ///< Clang's builtin; empty for NVIDIA, where the mnemonic is inline PTX.
+  instruction_set first = instruction_set::unknown;  ///< The oldest targets that have it.
+  instruction_set last = instruction_set::unknown;   ///< The newest.
+  int wave_size = 0;                                 ///< The lanes that execute it together.
+  int m = 0;                                         ///< Rows of A and D.
+  int n = 0;                                         ///< Columns of B and D.
+  int k = 0;                                         ///< Rows of B. A sparse A stores half as many columns.
+  int blocks = 1;                                    ///< Independent products of that shape.
+  number_format a = number_format::none;             ///< The format of A.
+  number_format b = number_format::none;             ///< The format of B.
+  number_format d = number_format::none;             ///< The format of C and D.
+  int cycles = 0;               ///< Cycles that it occupies the matrix core; 0 if unknown.
+  bool sparse = false;          ///< A keeps two of every four columns, and an index operand says which.
+  bool selects_format = false;  ///< One opcode serves 8-, 6- and 4-bit floats; each pair is an entry.
+  int scale_block = 0;          ///< How many values along K share a scale; 0 without scale operands.
+  bool selects_sign = false;    ///< Modifiers can make A or B unsigned; `a` and `b` name the signed format.
+
+  /// Whether the target has the instruction, at its wave size.
+  [[nodiscard]] MFMAFRAG_CONSTEXPR bool runs_on(target gpu) const {
+    return first <= gpu.isa && gpu.isa <= last && gpu.wave_size == wave_size;
+  }
+};
+
+/// Variations that are encoded in an instruction. Each instruction takes only some of them.
+struct modifiers {
+  bool a_unsigned = false;  ///< A's integers are unsigned.
+  bool b_unsigned = false;  ///< B's integers are unsigned.
+  bool clamp = false;       ///< An integer result saturates instead of wrapping.
+  int cbsz = 0;             ///< MFMA: groups of 2^cbsz blocks share one block of A.
+  int abid = 0;             ///< MFMA: which block of its group that is.
+  int blgp = 0;             ///< MFMA: the pattern of lanes from which B is read.
+  bool opsel = false;       ///< gfx11: 16-bit C and D are in the upper halves of their registers (OPSEL=4).
+  bool tied = false;        ///< gfx11: the other halves of D keep those of C.
+  bool negate_a = false;    ///< Uses -A.
+  bool negate_b = false;    ///< Uses -B.
+  bool negate_c = false;    ///< Uses -C, after `absolute_c`.
+  bool absolute_c = false;  ///< Uses |C|.
+  int index_set = 0;        ///< Sparse: which of the index register's sets is read.
+  int a_scale_set = 0;      ///< Scaled: which of the sets in A's scale register is read.
+  int b_scale_set = 0;      ///< Scaled: the same for B.
+};
+
+namespace detail {
+
+/// A is m x k, B is k x n and D is m x n. A sparse A is the m x k/2 matrix of the values that it keeps.
+struct operand_layouts {
+  layout a;
+  layout b;
+  layout d;
+};
+
+MFMAFRAG_CONSTEXPR int stored_k(const instruction_info& info) { return info.sparse ? info.k / 2 : info.k; }
+
+/// `height` rows across the lanes. Groups of lanes take turns along K, `run` values at a time.
+MFMAFRAG_CONSTEXPR layout rows_across_lanes(int height, int k, int groups, int run, int block_count = 1) {
+  return {{cols(run, 1), cols(k / (run * groups), run * groups)},
+          {rows(height, 1), blocks(block_count, 1), cols(groups, run)}};
+}
+
+/// A lane holds one run along K, but gfx950 reads an operand of eight registers as two of four.
+MFMAFRAG_CONSTEXPR layout mfma_input(const instruction_info& info, int k, number_format format) {
+  const int groups = 64 / (info.m * info.blocks);
+  const int share = k / groups;
+  return rows_across_lanes(info.m, k, groups, share * bits_of(format) == 256 ? share / 2 : share,
+                           info.blocks);
+}
+
+/// Groups of lanes take turns down the rows, four at a time or one for f64. Only 4x4 blocks lie across lanes.
+MFMAFRAG_CONSTEXPR layout mfma_output(const instruction_info& info) {
+  const int lane_blocks = info.m == 4 ? info.blocks : 1;
+  const int groups = 64 / (info.n * lane_blocks);
+  const int run = info.d == number_format::f64 ? 1 : 4;
+  return {{rows(run, 1), rows(info.m / (run * groups), run * groups), blocks(info.blocks / lane_blocks, 1)},
+          {cols(info.n, 1), blocks(lane_blocks, 1), rows(groups, run)}};
+}
+
+/// Every 16 lanes hold the whole of A and B, and a 16-bit result takes a register to itself.
+MFMAFRAG_CONSTEXPR operand_layouts gfx11_layouts(const instruction_info& info) {
+  const int groups = info.wave_size / 16;
+  const layout a = {{cols(16, 1)}, {rows(16, 1), copies(groups)}};
+  return {a,
+          a.transposed(),
+          {{copies(32 / bits_of(info.d)), rows(16 / groups, groups)}, {cols(16, 1), rows(groups, 1)}}};
+}
+
+/// From gfx12 on, the halves of a wave32 take turns along K in runs of up to `run_bits`. In a wave64 the
+/// upper 32 lanes take over the upper half of the registers, or are not read if there is only one.
+MFMAFRAG_CONSTEXPR layout wmma_operand(int k, int bits, int run_bits, int wave_size) {
+  const int share = k / 2;
+  layout map = rows_across_lanes(16, k, 2, smaller(share, run_bits / bits));
+  if (wave_size == 32) return map;
+  if (share * bits == 32) {
+    map.lane.append(copies(2));
+    return map;
+  }
+  map.lane.append(map.element.bit(share / 2));
+  digits lower_half;
+  for (int mask = 1; mask < share / 2; mask *= 2) lower_half.append(map.element.bit(mask));
+  return {lower_half, map.lane};
+}
+
+MFMAFRAG_CONSTEXPR layout wmma_output(int wave_size) {
+  return wmma_operand(16, 32, 256, wave_size).transposed();
+}
+
+MFMAFRAG_CONSTEXPR operand_layouts gfx12_layouts(const instruction_info& info) {
+  const int bits = bits_of(info.a);
+  return {wmma_operand(stored_k(info), bits, 64, info.wave_size),
+          wmma_operand(info.k, bits, info.sparse ? 128 : 64, info.wave_size).transposed(),
+          wmma_output(info.wave_size)};
+}
+
+MFMAFRAG_CONSTEXPR layout gfx1250_input(const instruction_info& info, number_format format) {
+  const int run = !info.selects_format ? 8 : bits_of(format) == 8 ? 16 : 32;
+  return rows_across_lanes(16, info.k, 2, smaller(run, info.k / 2));
+}
+
+/// Four lanes share a row, a register at a time. A's registers alternate between rows 8 apart.
+MFMAFRAG_CONSTEXPR layout mma_input(int height, int k, number_format format) {
+  const int run = larger(32 / bits_of(format), 1);
+  return {{cols(run, 1), rows(height / 8, 8), cols(k / (4 * run), 4 * run)}, {cols(4, run), rows(8, 1)}};
+}
+
+MFMAFRAG_CONSTEXPR operand_layouts layouts_of(const instruction_info& info) {
+  if (is_mfma(info.first)) {
+    return {mfma_input(info, stored_k(info), info.a), mfma_input(info, info.k, info.b).transposed(),
+            mfma_output(info)};
+  }
+  if (info.first == instruction_set::rdna3) return gfx11_layouts(info);
+  if (info.first == instruction_set::rdna4) return gfx12_layouts(info);
+  if (info.first == instruction_set::gfx1250) {
+    return {gfx1250_input(info, info.a), gfx1250_input(info, info.b).transposed(), wmma_output(32)};
+  }
+  return {mma_input(info.m, stored_k(info), info.a),
+          mma_input(info.n, info.k, info.b).transposed(),
+          {{cols(2, 1), rows(info.m / 8, 8)}, {cols(4, 2), rows(8, 1)}}};
+}
+
+}  // namespace detail
+}  // namespace mfmafrag

@@ -1,0 +1,130 @@
+// How the tables under amd/ and nvidia/ become types. A table is a macro whose rows expand to
+//
+//     X(type, (instruction_info from the mnemonic on), parameters, statements that call the builtin)
+//
+// and each row defines
+//
+//     struct type {
+//       static constexpr instruction_info info;
+//       template <class Options> static words<C> call(words<A> a, words<B> b, words<C> c, ...);
+//     };
+//
+// `call` is the bare instruction: it encodes what the builtin takes of `Options::value` and checks nothing.
+// Its arguments are dependent, so a compiler that lacks the builtin can still read the table.
+#pragma once
+
+#include "instruction.hpp"
+
+namespace mfmafrag::detail {
+
+/// Fills in what a row need not say.
+MFMAFRAG_CONSTEXPR instruction_info complete(instruction_info info) {
+  info.selects_sign = is_integer(info.a) && !is_mfma(info.first);
+  return info;
+}
+
+/// Registers that become whichever vector type a builtin's parameter has.
+template <int Count>
+struct builtin_operand {
+  words<Count> value;
+
+  template <class Vector, class = char[sizeof(Vector) == sizeof(words<Count>) ? 1 : -1]>
+  MFMAFRAG_DEVICE operator Vector() const {
+    return bit_cast<Vector>(value);
+  }
+};
+
+template <int Count>
+MFMAFRAG_DEVICE builtin_operand<Count> pass(words<Count> value) {
+  return {value};
+}
+
+/// For a parameter that is as wide as the widest format needs. The extra registers are not read.
+template <int Wide, int Count>
+MFMAFRAG_DEVICE words<Wide> widen(words<Count> value) {
+  words<Wide> wide = {};
+  copy_bytes(&wide, &value, sizeof value);
+  return wide;
+}
+
+template <class... Lists>
+struct joined;
+template <class... Types>
+struct joined<type_list<Types...>> {
+  using type = type_list<Types...>;
+};
+template <class... First, class... Second, class... Rest>
+struct joined<type_list<First...>, type_list<Second...>, Rest...>
+    : joined<type_list<First..., Second...>, Rest...> {};
+template <class... Lists>
+using join = typename joined<Lists...>::type;
+
+template <class Placeholder, class... Types>
+struct list_after {
+  using type = type_list<Types...>;
+};
+
+template <template <number_format, number_format> class Entry, number_format... Formats>
+struct format_pairs {
+  template <number_format A>
+  struct with {
+    using type = type_list<Entry<A, Formats>...>;
+  };
+  using type = join<typename with<Formats>::type...>;
+};
+
+MFMAFRAG_CONSTEXPR bool is_f8f6f4(number_format format) {
+  return format == number_format::fp8 || format == number_format::bf8 ||
+         (format >= number_format::fp6 && format <= number_format::fp4);
+}
+
+/// How the f8f6f4 instructions encode an operand's format.
+template <number_format Format>
+inline constexpr int f8f6f4_code = Format == number_format::fp8   ? 0
+                                   : Format == number_format::bf8 ? 1
+                                   : Format == number_format::fp6 ? 2
+                                   : Format == number_format::bf6 ? 3
+                                                                  : 4;
+
+}  // namespace mfmafrag::detail
+
+// clang-format off
+#define MFMAFRAG_UNWRAP(...) __VA_ARGS__
+
+#define MFMAFRAG_DENSE (detail::words<A> a, detail::words<B> b, detail::words<C> c)
+#define MFMAFRAG_SPARSE (detail::words<A> a, detail::words<B> b, detail::words<C> c, unsigned index)
+#define MFMAFRAG_SCALED                                                                                      \
+  (detail::words<A> a, detail::words<B> b, detail::words<C> c, unsigned a_scale, unsigned b_scale)
+
+#define MFMAFRAG_DEFINE_ENTRY(type, facts, parameters, ...)                                                  \
+  struct type {                                                                                              \
+    static constexpr instruction_info info = detail::complete({#type, MFMAFRAG_UNWRAP facts});               \
+    template <class Options, int A, int B, int C>                                                            \
+    static MFMAFRAG_DEVICE detail::words<C> call parameters {                                                \
+      [[maybe_unused]] constexpr modifiers with = Options::value;                                            \
+      __VA_ARGS__;                                                                                           \
+    }                                                                                                        \
+  };
+
+#define MFMAFRAG_NAME_ENTRY(type, ...) , instructions::type
+
+/// Defines a table's types in `instructions`, and `detail::list` as the list of them.
+#define MFMAFRAG_DEFINE_TABLE(list, table)                                                                   \
+  namespace instructions {                                                                                   \
+  table(MFMAFRAG_DEFINE_ENTRY)                                                                               \
+  }                                                                                                          \
+  namespace detail {                                                                                         \
+  using list = list_after<void table(MFMAFRAG_NAME_ENTRY)>::type;                                            \
+  }
+
+/// The statement that calls an AMD builtin.
+#define MFMAFRAG_BUILTIN(builtin, ...)                                                                       \
+  return detail::bit_cast<detail::words<C>>(__builtin_amdgcn_##builtin(__VA_ARGS__))
+
+/// Rows for the four pairs of 8-bit floats, whose mnemonics end in the formats of A and B.
+#define MFMAFRAG_FP8_PAIRS(row, X, stem, ...)                                                                \
+  row(X, stem##_fp8_fp8, fp8, fp8, __VA_ARGS__)                                                              \
+  row(X, stem##_fp8_bf8, fp8, bf8, __VA_ARGS__)                                                              \
+  row(X, stem##_bf8_fp8, bf8, fp8, __VA_ARGS__)                                                              \
+  row(X, stem##_bf8_bf8, bf8, bf8, __VA_ARGS__)
+// clang-format on
