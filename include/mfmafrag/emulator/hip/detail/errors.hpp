@@ -1,0 +1,71 @@
+// HIP's error codes, and the last error of each host thread.
+#pragma once
+
+#include "target.hpp"
+
+enum hipError_t : int {
+  hipSuccess = 0,
+  hipErrorInvalidValue = 1,
+  hipErrorOutOfMemory = 2,
+  hipErrorInvalidConfiguration = 9,
+  hipErrorInsufficientDriver = 35,
+  hipErrorNoDevice = 100,
+  hipErrorInvalidDevice = 101,
+  hipErrorInvalidHandle = 400,
+  hipErrorNotReady = 600,
+  hipErrorLaunchFailure = 719,
+  hipErrorNotSupported = 801,
+  hipErrorUnknown = 999,
+};
+
+namespace mfmafrag_emulator::detail {
+
+inline thread_local hipError_t last_error = hipSuccess;
+
+inline hipError_t record(hipError_t error) { return last_error = error; }
+
+// Stores the answer to a query.
+template <class T>
+hipError_t answer(T* destination, const T& value) {
+  if (destination == nullptr) return record(hipErrorInvalidValue);
+  *destination = value;
+  return hipSuccess;
+}
+
+struct error_text {
+  const char* name;
+  const char* description;
+};
+
+inline error_text describe(hipError_t error) {
+  switch (error) {
+    case hipSuccess: return {"hipSuccess", "no error"};
+    case hipErrorInvalidValue: return {"hipErrorInvalidValue", "invalid argument"};
+    case hipErrorOutOfMemory: return {"hipErrorOutOfMemory", "out of memory"};
+    case hipErrorInvalidConfiguration:
+      return {"hipErrorInvalidConfiguration", "invalid configuration argument"};
+    case hipErrorInsufficientDriver: return {"hipErrorInsufficientDriver", "the driver is too old"};
+    case hipErrorNoDevice: return {"hipErrorNoDevice", "no device"};
+    case hipErrorInvalidDevice: return {"hipErrorInvalidDevice", "invalid device ordinal"};
+    case hipErrorInvalidHandle: return {"hipErrorInvalidHandle", "invalid resource handle"};
+    case hipErrorNotReady: return {"hipErrorNotReady", "device not ready"};
+    case hipErrorLaunchFailure: return {"hipErrorLaunchFailure", "unspecified launch failure"};
+    case hipErrorNotSupported: return {"hipErrorNotSupported", "operation not supported"};
+    default: return {"hipErrorUnknown", "unknown error"};
+  }
+}
+
+namespace global {
+
+inline const char* hipGetErrorName(hipError_t error) { return describe(error).name; }
+inline const char* hipGetErrorString(hipError_t error) { return describe(error).description; }
+inline hipError_t hipPeekAtLastError() { return last_error; }
+
+inline hipError_t hipGetLastError() {
+  const hipError_t error = last_error;
+  last_error = hipSuccess;
+  return error;
+}
+
+}  // namespace global
+}  // namespace mfmafrag_emulator::detail
