@@ -5,8 +5,8 @@
 #
 # Tests, as <name>.assembly.<gpu>, that hipcc's assembly matches every EXPECT and no REJECT, and that no kernel
 # uses scratch memory. With KERNEL, each kernel whose mangled name matches is held to that on its own.
-# The assembly is that of the test or sample <program> (<name> unless given), so nothing is compiled twice.
-# A SOURCE is compiled for the device alone.
+# The code is disassembled from the test or sample <program> (<name> unless given), so nothing is compiled twice.
+# A SOURCE holds only kernels: it is compiled, and neither linked nor run.
 function(mfmafrag_add_assembly_test name)
   _mfmafrag_parse(ALLOW_SCRATCH "PROGRAM;SOURCE;KERNEL" "HIP;EXPECT;REJECT;DEFINES" ${ARGN})
   if(NOT MFMAFRAG_RUNNER STREQUAL "hip" OR (arg_TIER STREQUAL "extended" AND NOT MFMAFRAG_EXTENDED))
@@ -15,21 +15,17 @@ function(mfmafrag_add_assembly_test name)
   if(NOT arg_PROGRAM)
     set(arg_PROGRAM ${name})
   endif()
+  if(arg_SOURCE)
+    _mfmafrag_add_program(kernels ${name} SOURCES ${arg_SOURCE} HIP ${arg_HIP} DEFINES ${arg_DEFINES})
+  endif()
   foreach(gpu IN LISTS arg_HIP)
-    if(arg_SOURCE)
-      set(program ${name}.${gpu})
-      add_library(${program} OBJECT ${arg_SOURCE})
-      mfmafrag_use_runner(${program} ${gpu})
-      target_compile_options(${program} PRIVATE --offload-device-only)
-      target_compile_definitions(${program} PRIVATE ${arg_DEFINES})
-    else()
-      _mfmafrag_find_hip_executable(program ${arg_PROGRAM} ${gpu})
-    endif()
+    _mfmafrag_find_hip_executable(program ${arg_PROGRAM} ${gpu})
     if(program)
       string(REPLACE "-wave64" "" architecture ${gpu})
       add_test(NAME ${name}.assembly.${gpu} COMMAND ${CMAKE_COMMAND}
         "-DOBJECTS=$<TARGET_OBJECTS:${program}>" -DGPU=${architecture} "-DKERNEL=${arg_KERNEL}"
         "-DEXPECT=${arg_EXPECT}" "-DREJECT=${arg_REJECT}" -DALLOW_SCRATCH=${arg_ALLOW_SCRATCH}
+        -DLLVM=${MFMAFRAG_LLVM_FOLDER} -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/${name}.assembly.${gpu}
         -P ${PROJECT_SOURCE_DIR}/cmake/check_assembly.cmake)
       mfmafrag_label_test(${name}.assembly.${gpu} ${arg_TIER})
     endif()

@@ -17,6 +17,7 @@
 #   SOURCES <file>...          <name>.hip unless given
 #   TIER <tier>                smoke, regression (the default) or extended
 #   DEFINES, OPTIONS, LIBRARIES, ARGUMENTS <value>...
+#                              OPTIONS cost time: they turn the precompiled header off
 #
 # The build target <name> builds all of its programs, and each is a CTest test of the same name.
 
@@ -55,7 +56,11 @@ function(_mfmafrag_add_executable suffix tier)
   if(TARGET ${program} OR (tier STREQUAL "extended" AND NOT MFMAFRAG_EXTENDED))
     return()
   endif()
-  add_executable(${program} ${arg_SOURCES})
+  if(kind STREQUAL "kernels")
+    add_library(${program} OBJECT ${arg_SOURCES})
+  else()
+    add_executable(${program} ${arg_SOURCES})
+  endif()
   add_dependencies(${name} ${program})
   set_target_properties(${program} PROPERTIES MFMAFRAG_GPUS "${ARGN}")
   target_compile_definitions(${program} PRIVATE ${arg_DEFINES})
@@ -69,8 +74,10 @@ function(_mfmafrag_add_executable suffix tier)
   if(suffix MATCHES "sanitized$")
     target_compile_options(${program} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_link_options(${program} PRIVATE -fsanitize=address,undefined)
+  elseif(NOT suffix STREQUAL "host" AND NOT kind STREQUAL "benchmark" AND NOT DEFINED arg_OPTIONS)
+    mfmafrag_use_precompiled_header(${program} ${ARGN})
   endif()
-  if(NOT kind STREQUAL "benchmark" OR DEFINED arg_ARGUMENTS)
+  if(kind MATCHES "test|sample" OR DEFINED arg_ARGUMENTS)
     add_test(NAME ${program} COMMAND ${MFMAFRAG_LAUNCHER} $<TARGET_FILE:${program}> ${arg_ARGUMENTS})
     set_tests_properties(${program} PROPERTIES SKIP_RETURN_CODE ${MFMAFRAG_SKIPPED})
     mfmafrag_label_test(${program} ${tier})
@@ -155,15 +162,18 @@ endfunction()
 function(mfmafrag_add_sample name)
   _mfmafrag_add_program(sample ${name} ${ARGN})
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/assembly)
+  file(MAKE_DIRECTORY ${folder})
   if(TARGET ${name}.hip)
+    get_target_property(gpus ${name}.hip MFMAFRAG_GPUS)
+    get_target_property(sources ${name}.hip SOURCES)
+    list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+    mfmafrag_hipcc_options(options ${gpus})
     add_custom_target(${name}.assembly
-      COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
-      COMMAND find ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.hip.dir -name "*-amdhsa-*.s"
-        -exec cp -v {} ${folder} "\;"
-      DEPENDS ${name}.hip VERBATIM)
+      COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -O3 -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
+        --offload-device-only --no-gpu-bundle-output -S -w ${options} ${sources}
+      WORKING_DIRECTORY ${folder} COMMENT "Writing ${folder}/${name}-*.s" VERBATIM)
   elseif(TARGET ${name}.cuda)
     add_custom_target(${name}.assembly
-      COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
       COMMAND ${CUDAToolkit_BIN_DIR}/cuobjdump --dump-sass $<TARGET_FILE:${name}.cuda> > ${folder}/${name}.sass
       COMMENT "Writing ${folder}/${name}.sass" VERBATIM)
   endif()

@@ -3,7 +3,6 @@ add_library(mfmafrag_support INTERFACE)
 target_include_directories(mfmafrag_support INTERFACE ${PROJECT_SOURCE_DIR})
 
 if(MFMAFRAG_BUILD_TESTS)
-  find_package(Catch2 3.3 REQUIRED)
   add_library(mfmafrag_test_main OBJECT test_main.cpp)
   target_link_libraries(mfmafrag_test_main PUBLIC Catch2::Catch2 mfmafrag_support)
   # hipcc would otherwise compile it for a GPU as well.
