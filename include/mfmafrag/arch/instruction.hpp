@@ -22,12 +22,13 @@ struct instruction_info {
   int blocks = 1;                                    ///< Independent products of that shape.
   number_format a = number_format::none;             ///< The format of A.
   number_format b = number_format::none;             ///< The format of B.
-  number_format d = number_format::none;             ///< The format of C and D.
+  number_format d = number_format::none;             ///< The format of D.
   int cycles = 0;               ///< Cycles that it occupies the matrix core; 0 if unknown.
   bool sparse = false;          ///< A keeps two of every four columns, and an index operand says which.
   bool selects_format = false;  ///< One opcode serves 8-, 6- and 4-bit floats; each pair is an entry.
   int scale_block = 0;          ///< How many values along K share a scale; 0 without scale operands.
-  bool selects_sign = false;    ///< Modifiers can make A or B unsigned; `a` and `b` name the signed format.
+  number_format c = number_format::none;  ///< The format of C, which differs from D's in one instruction.
+  bool selects_sign = false;  ///< Modifiers can make A or B unsigned; `a` and `b` name the signed format.
 
   /// Whether the target has the instruction, at its wave size.
   [[nodiscard]] MFMAFRAG_CONSTEXPR bool runs_on(target gpu) const {
@@ -124,9 +125,16 @@ MFMAFRAG_CONSTEXPR operand_layouts gfx12_layouts(const instruction_info& info) {
           wmma_output(info.wave_size)};
 }
 
-MFMAFRAG_CONSTEXPR layout gfx1250_input(const instruction_info& info, number_format format) {
-  const int run = !info.selects_format ? 8 : bits_of(format) == 8 ? 16 : 32;
-  return rows_across_lanes(16, info.k, 2, smaller(run, info.k / 2));
+/// Where formats mix, the runs are 16 bytes, or 24 of 6-bit floats. 32 rows are two sets of registers.
+MFMAFRAG_CONSTEXPR operand_layouts gfx1250_layouts(const instruction_info& info) {
+  const auto input = [&info](number_format format) {
+    const int run = bits_of(format) < 8 ? 32 : info.selects_format ? 16 : 8;
+    return rows_across_lanes(16, info.k, 2, smaller(run, info.k / 2));
+  };
+  operand_layouts result = {input(info.a), input(info.b).transposed(), wmma_output(32)};
+  result.a.element.append(rows(info.m / 16, 16));
+  result.d.element.append(rows(info.m / 16, 16));
+  return result;
 }
 
 /// Four lanes share a row, a register at a time. A's registers alternate between rows 8 apart.
@@ -142,9 +150,7 @@ MFMAFRAG_CONSTEXPR operand_layouts layouts_of(const instruction_info& info) {
   }
   if (info.first == instruction_set::rdna3) return gfx11_layouts(info);
   if (info.first == instruction_set::rdna4) return gfx12_layouts(info);
-  if (info.first == instruction_set::gfx1250) {
-    return {gfx1250_input(info, info.a), gfx1250_input(info, info.b).transposed(), wmma_output(32)};
-  }
+  if (info.first == instruction_set::gfx1250) return gfx1250_layouts(info);
   return {mma_input(info.m, stored_k(info), info.a),
           mma_input(info.n, info.k, info.b).transposed(),
           {{cols(2, 1), rows(info.m / 8, 8)}, {cols(4, 2), rows(8, 1)}}};

@@ -6,11 +6,12 @@
 //
 //     struct type {
 //       static constexpr instruction_info info;
-//       template <class Options> static words<C> call(words<A> a, words<B> b, words<C> c, ...);
+//       template <class Options> static words<D> call(words<A> a, words<B> b, words<C> c, ...);
 //     };
 //
-// `call` is the bare instruction: it encodes what the builtin takes of `Options::value` and checks nothing.
-// Its arguments are dependent, so a compiler that lacks the builtin can still read the table.
+// A sparse instruction's `call` goes on with the index, and a scaled one's with the scales of A and B, as
+// unsigned integers. It is the bare instruction: it encodes what the builtin takes of `Options::value` and
+// checks nothing. Its arguments are dependent, so a compiler that lacks the builtin can still read the table.
 #pragma once
 
 #include "instruction.hpp"
@@ -19,6 +20,7 @@ namespace mfmafrag::detail {
 
 /// Fills in what a row need not say.
 MFMAFRAG_CONSTEXPR instruction_info complete(instruction_info info) {
+  if (info.c == number_format::none) info.c = info.d;
   info.selects_sign = is_integer(info.a) && !is_mfma(info.first);
   return info;
 }
@@ -41,7 +43,7 @@ MFMAFRAG_DEVICE builtin_operand<Count> pass(words<Count> value) {
 
 /// For a parameter that is as wide as the widest format needs. The extra registers are not read.
 template <int Wide, int Count>
-MFMAFRAG_DEVICE words<Wide> widen(words<Count> value) {
+MFMAFRAG_DEVICE words<Wide> padded(words<Count> value) {
   words<Wide> wide = {};
   copy_bytes(&wide, &value, sizeof value);
   return wide;
@@ -73,18 +75,22 @@ struct format_pairs {
   using type = join<typename with<Formats>::type...>;
 };
 
-MFMAFRAG_CONSTEXPR bool is_f8f6f4(number_format format) {
-  return format == number_format::fp8 || format == number_format::bf8 ||
-         (format >= number_format::fp6 && format <= number_format::fp4);
-}
+template <template <number_format, number_format> class Entry>
+using fp8_pairs = typename format_pairs<Entry, number_format::fp8, number_format::bf8>::type;
+
+template <template <number_format, number_format> class Entry>
+using f8f6f4_pairs = typename format_pairs<Entry, number_format::fp8, number_format::bf8, number_format::fp6,
+                                           number_format::bf6, number_format::fp4>::type;
 
 /// How the f8f6f4 instructions encode an operand's format.
 template <number_format Format>
-inline constexpr int f8f6f4_code = Format == number_format::fp8   ? 0
-                                   : Format == number_format::bf8 ? 1
-                                   : Format == number_format::fp6 ? 2
-                                   : Format == number_format::bf6 ? 3
-                                                                  : 4;
+MFMAFRAG_CONSTEXPR int f8f6f4_code() {
+  constexpr bool narrow = Format >= number_format::fp6 && Format <= number_format::fp4;
+  static_assert(narrow || Format == number_format::fp8 || Format == number_format::bf8,
+                "mfmafrag: an f8f6f4 instruction takes fp8, bf8, fp6, bf6 or fp4");
+  if (narrow) return 2 + static_cast<int>(Format) - static_cast<int>(number_format::fp6);
+  return Format == number_format::fp8 ? 0 : 1;
+}
 
 }  // namespace mfmafrag::detail
 
@@ -93,14 +99,14 @@ inline constexpr int f8f6f4_code = Format == number_format::fp8   ? 0
 
 #define MFMAFRAG_DENSE (detail::words<A> a, detail::words<B> b, detail::words<C> c)
 #define MFMAFRAG_SPARSE (detail::words<A> a, detail::words<B> b, detail::words<C> c, unsigned index)
-#define MFMAFRAG_SCALED                                                                                      \
-  (detail::words<A> a, detail::words<B> b, detail::words<C> c, unsigned a_scale, unsigned b_scale)
+#define MFMAFRAG_SCALED(scales)                                                                              \
+  (detail::words<A> a, detail::words<B> b, detail::words<C> c, scales a_scale, scales b_scale)
 
 #define MFMAFRAG_DEFINE_ENTRY(type, facts, parameters, ...)                                                  \
   struct type {                                                                                              \
     static constexpr instruction_info info = detail::complete({#type, MFMAFRAG_UNWRAP facts});               \
-    template <class Options, int A, int B, int C>                                                            \
-    static MFMAFRAG_DEVICE detail::words<C> call parameters {                                                \
+    template <class Options, int A, int B, int C, int D = C * bits_of(info.d) / bits_of(info.c)>             \
+    static MFMAFRAG_DEVICE detail::words<D> call parameters {                                                \
       [[maybe_unused]] constexpr modifiers with = Options::value;                                            \
       __VA_ARGS__;                                                                                           \
     }                                                                                                        \
@@ -119,7 +125,7 @@ inline constexpr int f8f6f4_code = Format == number_format::fp8   ? 0
 
 /// The statement that calls an AMD builtin.
 #define MFMAFRAG_BUILTIN(builtin, ...)                                                                       \
-  return detail::bit_cast<detail::words<C>>(__builtin_amdgcn_##builtin(__VA_ARGS__))
+  return detail::bit_cast<detail::words<D>>(__builtin_amdgcn_##builtin(__VA_ARGS__))
 
 /// Rows for the four pairs of 8-bit floats, whose mnemonics end in the formats of A and B.
 #define MFMAFRAG_FP8_PAIRS(row, X, stem, ...)                                                                \

@@ -37,35 +37,35 @@ MFMAFRAG_CONSTEXPR int blgp_field(const modifiers& with) {
   MFMAFRAG_MFMA_ROW(X, type##_fnuz, type, type, cdna3, cdna3, size, k, 1, a##_fnuz, b##_fnuz, cycles)        \
   MFMAFRAG_MFMA_ROW(X, type, type, type, cdna4, cdna4, size, k, 1, a, b, cycles)
 
-//                 type                    builtin                   first         last   size k blocks input cycles
+//                 type                    builtin                   first  last  size  k blocks input cycles
 #define MFMAFRAG_MFMA_TABLE(X)                                                                               \
-  MFMAFRAG_MFMA(X, mfma_f32_16x16x4_f32,   mfma_f32_16x16x4f32,      cdna1,        cdna4, 16,  4, 1, f32,  32) \
-  MFMAFRAG_MFMA(X, mfma_f32_32x32x2_f32,   mfma_f32_32x32x2f32,      cdna1,        cdna4, 32,  2, 1, f32,  64) \
-  MFMAFRAG_MFMA(X, mfma_f32_16x16x8_xf32,  mfma_f32_16x16x8_xf32,    cdna3,        cdna3, 16,  8, 1, xf32, 16) \
-  MFMAFRAG_MFMA(X, mfma_f32_32x32x4_xf32,  mfma_f32_32x32x4_xf32,    cdna3,        cdna3, 32,  4, 1, xf32, 32) \
-  MFMAFRAG_MFMA(X, mfma_f64_16x16x4_f64,   mfma_f64_16x16x4f64,      cdna2,        cdna4, 16,  4, 1, f64,  32) \
-  MFMAFRAG_MFMA(X, mfma_f32_16x16x16_f16,  mfma_f32_16x16x16f16,     cdna1,        cdna4, 16, 16, 1, f16,  16) \
-  MFMAFRAG_MFMA(X, mfma_f32_32x32x8_f16,   mfma_f32_32x32x8f16,      cdna1,        cdna4, 32,  8, 1, f16,  32) \
-  MFMAFRAG_MFMA(X, mfma_f32_16x16x32_f16,  mfma_f32_16x16x32_f16,    cdna4,        cdna4, 16, 32, 1, f16,  16) \
-  MFMAFRAG_MFMA(X, mfma_f32_32x32x16_f16,  mfma_f32_32x32x16_f16,    cdna4,        cdna4, 32, 16, 1, f16,  32) \
-  MFMAFRAG_MFMA(X, mfma_f32_16x16x8bf16,   mfma_f32_16x16x8bf16,     cdna1,        cdna2, 16,  8, 1, bf16, 32) \
-  MFMAFRAG_MFMA(X, mfma_f32_32x32x4bf16,   mfma_f32_32x32x4bf16,     cdna1,        cdna2, 32,  4, 1, bf16, 64) \
-  MFMAFRAG_MFMA(X, mfma_f32_16x16x16_bf16, mfma_f32_16x16x16bf16_1k, cdna2,        cdna4, 16, 16, 1, bf16, 16) \
-  MFMAFRAG_MFMA(X, mfma_f32_32x32x8_bf16,  mfma_f32_32x32x8bf16_1k,  cdna2,        cdna4, 32,  8, 1, bf16, 32) \
-  MFMAFRAG_MFMA(X, mfma_f32_16x16x32_bf16, mfma_f32_16x16x32_bf16,   cdna4,        cdna4, 16, 32, 1, bf16, 16) \
-  MFMAFRAG_MFMA(X, mfma_f32_32x32x16_bf16, mfma_f32_32x32x16_bf16,   cdna4,        cdna4, 32, 16, 1, bf16, 32) \
-  MFMAFRAG_MFMA(X, mfma_i32_16x16x16i8,    mfma_i32_16x16x16i8,      cdna1,        cdna2, 16, 16, 1, i8,   32) \
-  MFMAFRAG_MFMA(X, mfma_i32_32x32x8i8,     mfma_i32_32x32x8i8,       cdna1,        cdna2, 32,  8, 1, i8,   64) \
-  MFMAFRAG_MFMA(X, mfma_i32_16x16x32_i8,   mfma_i32_16x16x32_i8,     cdna_generic, cdna4, 16, 32, 1, i8,   16) \
-  MFMAFRAG_MFMA(X, mfma_i32_32x32x16_i8,   mfma_i32_32x32x16_i8,     cdna_generic, cdna4, 32, 16, 1, i8,   32) \
-  MFMAFRAG_MFMA(X, mfma_i32_16x16x64_i8,   mfma_i32_16x16x64_i8,     cdna4,        cdna4, 16, 64, 1, i8,   16) \
-  MFMAFRAG_MFMA(X, mfma_i32_32x32x32_i8,   mfma_i32_32x32x32_i8,     cdna4,        cdna4, 32, 32, 1, i8,   32) \
+  MFMAFRAG_MFMA(X, mfma_f32_16x16x4_f32,   mfma_f32_16x16x4f32,      cdna1, cdna4, 16,  4, 1, f32,  32)      \
+  MFMAFRAG_MFMA(X, mfma_f32_32x32x2_f32,   mfma_f32_32x32x2f32,      cdna1, cdna4, 32,  2, 1, f32,  64)      \
+  MFMAFRAG_MFMA(X, mfma_f32_16x16x8_xf32,  mfma_f32_16x16x8_xf32,    cdna3, cdna3, 16,  8, 1, xf32, 16)      \
+  MFMAFRAG_MFMA(X, mfma_f32_32x32x4_xf32,  mfma_f32_32x32x4_xf32,    cdna3, cdna3, 32,  4, 1, xf32, 32)      \
+  MFMAFRAG_MFMA(X, mfma_f64_16x16x4_f64,   mfma_f64_16x16x4f64,      cdna2, cdna4, 16,  4, 1, f64,  32)      \
+  MFMAFRAG_MFMA(X, mfma_f32_16x16x16_f16,  mfma_f32_16x16x16f16,     cdna1, cdna4, 16, 16, 1, f16,  16)      \
+  MFMAFRAG_MFMA(X, mfma_f32_32x32x8_f16,   mfma_f32_32x32x8f16,      cdna1, cdna4, 32,  8, 1, f16,  32)      \
+  MFMAFRAG_MFMA(X, mfma_f32_16x16x32_f16,  mfma_f32_16x16x32_f16,    cdna4, cdna4, 16, 32, 1, f16,  16)      \
+  MFMAFRAG_MFMA(X, mfma_f32_32x32x16_f16,  mfma_f32_32x32x16_f16,    cdna4, cdna4, 32, 16, 1, f16,  32)      \
+  MFMAFRAG_MFMA(X, mfma_f32_16x16x8bf16,   mfma_f32_16x16x8bf16,     cdna1, cdna2, 16,  8, 1, bf16, 32)      \
+  MFMAFRAG_MFMA(X, mfma_f32_32x32x4bf16,   mfma_f32_32x32x4bf16,     cdna1, cdna2, 32,  4, 1, bf16, 64)      \
+  MFMAFRAG_MFMA(X, mfma_f32_16x16x16_bf16, mfma_f32_16x16x16bf16_1k, cdna2, cdna4, 16, 16, 1, bf16, 16)      \
+  MFMAFRAG_MFMA(X, mfma_f32_32x32x8_bf16,  mfma_f32_32x32x8bf16_1k,  cdna2, cdna4, 32,  8, 1, bf16, 32)      \
+  MFMAFRAG_MFMA(X, mfma_f32_16x16x32_bf16, mfma_f32_16x16x32_bf16,   cdna4, cdna4, 16, 32, 1, bf16, 16)      \
+  MFMAFRAG_MFMA(X, mfma_f32_32x32x16_bf16, mfma_f32_32x32x16_bf16,   cdna4, cdna4, 32, 16, 1, bf16, 32)      \
+  MFMAFRAG_MFMA(X, mfma_i32_16x16x16i8,    mfma_i32_16x16x16i8,      cdna1, cdna2, 16, 16, 1, i8,   32)      \
+  MFMAFRAG_MFMA(X, mfma_i32_32x32x8i8,     mfma_i32_32x32x8i8,       cdna1, cdna2, 32,  8, 1, i8,   64)      \
+  MFMAFRAG_MFMA(X, mfma_i32_16x16x32_i8,   mfma_i32_16x16x32_i8, cdna_generic, cdna4, 16, 32, 1, i8,   16)   \
+  MFMAFRAG_MFMA(X, mfma_i32_32x32x16_i8,   mfma_i32_32x32x16_i8, cdna_generic, cdna4, 32, 16, 1, i8,   32)   \
+  MFMAFRAG_MFMA(X, mfma_i32_16x16x64_i8,   mfma_i32_16x16x64_i8,     cdna4, cdna4, 16, 64, 1, i8,   16)      \
+  MFMAFRAG_MFMA(X, mfma_i32_32x32x32_i8,   mfma_i32_32x32x32_i8,     cdna4, cdna4, 32, 32, 1, i8,   32)      \
   MFMAFRAG_FP8_PAIRS(MFMAFRAG_MFMA_FP8, X, mfma_f32_16x16x32, 16, 32, 16)                                    \
   MFMAFRAG_FP8_PAIRS(MFMAFRAG_MFMA_FP8, X, mfma_f32_32x32x16, 32, 16, 32)
 
 MFMAFRAG_DEFINE_TABLE(mfma_fixed_formats, MFMAFRAG_MFMA_TABLE)
 
-// gfx950's instructions for any pair of 8-, 6- and 4-bit floats. They take twice as long if either has 8 bits.
+// gfx950 takes any pair of 8-, 6- and 4-bit floats, in twice the time if either has 8 bits.
 #define MFMAFRAG_MFMA_F8F6F4(type, builtin, size, k, scale_block, parameters, ...)                           \
   template <number_format FormatA, number_format FormatB>                                                    \
   MFMAFRAG_DEFINE_ENTRY(type,                                                                                \
@@ -73,8 +73,10 @@ MFMAFRAG_DEFINE_TABLE(mfma_fixed_formats, MFMAFRAG_MFMA_TABLE)
      size, k, 1, FormatA, FormatB, number_format::f32,                                                       \
      bits_of(FormatA) == 8 || bits_of(FormatB) == 8 ? 2 * (size) : (size), false, true, scale_block),        \
     parameters,                                                                                              \
-    MFMAFRAG_BUILTIN(builtin, detail::pass(detail::widen<8>(a)), detail::pass(detail::widen<8>(b)),          \
-                     detail::pass(c), detail::f8f6f4_code<FormatA>, detail::f8f6f4_code<FormatB>, __VA_ARGS__))
+    constexpr int a_code = detail::f8f6f4_code<FormatA>();                                                   \
+    constexpr int b_code = detail::f8f6f4_code<FormatB>();                                                   \
+    MFMAFRAG_BUILTIN(builtin, detail::pass(detail::padded<8>(a)), detail::pass(detail::padded<8>(b)),        \
+                     detail::pass(c), a_code, b_code, __VA_ARGS__))
 
 namespace instructions {
 // These have no builtin of their own: the compiler selects them when both scales are the constant 0.
@@ -86,9 +88,6 @@ MFMAFRAG_MFMA_F8F6F4(mfma_f32_32x32x64_f8f6f4, mfma_scale_f32_32x32x64_f8f6f4, 3
 // clang-format on
 
 namespace detail {
-
-template <template <number_format, number_format> class Entry>
-using fp8_pairs = typename format_pairs<Entry, number_format::fp8, number_format::bf8>::type;
 
 using mfma_instructions = join<mfma_fixed_formats, fp8_pairs<instructions::mfma_f32_16x16x128_f8f6f4>,
                                fp8_pairs<instructions::mfma_f32_32x32x64_f8f6f4>>;

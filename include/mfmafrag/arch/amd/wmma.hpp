@@ -19,7 +19,8 @@ MFMAFRAG_CONSTEXPR short c_modifier(const modifiers& with) {
   "v_" #mnemonic, "__builtin_amdgcn_" #builtin, instruction_set::isa, instruction_set::isa, wave_size, 16,   \
   16, k, 1, number_format::a, number_format::b, number_format::d, cycles
 
-// The forms that the builtins' arguments take. gfx1250's end in two hints that A or B is used again.
+// The forms that the builtins' arguments take. gfx1250's have two hints that A or B is used again, and
+// flags to negate A and B that its manual requires to be zero.
 #define MFMAFRAG_WMMA_PLAIN(builtin, tied_builtin)                                                           \
   MFMAFRAG_BUILTIN(builtin, detail::pass(a), detail::pass(b), detail::pass(c))
 #define MFMAFRAG_WMMA_SIGNS(builtin, tied_builtin)                                                           \

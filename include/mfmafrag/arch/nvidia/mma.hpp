@@ -19,9 +19,9 @@
 #ifdef __CUDACC__
 #define MFMAFRAG_PTX_WITH(type, kind, text, index)                                                           \
   using quad = detail::array<type, 4>;                                                                       \
-  const auto x = detail::bit_cast<quad>(detail::widen<sizeof(type)>(a));                                     \
-  const auto y = detail::bit_cast<quad>(detail::widen<sizeof(type)>(b));                                     \
-  auto z = detail::bit_cast<quad>(detail::widen<sizeof(type)>(c));                                           \
+  const auto x = detail::bit_cast<quad>(detail::padded<sizeof(type)>(a));                                    \
+  const auto y = detail::bit_cast<quad>(detail::padded<sizeof(type)>(b));                                    \
+  auto z = detail::bit_cast<quad>(detail::padded<sizeof(type)>(c));                                          \
   asm volatile(text ";"                                                                                      \
                : "+" kind(z[0]), "+" kind(z[1]), "+" kind(z[2]), "+" kind(z[3])                              \
                : kind(x[0]), kind(x[1]), kind(x[2]), kind(x[3]), kind(y[0]), kind(y[1]), kind(y[2]),         \
