@@ -7,6 +7,7 @@
 
 #include "detail/language.hpp"
 #include "detail/small_float.hpp"
+#include "hip_vector_types.h"
 
 /// The bits of a `__half`.
 struct __half_raw {
@@ -22,10 +23,12 @@ struct __half {
 
 #ifndef __HIP_NO_HALF_CONVERSIONS__
   template <class T, mfmafrag_emulator::detail::if_number<T> = 0>
-  __half(T value) : __x(__builtin_bit_cast(unsigned short, static_cast<_Float16>(value))) {}
+  __half(T value)
+      : __x(mfmafrag_emulator::detail::narrow(mfmafrag_emulator::detail::formats::f16,
+                                              static_cast<double>(value))) {}
   template <class T, mfmafrag_emulator::detail::if_number<T> = 0>
   operator T() const {
-    return static_cast<T>(__builtin_bit_cast(_Float16, __x));
+    return static_cast<T>(mfmafrag_emulator::detail::widen(mfmafrag_emulator::detail::formats::f16, __x));
   }
 #endif
 
@@ -63,6 +66,8 @@ inline __half2 __halves2half2(__half low, __half high) { return {low, high}; }
 inline __half2 __half2half2(__half value) { return {value, value}; }
 inline __half2 __floats2half2_rn(float low, float high) { return {__float2half(low), __float2half(high)}; }
 inline __half2 __float2half2_rn(float value) { return __floats2half2_rn(value, value); }
+inline __half2 __float22half2_rn(float2 pair) { return __floats2half2_rn(pair.x, pair.y); }
+inline float2 __half22float2(__half2 pair) { return {__half2float(pair.x), __half2float(pair.y)}; }
 inline __half __low2half(__half2 pair) { return pair.x; }
 inline __half __high2half(__half2 pair) { return pair.y; }
 inline float __low2float(__half2 pair) { return __half2float(pair.x); }

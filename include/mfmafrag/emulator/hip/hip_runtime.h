@@ -10,12 +10,26 @@
 #include <cassert>
 
 #include "detail/arithmetic.hpp"
+#include "detail/atomics.hpp"
 #include "detail/buffers.hpp"
+#include "detail/device_functions.hpp"
 #include "detail/lane_moves.hpp"
 #include "detail/launch.hpp"
+#include "detail/loads_to_lds.hpp"
 #include "detail/mfma.hpp"
 #include "detail/shuffles.hpp"
 #include "detail/synchronization.hpp"
+#include "detail/transposing_loads.hpp"
 #include "detail/wmma.hpp"
 #include "detail/wmma_gfx1250.hpp"
 #include "hip_runtime_api.h"
+#include "hip_vector_types.h"
+
+#ifndef MFMAFRAG_CHECKS
+/// The library's device assertions are always on in the emulator.
+#define MFMAFRAG_CHECKS 1
+#endif
+
+/// What those assertions call: stops the program, naming the kernel, block, wave and lane.
+#define MFMAFRAG_ON_FAILED_CHECK(message) \
+  ::mfmafrag_emulator::detail::stop(::mfmafrag_emulator::detail::device.lane, "%s", message)

@@ -24,7 +24,9 @@ struct hipDeviceProp_t {
   int maxThreadsDim[3] = {maxThreadsPerBlock, maxThreadsPerBlock, maxThreadsPerBlock};
   int maxGridSize[3] = {INT32_MAX, 65536, 65536};
   int multiProcessorCount = 1;
-  int clockRate = 1000000;  ///< In kHz, and nominal: the emulator has no timing.
+  int clockRate = 1000000;          ///< In kHz, and nominal: the emulator has no timing.
+  int memoryClockRate = clockRate;  ///< Nominal.
+  int memoryBusWidth = 64;          ///< Nominal.
   int major = mfmafrag_emulator::detail::major_version;
   int minor = mfmafrag_emulator::detail::minor_version;
 };

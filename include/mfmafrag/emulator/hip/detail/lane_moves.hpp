@@ -42,17 +42,25 @@ inline std::uint32_t read_active_lane(std::uint32_t offered, int source, call_si
   return read.value;
 }
 
+inline void execute_ballot(lane_mask active) {
+  lane_mask votes = 0;
+  for (lane_mask rest = active; rest != 0; rest &= rest - 1) votes |= request_of<lane_mask>(first_lane(rest));
+  for (lane_mask rest = active; rest != 0; rest &= rest - 1) request_of<lane_mask>(first_lane(rest)) = votes;
+}
+
 inline lane_mask ballot(bool vote, call_site site) {
-  static constexpr operation count{"a ballot", needs::any_lanes, [](lane_mask active) {
-                                     lane_mask votes = 0;
-                                     for (lane_mask rest = active; rest != 0; rest &= rest - 1)
-                                       votes |= request_of<lane_mask>(first_lane(rest));
-                                     for (lane_mask rest = active; rest != 0; rest &= rest - 1)
-                                       request_of<lane_mask>(first_lane(rest)) = votes;
-                                   }};
+  static constexpr operation count{"a ballot", needs::any_lanes, execute_ballot};
   lane_mask votes = vote ? bit(device.lane) : 0;
   meet(count, &votes, site);
   return votes;
+}
+
+// Code reads EXEC to check that the wave is whole, so lanes that are still in a branch get to catch up.
+inline lane_mask active_lanes(call_site site) {
+  static constexpr operation count{"read_exec", needs::wave_if_possible, execute_ballot};
+  lane_mask lanes = bit(device.lane);
+  meet(count, &lanes, site);
+  return lanes;
 }
 
 // The lane that `lane` reads under a DPP control. A row is 16 lanes.
@@ -139,12 +147,12 @@ unsigned __builtin_amdgcn_ballot_w32(bool vote, call_site site = call_site::here
 inline lane_mask __builtin_amdgcn_ballot_w64(bool vote, call_site site = call_site::here()) {
   return ballot(vote, site);
 }
-inline lane_mask __builtin_amdgcn_read_exec(call_site site = call_site::here()) { return ballot(true, site); }
+inline lane_mask __builtin_amdgcn_read_exec(call_site site = call_site::here()) { return active_lanes(site); }
 inline unsigned __builtin_amdgcn_read_exec_lo(call_site site = call_site::here()) {
-  return static_cast<unsigned>(ballot(true, site));
+  return static_cast<unsigned>(active_lanes(site));
 }
 inline unsigned __builtin_amdgcn_read_exec_hi(call_site site = call_site::here()) {
-  return static_cast<unsigned>(ballot(true, site) >> 32);
+  return static_cast<unsigned>(active_lanes(site) >> 32);
 }
 
 inline int __builtin_amdgcn_readfirstlane(int value, call_site site = call_site::here()) {

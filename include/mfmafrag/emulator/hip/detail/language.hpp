@@ -54,6 +54,12 @@ using storage_half = _Float16;
 using storage_bfloat16 = short;  // g++ 12 has no __bf16.
 #endif
 
+// Drops the address space that clang lets a pointer carry. All memory is one space here.
+template <class Pointer>
+char* flat_address(Pointer pointer) {
+  return (char*)pointer;  // No named cast changes the address space.
+}
+
 // Where a builtin is called. Lanes that wait at the same place run it together. A return address would not
 // do: the host compiler is free to duplicate a call.
 struct call_site {

@@ -7,6 +7,18 @@
 
 namespace mfmafrag_emulator::detail {
 
+// The linker keeps one copy of each inline function, so two targets in one program would be mixed silently.
+inline bool check_one_target(const char* name, int lanes) {
+  static const char* const first_name = name;
+  static const int first_lanes = lanes;
+  if (std::strcmp(name, first_name) != 0 || lanes != first_lanes) {
+    stop(0, "one program has objects for %s (wave%d) and %s (wave%d): build one for each", first_name,
+         first_lanes, name, lanes);
+  }
+  return true;
+}
+[[maybe_unused]] static const bool target_is_checked = check_one_target(MFMAFRAG_EMULATOR_TARGET, wave_size);
+
 // A lane's fiber outlives the kernel, and serves the same lane of every later block.
 [[noreturn]] inline void lane_main() {
   lane_at(device.lane).stack.entered();

@@ -17,6 +17,7 @@ struct matrix_shape {
   int m, n, k;
   int blocks = 1;
   bool sparse = false;  // A keeps two of each four elements along K.
+  bool f8f6f4 = false;  // Each input may have 8, 6 or 4 bits.
 };
 
 struct operand_layout {
@@ -57,19 +58,20 @@ constexpr element_position locate(const operand_layout& layout, int lane, int sl
 }
 
 // The length of a lane's runs along K, counted in the elements of the dense matrix.
-constexpr int input_run(const matrix_shape& shape, int bits) {
+constexpr int input_run(const matrix_shape& shape, int bits, bool is_a) {
   if (gfx11) return shape.k;
   if (rdna4) return bits == 16 ? shape.k / 4 : shape.k / 2;
-  if (gfx1250) return bits == 32 ? 2 : bits == 16 ? 8 : bits == 8 ? 16 : 32;
-  // A lane of CDNA holds one run, except that gfx950 cuts 32 bytes into two runs of 16.
+  if (gfx1250 && shape.f8f6f4) return bits == 8 ? 16 : 32;
+  if (gfx1250) return bits == 32 ? 2 : 8;
+  // A lane of CDNA holds one run, except that gfx950 cuts 32 bytes into two runs of 16. A sparse A has 16.
   const int share = shape.k * shape.n * shape.blocks / 64;
-  return share * bits == 256 ? share / 2 : share;
+  return share * bits == 256 && !(is_a && shape.sparse) ? share / 2 : share;
 }
 
 constexpr operand_layout input_layout(const matrix_shape& shape, int bits, bool is_a) {
   const int kept = is_a && shape.sparse ? 2 : 1;
   operand_layout layout{is_a ? shape.m : shape.n, shape.k / kept, shape.blocks,
-                        input_run(shape, bits) / kept};
+                        input_run(shape, bits, is_a) / kept};
   if (gfx11) layout.lanes = 16;
   if (rdna4 && wave_size == 64) {
     // An operand that fits one register in wave32 cannot shrink, and leaves the upper lanes unused.

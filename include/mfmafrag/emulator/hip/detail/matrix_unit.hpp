@@ -23,6 +23,7 @@ struct block_scales {
   int span = 0;                           // Zero for an unscaled instruction.
   int first_lane = 0;                     // Of those that hold scales.
   const number_format* format = nullptr;  // Null for E8M0.
+  bool constant_zero = false;             // Where every lane says so, the scales stand for 1.
 };
 
 struct matrix_input {
@@ -46,7 +47,6 @@ struct matrix_request {
   bool clamp = false;
   bool upper_half = false;  // gfx11's OPSEL.
   bool tied = false;        // gfx11: the other half of D keeps C's.
-  bool zero_scales_mean_none = false;
 };
 
 inline constexpr int max_operand_elements = 4096;
@@ -138,6 +138,14 @@ inline void gather_input(const matrix_request& request, input_member member, dou
   }
 }
 
+inline bool is_scaled(input_member member) {
+  for (int lane = 0; lane < wave_size; ++lane) {
+    const block_scales& scales = (request_of<matrix_request>(lane).*member).scales;
+    if (!scales.constant_zero) return scales.span != 0;
+  }
+  return false;
+}
+
 // On gfx950 the lanes that share a line each give the scale of one span. On gfx1250 one lane gives them all.
 inline void apply_scales(const matrix_request& request, input_member member, int lines, double* elements) {
   const block_scales& kind = (request.*member).scales;
@@ -152,14 +160,6 @@ inline void apply_scales(const matrix_request& request, input_member member, int
       for (int index = 0; index < kind.span; ++index) *elements++ *= scale;
     }
   }
-}
-
-inline bool is_scaled(const matrix_request& request) {
-  if (request.a.scales.span == 0) return false;
-  for (int lane = 0; lane < wave_size; ++lane) {
-    if (!request_of<matrix_request>(lane).zero_scales_mean_none) return true;
-  }
-  return false;
 }
 
 inline void gather_accumulator(const matrix_request& request, const operand_layout& layout) {
@@ -228,10 +228,8 @@ inline void execute_matrix_instruction(lane_mask /*whole wave*/) {
   const matrix_shape& shape = request.instruction->shape;
   gather_input(request, &matrix_request::a, dense.a);
   gather_input(request, &matrix_request::b, dense.b);
-  if (is_scaled(request)) {
-    apply_scales(request, &matrix_request::a, shape.m, dense.a);
-    apply_scales(request, &matrix_request::b, shape.n, dense.b);
-  }
+  if (is_scaled(&matrix_request::a)) apply_scales(request, &matrix_request::a, shape.m, dense.a);
+  if (is_scaled(&matrix_request::b)) apply_scales(request, &matrix_request::b, shape.n, dense.b);
   const operand_layout layout = accumulator_layout(shape, request.c.format.bits);
   gather_accumulator(request, layout);
   for (std::ptrdiff_t block = 0; block < shape.blocks; ++block) {

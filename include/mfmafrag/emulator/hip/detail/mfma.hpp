@@ -105,12 +105,12 @@ MFMAFRAG_EMULATOR_MFMA(mfma_i32_32x32x32_i8, gfx950, i8, i8, i32, 32, 32, 1)
   template <class A, class B, class C>                                                                       \
   C __builtin_amdgcn_##name(A a, B b, C c, int a_format, int b_format, int a_byte, int a_scales, int b_byte, \
                             int b_scales, call_site site = call_site::here()) {                              \
-    MFMAFRAG_EMULATOR_INSTRUCTION(name, gfx950, e4m3, e4m3, f32, f32, side, side, k);                        \
+    MFMAFRAG_EMULATOR_INSTRUCTION(name, gfx950, e4m3, e4m3, f32, f32, side, side, k, 1, false, true);        \
     request.a.format = selected_format(a_format);                                                            \
     request.b.format = selected_format(b_format);                                                            \
     request.a.scales = selected_scale(a_scales, a_byte);                                                     \
     request.b.scales = selected_scale(b_scales, b_byte);                                                     \
-    request.zero_scales_mean_none = a_scales == 0 && b_scales == 0;                                          \
+    request.a.scales.constant_zero = request.b.scales.constant_zero = a_scales == 0 && b_scales == 0;        \
     return issue<instruction, C>(request, a, b, c, site);                                                    \
   }
 

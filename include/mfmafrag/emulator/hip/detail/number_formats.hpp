@@ -35,6 +35,7 @@ inline constexpr number_format e4m3{encoding::one_nan, 8, 3, 7};
 inline constexpr number_format e5m2{encoding::ieee, 8, 2, 15};
 inline constexpr number_format e4m3_fnuz{encoding::fnuz, 8, 3, 8};
 inline constexpr number_format e5m2_fnuz{encoding::fnuz, 8, 2, 16};
+inline constexpr number_format e5m3{encoding::one_nan, 9, 3, 15};  // A scale: its sign is not stored.
 inline constexpr number_format e2m3{encoding::all_finite, 6, 3, 1};
 inline constexpr number_format e3m2{encoding::all_finite, 6, 2, 3};
 inline constexpr number_format e2m1{encoding::all_finite, 4, 1, 1};

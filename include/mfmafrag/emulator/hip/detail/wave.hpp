@@ -193,6 +193,13 @@ inline constexpr const dim3& threadIdx = device.thread_index;
 inline constexpr const dim3& blockIdx = device.block_index;
 inline constexpr const dim3& blockDim = device.block;
 inline constexpr const dim3& gridDim = device.grid;
+inline unsigned __builtin_amdgcn_workitem_id_x() { return threadIdx.x; }
+inline unsigned __builtin_amdgcn_workitem_id_y() { return threadIdx.y; }
+inline unsigned __builtin_amdgcn_workitem_id_z() { return threadIdx.z; }
+inline unsigned __builtin_amdgcn_workgroup_id_x() { return blockIdx.x; }
+inline unsigned __builtin_amdgcn_workgroup_id_y() { return blockIdx.y; }
+inline unsigned __builtin_amdgcn_workgroup_id_z() { return blockIdx.z; }
+
 // Its value is not a constant expression, since it is none in ROCm 7.
 inline constexpr const int& warpSize = device.lanes_per_wave;
 

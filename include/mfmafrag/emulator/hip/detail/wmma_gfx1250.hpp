@@ -11,6 +11,30 @@ inline void set_c_modifier(matrix_request& request, int modifier) {
   request.absolute_c = (modifier & 2) != 0;
 }
 
+// Clang has these flags, but the manual requires their bits to be zero.
+inline void refuse_negation(bool requested, const char* name) {
+  if (requested) stop(device.lane, "%s cannot negate A or B: negate the operand before the call", name);
+}
+
+// `lanes` picks the half of the wave that holds the scales. The hardware reads the constant 0 as a scale
+// of 1.
+inline block_scales wmma_scales(int lanes, int format, std::uint64_t codes, int span) {
+  if (format < 0 || format > 2)
+    stop(device.lane, "%d selects no scale format: 0 is E8M0, 1 E5M3 and 2 E4M3", format);
+  const number_format* const choices[] = {nullptr, &formats::e5m3, &formats::e4m3};
+  return {codes, span, 16 * (lanes & 1), choices[format], codes == 0};
+}
+
+inline void check_scale_formats(const matrix_request& request) {
+  const number_format* a = request.a.scales.format;
+  const number_format* b = request.b.scales.format;
+  const bool a_is_fp4 = request.a.format.bits == 4;
+  const bool b_is_fp4 = request.b.format.bits == 4;
+  if (a_is_fp4 && b_is_fp4 ? a != b : (a != nullptr && !a_is_fp4) || (b != nullptr && !b_is_fp4)) {
+    stop(device.lane, "only fp4 takes scales other than E8M0, and two fp4 inputs need the same scale format");
+  }
+}
+
 // One builtin returns a D that is narrower than its C.
 template <bool SameAsC, class C>
 using wmma_result = std::conditional_t<SameAsC, C, vector<storage_bfloat16, 8>>;
@@ -23,8 +47,7 @@ namespace global {
   D __builtin_amdgcn_##name(bool negate_a, A a, bool negate_b, B b, int c_modifier, C c, bool /*reuse_a*/, \
                             bool /*reuse_b*/, call_site site = call_site::here()) {                        \
     MFMAFRAG_EMULATOR_INSTRUCTION(name, gfx1250, format, format, c_format, d_format, 16, 16, k);           \
-    request.a.negate = negate_a;                                                                           \
-    request.b.negate = negate_b;                                                                           \
+    refuse_negation(negate_a || negate_b, #name);                                                          \
     set_c_modifier(request, c_modifier);                                                                   \
     return issue<instruction, D>(request, a, b, c, site);                                                  \
   }
@@ -67,6 +90,38 @@ C __builtin_amdgcn_wmma_i32_16x16x64_iu8(bool a_is_signed, A a, bool b_is_signed
   request.clamp = clamp;
   return issue<instruction, C>(request, a, b, c, site);
 }
+
+// A and B always take 16 registers, of which the narrower formats use the first 12 or 8.
+template <class A, class B, class C>
+C __builtin_amdgcn_wmma_f32_16x16x128_f8f6f4(int a_format, A a, int b_format, B b, int c_modifier, C c,
+                                             call_site site = call_site::here()) {
+  MFMAFRAG_EMULATOR_INSTRUCTION(wmma_f32_16x16x128_f8f6f4, gfx1250, e4m3, e4m3, f32, f32, 16, 16, 128, 1,
+                                false, true);
+  request.a.format = selected_format(a_format);
+  request.b.format = selected_format(b_format);
+  set_c_modifier(request, c_modifier);
+  return issue<instruction, C>(request, a, b, c, site);
+}
+
+#define MFMAFRAG_EMULATOR_SCALED(name, scales_type, span)                                                \
+  template <class A, class B, class C>                                                                   \
+  C __builtin_amdgcn_##name(int a_format, A a, int b_format, B b, int c_modifier, C c, int a_lanes,      \
+                            int a_scale_format, scales_type a_scales, int b_lanes, int b_scale_format,   \
+                            scales_type b_scales, bool /*reuse_a*/, bool /*reuse_b*/,                    \
+                            call_site site = call_site::here()) {                                        \
+    MFMAFRAG_EMULATOR_INSTRUCTION(name, gfx1250, e4m3, e4m3, f32, f32, 16, 16, 128, 1, false, true);     \
+    request.a.format = selected_format(a_format);                                                        \
+    request.b.format = selected_format(b_format);                                                        \
+    request.a.scales = wmma_scales(a_lanes, a_scale_format, static_cast<std::uint64_t>(a_scales), span); \
+    request.b.scales = wmma_scales(b_lanes, b_scale_format, static_cast<std::uint64_t>(b_scales), span); \
+    check_scale_formats(request);                                                                        \
+    set_c_modifier(request, c_modifier);                                                                 \
+    return issue<instruction, C>(request, a, b, c, site);                                                \
+  }
+
+MFMAFRAG_EMULATOR_SCALED(wmma_scale_f32_16x16x128_f8f6f4, int, 32)
+MFMAFRAG_EMULATOR_SCALED(wmma_scale16_f32_16x16x128_f8f6f4, std::int64_t, 16)
+#undef MFMAFRAG_EMULATOR_SCALED
 
 }  // namespace global
 }  // namespace mfmafrag_emulator::detail

@@ -1,0 +1,56 @@
+// Atomics. Lanes never interrupt one another, so a plain read and write is atomic.
+#pragma once
+
+#include <type_traits>
+
+#include "target.hpp"
+
+namespace mfmafrag_emulator::detail {
+
+// Keeps an argument out of deduction, so that it converts to the type in memory.
+template <class T>
+using converted = std::enable_if_t<true, T>;
+
+// Integer atomics wrap, which signed arithmetic must not do in C++.
+template <class T>
+auto wrapping(T value) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<std::make_unsigned_t<T>>(value);
+  } else {
+    return value;
+  }
+}
+
+namespace global {
+
+#define MFMAFRAG_EMULATOR_ATOMIC(name, result) \
+  template <class T>                           \
+  T name(T* address, converted<T> value) {     \
+    const T old = *address;                    \
+    *address = static_cast<T>(result);         \
+    return old;                                \
+  }
+
+MFMAFRAG_EMULATOR_ATOMIC(atomicAdd, wrapping(old) + wrapping(value))
+MFMAFRAG_EMULATOR_ATOMIC(unsafeAtomicAdd, wrapping(old) + wrapping(value))
+MFMAFRAG_EMULATOR_ATOMIC(atomicSub, wrapping(old) - wrapping(value))
+MFMAFRAG_EMULATOR_ATOMIC(atomicExch, value)
+MFMAFRAG_EMULATOR_ATOMIC(atomicMin, value < old ? value : old)
+MFMAFRAG_EMULATOR_ATOMIC(atomicMax, value > old ? value : old)
+MFMAFRAG_EMULATOR_ATOMIC(atomicAnd, (old & value))
+MFMAFRAG_EMULATOR_ATOMIC(atomicOr, old | value)
+MFMAFRAG_EMULATOR_ATOMIC(atomicXor, old ^ value)
+MFMAFRAG_EMULATOR_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
+MFMAFRAG_EMULATOR_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
+#undef MFMAFRAG_EMULATOR_ATOMIC
+
+// Compares bits, so a NaN can be replaced.
+template <class T>
+T atomicCAS(T* address, converted<T> expected, converted<T> value) {
+  const T old = *address;
+  if (__builtin_memcmp(&old, &expected, sizeof(T)) == 0) *address = value;
+  return old;
+}
+
+}  // namespace global
+}  // namespace mfmafrag_emulator::detail

@@ -1,0 +1,97 @@
+// HIP's device functions beyond those of <math.h>. The fast approximations are as exact as the host's.
+#pragma once
+
+#include <math.h>
+
+#include "target.hpp"
+
+// glibc declares these names and does not define them.
+#define __expf(x) expf(x)
+#define __exp10f(x) powf(10, x)
+#define __logf(x) logf(x)
+#define __log2f(x) log2f(x)
+#define __log10f(x) log10f(x)
+#define __powf(x, y) powf(x, y)
+#define __sinf(x) sinf(x)
+#define __cosf(x) cosf(x)
+#define __tanf(x) tanf(x)
+
+namespace mfmafrag_emulator::detail::global {
+
+// Templates, so that they yield to a C library that has these C23 functions.
+template <class = void>
+float rsqrtf(float x) {
+  return 1 / sqrtf(x);
+}
+template <class = void>
+double rsqrt(double x) {
+  return 1 / sqrt(x);
+}
+
+inline float __fdividef(float a, float b) { return a / b; }
+inline float __frcp_rn(float x) { return 1 / x; }
+inline float __frsqrt_rn(float x) { return static_cast<float>(rsqrt(x)); }
+inline float __fsqrt_rn(float x) { return sqrtf(x); }
+inline float __fadd_rn(float a, float b) { return a + b; }
+inline float __fsub_rn(float a, float b) { return a - b; }
+inline float __fmul_rn(float a, float b) { return a * b; }
+inline float __fdiv_rn(float a, float b) { return a / b; }
+inline float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
+inline float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
+inline int __float2int_rn(float x) { return static_cast<int>(lrintf(x)); }
+inline float __int2float_rn(int x) { return static_cast<float>(x); }
+
+inline int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
+inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
+inline float __int_as_float(int x) { return __builtin_bit_cast(float, x); }
+inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
+inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
+inline double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
+
+inline unsigned __popc(unsigned x) { return static_cast<unsigned>(__builtin_popcount(x)); }
+inline unsigned __popcll(unsigned long long x) { return static_cast<unsigned>(__builtin_popcountll(x)); }
+inline int __clz(unsigned x) { return x == 0 ? 32 : __builtin_clz(x); }
+inline int __clzll(unsigned long long x) { return x == 0 ? 64 : __builtin_clzll(x); }
+inline unsigned __ffs(unsigned x) { return x == 0 ? 0 : static_cast<unsigned>(__builtin_ctz(x)) + 1; }
+inline unsigned __ffsll(unsigned long long x) {
+  return x == 0 ? 0 : static_cast<unsigned>(__builtin_ctzll(x)) + 1;
+}
+inline unsigned __umulhi(unsigned a, unsigned b) { return static_cast<unsigned>(1ULL * a * b >> 32); }
+
+#define MFMAFRAG_EMULATOR_MIN_MAX(result, first, second)                                                   \
+  inline result min(first a, second b) { return static_cast<result>(b) < static_cast<result>(a) ? b : a; } \
+  inline result max(first a, second b) { return static_cast<result>(a) < static_cast<result>(b) ? b : a; }
+
+MFMAFRAG_EMULATOR_MIN_MAX(int, int, int)
+MFMAFRAG_EMULATOR_MIN_MAX(unsigned, unsigned, unsigned)
+MFMAFRAG_EMULATOR_MIN_MAX(unsigned, unsigned, int)
+MFMAFRAG_EMULATOR_MIN_MAX(unsigned, int, unsigned)
+MFMAFRAG_EMULATOR_MIN_MAX(long, long, long)
+MFMAFRAG_EMULATOR_MIN_MAX(unsigned long, unsigned long, unsigned long)
+MFMAFRAG_EMULATOR_MIN_MAX(long long, long long, long long)
+MFMAFRAG_EMULATOR_MIN_MAX(unsigned long long, unsigned long long, unsigned long long)
+#undef MFMAFRAG_EMULATOR_MIN_MAX
+
+inline float min(float a, float b) { return fminf(a, b); }
+inline float max(float a, float b) { return fmaxf(a, b); }
+inline double min(double a, double b) { return fmin(a, b); }
+inline double max(double a, double b) { return fmax(a, b); }
+
+template <class T>
+T __ldg(const T* address) {
+  return *address;
+}
+
+// Clang has these on every target.
+#ifndef __clang__
+template <class T>
+T __builtin_nontemporal_load(const T* address) {
+  return *address;
+}
+template <class T, class Value>
+void __builtin_nontemporal_store(Value value, T* address) {
+  *address = value;
+}
+#endif
+
+}  // namespace mfmafrag_emulator::detail::global

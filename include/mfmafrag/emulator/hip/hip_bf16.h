@@ -1,0 +1,65 @@
+/// \file
+/// `__hip_bfloat16` and `__hip_bfloat162` on the emulator.
+#pragma once
+
+#include <cmath>
+
+#include "detail/small_float.hpp"
+#include "hip_vector_types.h"
+
+/// The bits of a `__hip_bfloat16`.
+struct __hip_bfloat16_raw {
+  unsigned short x;
+};
+
+/// HIP's current bfloat16 class.
+struct __hip_bfloat16 {
+  __hip_bfloat16() = default;
+  constexpr __hip_bfloat16(const __hip_bfloat16_raw& raw) : __x(raw.x) {}
+  constexpr operator __hip_bfloat16_raw() const { return {__x}; }
+
+  template <class T, mfmafrag_emulator::detail::if_number<T> = 0>
+  __hip_bfloat16(T value) : __x(mfmafrag_emulator::detail::narrow(format, static_cast<double>(value))) {}
+  template <class T, mfmafrag_emulator::detail::if_number<T> = 0>
+  operator T() const {
+    return static_cast<T>(mfmafrag_emulator::detail::widen(format, __x));
+  }
+
+ private:
+  static constexpr auto format = mfmafrag_emulator::detail::formats::bf16;
+  unsigned short __x;
+};
+
+/// Two `__hip_bfloat16` values in one register.
+struct alignas(4) __hip_bfloat162 {
+  __hip_bfloat162() = default;
+  constexpr __hip_bfloat162(const __hip_bfloat16& low, const __hip_bfloat16& high) : x(low), y(high) {}
+  __hip_bfloat16 x;  ///< The low half.
+  __hip_bfloat16 y;  ///< The high half.
+};
+
+inline float __bfloat162float(__hip_bfloat16 value) { return value; }
+inline __hip_bfloat16 __float2bfloat16(float value) { return value; }
+inline __hip_bfloat16 __double2bfloat16(double value) { return value; }
+inline __hip_bfloat16 __ushort_as_bfloat16(unsigned short bits) { return __hip_bfloat16_raw{bits}; }
+inline unsigned short __bfloat16_as_ushort(__hip_bfloat16 value) {
+  return __builtin_bit_cast(unsigned short, value);
+}
+inline __hip_bfloat162 __float22bfloat162_rn(float2 pair) { return {pair.x, pair.y}; }
+inline float2 __bfloat1622float2(__hip_bfloat162 pair) { return {pair.x, pair.y}; }
+
+MFMAFRAG_EMULATOR_OPERATORS(__hip_bfloat16, __bfloat162float, __float2bfloat16)
+
+inline __hip_bfloat16 __hadd(__hip_bfloat16 a, __hip_bfloat16 b) { return a + b; }
+inline __hip_bfloat16 __hsub(__hip_bfloat16 a, __hip_bfloat16 b) { return a - b; }
+inline __hip_bfloat16 __hmul(__hip_bfloat16 a, __hip_bfloat16 b) { return a * b; }
+inline __hip_bfloat16 __hdiv(__hip_bfloat16 a, __hip_bfloat16 b) { return a / b; }
+inline __hip_bfloat16 __hfma(__hip_bfloat16 a, __hip_bfloat16 b, __hip_bfloat16 c) {
+  return static_cast<double>(a) * static_cast<double>(b) + static_cast<double>(c);
+}
+inline __hip_bfloat16 __hmax(__hip_bfloat16 a, __hip_bfloat16 b) {
+  return std::fmax(__bfloat162float(a), __bfloat162float(b));
+}
+inline __hip_bfloat16 __hmin(__hip_bfloat16 a, __hip_bfloat16 b) {
+  return std::fmin(__bfloat162float(a), __bfloat162float(b));
+}
