@@ -44,7 +44,7 @@ inline constexpr int rdna_wave_size = 64;
 inline constexpr int rdna_wave_size = 32;
 #endif
 
-inline constexpr int target_count = 45;
+inline constexpr int target_count = 43;
 
 MFMAFRAG_CONSTEXPR array<target, target_count> known_targets() {
   using isa = instruction_set;
@@ -91,9 +91,7 @@ MFMAFRAG_CONSTEXPR array<target, target_count> known_targets() {
            {"sm_86", isa::sm80, 32},
            {"sm_87", isa::sm80, 32},
            {"sm_89", isa::sm89, 32},
-           {"sm_90", isa::sm90, 32},
-           {"sm_100", isa::sm90, 32},
-           {"sm_120", isa::sm90, 32}}};
+           {"sm_90", isa::sm90, 32}}};
 }
 
 /// The NVIDIA target whose instructions a compute capability, such as 86, has.
@@ -117,7 +115,8 @@ MFMAFRAG_CONSTEXPR bool names_match(const char* known, const char* name) {
 /// Looks a target up by a name such as `gfx942`, `gfx942:sramecc+:xnack-` or `sm_90a`.
 /// A name that is not listed gives `instruction_set::unknown`.
 MFMAFRAG_CONSTEXPR target find_target(const char* name) {
-  for (const target& known : detail::known_targets().items) {
+  const auto targets = detail::known_targets();
+  for (const target& known : targets.items) {
     if (detail::names_match(known.name, name)) return known;
   }
   if (name[0] == 's' && name[1] == 'm' && name[2] == '_') {

@@ -89,4 +89,7 @@ MFMAFRAG_CONSTEXPR int round_up(int value, int step) { return divide_up(value, s
 /// The largest power of two that divides `value`.
 MFMAFRAG_CONSTEXPR int even_part(int value) { return value & -value; }
 
+/// The logarithm of a power of two.
+MFMAFRAG_CONSTEXPR int bit_position(int power) { return power <= 1 ? 0 : 1 + bit_position(power / 2); }
+
 }  // namespace mfmafrag::detail

@@ -21,6 +21,7 @@ enum class number_format {
   bf6,       ///< OCP E3M2.
   fp4,       ///< OCP E2M1.
   i32,       ///< Signed 32-bit integer.
+  u32,       ///< Unsigned 32-bit integer.
   i8,        ///< Signed 8-bit integer.
   u8,        ///< Unsigned 8-bit integer.
   i4,        ///< Signed 4-bit integer.
@@ -37,14 +38,14 @@ struct format_facts {
 MFMAFRAG_CONSTEXPR format_facts facts_of(number_format format) {
   constexpr format_facts table[] = {{"none", 0},  {"f64", 64}, {"f32", 32}, {"xf32", 32},    {"f16", 16},
                                     {"bf16", 16}, {"fp8", 8},  {"bf8", 8},  {"fp8_fnuz", 8}, {"bf8_fnuz", 8},
-                                    {"fp6", 6},   {"bf6", 6},  {"fp4", 4},  {"i32", 32},     {"i8", 8},
-                                    {"u8", 8},    {"i4", 4},   {"u4", 4}};
+                                    {"fp6", 6},   {"bf6", 6},  {"fp4", 4},  {"i32", 32},     {"u32", 32},
+                                    {"i8", 8},    {"u8", 8},   {"i4", 4},   {"u4", 4}};
   return table[static_cast<int>(format)];
 }
 
 MFMAFRAG_CONSTEXPR bool is_integer(number_format format) { return format >= number_format::i32; }
 MFMAFRAG_CONSTEXPR bool is_unsigned(number_format format) {
-  return format == number_format::u8 || format == number_format::u4;
+  return format == number_format::u32 || format == number_format::u8 || format == number_format::u4;
 }
 
 }  // namespace detail

@@ -151,9 +151,18 @@ struct digits {
     return mask;
   }
 
+  /// Those that step along one axis.
+  [[nodiscard]] MFMAFRAG_CONSTEXPR digits only(axis along) const {
+    digits result;
+    for (const digit& each : *this) {
+      if (each.along == along) result.append(each);
+    }
+    return result;
+  }
+
   [[nodiscard]] MFMAFRAG_CONSTEXPR digits transposed() const {
     digits result = *this;
-    for (digit& each : result.list) each.along = other(each.along);
+    for (int i = 0; i < count; ++i) result.list[i].along = other(list[i].along);
     return result;
   }
 

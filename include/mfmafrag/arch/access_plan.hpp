@@ -1,0 +1,102 @@
+// Which memory accesses move a fragment. Layouts here are oriented so that a row is adjacent in memory.
+#pragma once
+
+#include "../detail/relayout_plan.hpp"
+#include "targets.hpp"
+
+namespace mfmafrag::detail {
+
+enum class access {
+  plain,        // A lane gets the bytes that it addresses.
+  matrix,       // ldmatrix: the lanes share out the rows that they address.
+  transposing,  // ldmatrix.trans, ds_read_tr and ds_load_tr: they share out the columns.
+};
+
+struct access_plan {
+  access kind = access::plain;
+  int width = 1;          // Elements in one lane's access.
+  layout addresses = {};  // Each `width` slots are one access.
+  layout loaded = {};     // What the registers hold after loading. A short access takes a whole register.
+};
+
+/// `first`, then the rest of `list`.
+MFMAFRAG_CONSTEXPR digits leading_with(const digits& first, digits list) {
+  for (int mask = 1; mask < first.size(); mask *= 2) list = without(list, first.bit(mask));
+  digits result = first;
+  for (const digit& each : list) result.append(each);
+  return result;
+}
+
+/// Each lane accesses its own elements, as widely as its runs and `widest` bytes allow.
+MFMAFRAG_CONSTEXPR access_plan plain_access(const layout& map, int bytes, int widest) {
+  const int width = smaller(even_part(map.run(axis::col)), larger(widest / bytes, 1));
+  const digits run = {cols(width, 1)};
+  const layout addresses = {leading_with(run, map.element), map.lane, map.wave};
+  const digits padded = {cols(width, 1), copies(larger(4 / (width * bytes), 1))};
+  return {access::plain, width, addresses, {leading_with(padded, map.element), map.lane, map.wave}};
+}
+
+/// NVIDIA's L1 cache takes a cycle for each line that an instruction touches, and the instruction's own
+/// layout uses half a sector at most of each. Moving whole sectors and shuffling costs less.
+MFMAFRAG_CONSTEXPR access_plan global_access(target gpu, const layout& map, int bytes, int widest) {
+  const access_plan direct = plain_access(map, bytes, widest);
+  const bool half_sectors = is_nvidia(gpu.isa) && direct.width * bytes * map.lane.size(axis::col) < 32;
+  const bool fits = widest >= 8 && map.wave.size() == 1 && map.extent(axis::col) * bytes % 32 == 0 &&
+                    map.extent(axis::row) % 8 == 0;
+  if (!half_sectors || !fits) return direct;
+  layout sectors = {{cols(8 / bytes, 1)}, {cols(4, 8 / bytes), rows(8, 1)}};
+  cover(sectors, axis::col, map.extent(axis::col));
+  cover(sectors, axis::row, map.extent(axis::row));
+  return plain_access(sectors, bytes, widest);
+}
+
+/// ldmatrix loads one 8x8 matrix of 16-bit values for each register, from rows that 8 lanes address.
+MFMAFRAG_CONSTEXPR access_plan ldmatrix_access(const layout& map, int bytes, access kind) {
+  const int per_word = 4 / bytes;
+  const digit word = kind == access::matrix ? cols(per_word, 1) : rows(2, 1);
+  const digits loaded = leading_with({word}, map.element);
+  const int matrices = smaller(even_part(loaded.size() / per_word), 4);
+
+  layout addresses = {{cols(4 * per_word, 1)}, {rows(8, 1)}, map.wave};
+  digits rest = loaded;
+  for (int mask = 1; mask < per_word * matrices; mask *= 2) {
+    if (mask >= per_word) addresses.lane.append(loaded.bit(mask));
+    rest = without(rest, loaded.bit(mask));
+  }
+  addresses.lane.append(copies(4 / matrices));
+  for (const digit& each : rest) addresses.element.append(each);
+  return {kind, 4 * per_word, addresses, {loaded, map.lane, map.wave}};
+}
+
+/// gfx950's ds_read_tr: 16 lanes address 8 bytes each of a block 16 columns wide, and each gets a column.
+MFMAFRAG_CONSTEXPR access_plan read_tr_access(const layout& map, int bytes) {
+  const int width = 8 / bytes;
+  const digits column = {rows(width, 1)};
+  layout addresses = {{cols(width, 1)}, {cols(16 / width, width), rows(width, 1)}, map.wave};
+  for (int mask = 16; mask < map.lane.size(); mask *= 2) addresses.lane.append(map.lane.bit(mask));
+  digits rest = map.element;
+  for (int mask = 1; mask < width; mask *= 2) rest = without(rest, column.bit(mask));
+  for (const digit& each : rest) addresses.element.append(each);
+  return {access::transposing, width, addresses, {leading_with(column, map.element), map.lane, map.wave}};
+}
+
+/// The best load from LDS whose rows start on 16-byte boundaries.
+MFMAFRAG_CONSTEXPR access_plan shared_access(target gpu, const layout& map, int bytes) {
+  if (is_nvidia(gpu.isa) && bytes <= 4) {
+    if (map.lane == digits{cols(4, 4 / bytes), rows(8, 1)})
+      return ldmatrix_access(map, bytes, access::matrix);
+    if (bytes == 2 && map.lane == digits{rows(4, 2), cols(8, 1)}) {
+      return ldmatrix_access(map, bytes, access::transposing);
+    }
+  }
+  const digit low_lanes = map.lane.list[0];
+  const bool column_per_lane =
+      low_lanes.along == axis::col && low_lanes.stride == 1 && low_lanes.extent >= 16;
+  if (gpu.isa == instruction_set::cdna4 && bytes <= 2 && column_per_lane &&
+      map.run(axis::row) * bytes % 8 == 0) {
+    return read_tr_access(map, bytes);
+  }
+  return plain_access(map, bytes, 16);
+}
+
+}  // namespace mfmafrag::detail

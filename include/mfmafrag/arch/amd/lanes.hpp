@@ -1,0 +1,107 @@
+// Moving 32-bit registers between the lanes of an AMD wave.
+#pragma once
+
+#include "../runtime.hpp"
+#include "../targets.hpp"
+
+namespace mfmafrag::detail {
+
+inline constexpr bool has_permlane = current_isa >= instruction_set::rdna3;
+inline constexpr bool has_permlane64 = has_permlane && wave_size == 64;
+
+/// From the hardware, not from threadIdx, so that a block may have any shape.
+MFMAFRAG_DEVICE unsigned lane_id() {
+  const unsigned low = __builtin_amdgcn_mbcnt_lo(~0U, 0);
+  return (wave_size == 64 ? __builtin_amdgcn_mbcnt_hi(~0U, low) : low) % wave_size;
+}
+
+/// Tells the compiler that every lane has the same value, which then lives in a scalar register.
+MFMAFRAG_DEVICE unsigned uniform(unsigned value) {
+  return static_cast<unsigned>(__builtin_amdgcn_readfirstlane(static_cast<int>(value)));
+}
+
+MFMAFRAG_DEVICE bool whole_wave_is_active() {
+  return __builtin_popcountll(__builtin_amdgcn_read_exec()) == wave_size;
+}
+
+MFMAFRAG_DEVICE void stop_kernel() { __builtin_trap(); }
+
+/// Orders the wave's memory accesses. Its lanes run in step, so this only restrains the compiler.
+MFMAFRAG_DEVICE void synchronize_wave() {
+  __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+}
+
+/// Byte i of the result is the byte of `high:low` that byte i of `selector` numbers.
+MFMAFRAG_DEVICE unsigned permute_bytes(unsigned low, unsigned high, unsigned selector) {
+  return __builtin_amdgcn_perm(high, low, selector);
+}
+
+template <int Control, class Word>
+MFMAFRAG_DEVICE unsigned data_parallel_move(Word value) {
+  return static_cast<unsigned>(__builtin_amdgcn_mov_dpp(static_cast<int>(value), Control, 0xf, 0xf, true));
+}
+
+/// The value in lane `lane_id() ^ Mask`. Only a few cases need the LDS unit.
+template <int Mask, class Word>
+MFMAFRAG_DEVICE unsigned read_partner(Word value) {
+  constexpr int row_rotate = 0x120, row_half_mirror = 0x141, row_xmask = 0x160;
+  if constexpr (Mask < 4) {  // quad_perm lists the source of each of four lanes.
+    return data_parallel_move<0b11'10'01'00 ^ (Mask * 0b01'01'01'01)>(value);
+  } else if constexpr (Mask < 16 && has_permlane) {
+    return data_parallel_move<row_xmask + Mask>(value);
+  } else if constexpr (Mask == 4) {  // A half mirror flips three bits.
+    return read_partner<3>(data_parallel_move<row_half_mirror>(value));
+  } else if constexpr (Mask == 8) {
+    return data_parallel_move<row_rotate + 8>(value);
+  } else if constexpr (Mask == 16 && has_permlane) {
+    return __builtin_amdgcn_permlanex16(value, value, 0x76543210, 0xfedcba98, false, true);
+  } else if constexpr (Mask == 16) {
+    return static_cast<unsigned>(__builtin_amdgcn_ds_swizzle(static_cast<int>(value), Mask << 10 | 0x1f));
+  } else if constexpr (has_permlane64) {
+    return __builtin_amdgcn_permlane64(value);
+  } else {
+    return static_cast<unsigned>(
+        __builtin_amdgcn_ds_bpermute(static_cast<int>((lane_id() ^ Mask) * 4), static_cast<int>(value)));
+  }
+}
+
+/// The value in any lane.
+template <class Word>
+MFMAFRAG_DEVICE unsigned read_lane(Word value, unsigned source) {
+  const auto fetch = [source](unsigned from) {
+    return static_cast<unsigned>(
+        __builtin_amdgcn_ds_bpermute(static_cast<int>(source * 4), static_cast<int>(from)));
+  };
+  if constexpr (has_permlane64 && current_isa == instruction_set::rdna3) {
+    // gfx11's bpermute stays within each half of a 64-lane wave.
+    const unsigned near = fetch(value), far = fetch(read_partner<32>(value));
+    return ((source ^ lane_id()) & 32) != 0 ? far : near;
+  } else {
+    return fetch(value);
+  }
+}
+
+/// Whether `swap_in_one_instruction<Mask>` exists.
+template <int Mask>
+inline constexpr bool has_lane_swap = current_isa == instruction_set::cdna4 && Mask >= 16;
+
+/// See `swap_with_partner`.
+template <int Mask, class Word>
+MFMAFRAG_DEVICE void swap_in_one_instruction(Word& low, Word& high) {
+  const auto assign = [&](auto pair) {
+    low = pair[0];
+    high = pair[1];
+  };
+  if constexpr (Mask == 16) {
+    assign(__builtin_amdgcn_permlane16_swap(low, high, false, false));
+  } else {
+    assign(__builtin_amdgcn_permlane32_swap(low, high, false, false));
+  }
+}
+
+#if defined(__GFX10__)
+static_assert(wave_size == 32, "mfmafrag: gfx10 cannot move data across a 64-lane wave; build it as wave32");
+#endif
+
+}  // namespace mfmafrag::detail

@@ -1,0 +1,132 @@
+// AMD's loads and stores, one lane's access at a time.
+#pragma once
+
+#include "../access_plan.hpp"
+#include "lanes.hpp"
+
+namespace mfmafrag::detail {
+
+/// Compute queues run in unaligned mode, so a wide access needs only the element's alignment.
+inline constexpr bool wide_needs_alignment = false;
+
+using two_words = unsigned __attribute__((vector_size(8)));
+using four_words = unsigned __attribute__((vector_size(16)));
+
+template <int Size, int Alignment>
+struct raw_bytes {
+  using type =
+      typename list_item<bit_position(Size),
+                         type_list<unsigned char, unsigned short, unsigned, two_words, four_words>>::type;
+  struct __attribute__((packed, may_alias, aligned(Alignment))) in_memory {
+    type value;
+  };
+
+  static MFMAFRAG_DEVICE auto to_words(type value) {
+    if constexpr (Size <= 4) {
+      return words<1>{{value}};
+    } else {
+      return bit_cast<words<Size / 4>>(value);
+    }
+  }
+  static MFMAFRAG_DEVICE type from(const void* source) {
+    type value;
+    copy_bytes(&value, source, Size);
+    return value;
+  }
+};
+
+/// Fewer than four bytes are zero-extended.
+template <int Size, int Alignment>
+MFMAFRAG_DEVICE auto load_bytes(const void* address) {
+  using raw = raw_bytes<Size, smaller(Size, Alignment)>;
+  return raw::to_words(static_cast<const typename raw::in_memory*>(address)->value);
+}
+
+template <int Size, int Alignment>
+MFMAFRAG_DEVICE void store_bytes(void* address, const void* source) {
+  using raw = raw_bytes<Size, smaller(Size, Alignment)>;
+  static_cast<typename raw::in_memory*>(address)->value = raw::from(source);
+}
+
+template <class T>
+MFMAFRAG_DEVICE bool is_shared(const T* address) {
+  return __builtin_amdgcn_is_shared(address);
+}
+
+/// A load in which lanes get bytes that others address; see `shared_access`.
+template <access Kind, int Words, int Bytes, class T>
+MFMAFRAG_DEVICE words<Words> load_across_lanes(const T* address) {
+#ifdef __HIP__
+#define MFMAFRAG_LDS(type) \
+  ((__attribute__((address_space(3))) type __attribute__((vector_size(Words * 4)))*)address)
+#else
+#define MFMAFRAG_LDS(type) address
+#endif
+  if constexpr (Bytes == 2) {
+    return bit_cast<words<Words>>(__builtin_amdgcn_ds_read_tr16_b64_v4i16(MFMAFRAG_LDS(short)));
+  } else {
+    return bit_cast<words<Words>>(__builtin_amdgcn_ds_read_tr8_b64_v2i32(MFMAFRAG_LDS(int)));
+  }
+#undef MFMAFRAG_LDS
+}
+
+/// Global memory through a buffer descriptor. The base and each row's offset stay in scalar registers, so
+/// a fragment needs one vector register for its addresses, where pointers would need two for every row.
+class row_buffer {
+ public:
+  static constexpr bool exists = current_isa > instruction_set::portable;
+
+  /// The compiler folds this wherever it can see what the pointer came from.
+  template <class T>
+  static MFMAFRAG_DEVICE bool reaches(const T* address) {
+    return !__builtin_amdgcn_is_shared(address) && !__builtin_amdgcn_is_private(address);
+  }
+
+  MFMAFRAG_DEVICE row_buffer(const void* base, unsigned pitch, unsigned lane_row, unsigned lane_byte)
+      : descriptor_(describe(base)), pitch_(uniform(pitch)), lane_offset_(lane_row * pitch + lane_byte) {}
+
+  template <int Size>
+  [[nodiscard]] MFMAFRAG_DEVICE auto load(unsigned row, unsigned byte) const {
+    using raw = raw_bytes<Size, 1>;
+    const auto lane = static_cast<int>(lane_offset_ + byte), scalar = static_cast<int>(row * pitch_);
+    if constexpr (Size == 1)
+      return raw::to_words(__builtin_amdgcn_raw_buffer_load_b8(descriptor_, lane, scalar, 0));
+    if constexpr (Size == 2)
+      return raw::to_words(__builtin_amdgcn_raw_buffer_load_b16(descriptor_, lane, scalar, 0));
+    if constexpr (Size == 4)
+      return raw::to_words(__builtin_amdgcn_raw_buffer_load_b32(descriptor_, lane, scalar, 0));
+    if constexpr (Size == 8)
+      return bit_cast<words<2>>(__builtin_amdgcn_raw_buffer_load_b64(descriptor_, lane, scalar, 0));
+    if constexpr (Size == 16)
+      return bit_cast<words<4>>(__builtin_amdgcn_raw_buffer_load_b128(descriptor_, lane, scalar, 0));
+  }
+
+  template <int Size>
+  MFMAFRAG_DEVICE void store(unsigned row, unsigned byte, const void* source) const {
+    const auto value = raw_bytes<Size, 1>::from(source);
+    const auto lane = static_cast<int>(lane_offset_ + byte), scalar = static_cast<int>(row * pitch_);
+    if constexpr (Size == 1) __builtin_amdgcn_raw_buffer_store_b8(value, descriptor_, lane, scalar, 0);
+    if constexpr (Size == 2) __builtin_amdgcn_raw_buffer_store_b16(value, descriptor_, lane, scalar, 0);
+    if constexpr (Size == 4) __builtin_amdgcn_raw_buffer_store_b32(value, descriptor_, lane, scalar, 0);
+    if constexpr (Size == 8) __builtin_amdgcn_raw_buffer_store_b64(value, descriptor_, lane, scalar, 0);
+    if constexpr (Size == 16) __builtin_amdgcn_raw_buffer_store_b128(value, descriptor_, lane, scalar, 0);
+  }
+
+ private:
+  /// The descriptor's last word, for untyped 32-bit data, as Composable Kernel and Triton set it.
+  static constexpr int flags = current_isa == instruction_set::gfx1250 ? 0
+                               : has_permlane                          ? 0x31004000
+                                                                       : 0x00020000;
+
+  static MFMAFRAG_DEVICE __amdgpu_buffer_rsrc_t describe(const void* base) {
+    auto halves = bit_cast<words<2>>(base);
+    halves = {{uniform(halves[0]), uniform(halves[1])}};
+    return __builtin_amdgcn_make_buffer_rsrc(bit_cast<void*>(halves), 0, 0xffffffffU, flags);
+  }
+
+  __amdgpu_buffer_rsrc_t descriptor_;
+  unsigned pitch_;
+  unsigned lane_offset_;
+};
+
+}  // namespace mfmafrag::detail

@@ -1,0 +1,124 @@
+// Picks the instruction for a product of fragments, and issues it over their tiles.
+#pragma once
+
+#include "../detail/map.hpp"
+#include "dense_instructions.hpp"
+#include "lanes.hpp"
+
+namespace mfmafrag::detail {
+
+struct product_formats {
+  number_format a;
+  number_format b;
+  number_format sum;
+};
+
+/// The format in which products of `input` are summed, unless the accumulator's own is native.
+MFMAFRAG_CONSTEXPR number_format wide_sum_format(number_format input) {
+  return is_integer(input) ? number_format::i32 : input == number_format::f64 ? input : number_format::f32;
+}
+
+MFMAFRAG_CONSTEXPR bool takes(const instruction_info& info, number_format listed, number_format given) {
+  return listed == given || (info.selects_sign && listed == number_format::i8 && given == number_format::u8);
+}
+
+/// The position of the instruction that covers `k` with least padding, and then in fewest steps; or -1.
+/// One opcode does a whole product: some LLVM versions omit the wait between different MFMAs on one sum.
+template <class... Instructions>
+MFMAFRAG_CONSTEXPR int choose_instruction(type_list<Instructions...> /*list*/, target gpu,
+                                          product_formats formats, int height, int k) {
+  const instruction_info all[] = {Instructions::info...};
+  int best = -1;
+  for (int i = 0; i < static_cast<int>(sizeof...(Instructions)); ++i) {
+    const instruction_info& info = all[i];
+    if (!info.runs_on(gpu) || info.m != height || info.d != formats.sum) continue;
+    if (!takes(info, info.a, formats.a) || !takes(info, info.b, formats.b)) continue;
+    const int excess = best < 0 ? -1 : round_up(k, info.k) - round_up(k, all[best].k);
+    if (excess < 0 || (excess == 0 && info.k > all[best].k)) best = i;
+  }
+  return best;
+}
+
+template <bool UnsignedA, bool UnsignedB>
+struct sign_options {
+  static constexpr modifiers value = {UnsignedA, UnsignedB};
+};
+
+template <class Instruction>
+struct register_counts {
+  static constexpr operand_layouts layouts = layouts_of(Instruction::info);
+  static constexpr int a = layouts.a.element.size() * bits_of(Instruction::info.a) / 32;
+  static constexpr int b = layouts.b.element.size() * bits_of(Instruction::info.b) / 32;
+  static constexpr int d = layouts.d.element.size() * bits_of(Instruction::info.d) / 32;
+  static constexpr int m = Instruction::info.m;
+  static constexpr int n = Instruction::info.n;
+};
+
+/// The `step`-th `Count` registers of a tile that has `Length`, filled up with zeros.
+template <int Count, int Length>
+MFMAFRAG_DEVICE words<Count> operand_at(const unsigned* tile, int step) {
+  words<Count> operand;
+  MFMAFRAG_UNROLL
+  for (int i = 0; i < Count; ++i) operand[i] = step * Count + i < Length ? tile[step * Count + i] : 0;
+  return operand;
+}
+
+/// gfx11 gives each 16-bit result a register to itself, while fragments keep them packed.
+template <int Count, int Packed>
+MFMAFRAG_DEVICE words<Count> unpack_sum(const words<Packed>& packed) {
+  if constexpr (Count == Packed) {
+    return packed;
+  } else {
+    words<Count> spread;
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < Count; ++i) spread[i] = packed[i / 2] >> (i % 2 * 16);
+    return spread;
+  }
+}
+
+template <int Packed, int Count>
+MFMAFRAG_DEVICE words<Packed> pack_sum(const words<Count>& spread) {
+  if constexpr (Count == Packed) {
+    return spread;
+  } else {
+    words<Packed> packed;
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < Packed; ++i) packed[i] = permute_bytes(spread[2 * i], spread[2 * i + 1], 0x05040100);
+    return packed;
+  }
+}
+
+/// sum += A B. Each array is its tiles one after another, as fragment_layout.hpp lays them out.
+template <class Instruction, class Options, class MapSum, int WordsA, int WordsB, class Sum, int Slots>
+MFMAFRAG_DEVICE void multiply_tiles(Sum (&sum)[Slots], const words<WordsA>& a, const words<WordsB>& b) {
+  using counts = register_counts<Instruction>;
+  constexpr int down = MapSum::value.extent(axis::row) / counts::m;
+  constexpr int across = MapSum::value.extent(axis::col) / counts::n;
+  constexpr int length_a = WordsA / down, length_b = WordsB / across;
+  constexpr int steps = divide_up(length_a, counts::a);
+  constexpr int slots = Slots / (down * across), packed = slots * sizeof(Sum) / 4;
+
+  words<counts::d> tiles[down * across];
+  MFMAFRAG_UNROLL
+  for (int tile = 0; tile < down * across; ++tile) {
+    words<packed> held;
+    detail::copy_bytes(&held, sum + tile * slots, sizeof(held));
+    tiles[tile] = detail::unpack_sum<counts::d>(held);
+  }
+  MFMAFRAG_UNROLL
+  for (int step = 0; step < steps; ++step) {  // Outermost, so that neighbouring instructions are independent.
+    MFMAFRAG_UNROLL
+    for (int tile = 0; tile < down * across; ++tile) {
+      tiles[tile] = Instruction::template call<Options>(
+          detail::operand_at<counts::a, length_a>(a.items + tile % down * length_a, step),
+          detail::operand_at<counts::b, length_b>(b.items + tile / down * length_b, step), tiles[tile]);
+    }
+  }
+  MFMAFRAG_UNROLL
+  for (int tile = 0; tile < down * across; ++tile) {
+    const words<packed> held = detail::pack_sum<packed>(tiles[tile]);
+    detail::copy_bytes(sum + tile * slots, &held, sizeof(held));
+  }
+}
+
+}  // namespace mfmafrag::detail

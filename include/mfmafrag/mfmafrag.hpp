@@ -1,0 +1,12 @@
+/// @file
+/// mfmafrag: the GPU's matrix cores, as fragments. This header is the whole fragment API.
+#pragma once
+
+#include "fragment.hpp"
+#include "memory.hpp"
+#include "mma.hpp"
+#include "schedule.hpp"
+#include "target.hpp"
+#include "transform.hpp"
+#include "types.hpp"
+#include "version.hpp"

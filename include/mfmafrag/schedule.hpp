@@ -1,0 +1,129 @@
+/// @file
+/// A fragment's last template argument: which waves hold it, and how it is arranged.
+#pragma once
+
+#include "arch/fragment_layout.hpp"
+#include "arch/lanes.hpp"
+
+namespace mfmafrag {
+namespace detail {
+
+template <arrangement Arranged>
+struct one_wave {
+  static constexpr bool cooperative = false;
+  static constexpr int waves = 1;
+  static constexpr int teams = 1;
+  template <bool ColumnMajor>
+  static constexpr arrangement arranged = Arranged;
+
+  static MFMAFRAG_DEVICE unsigned wave_index() { return 0; }
+  static MFMAFRAG_DEVICE unsigned team_index() { return 0; }
+  static MFMAFRAG_DEVICE bool takes_part() { return true; }
+};
+
+/// The waves of a block of X by Y threads. A wave spans several y where X is less than a wave.
+template <unsigned X, unsigned Y>
+struct wave_grid {
+  static_assert(!device_pass || (X * Y % wave_size == 0 && (X % wave_size == 0 || wave_size % X == 0)),
+                "mfmafrag: a scheduler takes the block's size in threads, which must make whole waves");
+  static constexpr int along_x = larger(X / wave_size, 1);
+  static constexpr int along_y = larger(X * Y / wave_size / along_x, 1);
+
+  static MFMAFRAG_DEVICE unsigned x() { return along_x == 1 ? 0 : uniform(threadIdx.x / wave_size); }
+  static MFMAFRAG_DEVICE unsigned y() {
+    return along_y == 1 ? 0 : uniform(threadIdx.y / larger(wave_size / X, 1));
+  }
+};
+
+enum class wave_order { row_major, col_major, row_slice, col_slice };
+
+/// A team is the waves that hold one fragment between them.
+template <wave_order Order, unsigned X, unsigned Y>
+struct team_of_waves {
+  using grid = wave_grid<X, Y>;
+  static constexpr bool cooperative = true;
+  static constexpr int teams = Order == wave_order::row_slice   ? grid::along_x
+                               : Order == wave_order::col_slice ? grid::along_y
+                                                                : 1;
+  static constexpr int waves = grid::along_x * grid::along_y / teams;
+  static_assert(!device_pass || waves == even_part(waves),
+                "mfmafrag: the number of waves that share a fragment must be a power of two");
+  template <bool ColumnMajor>
+  static constexpr arrangement arranged = ColumnMajor ? arrangement::by_cols : arrangement::by_rows;
+
+  static MFMAFRAG_DEVICE unsigned wave_index() {
+    if constexpr (Order == wave_order::row_major) return (grid::x() * grid::along_y + grid::y()) % waves;
+    if constexpr (Order == wave_order::col_major) return (grid::y() * grid::along_x + grid::x()) % waves;
+    return (Order == wave_order::row_slice ? grid::y() : grid::x()) % waves;
+  }
+  static MFMAFRAG_DEVICE unsigned team_index() {
+    return teams == 1 ? 0 : Order == wave_order::row_slice ? grid::x() : grid::y();
+  }
+  static MFMAFRAG_DEVICE bool takes_part() { return true; }
+};
+
+template <unsigned X, unsigned Y, unsigned Wave>
+struct chosen_wave : team_of_waves<wave_order::row_major, wave_size, 1> {
+  using grid = wave_grid<X, Y>;
+  static_assert(!device_pass || Wave < grid::along_x * grid::along_y,
+                "mfmafrag: the block has no wave of that index");
+
+  static MFMAFRAG_DEVICE bool takes_part() { return grid::y() * grid::along_x + grid::x() == Wave; }
+};
+
+/// A schedule whose registers are arranged otherwise than the fragment's other arguments would have them.
+template <class Schedule, arrangement Arranged>
+struct arranged_as : Schedule {
+  template <bool ColumnMajor>
+  static constexpr arrangement arranged = Arranged;
+};
+
+template <class Schedule>
+struct underlying_schedule {
+  using type = Schedule;
+};
+template <class Schedule, arrangement Arranged>
+struct underlying_schedule<arranged_as<Schedule, Arranged>> : underlying_schedule<Schedule> {};
+
+}  // namespace detail
+
+/// The schedulers. A cooperative one takes the block's size in threads. Each wave then holds only its share
+/// of the fragment, laid out for coalesced memory: such a fragment moves data and is not multiplied.
+namespace fragment_scheduler {
+
+/// Each wave holds a whole fragment of its own.
+struct default_schedule : detail::one_wave<detail::arrangement::tiles> {};
+
+/// Like default_schedule, but made of 32x32 MFMAs on the targets that have them.
+struct block_32x32 : detail::one_wave<detail::arrangement::tiles_32x32> {};
+
+/// Like default_schedule, but arranged for the transposing LDS loads of gfx950 and gfx1250 rather than for
+/// wide loads of column-major A and row-major B.
+struct plain_tiles : detail::one_wave<detail::arrangement::plain_tiles> {};
+
+/// All waves share the fragment, numbered along y first.
+template <unsigned BlockX, unsigned BlockY>
+struct coop_row_major_2d : detail::team_of_waves<detail::wave_order::row_major, BlockX, BlockY> {};
+
+/// All waves share the fragment, numbered along x first.
+template <unsigned BlockX, unsigned BlockY>
+struct coop_col_major_2d : detail::team_of_waves<detail::wave_order::col_major, BlockX, BlockY> {};
+
+/// The waves with the same x share a fragment.
+template <unsigned BlockX, unsigned BlockY>
+struct coop_row_slice_2d : detail::team_of_waves<detail::wave_order::row_slice, BlockX, BlockY> {};
+
+/// The waves with the same y share a fragment.
+template <unsigned BlockX, unsigned BlockY>
+struct coop_col_slice_2d : detail::team_of_waves<detail::wave_order::col_slice, BlockX, BlockY> {};
+
+/// Only the wave numbered `Wave`, along x first, loads and stores.
+template <unsigned BlockX, unsigned BlockY, unsigned Wave = 0>
+struct single : detail::chosen_wave<BlockX, BlockY, Wave> {};
+
+}  // namespace fragment_scheduler
+
+/// Waits for all waves of the block, and makes what each has written visible to the others.
+MFMAFRAG_DEVICE void synchronize_workgroup() { __syncthreads(); }
+
+}  // namespace mfmafrag

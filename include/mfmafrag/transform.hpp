@@ -1,0 +1,148 @@
+/// @file
+/// Turning a fragment into one of another type without a trip through memory.
+#pragma once
+
+#include "memory.hpp"
+
+namespace mfmafrag {
+namespace detail {
+
+template <class Fragment, class Layout, class Schedule>
+using with_layout = fragment<typename Fragment::use_type, Fragment::m, Fragment::n, Fragment::k,
+                             typename Fragment::element_type, Layout, Schedule>;
+
+template <class Fragment>
+using usual_schedule = typename underlying_schedule<typename Fragment::schedule_type>::type;
+
+template <class Fragment>
+inline constexpr arrangement arrangement_of =
+    Fragment::schedule_type::template arranged<is_same<typename Fragment::layout_type, col_major>>;
+
+template <class Use>
+using transposed_use =
+    conditional<is_same<Use, matrix_a>, matrix_b, conditional<is_same<Use, matrix_b>, matrix_a, accumulator>>;
+template <class Layout>
+using transposed_layout = conditional<is_same<Layout, row_major>, col_major,
+                                      conditional<is_same<Layout, col_major>, row_major, void>>;
+
+template <class Fragment, class Schedule>
+using transposed_fragment =
+    fragment<transposed_use<typename Fragment::use_type>, Fragment::n, Fragment::m, Fragment::k,
+             typename Fragment::element_type, transposed_layout<typename Fragment::layout_type>, Schedule>;
+
+/// The waves of a team trade their shares through LDS.
+template <class From, class To, class Schedule, class T, int Words>
+MFMAFRAG_DEVICE registers<To, sizeof(T)> relayout_across_waves(const words<Words>& held) {
+  constexpr int height = larger(From::value.extent(axis::row), To::value.extent(axis::row));
+  constexpr int width = round_up(larger(From::value.extent(axis::col), To::value.extent(axis::col)), 16);
+  __shared__ __attribute__((aligned(16))) unsigned buffer[Schedule::teams][height * width * sizeof(T) / 4];
+  const strided_rows<T, 16> memory = {reinterpret_cast<T*>(buffer[Schedule::team_index()]), width};
+  synchronize_workgroup();
+  detail::store_planned<plain_plan<From, sizeof(T), 16>, From>(memory, Schedule::wave_index(), held);
+  synchronize_workgroup();
+  return detail::load_planned<plain_plan<To, sizeof(T), 16>, To>(memory, Schedule::wave_index());
+}
+
+/// The fragment that holds the matrix which `elements` hold in the layout `From`.
+template <class Result, class From, class T, int Count>
+MFMAFRAG_DEVICE Result rearranged(const T (&elements)[Count]) {
+  using to = map_of<Result>;
+  Result result;
+  if constexpr (From::value.wave == to::value.wave) {
+    detail::from_words(result.x, detail::relayout<From, to, sizeof(T)>(detail::to_words(elements)));
+  } else {
+    detail::from_words(result.x, detail::relayout_across_waves<From, to, typename Result::schedule_type, T>(
+                                     detail::to_words(elements)));
+  }
+  return result;
+}
+
+template <class Result, class Fragment>
+MFMAFRAG_DEVICE Result with_same_slots(const Fragment& frag) {
+  Result result;
+  static_assert(sizeof(result.x) == sizeof(frag.x));
+  detail::copy_bytes(result.x, frag.x, sizeof(frag.x));
+  return result;
+}
+
+}  // namespace detail
+
+/// The type of a fragment's transpose: A and B trade places, and so do M and N, and the memory layouts.
+template <class Fragment>
+using apply_transpose_t = detail::transposed_fragment<Fragment, detail::usual_schedule<Fragment>>;
+
+/// A fragment's type with another memory layout.
+template <class Fragment, class Layout>
+using apply_data_layout_t = detail::with_layout<Fragment, Layout, detail::usual_schedule<Fragment>>;
+
+/// The matrix whose row i is `x[i]` and whose column l is lane l. Cooperating waves' rows follow each other.
+template <class Fragment>
+using apply_register_file_t =
+    fragment<matrix_b, detail::wave_size, detail::wave_size,
+             Fragment::num_elements * Fragment::schedule_type::waves, typename Fragment::element_type,
+             typename Fragment::layout_type,
+             detail::arranged_as<detail::usual_schedule<Fragment>, detail::arrangement::register_file>>;
+
+/// The transposed matrix, which has the same image in memory.
+///
+/// Between A and B this costs nothing, f64 on CDNA aside. An accumulator's elements move between lanes.
+template <class Fragment>
+MFMAFRAG_DEVICE apply_transpose_t<Fragment> apply_transpose(const Fragment& frag) {
+  return detail::rearranged<apply_transpose_t<Fragment>, detail::transposed_map<detail::map_of<Fragment>>>(
+      frag.x);
+}
+
+/// The same matrix with another memory layout. This costs nothing.
+///
+/// The result is an `apply_data_layout_t`, or for a cooperative fragment converts to one. That conversion
+/// moves elements between lanes; storing the result directly does not.
+template <class Layout, class Fragment>
+MFMAFRAG_DEVICE auto apply_data_layout(const Fragment& frag) {
+  using usual = apply_data_layout_t<Fragment, Layout>;
+  constexpr detail::arrangement arranged = detail::arrangement_of<Fragment>;
+  using unmoved =
+      detail::with_layout<Fragment, Layout, detail::arranged_as<typename usual::schedule_type, arranged>>;
+  return detail::with_same_slots<
+      detail::conditional<detail::arrangement_of<usual> == arranged, usual, unmoved>>(frag);
+}
+
+/// The same matrix as a fragment of another use, layout or element type, such as an accumulator as the
+/// next product's A or B. Elements are converted as by `convert_value`.
+///
+/// Where cooperating waves must trade elements, this uses LDS and synchronises the workgroup.
+template <class Result, class Fragment>
+MFMAFRAG_DEVICE Result apply_fragment(const Fragment& frag) {
+  using from = typename Fragment::schedule_type;
+  using to = typename Result::schedule_type;
+  constexpr bool extents = Result::rows == Fragment::rows && Result::cols == Fragment::cols;
+  constexpr bool waves = detail::is_same<detail::usual_schedule<Fragment>, detail::usual_schedule<Result>> ||
+                         (!from::cooperative && !to::cooperative);
+  static_assert(
+      extents, "mfmafrag: apply_fragment keeps the matrix, so both fragments need the same rows and columns");
+  static_assert(waves,
+                "mfmafrag: apply_fragment cannot change which waves hold a fragment; store it to LDS, "
+                "synchronise and load it");
+  if constexpr (extents && waves) {
+    typename Result::element_type elements[Fragment::num_elements];
+    detail::convert_elements(elements, frag.x);
+    return detail::rearranged<Result, detail::map_of<Fragment>>(elements);
+  }
+}
+
+/// A fragment's registers seen as a matrix, for instance to park them in LDS without bank conflicts.
+template <class Fragment>
+MFMAFRAG_DEVICE apply_register_file_t<Fragment> to_register_file(const Fragment& frag) {
+  return detail::with_same_slots<apply_register_file_t<Fragment>>(frag);
+}
+
+/// The inverse of `to_register_file`.
+template <class Result, class RegisterFile>
+MFMAFRAG_DEVICE Result from_register_file(const RegisterFile& file) {
+  static_assert(detail::arrangement_of<RegisterFile> == detail::arrangement::register_file &&
+                    RegisterFile::num_elements == Result::num_elements &&
+                    detail::is_same<typename RegisterFile::element_type, typename Result::element_type>,
+                "mfmafrag: from_register_file takes an apply_register_file_t of the result's type");
+  return detail::with_same_slots<Result>(file);
+}
+
+}  // namespace mfmafrag
