@@ -92,7 +92,7 @@ MFMAFRAG_CONSTEXPR layout mfma_output(const instruction_info& info) {
 /// Every 16 lanes hold the whole of A and B, and a 16-bit result takes a register to itself.
 MFMAFRAG_CONSTEXPR operand_layouts gfx11_layouts(const instruction_info& info) {
   const int groups = info.wave_size / 16;
-  const layout a = {{cols(16, 1)}, {rows(16, 1), copies(groups)}};
+  layout a = {{cols(16, 1)}, {rows(16, 1), copies(groups)}};  // g++ 12 cannot evaluate it if it is const.
   return {a,
           a.transposed(),
           {{copies(32 / bits_of(info.d)), rows(16 / groups, groups)}, {cols(16, 1), rows(groups, 1)}}};
