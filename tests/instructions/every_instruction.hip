@@ -1,0 +1,2 @@
+// Compiled for its assembly.
+#include "every_instruction.hpp"
