@@ -1,1 +1,21 @@
 # Each sample verifies its result, so each is a test too.
+set(one_of_each_family gfx90a gfx942 gfx1100 gfx1201)
+set(other_families gfx908 gfx950 gfx1030 gfx1250)
+
+mfmafrag_add_sample(simple_hgemm TIER smoke CUDA
+  EMULATE ${one_of_each_family} EXTENDED_EMULATE ${other_families} gfx1100-wave64
+  HIP ${one_of_each_family} EXTENDED_HIP ${other_families})
+mfmafrag_add_assembly_test(simple_hgemm TIER smoke HIP gfx90a gfx942 gfx908 gfx950 EXPECT v_mfma_f32_16x16x16_?f16)
+mfmafrag_add_assembly_test(simple_hgemm TIER smoke HIP gfx1100 gfx1201 EXPECT v_wmma_f32_16x16x16_f16)
+
+foreach(sample simple_sgemm simple_dgemm simple_i8gemm simple_gemv)
+  mfmafrag_add_sample(${sample} CUDA
+    EMULATE gfx942 gfx1201 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
+    HIP gfx942 EXTENDED_HIP ${one_of_each_family} ${other_families})
+endforeach()
+mfmafrag_add_assembly_test(simple_sgemm HIP gfx942 EXPECT v_mfma_f32_16x16x4_f32)
+mfmafrag_add_assembly_test(simple_dgemm HIP gfx942 EXPECT v_mfma_f64_16x16x4_f64)
+mfmafrag_add_assembly_test(simple_i8gemm HIP gfx942 EXPECT v_mfma_i32_16x16x32_i8)
+mfmafrag_add_assembly_test(simple_gemv HIP gfx942 EXPECT v_mfma_f32_16x16x16_bf16)
+
+mfmafrag_add_sample(hiprtc_gemm HIP gfx942 LIBRARIES hiprtc DEFINES "MFMAFRAG_INCLUDE=\"${PROJECT_SOURCE_DIR}/include\"")

@@ -1,5 +1,5 @@
-// Parsing these takes most of a small test's compile time. Neither the library nor a header that reads a test's
-// own macros belongs here.
+// Parsing these takes most of a small test's compile time. Neither the library nor a header that reads a
+// test's own macros belongs here.
 #pragma once
 
 #include <hip/hip_runtime.h>
