@@ -1,0 +1,64 @@
+// The operators that HIP's 8-bit floats lack, as does __half under PyTorch's flags. They compute in float,
+// and round the result only when both operands have the same type.
+#pragma once
+
+#include "types.hpp"
+
+namespace rocwmma::detail {
+
+template <class T>
+inline constexpr bool lacks_operators =
+#ifdef __HIP_NO_HALF_OPERATORS__
+    __is_same(T, hfloat16_t) ||
+#endif
+    __is_same(T, float8_t) || __is_same(T, bfloat8_t) || __is_same(T, float8_fnuz_t) ||
+    __is_same(T, bfloat8_fnuz_t);
+
+template <class T>
+inline constexpr bool is_operand = lacks_operators<T> || __is_same(T, float) || __is_same(T, int);
+
+// Has a type only for the operands that these operators serve.
+template <class A, class B,
+          bool = (lacks_operators<A> && is_operand<B>) || (is_operand<A> && lacks_operators<B>)>
+struct arithmetic {};
+template <class A, class B>
+struct arithmetic<A, B, true> {
+  using type = mfmafrag::detail::conditional<__is_same(A, B), A, float>;
+};
+
+}  // namespace rocwmma::detail
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators.
+#define MFMAFRAG_ARITHMETIC(symbol)                                                                \
+  template <class A, class B, class Result = typename rocwmma::detail::arithmetic<A, B>::type>     \
+  MFMAFRAG_HOST_DEVICE Result operator symbol(const A& a, const B& b) {                            \
+    return rocwmma::convert<Result>(rocwmma::convert<float>(a) symbol rocwmma::convert<float>(b)); \
+  }                                                                                                \
+  template <class A, class B, class = typename rocwmma::detail::arithmetic<A, B>::type>            \
+  MFMAFRAG_HOST_DEVICE A& operator symbol## = (A & a, const B& b) {                                \
+    return a = rocwmma::convert<A>(a symbol b);                                                    \
+  }
+#define MFMAFRAG_COMPARISON(symbol)                                                     \
+  template <class A, class B, class = typename rocwmma::detail::arithmetic<A, B>::type> \
+  MFMAFRAG_HOST_DEVICE bool operator symbol(const A& a, const B& b) {                   \
+    return rocwmma::convert<float>(a) symbol rocwmma::convert<float>(b);                \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+MFMAFRAG_ARITHMETIC(+)
+MFMAFRAG_ARITHMETIC(-)
+MFMAFRAG_ARITHMETIC(*)
+MFMAFRAG_ARITHMETIC(/)
+MFMAFRAG_COMPARISON(==)
+MFMAFRAG_COMPARISON(!=)
+MFMAFRAG_COMPARISON(<)
+MFMAFRAG_COMPARISON(<=)
+MFMAFRAG_COMPARISON(>)
+MFMAFRAG_COMPARISON(>=)
+#undef MFMAFRAG_ARITHMETIC
+#undef MFMAFRAG_COMPARISON
+
+template <class T, class = typename rocwmma::detail::arithmetic<T, T>::type>
+MFMAFRAG_HOST_DEVICE T operator-(const T& value) {
+  return rocwmma::convert<T>(-rocwmma::convert<float>(value));
+}

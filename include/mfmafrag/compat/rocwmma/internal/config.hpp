@@ -1,0 +1,102 @@
+// rocWMMA's macros and constants. Every other header here includes this one first.
+#pragma once
+
+// Code written for rocWMMA instantiates kernels for types that the target lacks, and decides on the host
+// whether to launch them. They compile to the true product here.
+#ifndef MFMAFRAG_SOFTWARE_FALLBACK
+#define MFMAFRAG_SOFTWARE_FALLBACK
+#endif
+
+#include "../../../arch/runtime.hpp"
+#include "../../../arch/targets.hpp"
+
+#define ROCWMMA_DEVICE __device__
+#define ROCWMMA_HOST __host__
+#define ROCWMMA_HOST_DEVICE __host__ __device__
+#define ROCWMMA_KERNEL __global__
+#define ROCWMMA_INLINE __forceinline__
+
+// The target's number, read as hexadecimal. A generic target gets one in its family that no GPU has.
+#if !defined(__amdgcn_processor__)
+#define MFMAFRAG_ROCWMMA_ID 0
+#elif defined(__gfx908__)
+#define MFMAFRAG_ROCWMMA_ID 0x908
+#elif defined(__gfx90a__)
+#define MFMAFRAG_ROCWMMA_ID 0x90a
+#elif defined(__gfx942__)
+#define MFMAFRAG_ROCWMMA_ID 0x942
+#elif defined(__gfx950__)
+#define MFMAFRAG_ROCWMMA_ID 0x950
+#elif defined(__gfx1100__)
+#define MFMAFRAG_ROCWMMA_ID 0x1100
+#elif defined(__gfx1101__)
+#define MFMAFRAG_ROCWMMA_ID 0x1101
+#elif defined(__gfx1102__)
+#define MFMAFRAG_ROCWMMA_ID 0x1102
+#elif defined(__gfx1103__)
+#define MFMAFRAG_ROCWMMA_ID 0x1103
+#elif defined(__gfx1150__)
+#define MFMAFRAG_ROCWMMA_ID 0x1150
+#elif defined(__gfx1151__)
+#define MFMAFRAG_ROCWMMA_ID 0x1151
+#elif defined(__gfx1152__)
+#define MFMAFRAG_ROCWMMA_ID 0x1152
+#elif defined(__gfx1153__)
+#define MFMAFRAG_ROCWMMA_ID 0x1153
+#elif defined(__gfx1200__)
+#define MFMAFRAG_ROCWMMA_ID 0x1200
+#elif defined(__gfx1201__)
+#define MFMAFRAG_ROCWMMA_ID 0x1201
+#elif defined(__gfx1250__)
+#define MFMAFRAG_ROCWMMA_ID 0x1250
+#elif defined(__gfx9_4_generic__)
+#define MFMAFRAG_ROCWMMA_ID 0x9ff
+#elif defined(__gfx11_generic__)
+#define MFMAFRAG_ROCWMMA_ID 0x11ff
+#elif defined(__gfx12_generic__)
+#define MFMAFRAG_ROCWMMA_ID 0x12ff
+#else
+#define MFMAFRAG_ROCWMMA_ID 1  // A GPU that rocWMMA does not support.
+#endif
+
+#define ROCWMMA_ARCH_HOST (MFMAFRAG_ROCWMMA_ID == 0)
+#define ROCWMMA_ARCH_GFX908 (MFMAFRAG_ROCWMMA_ID == 0x908)
+#define ROCWMMA_ARCH_GFX90A (MFMAFRAG_ROCWMMA_ID == 0x90a)
+#define ROCWMMA_ARCH_GFX942 (MFMAFRAG_ROCWMMA_ID == 0x942)
+#define ROCWMMA_ARCH_GFX950 (MFMAFRAG_ROCWMMA_ID == 0x950)
+#define ROCWMMA_ARCH_GFX1100 (MFMAFRAG_ROCWMMA_ID == 0x1100)
+#define ROCWMMA_ARCH_GFX1101 (MFMAFRAG_ROCWMMA_ID == 0x1101)
+#define ROCWMMA_ARCH_GFX1102 (MFMAFRAG_ROCWMMA_ID == 0x1102)
+#define ROCWMMA_ARCH_GFX1103 (MFMAFRAG_ROCWMMA_ID == 0x1103)
+#define ROCWMMA_ARCH_GFX1150 (MFMAFRAG_ROCWMMA_ID == 0x1150)
+#define ROCWMMA_ARCH_GFX1151 (MFMAFRAG_ROCWMMA_ID == 0x1151)
+#define ROCWMMA_ARCH_GFX1152 (MFMAFRAG_ROCWMMA_ID == 0x1152)
+#define ROCWMMA_ARCH_GFX1153 (MFMAFRAG_ROCWMMA_ID == 0x1153)
+#define ROCWMMA_ARCH_GFX1200 (MFMAFRAG_ROCWMMA_ID == 0x1200)
+#define ROCWMMA_ARCH_GFX1201 (MFMAFRAG_ROCWMMA_ID == 0x1201)
+#define ROCWMMA_ARCH_GFX1250 (MFMAFRAG_ROCWMMA_ID == 0x1250)
+#define ROCWMMA_ARCH_GFX9 (MFMAFRAG_ROCWMMA_ID >> 8 == 0x9)
+#define ROCWMMA_ARCH_GFX11 (MFMAFRAG_ROCWMMA_ID >> 8 == 0x11)
+#define ROCWMMA_ARCH_GFX12 (MFMAFRAG_ROCWMMA_ID >> 8 == 0x12)
+
+#if defined(__GFX9__) || defined(MFMAFRAG_WAVE64)
+#define ROCWMMA_WAVE64_MODE (!ROCWMMA_ARCH_HOST)
+#else
+#define ROCWMMA_WAVE64_MODE 0
+#endif
+#define ROCWMMA_WAVE32_MODE (!ROCWMMA_ARCH_HOST && !ROCWMMA_WAVE64_MODE)
+#define ROCWMMA_BLOCK_DIM_16_SUPPORTED 1
+#define ROCWMMA_BLOCK_DIM_32_SUPPORTED (ROCWMMA_ARCH_GFX9 || ROCWMMA_ARCH_HOST)
+#define ROCWMMA_FP8 (ROCWMMA_ARCH_GFX950 || ROCWMMA_ARCH_GFX12 || ROCWMMA_ARCH_HOST)
+#define ROCWMMA_FP8_FNUZ (ROCWMMA_ARCH_GFX942 || ROCWMMA_ARCH_HOST)
+
+namespace rocwmma {
+
+struct Constants {
+  static constexpr unsigned AMDGCN_WAVE_SIZE_32 = 32;
+  static constexpr unsigned AMDGCN_WAVE_SIZE_64 = 64;
+  /// 64 in the host pass, whatever the GPU.
+  static constexpr unsigned AMDGCN_WAVE_SIZE = mfmafrag::current_target().wave_size;
+};
+
+}  // namespace rocwmma

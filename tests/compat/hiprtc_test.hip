@@ -1,0 +1,26 @@
+// The headers under the real hipRTC, with no standard header in reach. Nothing is launched.
+#include <catch2/catch_test_macros.hpp>
+
+#include <string>
+#include <support/hiprtc.hpp>
+
+namespace {
+
+std::string compile(const char* source, const char* architecture) {
+  const std::string root = PROJECT_ROOT;
+  return support::compile_with_hiprtc(
+      source, architecture,
+      {"-std=c++17", "-nostdinc", "-I" + root, "-I" + root + "/include",
+       "-I" + root + "/include/mfmafrag/compat", "-DALL_HEADERS=\"" ALL_HEADERS "\""});
+}
+
+}  // namespace
+
+TEST_CASE("the standard headers are out of reach") { CHECK_THROWS(compile("#include <cstddef>", "gfx942")); }
+
+TEST_CASE("hipRTC compiles a kernel that includes every header") {
+  for (const char* architecture : {"gfx942", "gfx1201"}) {
+    const std::string code = compile("#include <tests/compat/rocwmma_kernel.hip>", architecture);
+    CHECK(code.find("square_each.kd") != std::string::npos);
+  }
+}
