@@ -1,0 +1,101 @@
+// The tensor copy engine (TMA) moves a box of a matrix between global and shared memory at one thread's
+// request. Beyond the matrix it reads zeros.
+#pragma once
+
+#include <cuda.h>  // For types only: nothing links to the driver.
+#include <cuda_runtime.h>
+
+#include "barrier.hpp"
+
+namespace mfmafrag::detail::hopper {
+
+/// A matrix in global memory. Its lines are its rows if it is row-major, and otherwise its columns.
+struct matrix_memory {
+  const void* data;
+  long long leading_dimension;
+};
+
+/// A size or a position: elements along a line, and lines.
+struct line_point {
+  int along;
+  int line;
+};
+
+template <bool RowMajor>
+MFMAFRAG_CONSTEXPR line_point in_lines(int row, int col) {
+  return RowMajor ? line_point{col, row} : line_point{row, col};
+}
+
+/// The element size of every matrix copied, and the length of a swizzled line in shared memory.
+inline constexpr int element_bytes = 2;
+inline constexpr int swizzled_line_bytes = 128;
+/// The swizzle XORs the index of each 16 bytes in a line with the line's, and so repeats after 8 lines.
+inline constexpr int swizzle_period_bytes = 8 * swizzled_line_bytes;
+
+/// The engine addresses global memory in units of this size.
+inline constexpr int granule_bytes = 16;
+
+/// Describes a matrix to the engine, which swizzles boxes whose lines are long enough. False if it cannot
+/// take the matrix: it is empty, or its lines do not start on granules.
+inline bool describe(CUtensorMap& map, matrix_memory matrix, line_point size, line_point box) {
+  static const auto encode = [] {
+    void* function = nullptr;
+    cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault);
+    return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
+  }();
+  const cuuint64_t extents[] = {static_cast<cuuint64_t>(size.along), static_cast<cuuint64_t>(size.line)};
+  const cuuint64_t stride = matrix.leading_dimension * element_bytes;
+  const cuuint32_t box_extents[] = {static_cast<cuuint32_t>(box.along), static_cast<cuuint32_t>(box.line)};
+  const cuuint32_t steps[] = {1, 1};
+  const auto swizzle = box.along * element_bytes == swizzled_line_bytes ? CU_TENSOR_MAP_SWIZZLE_128B
+                                                                        : CU_TENSOR_MAP_SWIZZLE_NONE;
+  const bool aligned = (reinterpret_cast<cuuint64_t>(matrix.data) | stride) % granule_bytes == 0;
+  return encode != nullptr && aligned && size.along > 0 && size.line > 0 &&
+         encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 2, const_cast<void*>(matrix.data), extents, &stride,
+                box_extents, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
+                CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
+}
+
+MFMAFRAG_DEVICE void prefetch(const CUtensorMap& map) {
+  asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
+}
+
+/// Starts to copy a box to shared memory. Its bytes count towards `landed`.
+MFMAFRAG_DEVICE void load_box(unsigned to, const CUtensorMap& map, line_point at, barrier landed) {
+  asm volatile(
+      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      " [%0], [%1, {%2, %3}], [%4];" ::"r"(to),
+      "l"(&map), "r"(at.along), "r"(at.line), "r"(landed.address)
+      : "memory");
+}
+
+/// The same with one read for several blocks of the cluster, each a bit of `ranks`.
+MFMAFRAG_DEVICE void multicast_box(unsigned to, const CUtensorMap& map, line_point at, barrier landed,
+                                   unsigned short ranks) {
+  asm volatile(
+      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+      " [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(to),
+      "l"(&map), "r"(at.along), "r"(at.line), "r"(landed.address), "h"(ranks)
+      : "memory");
+}
+
+/// Shows the engine what this thread has written to shared memory.
+MFMAFRAG_DEVICE void publish_to_copy_engine() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
+/// Starts to copy a box from shared memory. It skips what lies beyond the matrix, but by whole granules: if
+/// a line ends within one, the padding behind it is overwritten.
+MFMAFRAG_DEVICE void store_box(const CUtensorMap& map, line_point at, unsigned from) {
+  asm volatile(
+      "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];"
+      "cp.async.bulk.commit_group;" ::"l"(&map),
+      "r"(at.along), "r"(at.line), "r"(from)
+      : "memory");
+}
+
+/// Waits until all but this thread's latest `Pending` stores have read their shared memory.
+template <int Pending>
+MFMAFRAG_DEVICE void wait_for_stores() {
+  asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(Pending) : "memory");
+}
+
+}  // namespace mfmafrag::detail::hopper
