@@ -48,9 +48,9 @@ struct element_place {
 
 /// A member of `modifiers`, for programs that handle them by name.
 struct modifier_field {
-  const char* name;         ///< As spelt in `modifiers` and `option`.
-  bool modifiers::* flag;   ///< The member, if it is a flag.
-  int modifiers::* number;  ///< The member, if it is a number.
+  const char* name;                   ///< As spelt in `modifiers` and `option`.
+  decltype(&modifiers::clamp) flag;   ///< The member, if it is a flag.
+  decltype(&modifiers::cbsz) number;  ///< The member, if it is a number.
 
   /// Its value in `with`.
   [[nodiscard]] constexpr int get(const modifiers& with) const {

@@ -73,11 +73,10 @@ MFMAFRAG_CONSTEXPR layout rows_across_lanes(int height, int k, int groups, int r
 }
 
 /// A lane holds one run along K, but gfx950 reads an operand of eight registers as two of four.
-MFMAFRAG_CONSTEXPR layout mfma_input(const instruction_info& info, int k, number_format format) {
+MFMAFRAG_CONSTEXPR layout mfma_input(const instruction_info& info, int k, int bits) {
   const int groups = 64 / (info.m * info.blocks);
   const int share = k / groups;
-  return rows_across_lanes(info.m, k, groups, share * bits_of(format) == 256 ? share / 2 : share,
-                           info.blocks);
+  return rows_across_lanes(info.m, k, groups, share * bits == 256 ? share / 2 : share, info.blocks);
 }
 
 /// Groups of lanes take turns down the rows, four at a time or one for f64. Only 4x4 blocks lie across lanes.
@@ -89,20 +88,13 @@ MFMAFRAG_CONSTEXPR layout mfma_output(const instruction_info& info) {
           {cols(info.n, 1), blocks(lane_blocks, 1), rows(groups, run)}};
 }
 
-/// Every 16 lanes hold the whole of A and B, and a 16-bit result takes a register to itself.
-MFMAFRAG_CONSTEXPR operand_layouts gfx11_layouts(const instruction_info& info) {
-  const int groups = info.wave_size / 16;
-  layout a = {{cols(16, 1)}, {rows(16, 1), copies(groups)}};  // g++ 12 cannot evaluate it if it is const.
-  return {a,
-          a.transposed(),
-          {{copies(32 / bits_of(info.d)), rows(16 / groups, groups)}, {cols(16, 1), rows(groups, 1)}}};
-}
-
-/// From gfx12 on, the halves of a wave32 take turns along K in runs of up to `run_bits`. In a wave64 the
-/// upper 32 lanes take over the upper half of the registers, or are not read if there is only one.
-MFMAFRAG_CONSTEXPR layout wmma_operand(int k, int bits, int run_bits, int wave_size) {
+/// From gfx12 on, the halves of a wave32 take turns along K in runs of up to `run`, and 32 rows are two sets
+/// of registers. In a wave64 the upper 32 lanes take over the upper half of the registers, or are not read if
+/// there is only one.
+MFMAFRAG_CONSTEXPR layout wmma_operand(int height, int k, int bits, int run, int wave_size) {
   const int share = k / 2;
-  layout map = rows_across_lanes(16, k, 2, smaller(share, run_bits / bits));
+  layout map = rows_across_lanes(16, k, 2, smaller(share, run));
+  map.element.append(rows(height / 16, 16));
   if (wave_size == 32) return map;
   if (share * bits == 32) {
     map.lane.append(copies(2));
@@ -114,46 +106,49 @@ MFMAFRAG_CONSTEXPR layout wmma_operand(int k, int bits, int run_bits, int wave_s
   return {lower_half, map.lane};
 }
 
-MFMAFRAG_CONSTEXPR layout wmma_output(int wave_size) {
-  return wmma_operand(16, 32, 256, wave_size).transposed();
-}
-
-MFMAFRAG_CONSTEXPR operand_layouts gfx12_layouts(const instruction_info& info) {
-  const int bits = bits_of(info.a);
-  return {wmma_operand(stored_k(info), bits, 64, info.wave_size),
-          wmma_operand(info.k, bits, info.sparse ? 128 : 64, info.wave_size).transposed(),
-          wmma_output(info.wave_size)};
-}
-
-/// Where formats mix, the runs are 16 bytes, or 24 of 6-bit floats. 32 rows are two sets of registers.
-MFMAFRAG_CONSTEXPR operand_layouts gfx1250_layouts(const instruction_info& info) {
-  const auto input = [&info](number_format format) {
-    const int run = bits_of(format) < 8 ? 32 : info.selects_format ? 16 : 8;
-    return rows_across_lanes(16, info.k, 2, smaller(run, info.k / 2));
-  };
-  operand_layouts result = {input(info.a), input(info.b).transposed(), wmma_output(32)};
-  result.a.element.append(rows(info.m / 16, 16));
-  result.d.element.append(rows(info.m / 16, 16));
-  return result;
-}
-
-/// Four lanes share a row, a register at a time. A's registers alternate between rows 8 apart.
+/// On NVIDIA four lanes share a row, a register at a time. A's registers alternate between rows 8 apart.
 MFMAFRAG_CONSTEXPR layout mma_input(int height, int k, number_format format) {
   const int run = larger(32 / bits_of(format), 1);
   return {{cols(run, 1), rows(height / 8, 8), cols(k / (4 * run), 4 * run)}, {cols(4, run), rows(8, 1)}};
 }
 
-MFMAFRAG_CONSTEXPR operand_layouts layouts_of(const instruction_info& info) {
-  if (is_mfma(info.first)) {
-    return {mfma_input(info, stored_k(info), info.a), mfma_input(info, info.k, info.b).transposed(),
-            mfma_output(info)};
+/// The layout of A, or of B's transpose, which is `height` x `k`.
+MFMAFRAG_CONSTEXPR layout input_layout(const instruction_info& info, int height, int k,
+                                       number_format format) {
+  const int bits = bits_of(format);
+  if (is_mfma(info.first)) return mfma_input(info, k, bits);
+  if (info.first == instruction_set::rdna3) {  // Every 16 lanes hold the whole matrix.
+    return {{cols(16, 1)}, {rows(16, 1), copies(info.wave_size / 16)}};
   }
-  if (info.first == instruction_set::rdna3) return gfx11_layouts(info);
-  if (info.first == instruction_set::rdna4) return gfx12_layouts(info);
-  if (info.first == instruction_set::gfx1250) return gfx1250_layouts(info);
-  return {mma_input(info.m, stored_k(info), info.a),
-          mma_input(info.n, info.k, info.b).transposed(),
-          {{cols(2, 1), rows(info.m / 8, 8)}, {cols(4, 2), rows(8, 1)}}};
+  if (info.first == instruction_set::rdna4) {  // Runs of 8 bytes, which in a sparse A face 16 of B.
+    return wmma_operand(height, k, bits, 64 / bits * k / stored_k(info), info.wave_size);
+  }
+  if (info.first == instruction_set::gfx1250) {
+    return wmma_operand(height, k, bits, bits < 8 ? 32 : info.selects_format ? 16 : 8, info.wave_size);
+  }
+  return mma_input(height, k, format);
+}
+
+MFMAFRAG_CONSTEXPR layout a_layout_of(const instruction_info& info) {
+  return input_layout(info, info.m, stored_k(info), info.a);
+}
+
+MFMAFRAG_CONSTEXPR layout b_layout_of(const instruction_info& info) {
+  return input_layout(info, info.n, info.k, info.b).transposed();
+}
+
+MFMAFRAG_CONSTEXPR layout d_layout_of(const instruction_info& info) {
+  if (is_mfma(info.first)) return mfma_output(info);
+  if (is_nvidia(info.first)) return {{cols(2, 1), rows(2, 8)}, {cols(4, 2), rows(8, 1)}};
+  if (info.first == instruction_set::rdna3) {  // A 16-bit result has a register to itself.
+    const int groups = info.wave_size / 16;
+    return {{copies(32 / bits_of(info.d)), rows(16 / groups, groups)}, {cols(16, 1), rows(groups, 1)}};
+  }
+  return wmma_operand(16, info.m, 32, 8, info.wave_size).transposed();
+}
+
+MFMAFRAG_CONSTEXPR operand_layouts layouts_of(const instruction_info& info) {
+  return {a_layout_of(info), b_layout_of(info), d_layout_of(info)};
 }
 
 }  // namespace detail

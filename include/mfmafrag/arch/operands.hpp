@@ -38,7 +38,7 @@ MFMAFRAG_CONSTEXPR int operand_bits(const instruction_info& info, operand which)
 MFMAFRAG_CONSTEXPR layout index_layout(const instruction_info& info) {
   const int k = stored_k(info);
   if (!is_nvidia(info.first)) {
-    layout map = layouts_of(info).a;
+    layout map = a_layout_of(info);
     map.element.append(copies(16 / map.element.size()));
     return map;
   }
@@ -57,12 +57,12 @@ MFMAFRAG_CONSTEXPR layout scale_layout(const instruction_info& info, int height)
 /// The instruction must have the operand.
 MFMAFRAG_CONSTEXPR layout operand_layout(const instruction_info& info, operand which) {
   switch (which) {
-    case operand::a: return layouts_of(info).a;
-    case operand::b: return layouts_of(info).b;
+    case operand::a: return a_layout_of(info);
+    case operand::b: return b_layout_of(info);
     case operand::index: return index_layout(info);
     case operand::a_scale: return scale_layout(info, info.m);
     case operand::b_scale: return scale_layout(info, info.n).transposed();
-    default: return layouts_of(info).d;
+    default: return d_layout_of(info);
   }
 }
 
