@@ -106,16 +106,8 @@ MFMAFRAG_CONSTEXPR layout wmma_operand(int height, int k, int bits, int run, int
   return {lower_half, map.lane};
 }
 
-/// On NVIDIA four lanes share a row, a register at a time. A's registers alternate between rows 8 apart.
-MFMAFRAG_CONSTEXPR layout mma_input(int height, int k, number_format format) {
-  const int run = larger(32 / bits_of(format), 1);
-  return {{cols(run, 1), rows(height / 8, 8), cols(k / (4 * run), 4 * run)}, {cols(4, run), rows(8, 1)}};
-}
-
-/// The layout of A, or of B's transpose, which is `height` x `k`.
-MFMAFRAG_CONSTEXPR layout input_layout(const instruction_info& info, int height, int k,
-                                       number_format format) {
-  const int bits = bits_of(format);
+/// The layout of A, or of B's transpose: `height` x `k` values of `bits` each.
+MFMAFRAG_CONSTEXPR layout input_layout(const instruction_info& info, int height, int k, int bits) {
   if (is_mfma(info.first)) return mfma_input(info, k, bits);
   if (info.first == instruction_set::rdna3) {  // Every 16 lanes hold the whole matrix.
     return {{cols(16, 1)}, {rows(16, 1), copies(info.wave_size / 16)}};
@@ -126,15 +118,17 @@ MFMAFRAG_CONSTEXPR layout input_layout(const instruction_info& info, int height,
   if (info.first == instruction_set::gfx1250) {
     return wmma_operand(height, k, bits, bits < 8 ? 32 : info.selects_format ? 16 : 8, info.wave_size);
   }
-  return mma_input(height, k, format);
+  // On NVIDIA four lanes share a row, a register at a time, and A's registers alternate between rows 8 apart.
+  const int run = larger(32 / bits, 1);
+  return {{cols(run, 1), rows(height / 8, 8), cols(k / (4 * run), 4 * run)}, {cols(4, run), rows(8, 1)}};
 }
 
 MFMAFRAG_CONSTEXPR layout a_layout_of(const instruction_info& info) {
-  return input_layout(info, info.m, stored_k(info), info.a);
+  return input_layout(info, info.m, stored_k(info), bits_of(info.a));
 }
 
 MFMAFRAG_CONSTEXPR layout b_layout_of(const instruction_info& info) {
-  return input_layout(info, info.n, info.k, info.b).transposed();
+  return input_layout(info, info.n, info.k, bits_of(info.b)).transposed();
 }
 
 MFMAFRAG_CONSTEXPR layout d_layout_of(const instruction_info& info) {
