@@ -24,19 +24,24 @@ enum layout_t : unsigned {
 namespace detail {
 
 template <class Use>
-inline constexpr operand role_of = is_same<Use, matrix_a>   ? operand::a
-                                   : is_same<Use, matrix_b> ? operand::b
-                                                            : operand::accumulator;
+inline constexpr operand_role role_of = is_same<Use, matrix_a>   ? operand_role::a
+                                        : is_same<Use, matrix_b> ? operand_role::b
+                                                                 : operand_role::accumulator;
 
 template <class Use, int Rows, int Cols, class T, class Layout, class Schedule>
 using map_for =
     fragment_map<role_of<Use>, Rows, Cols, sizeof(T), Schedule::template arranged<is_same<Layout, col_major>>,
                  even_part(Schedule::waves)>;
 
+/// Vectors specialise this.
+template <class Fragment, class Use>
+struct map_source {
+  using type = map_for<Use, Fragment::rows, Fragment::cols, typename Fragment::element_type,
+                       typename Fragment::layout_type, typename Fragment::schedule_type>;
+};
+
 template <class Fragment>
-using map_of =
-    map_for<typename Fragment::use_type, Fragment::rows, Fragment::cols, typename Fragment::element_type,
-            typename Fragment::layout_type, typename Fragment::schedule_type>;
+using map_of = typename map_source<Fragment, typename Fragment::use_type>::type;
 
 template <class Fragment>
 inline constexpr int bytes_of = sizeof(typename Fragment::element_type);

@@ -23,15 +23,32 @@ MFMAFRAG_CONSTEXPR bool is_product(product_formats formats) {
 #ifdef MFMAFRAG_SOFTWARE_FALLBACK
 inline constexpr bool falls_back = true;
 #else
-inline constexpr bool falls_back = !device_pass || current_isa == instruction_set::portable;
+inline constexpr bool falls_back = current_isa == instruction_set::portable;
 #endif
 
-template <class A, class B, class Accumulator>
+#ifdef __amdgcn_processor__
+#define MFMAFRAG_TARGET_NAME __amdgcn_processor__
+#else
+#define MFMAFRAG_TARGET_NAME "this NVIDIA target"
+#endif
+
+/// False. A failed assertion shows its arguments.
+template <class... ElementTypes>
 inline constexpr bool target_has_instruction_for = false;
 
-template <number_format A, number_format B, number_format Sum, int Height, int K>
+/// The current target's choice from `List`, or -1, for fragments of a schedule that have a depth of `K`.
+template <class List, number_format A, number_format B, number_format Sum, class Schedule, int K>
 inline constexpr int instruction_for =
-    choose_instruction(dense_instructions(), {"", current_isa, wave_size}, {A, B, Sum}, Height, K);
+    choose_instruction(List(), {"", current_isa, wave_size}, {A, B, Sum},
+                       tile_height({"", current_isa, wave_size}, Schedule::template arranged<false>), K);
+
+template <class List, number_format A, number_format B, class Schedule>
+inline constexpr bool has_instruction = instruction_for<List, A, B, wide_sum_format(A), Schedule, 1> >= 0;
+
+template <class List>
+MFMAFRAG_CONSTEXPR bool lists_product(target gpu, number_format a, number_format b) {
+  return choose_instruction(List(), gpu, {a, b, wide_sum_format(a)}, 16, 1) >= 0;
+}
 
 /// A or B with zeros in its padding along K, where the user may have left anything, NaN included.
 template <class Fragment>
@@ -61,49 +78,87 @@ MFMAFRAG_DEVICE void convert_sum(To (&to)[Count], const From (&from)[Count]) {
   }
 }
 
-template <class D, class A, class B, class C>
-MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
+template <number_format Input>
+using wide_sum =
+    conditional<is_integer(Input), unsigned, conditional<Input == number_format::f64, double, float>>;
+
+/// D = A B + C by an instruction of `List`. The other arguments are those of `multiply_tiles`.
+template <class List, number_format A, number_format B, int K, class MapSum, class D, class C, int WordsA,
+          int WordsB, class... More>
+MFMAFRAG_DEVICE void issue_product(D& d, const words<WordsA>& a, const words<WordsB>& b, const C& c,
+                                   const More&... more) {
   using T = typename D::element_type;
-  constexpr number_format input_a = format_of<typename A::element_type>,
-                          input_b = format_of<typename B::element_type>;
-  constexpr number_format wide = wide_sum_format(input_a);
-  constexpr int height =
-      tile_height({"", current_isa, wave_size}, D::schedule_type::template arranged<false>);
-  constexpr int k = map_of<A>::value.extent(axis::col);
+  using schedule = typename D::schedule_type;
 
   // A 16-bit accumulator that no instruction takes is summed in f32 and rounded once.
+  constexpr number_format wide = wide_sum_format(A);
   constexpr number_format own = format_of<T> == format_of<typename C::element_type> ? format_of<T> : wide;
-  constexpr number_format summed = instruction_for<input_a, input_b, own, height, k> >= 0 ? own : wide;
-  constexpr int index = instruction_for<input_a, input_b, summed, height, k>;
-  using wide_type =
-      conditional<is_integer(wide), unsigned, conditional<wide == number_format::f64, double, float>>;
-  conditional<summed == wide, wide_type, T> sum[D::num_elements];
+  constexpr number_format summed = instruction_for<List, A, B, own, schedule, K> >= 0 ? own : wide;
+  using instruction = typename list_item<instruction_for<List, A, B, summed, schedule, K>, List>::type;
+  conditional<summed == wide, wide_sum<A>, T> sum[D::num_elements];
   detail::convert_sum(sum, c.x);
 
-  if constexpr (index >= 0 && device_pass) {
-    using options = sign_options<is_unsigned(input_a), is_unsigned(input_b)>;
-    detail::multiply_tiles<typename list_item<index, dense_instructions>::type, options, map_of<D>>(
-        sum, detail::to_words(a.x), detail::to_words(b.x));
-  } else if constexpr (device_pass) {
-#ifdef __amdgcn_processor__
-#define MFMAFRAG_TARGET __amdgcn_processor__
-#else
-#define MFMAFRAG_TARGET "this NVIDIA target"
-#endif
-    static_assert(
-        falls_back || target_has_instruction_for<typename A::element_type, typename B::element_type, T>,
-        "mfmafrag: " MFMAFRAG_TARGET
-        " has no matrix instruction for these element types. Use f16, "
-        "bf16 or int8, which all matrix cores take; or choose types with is_native (fp8 is FNUZ on "
-        "gfx942 and OCP elsewhere); or define MFMAFRAG_SOFTWARE_FALLBACK for a slow, exact path");
-#undef MFMAFRAG_TARGET
-    wide_type wide_a[A::num_elements], wide_b[B::num_elements];
-    detail::convert_sum(wide_a, a.x);
-    detail::convert_sum(wide_b, b.x);
-    detail::multiply_in_software<map_of<A>, map_of<B>, map_of<D>>(sum, wide_a, wide_b);
+  constexpr bool unsigned_a = is_unsigned(A), unsigned_b = is_unsigned(B);
+  if constexpr ((unsigned_a || unsigned_b) && !register_counts<instruction>::selects_sign) {
+    detail::multiply_as_signed<instruction, unsigned_a, unsigned_b, MapSum>(sum, a, b, more...);
+  } else {
+    detail::multiply_tiles<instruction, sign_options<unsigned_a, unsigned_b>, MapSum>(sum, a, b, more...);
   }
   detail::convert_sum(d.x, sum);
 }
+
+/// As `issue_product`, for the transposed product where the scheduler has laid the fragments out for that.
+template <class List, number_format A, number_format B, int K, class D, class C, int WordsA, int WordsB,
+          class... More>
+MFMAFRAG_DEVICE void multiply_natively(D& d, const words<WordsA>& a, const words<WordsB>& b, const C& c,
+                                       const More&... more) {
+  if constexpr (D::schedule_type::template arranged<false> == arrangement::swapped_tiles) {
+    static_assert(sizeof...(More) == 0,
+                  "mfmafrag: scaled and sparse products cannot use a chained scheduler; use the default one");
+    detail::issue_product<List, B, A, K, transposed_map<map_of<D>>>(d, b, a, c);
+  } else {
+    detail::issue_product<List, A, B, K, map_of<D>>(d, a, b, c, more...);
+  }
+}
+
+/// How fragments of two element types are multiplied. packed.hpp, scaled.hpp and sparse.hpp add their own.
+template <class ElementA, class ElementB>
+struct product {
+  static constexpr number_format input_a = format_of<ElementA>, input_b = format_of<ElementB>;
+
+  static MFMAFRAG_CONSTEXPR bool sums_into(number_format sum) { return is_product({input_a, input_b, sum}); }
+  static MFMAFRAG_CONSTEXPR bool is_native(target gpu) {
+    return lists_product<dense_instructions>(gpu, input_a, input_b);
+  }
+
+  template <class D, class A, class B, class C>
+  static MFMAFRAG_DEVICE void multiply_add(D& d, const A& padded_a, const B& padded_b, const C& c) {
+    const A a = detail::without_padding(padded_a);
+    const B b = detail::without_padding(padded_b);
+    if constexpr (has_instruction<dense_instructions, input_a, input_b, typename D::schedule_type>) {
+      constexpr int k = map_of<A>::value.extent(axis::col);
+      detail::multiply_natively<dense_instructions, input_a, input_b, k>(d, detail::to_words(a.x),
+                                                                         detail::to_words(b.x), c);
+    } else {
+      static_assert(
+          falls_back || target_has_instruction_for<ElementA, ElementB, typename D::element_type>,
+          "mfmafrag: " MFMAFRAG_TARGET_NAME
+          " has no matrix instruction for these element types. Use f16, "
+          "bf16 or int8, which all matrix cores take; or choose types with is_native (fp8 is FNUZ on "
+          "gfx942 and OCP elsewhere); or define MFMAFRAG_SOFTWARE_FALLBACK for a slow, exact path");
+      wide_sum<input_a> sum[D::num_elements], wide_a[A::num_elements], wide_b[B::num_elements];
+      detail::convert_sum(sum, c.x);
+      detail::convert_sum(wide_a, a.x);
+      detail::convert_sum(wide_b, b.x);
+      detail::multiply_in_software<map_of<A>, map_of<B>, map_of<D>>(sum, wide_a, wide_b);
+      detail::convert_sum(d.x, sum);
+    }
+  }
+};
+
+template <class Fragment>
+using integer_sums = fragment<typename Fragment::use_type, Fragment::m, Fragment::n, Fragment::k, int, void,
+                              typename Fragment::schedule_type>;
 
 }  // namespace detail
 
@@ -112,16 +167,14 @@ MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
 /// Without an argument it answers for the target being compiled for, and so says no in the host pass.
 template <class A, class B, class Accumulator>
 MFMAFRAG_CONSTEXPR bool is_native(target gpu = current_target()) {
-  constexpr number_format a = format_of<A>, b = format_of<B>;
-  return detail::is_product({a, b, format_of<Accumulator>}) &&
-         detail::choose_instruction(detail::dense_instructions(), gpu, {a, b, detail::wide_sum_format(a)}, 16,
-                                    1) >= 0;
+  return detail::product<A, B>::sums_into(format_of<Accumulator>) && detail::product<A, B>::is_native(gpu);
 }
 
 /// D = A B + C. D may be C.
 ///
-/// Integer sums wrap. Where the target has no instruction for the types, this does not compile, unless the
-/// target has no matrix cores at all or `MFMAFRAG_SOFTWARE_FALLBACK` is defined.
+/// Integers may be signed or unsigned, each operand on its own, and their sums wrap. Where the target has no
+/// instruction for the types, this does not compile, unless the target has no matrix cores at all or
+/// `MFMAFRAG_SOFTWARE_FALLBACK` is defined.
 template <class D, class A, class B, class C>
 MFMAFRAG_DEVICE void mma_sync(D& d, const A& a, const B& b, const C& c) {
   using detail::is_same;
@@ -134,10 +187,9 @@ MFMAFRAG_DEVICE void mma_sync(D& d, const A& a, const B& b, const C& c) {
   constexpr bool schedules = !schedule::cooperative && is_same<schedule, typename A::schedule_type> &&
                              is_same<schedule, typename B::schedule_type> &&
                              is_same<schedule, typename C::schedule_type>;
-  constexpr number_format input_a = format_of<typename A::element_type>,
-                          input_b = format_of<typename B::element_type>;
-  constexpr bool types = detail::is_product({input_a, input_b, format_of<typename C::element_type>}) &&
-                         detail::is_product({input_a, input_b, format_of<typename D::element_type>});
+  using product = detail::product<typename A::element_type, typename B::element_type>;
+  constexpr bool types = product::sums_into(format_of<typename C::element_type>) &&
+                         product::sums_into(format_of<typename D::element_type>);
   static_assert(
       uses,
       "mfmafrag: mma_sync takes an accumulator, a matrix_a, a matrix_b and an accumulator, in that order");
@@ -147,14 +199,38 @@ MFMAFRAG_DEVICE void mma_sync(D& d, const A& a, const B& b, const C& c) {
       schedules,
       "mfmafrag: the fragments of a product need the same scheduler, and not a cooperative one; store "
       "a cooperative fragment to LDS and load each wave's operand from there");
-  static_assert(
-      types,
-      "mfmafrag: these element types make no product. A and B have one type, or are both 8-bit integers "
-      "or both 8-bit floats; the accumulator is float, their own 16-bit type, double for double, or "
-      "int32_t for integers");
+  static_assert(types,
+                "mfmafrag: these element types make no product. A and B have one type, or are both 8-bit "
+                "integers, both 4-bit integers, both 8-bit floats or both scaled; only A may be sparse; the "
+                "accumulator is float, their own 16-bit type, double for double, or int32_t for integers");
   if constexpr (uses && shapes && schedules && types) {
     detail::check_whole_wave();
-    detail::multiply_add(d, detail::without_padding(a), detail::without_padding(b), c);
+    if constexpr (detail::device_pass) product::multiply_add(d, a, b, c);
+  }
+}
+
+/// Asks `mma_sync` to saturate: `mma_sync(d, a, b, c, saturating())`.
+struct saturating {};
+
+/// D = A B + C for integers. The exact sum is clamped to the range of D's type, once.
+///
+/// The instructions' own clamp is not used: MFMA has none, and it would act at every step along K.
+template <class D, class A, class B, class C>
+MFMAFRAG_DEVICE void mma_sync(D& d, const A& a, const B& b, const C& c, saturating /*mode*/) {
+  using T = typename D::element_type;
+  constexpr bool integers =
+      detail::is_integer(format_of<T>) && detail::is_integer(format_of<typename C::element_type>);
+  static_assert(integers, "mfmafrag: only integer sums saturate; leave saturating() out");
+  static_assert(A::cols <= 0x7fffffff / (255 * 255),
+                "mfmafrag: a saturating product needs a K of 33025 at most");
+  if constexpr (integers) {
+    detail::integer_sums<D> exact;
+    detail::integer_sums<C> zero = {};
+    mfmafrag::mma_sync(exact, a, b, zero);
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < D::num_elements; ++i) {
+      d.x[i] = detail::saturate_to_integer<T>(static_cast<long long>(c.x[i]) + exact.x[i]);
+    }
   }
 }
 

@@ -134,7 +134,7 @@ MFMAFRAG_HOST_DEVICE To saturate_to_integer(Wide value) {
   constexpr int bits = bits_of(format_of<To>);
   constexpr long long lowest = is_unsigned(format_of<To>) ? 0 : -(1LL << (bits - 1));
   constexpr long long highest = lowest + (1LL << bits) - 1;
-  if constexpr (is_integer(format_of<Wide>)) {
+  if constexpr (is_integer(format_of<Wide>) || is_same<Wide, long long>) {
     const long long exact = value;
     return static_cast<To>(exact < lowest ? lowest : exact > highest ? highest : exact);
   } else {

@@ -6,19 +6,20 @@
 
 namespace mfmafrag::detail {
 
-enum class operand { a, b, accumulator };
+enum class operand_role { a, b, accumulator };
 
 enum class arrangement {
   tiles,          // The target's usual choice.
   plain_tiles,    // Never interleaved, which is what transposing loads deliver.
   tiles_32x32,    // For the 32x32 MFMAs.
+  swapped_tiles,  // Those of the transposed product, in which B and A trade places.
   by_rows,        // Shared between waves, for row-major memory.
   by_cols,        // Shared between waves, for column-major memory.
   register_file,  // Row i is x[i], column l is lane l.
 };
 
 struct fragment_shape {
-  operand role;
+  operand_role role;
   int height;
   int width;
   int bytes;  // Of one element.
@@ -101,7 +102,7 @@ MFMAFRAG_CONSTEXPR layout amd_input_layout(target gpu, const fragment_shape& sha
 
   layout map = {{cols(run, 1), cols(share / run, run * groups)}, {rows(down.size, down.interleaved)}};
   down.append_to(map.element, axis::row);
-  if (shape.role == operand::a && shape.bytes == 8 && is_mfma(gpu.isa) && down.size == 16) {
+  if (shape.role == operand_role::a && shape.bytes == 8 && is_mfma(gpu.isa) && down.size == 16) {
     // The f64 MFMA deals its result's rows out one at a time, not in fours. Feeding it A's rows in the
     // inverse order makes x[i] the same element as in every other accumulator.
     map.lane = {rows(4, 4 * down.interleaved), rows(4, down.interleaved)};
@@ -115,11 +116,10 @@ MFMAFRAG_CONSTEXPR layout amd_input_layout(target gpu, const fragment_shape& sha
 
 /// NVIDIA keeps the instruction's own order, which is what ldmatrix delivers.
 MFMAFRAG_CONSTEXPR layout nvidia_input_layout(const fragment_shape& shape, int extent, int k) {
-  const int height = shape.role == operand::a ? 16 : 8;
-  const number_format same_width = shape.bytes == 1   ? number_format::i8
-                                   : shape.bytes == 2 ? number_format::f16
-                                                      : number_format::f32;
-  layout map = mma_input(height, round_up(k, larger(16 / shape.bytes, 4)), same_width);
+  const int height = shape.role == operand_role::a ? 16 : 8;
+  instruction_info model;
+  model.first = instruction_set::sm80;
+  layout map = input_layout(model, height, round_up(k, larger(16 / shape.bytes, 4)), 8 * shape.bytes);
   map.element.append(rows(divide_up(extent, height), height));
   return map;
 }
@@ -127,9 +127,9 @@ MFMAFRAG_CONSTEXPR layout nvidia_input_layout(const fragment_shape& shape, int e
 /// Waves split the longer side, whatever the memory order, so that a change of order stays within a wave.
 /// Adjacent lanes then take adjacent runs of up to 16 bytes.
 MFMAFRAG_CONSTEXPR layout cooperative_layout(int lanes, const fragment_shape& shape) {
-  if (shape.role == operand::b) {
+  if (shape.role == operand_role::b) {
     const bool by_rows = shape.arranged == arrangement::by_rows;
-    return cooperative_layout(lanes, {operand::a, shape.width, shape.height, shape.bytes,
+    return cooperative_layout(lanes, {operand_role::a, shape.width, shape.height, shape.bytes,
                                       by_rows ? arrangement::by_cols : arrangement::by_rows, shape.waves})
         .transposed();
   }
@@ -149,7 +149,7 @@ MFMAFRAG_CONSTEXPR layout cooperative_layout(int lanes, const fragment_shape& sh
   const int run = smaller(smaller(16 / shape.bytes, part.on(along)), share);
   const int lanes_along = smaller(part.on(along) / run, lanes), lanes_across = lanes / lanes_along;
   // An input that is strided along K is usually stored K-contiguous next, so a lane takes adjacent lines.
-  const bool transposes = shape.role == operand::a && along == axis::row;
+  const bool transposes = shape.role == operand_role::a && along == axis::row;
   const int depth = transposes ? smaller(part.col / lanes_across, 16 / shape.bytes) : 1;
 
   layout map = {{digit{run, along, 1}},
@@ -166,17 +166,23 @@ MFMAFRAG_CONSTEXPR layout fragment_layout(target gpu, const fragment_shape& shap
     return {{rows(slots, 1)}, {cols(gpu.wave_size, 1)}, {rows(shape.waves, slots)}};
   }
   if (shape.arranged >= arrangement::by_rows) return cooperative_layout(gpu.wave_size, shape);
+  if (shape.arranged == arrangement::swapped_tiles) {
+    const operand_role role = shape.role == operand_role::a   ? operand_role::b
+                              : shape.role == operand_role::b ? operand_role::a
+                                                              : shape.role;
+    return fragment_layout(gpu, {role, shape.width, shape.height, shape.bytes}).transposed();
+  }
 
   const bool interleave = !is_nvidia(gpu.isa) && shape.arranged != arrangement::plain_tiles;
-  if (shape.role == operand::accumulator) return accumulator_layout(gpu, shape, interleave);
-  const bool is_a = shape.role == operand::a;
+  if (shape.role == operand_role::accumulator) return accumulator_layout(gpu, shape, interleave);
+  const bool is_a = shape.role == operand_role::a;
   const int extent = is_a ? shape.height : shape.width, k = is_a ? shape.width : shape.height;
   const layout map = is_nvidia(gpu.isa) ? nvidia_input_layout(shape, extent, k)
                                         : amd_input_layout(gpu, shape, extent, k, interleave);
   return is_a ? map : map.transposed();
 }
 
-template <operand Role, int Height, int Width, int Bytes, arrangement Arranged = arrangement::tiles,
+template <operand_role Role, int Height, int Width, int Bytes, arrangement Arranged = arrangement::tiles,
           int Waves = 1>
 struct fragment_map {
   static constexpr layout value =

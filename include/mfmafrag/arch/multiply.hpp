@@ -18,8 +18,9 @@ MFMAFRAG_CONSTEXPR number_format wide_sum_format(number_format input) {
   return is_integer(input) ? number_format::i32 : input == number_format::f64 ? input : number_format::f32;
 }
 
-MFMAFRAG_CONSTEXPR bool takes(const instruction_info& info, number_format listed, number_format given) {
-  return listed == given || (info.selects_sign && listed == number_format::i8 && given == number_format::u8);
+/// An integer instruction is listed with its signed format, and serves the unsigned one too.
+MFMAFRAG_CONSTEXPR bool takes(number_format listed, number_format given) {
+  return listed == given || (is_integer(listed) && is_integer(given) && bits_of(listed) == bits_of(given));
 }
 
 /// The position of the instruction that covers `k` with least padding, and then in fewest steps; or -1.
@@ -32,7 +33,7 @@ MFMAFRAG_CONSTEXPR int choose_instruction(type_list<Instructions...> /*list*/, t
   for (int i = 0; i < static_cast<int>(sizeof...(Instructions)); ++i) {
     const instruction_info& info = all[i];
     if (!info.runs_on(gpu) || info.m != height || info.d != formats.sum) continue;
-    if (!takes(info, info.a, formats.a) || !takes(info, info.b, formats.b)) continue;
+    if (!takes(info.a, formats.a) || !takes(info.b, formats.b)) continue;
     const int excess = best < 0 ? -1 : round_up(k, info.k) - round_up(k, all[best].k);
     if (excess < 0 || (excess == 0 && info.k > all[best].k)) best = i;
   }
@@ -52,6 +53,8 @@ struct register_counts {
   static constexpr int d = layouts.d.element.size() * bits_of(Instruction::info.d) / 32;
   static constexpr int m = Instruction::info.m;
   static constexpr int n = Instruction::info.n;
+  static constexpr int stored = stored_k(Instruction::info);
+  static constexpr bool selects_sign = Instruction::info.selects_sign;
 };
 
 /// The `step`-th `Count` registers of a tile that has `Length`, filled up with zeros.
@@ -89,8 +92,11 @@ MFMAFRAG_DEVICE words<Packed> pack_sum(const words<Count>& spread) {
 }
 
 /// sum += A B. Each array is its tiles one after another, as fragment_layout.hpp lays them out.
-template <class Instruction, class Options, class MapSum, int WordsA, int WordsB, class Sum, int Slots>
-MFMAFRAG_DEVICE void multiply_tiles(Sum (&sum)[Slots], const words<WordsA>& a, const words<WordsB>& b) {
+/// Indices and scales follow as `more`: each gives its register for a tile of A, a tile of B and a step.
+template <class Instruction, class Options, class MapSum, int WordsA, int WordsB, class Sum, int Slots,
+          class... More>
+MFMAFRAG_DEVICE void multiply_tiles(Sum (&sum)[Slots], const words<WordsA>& a, const words<WordsB>& b,
+                                    const More&... more) {
   using counts = register_counts<Instruction>;
   constexpr int down = MapSum::value.extent(axis::row) / counts::m;
   constexpr int across = MapSum::value.extent(axis::col) / counts::n;
@@ -111,7 +117,8 @@ MFMAFRAG_DEVICE void multiply_tiles(Sum (&sum)[Slots], const words<WordsA>& a, c
     for (int tile = 0; tile < down * across; ++tile) {
       tiles[tile] = Instruction::template call<Options>(
           detail::operand_at<counts::a, length_a>(a.items + tile % down * length_a, step),
-          detail::operand_at<counts::b, length_b>(b.items + tile / down * length_b, step), tiles[tile]);
+          detail::operand_at<counts::b, length_b>(b.items + tile / down * length_b, step), tiles[tile],
+          more(tile % down, tile / down, step)...);
     }
   }
   MFMAFRAG_UNROLL
@@ -119,6 +126,39 @@ MFMAFRAG_DEVICE void multiply_tiles(Sum (&sum)[Slots], const words<WordsA>& a, c
     const words<packed> held = detail::pack_sum<packed>(tiles[tile]);
     detail::copy_bytes(sum + tile * slots, &held, sizeof(held));
   }
+}
+
+/// Each byte of `value` ^ `mask`.
+template <int Count>
+MFMAFRAG_DEVICE words<Count> flip_bytes(words<Count> value, unsigned mask) {
+  MFMAFRAG_UNROLL
+  for (int i = 0; i < Count; ++i) value[i] ^= mask * 0x01010101U;
+  return value;
+}
+
+/// `multiply_tiles` for unsigned bytes, with an instruction that reads signed ones. Flipping a byte's top
+/// bit gives s = u - 128, so u x = s x - (-128) x. The matrix cores compute that correction too. It repeats
+/// from tile to tile, so the compiler issues it once for each row or column of tiles.
+template <class Instruction, bool UnsignedA, bool UnsignedB, class MapSum, int WordsA, int WordsB, int Slots,
+          class... More>
+MFMAFRAG_DEVICE void multiply_as_signed(unsigned (&sum)[Slots], const words<WordsA>& a,
+                                        const words<WordsB>& b, const More&... more) {
+  using counts = register_counts<Instruction>;
+  constexpr unsigned terms =
+      WordsA * counts::m / MapSum::value.extent(axis::row) * counts::stored / counts::a;
+  const auto add_product = [&](unsigned (&to)[Slots], const words<WordsA>& left, const words<WordsB>& right) {
+    detail::multiply_tiles<Instruction, sign_options<false, false>, MapSum>(to, left, right, more...);
+  };
+  const auto signed_a = detail::flip_bytes(a, UnsignedA ? 0x80 : 0);
+  const auto signed_b = detail::flip_bytes(b, UnsignedB ? 0x80 : 0);
+  add_product(sum, signed_a, signed_b);
+
+  unsigned of_columns[Slots] = {}, of_rows[Slots] = {};
+  if constexpr (UnsignedA) add_product(of_columns, detail::flip_bytes(words<WordsA>{}, 0x80), signed_b);
+  if constexpr (UnsignedB) add_product(of_rows, signed_a, detail::flip_bytes(words<WordsB>{}, 0x80));
+  constexpr unsigned of_both = UnsignedA && UnsignedB ? 128 * 128 * terms : 0;
+  MFMAFRAG_UNROLL
+  for (int i = 0; i < Slots; ++i) sum[i] += of_both - of_columns[i] - of_rows[i];
 }
 
 }  // namespace mfmafrag::detail
