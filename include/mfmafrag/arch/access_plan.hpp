@@ -68,11 +68,14 @@ MFMAFRAG_CONSTEXPR access_plan ldmatrix_access(const layout& map, int bytes, acc
   return {kind, 4 * per_word, addresses, {loaded, map.lane, map.wave}};
 }
 
-/// gfx950's ds_read_tr: 16 lanes address 8 bytes each of a block 16 columns wide, and each gets a column.
-MFMAFRAG_CONSTEXPR access_plan read_tr_access(const layout& map, int bytes) {
-  const int width = 8 / bytes;
+/// AMD's transposing loads: 16 lanes address the rows of a block 16 columns wide, and each gets a column.
+/// gfx950 numbers the pieces of a row first. gfx1250 numbers eight rows first, or four for bytes.
+MFMAFRAG_CONSTEXPR access_plan read_tr_access(target gpu, const layout& map, int bytes, int width) {
+  const int first_rows = gpu.isa == instruction_set::cdna4 ? 1 : 4 * bytes;
   const digits column = {rows(width, 1)};
-  layout addresses = {{cols(width, 1)}, {cols(16 / width, width), rows(width, 1)}, map.wave};
+  layout addresses = {{cols(width, 1)},
+                      {rows(first_rows, 1), cols(16 / width, width), rows(width / first_rows, first_rows)},
+                      map.wave};
   for (int mask = 16; mask < map.lane.size(); mask *= 2) addresses.lane.append(map.lane.bit(mask));
   digits rest = map.element;
   for (int mask = 1; mask < width; mask *= 2) rest = without(rest, column.bit(mask));
@@ -92,9 +95,10 @@ MFMAFRAG_CONSTEXPR access_plan shared_access(target gpu, const layout& map, int 
   const digit low_lanes = map.lane.list[0];
   const bool column_per_lane =
       low_lanes.along == axis::col && low_lanes.stride == 1 && low_lanes.extent >= 16;
-  if (gpu.isa == instruction_set::cdna4 && bytes <= 2 && column_per_lane &&
-      map.run(axis::row) * bytes % 8 == 0) {
-    return read_tr_access(map, bytes);
+  const bool transposes = gpu.isa == instruction_set::cdna4 || gpu.isa == instruction_set::gfx1250;
+  const int width = gpu.isa == instruction_set::cdna4 && bytes == 2 ? 4 : 8;
+  if (transposes && bytes <= 2 && column_per_lane && map.run(axis::row) % width == 0) {
+    return read_tr_access(gpu, map, bytes, width);
   }
   return plain_access(map, bytes, 16);
 }

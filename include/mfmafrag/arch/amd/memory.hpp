@@ -53,21 +53,32 @@ MFMAFRAG_DEVICE bool is_shared(const T* address) {
   return __builtin_amdgcn_is_shared(address);
 }
 
-/// A load in which lanes get bytes that others address; see `shared_access`.
-template <access Kind, int Words, int Bytes, class T>
-MFMAFRAG_DEVICE words<Words> load_across_lanes(const T* address) {
+inline constexpr int global_space = 1, lds_space = 3;
+
+/// The pointer to a vector that builtins take. No named cast changes the address space.
+template <int Space, class Element, int Size>
+MFMAFRAG_DEVICE auto vector_at(const void* address) {
+  using vector __attribute__((vector_size(Size))) = Element;
 #ifdef __HIP__
-#define MFMAFRAG_LDS(type) \
-  ((__attribute__((address_space(3))) type __attribute__((vector_size(Words * 4)))*)address)
+  return (__attribute__((address_space(Space))) vector*)address;
 #else
-#define MFMAFRAG_LDS(type) address
+  return (vector*)address;
 #endif
-  if constexpr (Bytes == 2) {
-    return bit_cast<words<Words>>(__builtin_amdgcn_ds_read_tr16_b64_v4i16(MFMAFRAG_LDS(short)));
+}
+
+/// A load in which lanes get bytes that others address; see `shared_access`.
+template <access Kind, int Words, int Bytes>
+MFMAFRAG_DEVICE words<Words> load_across_lanes(const void* address) {
+  const auto from = vector_at<lds_space, conditional<Bytes == 2, short, int>, Words * 4>(address);
+  if constexpr (current_isa == instruction_set::gfx1250 && Bytes == 2) {
+    return bit_cast<words<Words>>(__builtin_amdgcn_ds_load_tr16_b128_v8i16(from));
+  } else if constexpr (current_isa == instruction_set::gfx1250) {
+    return bit_cast<words<Words>>(__builtin_amdgcn_ds_load_tr8_b64_v2i32(from));
+  } else if constexpr (Bytes == 2) {
+    return bit_cast<words<Words>>(__builtin_amdgcn_ds_read_tr16_b64_v4i16(from));
   } else {
-    return bit_cast<words<Words>>(__builtin_amdgcn_ds_read_tr8_b64_v2i32(MFMAFRAG_LDS(int)));
+    return bit_cast<words<Words>>(__builtin_amdgcn_ds_read_tr8_b64_v2i32(from));
   }
-#undef MFMAFRAG_LDS
 }
 
 /// Global memory through a buffer descriptor. The base and each row's offset stay in scalar registers, so
@@ -83,7 +94,7 @@ class row_buffer {
   }
 
   MFMAFRAG_DEVICE row_buffer(const void* base, unsigned pitch, unsigned lane_row, unsigned lane_byte)
-      : descriptor_(describe(base)), pitch_(uniform(pitch)), lane_offset_(lane_row * pitch + lane_byte) {}
+      : descriptor_(describe(base)), pitch_(pitch), lane_offset_(lane_row * pitch + lane_byte) {}
 
   template <int Size>
   [[nodiscard]] MFMAFRAG_DEVICE auto load(unsigned row, unsigned byte) const {
