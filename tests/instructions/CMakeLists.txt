@@ -5,32 +5,32 @@ mfmafrag_add_test(calculator_test HOST SOURCES calculator_test.cpp LIBRARIES mfm
 set(gpus gfx90a gfx942 gfx950 gfx1100 gfx1100-wave64 gfx1201 gfx1201-wave64 gfx1250)
 set(other_gpus gfx908 gfx9-4-generic gfx11-generic gfx12-generic)
 
-mfmafrag_add_test(execute_test EMULATE ${gpus} HIP gfx942 CUDA)
-mfmafrag_add_test(execute_sweep SOURCES execute_test.hip DEFINES DRAWS=16 TIER extended
+mfmafrag_add_test(execute_test EMULATE ${gpus} HIP gfx1100 CUDA)
+mfmafrag_add_test(execute_sweep SOURCES execute_test.hip DEFINES FIRST_DRAW=0 LAST_DRAW=12 TIER extended
   EMULATE ${gpus} ${other_gpus} CUDA)
 mfmafrag_add_test(operands_test EMULATE gfx950 gfx1100 EXTENDED_EMULATE gfx1201-wave64 gfx1250
   HIP gfx950 EXTENDED_HIP gfx1100 gfx1201-wave64 gfx1250 CUDA)
 
-# Every entry's mnemonic is in its own function's code.
-function(add_mnemonic_tests name tier)
+# Every entry's mnemonic and modifiers are in its own function's code.
+function(add_encoding_tests name tier)
   mfmafrag_add_assembly_test(${name} SOURCE every_instruction.hip HIP ${ARGN} EXPECT "v_(mfma|wmma)_" TIER ${tier})
   foreach(gpu IN LISTS ARGN)
     set(disassemble ${name}.assembly.${gpu})
     if(TEST ${disassemble})
-      add_test(NAME ${name}.mnemonics.${gpu} COMMAND check_mnemonics ${gpu} ${disassemble}/assembly.s)
+      add_test(NAME ${name}.encodings.${gpu} COMMAND check_encodings ${gpu} ${disassemble}/assembly.s)
       set_tests_properties(${disassemble} PROPERTIES FIXTURES_SETUP ${disassemble})
-      set_tests_properties(${name}.mnemonics.${gpu} PROPERTIES FIXTURES_REQUIRED ${disassemble})
-      mfmafrag_label_test(${name}.mnemonics.${gpu} ${tier})
+      set_tests_properties(${name}.encodings.${gpu} PROPERTIES FIXTURES_REQUIRED ${disassemble})
+      mfmafrag_label_test(${name}.encodings.${gpu} ${tier})
     endif()
   endforeach()
 endfunction()
 
 if(MFMAFRAG_RUNNER STREQUAL "hip")
-  add_executable(check_mnemonics check_mnemonics.cpp)
-  target_compile_options(check_mnemonics PRIVATE -xc++ -O0)
-  target_link_libraries(check_mnemonics PRIVATE mfmafrag::mfmafrag)
-  add_mnemonic_tests(every_instruction regression ${gpus})
-  add_mnemonic_tests(every_instruction_elsewhere extended ${other_gpus})
+  add_executable(check_encodings check_encodings.cpp)
+  target_compile_options(check_encodings PRIVATE -xc++ -O0)
+  target_link_libraries(check_encodings PRIVATE mfmafrag::mfmafrag)
+  add_encoding_tests(every_instruction regression ${gpus})
+  add_encoding_tests(every_instruction_elsewhere extended ${other_gpus})
 endif()
 
 set(messages "clamp need an iu8" "cbsz goes from" "abid goes from" "blgp goes from" "opsel and tied need"

@@ -5,47 +5,12 @@
 
 #include <mfmafrag/instructions.hpp>
 
-#ifndef DRAWS
-#define DRAWS 2  // Sets of modifiers for each instruction, besides none.
-#endif
+#include "draws.hpp"
 
 /// One lane's registers, for each `mfmafrag::operand`.
 struct lane_registers {
   unsigned of[7][32];
 };
-
-/// Draw 0 is no modifiers. Odd draws are pseudo-random, and each even one is the opposite of the one before,
-/// so that every flag is seen both ways.
-MFMAFRAG_CONSTEXPR mfmafrag::modifiers drawn_modifiers(const mfmafrag::instruction_info& info,
-                                                       mfmafrag::instruction_set isa, int draw) {
-  mfmafrag::modifiers with = mfmafrag::highest_modifiers(info, isa);
-  unsigned state = (draw + 1) / 2 + 7 * static_cast<int>(info.a) + 131 * static_cast<int>(info.b);
-  for (const char* letter = info.type; *letter != '\0'; ++letter) state = state * 31 + *letter;
-  const auto next = [&state, draw](int highest) {
-    state = state * 1664525 + 1013904223;
-    const int value = static_cast<int>(state >> 16) % (highest + 1);
-    return draw == 0 ? 0 : draw % 2 == 1 ? value : highest - value;
-  };
-  bool* const flags[] = {&with.a_unsigned, &with.b_unsigned, &with.clamp,    &with.opsel,     &with.tied,
-                         &with.negate_a,   &with.negate_b,   &with.negate_c, &with.absolute_c};
-  int* const numbers[] = {&with.cbsz, &with.blgp, &with.index_set, &with.a_scale_set, &with.b_scale_set};
-  for (bool* flag : flags) *flag = next(*flag ? 1 : 0) != 0;
-  for (int* number : numbers) *number = next(*number);
-  with.abid = next((1 << with.cbsz) - 1);
-  return with;
-}
-
-/// The draws that an instruction is run with. Where 25 pairs of formats share an opcode, they share the
-/// draws.
-MFMAFRAG_CONSTEXPR bool is_drawn(const mfmafrag::instruction_info& info, mfmafrag::instruction_set isa,
-                                 int draw) {
-  const mfmafrag::modifiers highest = mfmafrag::highest_modifiers(info, isa);
-  if (!highest.clamp && !highest.negate_a && !highest.negate_c &&
-      highest.blgp + highest.index_set + highest.b_scale_set == 0) {
-    return draw == 0;
-  }
-  return !info.selects_format || draw == (static_cast<int>(info.a) + static_cast<int>(info.b)) % (DRAWS + 1);
-}
 
 template <class Instruction, int Draw>
 struct drawn_option {
@@ -81,13 +46,13 @@ __device__ __attribute__((noinline)) void execute_once(lane_registers* lane) {
   __builtin_memcpy(lane->of[static_cast<int>(operand::d)], &d.registers, sizeof d.registers);
 }
 
-template <class Instruction, int Draw = 0>
+template <class Instruction, int Draw = FIRST_DRAW>
 MFMAFRAG_DEVICE void execute_draw(int draw, lane_registers* lane) {
   constexpr bool exists = is_drawn(Instruction::info, mfmafrag::current_target().isa, Draw);
   if constexpr (exists) {
     if (draw == Draw) execute_once<Instruction, Draw>(lane);
   }
-  if constexpr (Draw < DRAWS) execute_draw<Instruction, Draw + 1>(draw, lane);
+  if constexpr (Draw < LAST_DRAW) execute_draw<Instruction, Draw + 1>(draw, lane);
 }
 
 template <class Instruction>

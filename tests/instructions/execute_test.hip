@@ -189,14 +189,14 @@ void check_instruction(const catalogue_entry& entry, int position, int draw) {
 
 }  // namespace
 
-TEST_CASE("every instruction gives the scalar product, with and without modifiers") {
+TEST_CASE("every instruction gives the scalar product under its modifiers") {
   const support::device_info device = support::device_or_skip();
   target gpu = find_target(device.architecture.c_str());
   gpu.wave_size = device.wave_size;
   const std::vector<catalogue_entry> entries = instructions_of(gpu);
   REQUIRE(!entries.empty());
   for (std::size_t position = 0; position < entries.size(); ++position) {
-    for (int draw = 0; draw <= DRAWS; ++draw) {
+    for (int draw = FIRST_DRAW; draw <= LAST_DRAW; ++draw) {
       const catalogue_entry& entry = entries[position];
       if (is_drawn(entry.info, gpu.isa, draw)) check_instruction(entry, static_cast<int>(position), draw);
     }
