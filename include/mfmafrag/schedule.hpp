@@ -29,10 +29,8 @@ struct wave_grid {
   static constexpr int along_x = larger(X / wave_size, 1);
   static constexpr int along_y = larger(X * Y / wave_size / along_x, 1);
 
-  static MFMAFRAG_DEVICE unsigned x() { return along_x == 1 ? 0 : uniform(threadIdx.x / wave_size); }
-  static MFMAFRAG_DEVICE unsigned y() {
-    return along_y == 1 ? 0 : uniform(threadIdx.y / larger(wave_size / X, 1));
-  }
+  static MFMAFRAG_DEVICE unsigned x() { return along_x == 1 ? 0 : threadIdx.x / wave_size; }
+  static MFMAFRAG_DEVICE unsigned y() { return along_y == 1 ? 0 : threadIdx.y / larger(wave_size / X, 1); }
 };
 
 enum class wave_order { row_major, col_major, row_slice, col_slice };
@@ -100,6 +98,20 @@ struct block_32x32 : detail::one_wave<detail::arrangement::tiles_32x32> {};
 /// Like default_schedule, but arranged for the transposing LDS loads of gfx950 and gfx1250 rather than for
 /// wide loads of column-major A and row-major B.
 struct plain_tiles : detail::one_wave<detail::arrangement::plain_tiles> {};
+
+/// Like default_schedule, for a chain of products in which each result is the next one's A, as in attention.
+///
+/// `apply_fragment` then makes a 16-bit A of an accumulator without moving elements between lanes, but for
+/// the duplicates that gfx11 needs. An AMD accumulator resembles B, so there the instructions compute the
+/// transposed product. That shows only in which element `x[i]` is.
+struct chained_as_a
+    : detail::one_wave<detail::is_nvidia(detail::current_isa) ? detail::arrangement::tiles
+                                                              : detail::arrangement::swapped_tiles> {};
+
+/// As chained_as_a, where each result is the next one's B. Here it is NVIDIA that transposes.
+struct chained_as_b
+    : detail::one_wave<detail::is_nvidia(detail::current_isa) ? detail::arrangement::swapped_tiles
+                                                              : detail::arrangement::tiles> {};
 
 /// All waves share the fragment, numbered along y first.
 template <unsigned BlockX, unsigned BlockY>

@@ -91,6 +91,14 @@ MFMAFRAG_DEVICE words<Packed> pack_sum(const words<Count>& spread) {
   }
 }
 
+/// If gfx908's steps may overlap, LLVM moves the sums between accumulation registers on every trip round the
+/// caller's loop, at two instructions a register.
+template <instruction_set Isa, class Mask = int>
+MFMAFRAG_DEVICE void end_step() {
+  [[maybe_unused]] constexpr Mask all_but_matrix_instructions = 0x7f6;
+  if constexpr (Isa == instruction_set::cdna1) __builtin_amdgcn_sched_barrier(all_but_matrix_instructions);
+}
+
 /// sum += A B. Each array is its tiles one after another, as fragment_layout.hpp lays them out.
 /// Indices and scales follow as `more`: each gives its register for a tile of A, a tile of B and a step.
 template <class Instruction, class Options, class MapSum, int WordsA, int WordsB, class Sum, int Slots,
@@ -113,6 +121,7 @@ MFMAFRAG_DEVICE void multiply_tiles(Sum (&sum)[Slots], const words<WordsA>& a, c
   }
   MFMAFRAG_UNROLL
   for (int step = 0; step < steps; ++step) {  // Outermost, so that neighbouring instructions are independent.
+    if (step > 0) detail::end_step<current_isa>();
     MFMAFRAG_UNROLL
     for (int tile = 0; tile < down * across; ++tile) {
       tiles[tile] = Instruction::template call<Options>(

@@ -121,11 +121,9 @@ MFMAFRAG_DEVICE auto load_whole(const Memory& memory, unsigned wave) {
   }
   if constexpr (prefers_buffer<Map, Memory>) {
     if (buffer_for<Memory>::reaches(memory.data)) {
-      const coordinate origin = detail::lane_origin<Map>(wave);
-      const buffer_for<Memory> buffer(memory.data, memory.pitch * bytes, origin.row, origin.col * bytes);
-      return detail::load_each<plan, Map, bytes>([&](coordinate offset) {
-        return buffer.template load<width_of<plan> * bytes>(offset.row, offset.col * bytes);
-      });
+      const buffer_for<Memory> buffer(memory.data, memory.pitch, bytes, detail::lane_origin<Map>(wave));
+      return detail::load_each<plan, Map, bytes>(
+          [&](coordinate offset) { return buffer.template load<width_of<plan> * bytes>(offset); });
     }
   }
   return detail::load_planned<plan, Map>(memory, wave);
@@ -137,10 +135,9 @@ MFMAFRAG_DEVICE void store_whole(const Memory& memory, unsigned wave, const word
   using plan = plain_plan<Map, bytes, widest_access<Memory>>;
   if constexpr (prefers_buffer<Map, Memory>) {
     if (buffer_for<Memory>::reaches(memory.data)) {
-      const coordinate origin = detail::lane_origin<Map>(wave);
-      const buffer_for<Memory> buffer(memory.data, memory.pitch * bytes, origin.row, origin.col * bytes);
+      const buffer_for<Memory> buffer(memory.data, memory.pitch, bytes, detail::lane_origin<Map>(wave));
       return detail::store_each<plan, Map, bytes>(held, [&](coordinate offset, const char* source) {
-        buffer.template store<width_of<plan> * bytes>(offset.row, offset.col * bytes, source);
+        buffer.template store<width_of<plan> * bytes>(offset, source);
       });
     }
   }

@@ -16,6 +16,7 @@ MFMAFRAG_DEVICE unsigned lane_id() {
 }
 
 /// Tells the compiler that every lane has the same value, which then lives in a scalar register.
+/// LLVM never hoists this out of a loop, so it suits only what changes in the loop anyway.
 MFMAFRAG_DEVICE unsigned uniform(unsigned value) {
   return static_cast<unsigned>(__builtin_amdgcn_readfirstlane(static_cast<int>(value)));
 }
@@ -23,6 +24,8 @@ MFMAFRAG_DEVICE unsigned uniform(unsigned value) {
 MFMAFRAG_DEVICE bool whole_wave_is_active() {
   return __builtin_popcountll(__builtin_amdgcn_read_exec()) == wave_size;
 }
+
+MFMAFRAG_DEVICE bool any_lane(bool vote) { return __builtin_amdgcn_ballot_w64(vote) != 0; }
 
 MFMAFRAG_DEVICE void stop_kernel() { __builtin_trap(); }
 
@@ -50,8 +53,10 @@ MFMAFRAG_DEVICE unsigned read_partner(Word value) {
     return data_parallel_move<0b11'10'01'00 ^ (Mask * 0b01'01'01'01)>(value);
   } else if constexpr (Mask < 16 && has_permlane) {
     return data_parallel_move<row_xmask + Mask>(value);
-  } else if constexpr (Mask == 4) {  // A half mirror flips three bits.
-    return read_partner<3>(data_parallel_move<row_half_mirror>(value));
+  } else if constexpr (Mask == 7) {
+    return data_parallel_move<row_half_mirror>(value);
+  } else if constexpr (Mask == 4) {
+    return read_partner<3>(read_partner<7>(value));
   } else if constexpr (Mask == 8) {
     return data_parallel_move<row_rotate + 8>(value);
   } else if constexpr (Mask == 16 && has_permlane) {

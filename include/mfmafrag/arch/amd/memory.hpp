@@ -93,13 +93,18 @@ class row_buffer {
     return !__builtin_amdgcn_is_shared(address) && !__builtin_amdgcn_is_private(address);
   }
 
-  MFMAFRAG_DEVICE row_buffer(const void* base, unsigned pitch, unsigned lane_row, unsigned lane_byte)
-      : descriptor_(describe(base)), pitch_(pitch), lane_offset_(lane_row * pitch + lane_byte) {}
+  /// `pitch` and all columns count elements of `bytes` each.
+  MFMAFRAG_DEVICE row_buffer(const void* base, unsigned pitch, int bytes, coordinate origin)
+      : descriptor_(describe(base)),
+        pitch_(pitch),
+        bytes_(bytes),
+        lane_offset_((origin.row * pitch + origin.col) * bytes) {}
 
   template <int Size>
-  [[nodiscard]] MFMAFRAG_DEVICE auto load(unsigned row, unsigned byte) const {
+  [[nodiscard]] MFMAFRAG_DEVICE auto load(coordinate offset) const {
     using raw = raw_bytes<Size, 1>;
-    const auto lane = static_cast<int>(lane_offset_ + byte), scalar = static_cast<int>(row * pitch_);
+    const auto lane = static_cast<int>(lane_offset_ + offset.col * bytes_);
+    const auto scalar = static_cast<int>(offset.row * bytes_ * pitch_);
     if constexpr (Size == 1)
       return raw::to_words(__builtin_amdgcn_raw_buffer_load_b8(descriptor_, lane, scalar, 0));
     if constexpr (Size == 2)
@@ -113,14 +118,16 @@ class row_buffer {
   }
 
   template <int Size>
-  MFMAFRAG_DEVICE void store(unsigned row, unsigned byte, const void* source) const {
+  MFMAFRAG_DEVICE void store(coordinate offset, const void* source) const {
     const auto value = raw_bytes<Size, 1>::from(source);
-    const auto lane = static_cast<int>(lane_offset_ + byte), scalar = static_cast<int>(row * pitch_);
-    if constexpr (Size == 1) __builtin_amdgcn_raw_buffer_store_b8(value, descriptor_, lane, scalar, 0);
-    if constexpr (Size == 2) __builtin_amdgcn_raw_buffer_store_b16(value, descriptor_, lane, scalar, 0);
-    if constexpr (Size == 4) __builtin_amdgcn_raw_buffer_store_b32(value, descriptor_, lane, scalar, 0);
-    if constexpr (Size == 8) __builtin_amdgcn_raw_buffer_store_b64(value, descriptor_, lane, scalar, 0);
-    if constexpr (Size == 16) __builtin_amdgcn_raw_buffer_store_b128(value, descriptor_, lane, scalar, 0);
+    // The row goes into the lane's offset. LLVM shares a scalar one with a preceding loop's loads, misplaces
+    // it in a vector register, and then wraps the store in a loop over the lanes.
+    const auto at = static_cast<int>(lane_offset_ + (offset.row * pitch_ + offset.col) * bytes_);
+    if constexpr (Size == 1) __builtin_amdgcn_raw_buffer_store_b8(value, descriptor_, at, 0, 0);
+    if constexpr (Size == 2) __builtin_amdgcn_raw_buffer_store_b16(value, descriptor_, at, 0, 0);
+    if constexpr (Size == 4) __builtin_amdgcn_raw_buffer_store_b32(value, descriptor_, at, 0, 0);
+    if constexpr (Size == 8) __builtin_amdgcn_raw_buffer_store_b64(value, descriptor_, at, 0, 0);
+    if constexpr (Size == 16) __builtin_amdgcn_raw_buffer_store_b128(value, descriptor_, at, 0, 0);
   }
 
  private:
@@ -137,6 +144,7 @@ class row_buffer {
 
   __amdgpu_buffer_rsrc_t descriptor_;
   unsigned pitch_;
+  unsigned bytes_;
   unsigned lane_offset_;
 };
 
