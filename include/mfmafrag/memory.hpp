@@ -72,6 +72,9 @@ struct oriented {
   static_assert(!is_same<Layout, void>,
                 "mfmafrag: this fragment has no memory layout; give its type row_major or col_major, or pass "
                 "mem_row_major or mem_col_major to this call");
+  static_assert(bits_of(format_of<typename Fragment::element_type>) >= 8,
+                "mfmafrag: a 4-bit, scaled or sparse fragment loads from a packed_pointer, scaled_pointer or "
+                "sparse_pointer, and cannot be stored");
   static constexpr bool turned = is_same<Layout, col_major>;
   using map = conditional<turned, transposed_map<map_of<Fragment>>, map_of<Fragment>>;
   static constexpr int height = turned ? Fragment::cols : Fragment::rows;
