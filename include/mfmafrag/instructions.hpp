@@ -153,39 +153,41 @@ struct instruction_operand {
   template <class T>
   [[nodiscard]] MFMAFRAG_DEVICE T get(int slot) const {
     check<T>();
-    const int word = slot * bits / 32;
-    const int shift = slot * bits % 32;
-    unsigned long long window = registers[word];
-    if (shift + bits > 32) window |= static_cast<unsigned long long>(registers[word + 1]) << 32;
-    window = window >> shift & mask;
-    if constexpr (format_of<T> == number_format::i8 && detail::is_integer(format)) {
-      constexpr unsigned sign = 1U << (bits - 1);
-      window = (window ^ sign) - sign;
+    if constexpr (bits >= 8) {
+      T value;
+      detail::copy_bytes(&value, reinterpret_cast<const char*>(&registers) + slot * sizeof(T), sizeof(T));
+      return value;
+    } else {
+      const int word = slot * bits / 32;
+      const int shift = slot * bits % 32;
+      unsigned code = registers[word] >> shift;
+      if (shift + bits > 32) code |= registers[word + 1] << (32 - shift);
+      constexpr bool is_signed = format == number_format::i4 && format_of<T> == number_format::i8;
+      constexpr unsigned sign = is_signed ? 8 : 0;
+      return detail::bit_cast<T>(static_cast<unsigned char>(((code & mask) ^ sign) - sign));
     }
-    T value;
-    detail::copy_bytes(&value, &window, sizeof value);
-    return value;
   }
 
   /// Puts an element in a slot.
   template <class T>
   MFMAFRAG_DEVICE void set(int slot, T value) {
     check<T>();
-    const int word = slot * bits / 32;
-    const int shift = slot * bits % 32;
-    unsigned long long window = 0;
-    detail::copy_bytes(&window, &value, sizeof value);
-    window = (window & mask) << shift;
-    registers[word] = static_cast<unsigned>((registers[word] & ~(mask << shift)) | window);
-    if (shift + bits > 32) {
-      registers[word + 1] =
-          static_cast<unsigned>((registers[word + 1] & ~(mask << shift >> 32)) | window >> 32);
+    if constexpr (bits >= 8) {
+      detail::copy_bytes(reinterpret_cast<char*>(&registers) + slot * sizeof(T), &value, sizeof(T));
+    } else {
+      const int word = slot * bits / 32;
+      const int shift = slot * bits % 32;
+      const unsigned code = detail::bit_cast<unsigned char>(value) & mask;
+      registers[word] = (registers[word] & ~(mask << shift)) | code << shift;
+      if (shift + bits > 32) {  // A 6-bit element can straddle two registers.
+        registers[word + 1] = (registers[word + 1] & ~(mask >> (32 - shift))) | code >> (32 - shift);
+      }
     }
   }
 
  private:
   static constexpr number_format format = detail::operand_format(Instruction::info, Which);
-  static constexpr unsigned long long mask = ~0ULL >> (64 - bits);
+  static constexpr unsigned mask = (1U << detail::smaller(bits, 8)) - 1;
 
   template <class T>
   static MFMAFRAG_DEVICE void check() {

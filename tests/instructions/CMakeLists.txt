@@ -36,7 +36,7 @@ endif()
 set(messages "clamp need an iu8" "cbsz goes from" "abid goes from" "blgp goes from" "opsel and tied need"
   "negate_b need" "absolute_c need" "index_set needs" "b_scale_set need")
 list(JOIN messages ".*" in_order)
-mfmafrag_add_compile_failure_test(illegal_modifiers SOURCE misuse.hip EMULATE gfx942 HIP gfx942
+mfmafrag_add_compile_failure_test(illegal_modifiers SOURCE misuse.hip DEFINES MODIFIERS EMULATE gfx942 HIP gfx942
   MESSAGE "${in_order}")
 set(messages "only a sparse instruction" "target lacks this instruction" "takes its index"
   "operand's number format" "another wave size")

@@ -12,7 +12,7 @@ __device__ void run() {
       execute<Options...>(a_operand<Instruction>{}, b_operand<Instruction>{}, c_operand<Instruction>{}));
 }
 
-#ifndef OPERANDS
+#if defined(MODIFIERS)
 __global__ void illegal_modifiers() {
   run<mfma_i32_16x16x32_i8, option::clamp>();
   run<mfma_f32_16x16x4_4b_f16, option::cbsz<3>>();
@@ -24,7 +24,7 @@ __global__ void illegal_modifiers() {
   run<mfma_f32_16x16x16_f16, option::index_set<1>>();
   run<mfma_f32_16x16x16_f16, option::a_scale_set<1>>();
 }
-#else
+#elif defined(OPERANDS)
 __global__ void illegal_operands(const float* values) {
   [[maybe_unused]] const index_operand<mfma_f32_16x16x16_f16> index;
   run<mfma_f32_16x16x32_f16>();

@@ -3,6 +3,8 @@
 #include <cstring>
 #include <vector>
 
+#include <mfmafrag/mfmafrag.hpp>  // First, so that none of its internal names can hide a public one below.
+
 #include <mfmafrag/catalogue.hpp>
 #include <mfmafrag/instructions.hpp>
 #include <support/test.hpp>

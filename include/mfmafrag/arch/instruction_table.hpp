@@ -25,6 +25,10 @@ MFMAFRAG_CONSTEXPR instruction_info complete(instruction_info info) {
   return info;
 }
 
+MFMAFRAG_CONSTEXPR int result_words(const instruction_info& info, int c_words) {
+  return c_words * bits_of(info.d) / bits_of(info.c);
+}
+
 /// Registers that become whichever vector type a builtin's parameter has.
 template <int Count>
 struct builtin_operand {
@@ -105,8 +109,9 @@ MFMAFRAG_CONSTEXPR int f8f6f4_code() {
 #define MFMAFRAG_DEFINE_ENTRY(type, facts, parameters, ...)                                                  \
   struct type {                                                                                              \
     static constexpr instruction_info info = detail::complete({#type, MFMAFRAG_UNWRAP facts});               \
-    template <class Options, int A, int B, int C, int D = C * bits_of(info.d) / bits_of(info.c)>             \
-    static MFMAFRAG_DEVICE detail::words<D> call parameters {                                                \
+    template <class Options, int A, int B, int C>                                                            \
+    static MFMAFRAG_DEVICE auto call parameters {                                                            \
+      [[maybe_unused]] constexpr int D = detail::result_words(info, C);                                      \
       [[maybe_unused]] constexpr modifiers with = Options::value;                                            \
       __VA_ARGS__;                                                                                           \
     }                                                                                                        \
@@ -114,6 +119,7 @@ MFMAFRAG_CONSTEXPR int f8f6f4_code() {
 
 #define MFMAFRAG_NAME_ENTRY(type, ...) , instructions::type
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `list` is a name being declared.
 /// Defines a table's types in `instructions`, and `detail::list` as the list of them.
 #define MFMAFRAG_DEFINE_TABLE(list, table)                                                                   \
   namespace instructions {                                                                                   \
@@ -122,6 +128,7 @@ MFMAFRAG_CONSTEXPR int f8f6f4_code() {
   namespace detail {                                                                                         \
   using list = list_after<void table(MFMAFRAG_NAME_ENTRY)>::type;                                            \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// The statement that calls an AMD builtin.
 #define MFMAFRAG_BUILTIN(builtin, ...)                                                                       \

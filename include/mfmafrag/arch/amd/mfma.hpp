@@ -78,6 +78,7 @@ MFMAFRAG_DEFINE_TABLE(mfma_fixed_formats, MFMAFRAG_MFMA_TABLE)
     MFMAFRAG_BUILTIN(builtin, detail::pass(detail::padded<8>(a)), detail::pass(detail::padded<8>(b)),        \
                      detail::pass(c), a_code, b_code, __VA_ARGS__))
 
+/// @cond
 namespace instructions {
 // These have no builtin of their own: the compiler selects them when both scales are the constant 0.
 MFMAFRAG_MFMA_F8F6F4(mfma_f32_16x16x128_f8f6f4, mfma_scale_f32_16x16x128_f8f6f4, 16, 128, 0, MFMAFRAG_DENSE,
@@ -85,6 +86,7 @@ MFMAFRAG_MFMA_F8F6F4(mfma_f32_16x16x128_f8f6f4, mfma_scale_f32_16x16x128_f8f6f4,
 MFMAFRAG_MFMA_F8F6F4(mfma_f32_32x32x64_f8f6f4, mfma_scale_f32_32x32x64_f8f6f4, 32, 64, 0, MFMAFRAG_DENSE,
                      0, 0, 0, 0)
 }  // namespace instructions
+/// @endcond
 // clang-format on
 
 namespace detail {

@@ -17,6 +17,7 @@ namespace mfmafrag {
   (, with.a_scale_set, 0, static_cast<integer>(a_scale), with.b_scale_set, 0, static_cast<integer>(b_scale), \
    false, false)
 
+/// @cond
 namespace instructions {
 MFMAFRAG_MFMA_SCALE(mfma_scale_f32_16x16x128_f8f6f4, 16, 128)
 MFMAFRAG_MFMA_SCALE(mfma_scale_f32_32x32x64_f8f6f4, 32, 64)
@@ -25,6 +26,7 @@ MFMAFRAG_GFX1250_F8F6F4(wmma_scale_f32_16x16x128_f8f6f4, 32, MFMAFRAG_SCALED(uns
 MFMAFRAG_GFX1250_F8F6F4(wmma_scale16_f32_16x16x128_f8f6f4, 16, MFMAFRAG_SCALED(unsigned long long),
                         MFMAFRAG_WMMA_SCALES(long long))
 }  // namespace instructions
+/// @endcond
 
 #define MFMAFRAG_SCALED_F4_TABLE(X)                                                                          \
   MFMAFRAG_GFX1250_F4(X, wmma_scale_f32_32x16x128_f4, 32, MFMAFRAG_SCALED(unsigned),                         \

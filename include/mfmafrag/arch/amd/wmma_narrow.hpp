@@ -44,9 +44,11 @@ MFMAFRAG_DEFINE_TABLE(wmma_int4_instructions, MFMAFRAG_WMMA_INT4_TABLE)
 
 MFMAFRAG_DEFINE_TABLE(wmma_narrow_instructions, MFMAFRAG_WMMA_NARROW_TABLE)
 
+/// @cond
 namespace instructions {
 MFMAFRAG_GFX1250_F8F6F4(wmma_f32_16x16x128_f8f6f4, 0, MFMAFRAG_DENSE, ())
 }  // namespace instructions
+/// @endcond
 // clang-format on
 
 }  // namespace mfmafrag

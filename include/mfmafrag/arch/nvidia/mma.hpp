@@ -17,22 +17,17 @@
 #define MFMAFRAG_PTX_OPERANDS(a, b, d) MFMAFRAG_PTX_##d MFMAFRAG_PTX_##a MFMAFRAG_PTX_##b MFMAFRAG_PTX_##d
 
 #ifdef __CUDACC__
-#define MFMAFRAG_PTX_WITH(type, kind, text, index)                                                           \
+#define MFMAFRAG_PTX_WITH(type, kind, sum, sum_kind, text, index)                                            \
   using quad = detail::array<type, 4>;                                                                       \
   const auto x = detail::bit_cast<quad>(detail::padded<sizeof(type)>(a));                                    \
   const auto y = detail::bit_cast<quad>(detail::padded<sizeof(type)>(b));                                    \
-  auto z = detail::bit_cast<quad>(detail::padded<sizeof(type)>(c));                                          \
+  auto z = detail::bit_cast<detail::array<sum, 4>>(detail::padded<sizeof(sum)>(c));                          \
   asm volatile(text ";"                                                                                      \
-               : "+" kind(z[0]), "+" kind(z[1]), "+" kind(z[2]), "+" kind(z[3])                              \
+               : "+" sum_kind(z[0]), "+" sum_kind(z[1]), "+" sum_kind(z[2]), "+" sum_kind(z[3])              \
                : kind(x[0]), kind(x[1]), kind(x[2]), kind(x[3]), kind(y[0]), kind(y[1]), kind(y[2]),         \
                  kind(y[3]), "r"(index), "n"(with.index_set));                                               \
   detail::copy_bytes(&c, &z, sizeof c);                                                                      \
   return c
-#else
-#define MFMAFRAG_PTX_WITH(type, kind, text, index)                                                           \
-  static_assert(sizeof a + sizeof b + sizeof c + sizeof(index) == 0, "mfmafrag: PTX needs a CUDA compiler")
-#endif
-#define MFMAFRAG_PTX(text, index) MFMAFRAG_PTX_WITH(unsigned, "r", text, index)
 
 #define MFMAFRAG_PTX_SIGNS(head, tail, type, index)                                                          \
   if constexpr (with.a_unsigned && with.b_unsigned) {                                                        \
@@ -49,6 +44,18 @@
     MFMAFRAG_PTX_SIGNS(head ".satfinite", tail, type, index)                                                 \
   } else {                                                                                                   \
     MFMAFRAG_PTX_SIGNS(head, tail, type, index)                                                              \
+  }
+#else
+#define MFMAFRAG_PTX_WITH(type, kind, sum, sum_kind, text, index) MFMAFRAG_PTX_INTEGER(, , , index)
+#define MFMAFRAG_PTX_INTEGER(head, tail, type, index)                                                        \
+  static_assert(sizeof a + sizeof b + sizeof c + sizeof(index) == 0, "mfmafrag: PTX needs a CUDA compiler")
+#endif
+// Float sums bound as integers would be copied once in each trip of a loop that also does arithmetic on them.
+#define MFMAFRAG_PTX(text, index)                                                                            \
+  if constexpr (info.d == number_format::f32) {                                                              \
+    MFMAFRAG_PTX_WITH(unsigned, "r", float, "f", text, index);                                               \
+  } else {                                                                                                   \
+    MFMAFRAG_PTX_WITH(unsigned, "r", unsigned, "r", text, index);                                            \
   }
 
 #define MFMAFRAG_MMA_FACTS(mnemonic, first, m, k, a, b, d)                                                   \
@@ -69,10 +76,10 @@
   X(type, (MFMAFRAG_MMA_FACTS(MFMAFRAG_MMA_HEAD(16, 4) ".f64.f64.f64.f64", sm80, 16, 4, f64, f64, f64)),     \
     MFMAFRAG_DENSE,                                                                                          \
     if constexpr (detail::current_isa == instruction_set::sm90) {                                            \
-      MFMAFRAG_PTX_WITH(double, "d",                                                                         \
+      MFMAFRAG_PTX_WITH(double, "d", double, "d",                                                            \
                         MFMAFRAG_MMA_HEAD(16, 4) ".f64.f64.f64.f64" MFMAFRAG_PTX_OPERANDS(A2, B1, D4), 0);   \
     } else {                                                                                                 \
-      MFMAFRAG_PTX_WITH(double, "d",                                                                         \
+      MFMAFRAG_PTX_WITH(double, "d", double, "d",                                                            \
                         MFMAFRAG_MMA_HEAD(8, 4) ".f64.f64.f64.f64 {%0, %1}, {%4}, {%8}, {%0, %1};"           \
                         MFMAFRAG_MMA_HEAD(8, 4) ".f64.f64.f64.f64 {%2, %3}, {%5}, {%8}, {%2, %3}", 0);       \
     })
