@@ -1,0 +1,178 @@
+/// @file
+/// The OCP Microscaling formats MXFP8, MXFP6 and MXFP4: small floats of which every 32 along K share a
+/// power of two. gfx950 and gfx1250 multiply them natively, in any pair of formats.
+#pragma once
+
+#include "arch/amd/scaled.hpp"
+#include "encoded_fragment.hpp"
+#include "narrow_types.hpp"
+
+namespace mfmafrag {
+
+/// The element type of a block-scaled fragment. `T` is `float8_t`, `bfloat8_t`, `float6_e2m3_t`,
+/// `float6_e3m2_t` or `float4_e2m1_t`.
+template <class T>
+struct scaled {};
+
+/// Points to the start of a block in an array of scaled values.
+template <class T, int Alignment = 1>
+struct scaled_pointer {
+  const unsigned char* codes;   ///< The values' codes, without gaps, from each byte's lowest bit up.
+  const unsigned char* scales;  ///< An E8M0 byte for each block: the exponent plus 127, or 255 for NaN.
+
+  /// Moves on by a multiple of 32 values.
+  MFMAFRAG_DEVICE scaled_pointer operator+(long long count) const {
+    detail::check(count % scale_block == 0, "mfmafrag: a scaled_pointer moves by multiples of 32");
+    return {codes + count / 8 * bits_of(format_of<T>), scales + count / scale_block};
+  }
+};
+
+/// Promises that the address and the leading dimension of the codes, in bytes, are multiples of `Bytes`.
+template <int Bytes, class T>
+MFMAFRAG_HOST_DEVICE scaled_pointer<T, Bytes> aligned_to(scaled_pointer<T> data) {
+  return {aligned_to<Bytes>(data.codes).address, data.scales};
+}
+
+namespace detail {
+
+template <number_format A, number_format B>
+using scaled_instructions_for = type_list<instructions::mfma_scale_f32_16x16x128_f8f6f4<A, B>,
+                                          instructions::mfma_scale_f32_32x32x64_f8f6f4<A, B>,
+                                          instructions::wmma_scale_f32_16x16x128_f8f6f4<A, B>>;
+
+/// Where a scaled operand's codes and scales are. Neither depends on the other operand's format.
+template <class Use, int Lines, int K, number_format Format, class Schedule>
+struct scaled_maps {
+  using list = scaled_instructions_for<Format, Format>;
+  static constexpr int chosen = instruction_for<list, Format, Format, number_format::f32, Schedule, K>;
+
+  static MFMAFRAG_CONSTEXPR layout layout_of(operand which) {
+    constexpr layout plain = lines_map<Use, Lines, scale_block, bfloat16_t, Schedule>::value;
+    if constexpr (chosen >= 0) {
+      return scaled_layout(list_item<chosen, list>::type::info, which, plain, K);
+    } else {
+      return grouped(whole_blocks(plain, scale_block, K), which == operand::a ? 1 : scale_block);
+    }
+  }
+  struct values {
+    static constexpr layout value = layout_of(operand::a);
+  };
+  struct codes {
+    static constexpr layout value = in_bytes(values::value, bits_of(Format));
+  };
+  struct scales {
+    static constexpr layout value = layout_of(operand::a_scale);
+  };
+};
+
+}  // namespace detail
+
+/// A block-scaled row_major A or col_major B. K is a multiple of 32; multiples of 128 waste nothing.
+///
+/// Other targets multiply the scaled values as bf16, if they have no matrix cores or
+/// `MFMAFRAG_SOFTWARE_FALLBACK` is defined. That is exact for values within bf16's normal range.
+template <class Use, unsigned M, unsigned N, unsigned K, class T, class Layout, class Schedule>
+struct fragment<Use, M, N, K, scaled<T>, Layout, Schedule>
+    : detail::encoded_fragment<Use, M, N, K, scaled<T>, Layout, Schedule> {
+  static_assert(
+      detail::is_microscaling_element(format_of<T>),
+      "mfmafrag: scaled<T> takes float8_t, bfloat8_t, float6_e2m3_t, float6_e3m2_t or float4_e2m1_t");
+  static_assert(K % scale_block == 0, "mfmafrag: 32 values share a scale, so K must be a multiple of 32");
+
+  /// @cond
+  using maps = detail::scaled_maps<Use, detail::is_same<Use, matrix_a> ? M : N, K, format_of<T>, Schedule>;
+  detail::registers<typename maps::codes, 1> codes;
+  detail::registers<typename maps::scales, 1> scales;
+  /// @endcond
+};
+
+namespace detail {
+
+/// An ordinary fragment of the scaled values. It has K in another order, but the same one for A and B.
+template <class Use, unsigned M, unsigned N, unsigned K, class T, class Layout, class Schedule>
+MFMAFRAG_DEVICE auto dequantized(const fragment<Use, M, N, K, scaled<T>, Layout, Schedule>& frag) {
+  using held = typename fragment<Use, M, N, K, scaled<T>, Layout, Schedule>::maps::values;
+  using result_type = fragment<Use, M, N, held::value.extent(axis::col), bfloat16_t, Layout, Schedule>;
+  using map = typename oriented<result_type, Layout>::map;
+  using along_k = axis_map<map, axis::col>;
+  constexpr auto slots = slots_at<map, axis_map<map, axis::row>, along_k>();
+
+  result_type result;
+  MFMAFRAG_UNROLL
+  for (int i = 0; i < result_type::num_elements; ++i) {
+    const float code = mfmafrag::convert_value<float>(
+        detail::from_code<T>(detail::field_at<bits_of(format_of<T>)>(frag.codes, i)));
+    const float value = code * decode_scale(detail::field_at<8>(frag.scales, i / scale_block) % 256);
+    // A code has at most four significant bits, so there is nothing to round.
+    result.x[slots[i / slots_of<along_k>][i % slots_of<along_k>]].bits = bit_cast<unsigned>(value) >> 16;
+  }
+  return result;
+}
+
+template <class ElementA, class ElementB>
+struct product<scaled<ElementA>, scaled<ElementB>> {
+  static constexpr number_format input_a = format_of<ElementA>, input_b = format_of<ElementB>;
+  using list = scaled_instructions_for<input_a, input_b>;
+
+  static MFMAFRAG_CONSTEXPR bool sums_into(number_format sum) {
+    return is_microscaling_element(input_a) && is_microscaling_element(input_b) && sum == number_format::f32;
+  }
+  static MFMAFRAG_CONSTEXPR bool is_native(target gpu) { return lists_product<list>(gpu, input_a, input_b); }
+
+  template <class D, class A, class B, class C>
+  static MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
+    if constexpr (A::maps::chosen >= 0) {
+      using instruction = typename list_item<A::maps::chosen, list>::type;
+      constexpr int steps = divide_up(A::k, instruction::info.k);
+      constexpr int bits = 8 * operand_layout(instruction::info, operand::a_scale).element.size(axis::col);
+      detail::multiply_natively<list, input_a, input_b, A::k>(
+          d, a.codes, b.codes, c,
+          [&](int tile, int /*tile_b*/, int step) {
+            return detail::field_at<bits>(a.scales, tile * steps + step);
+          },
+          [&](int /*tile_a*/, int tile, int step) {
+            return detail::field_at<bits>(b.scales, tile * steps + step);
+          });
+    } else {
+      static_assert(falls_back || target_has_instruction_for<scaled<ElementA>, scaled<ElementB>>,
+                    "mfmafrag: " MFMAFRAG_TARGET_NAME
+                    " has no block-scaled instruction; gfx950 and gfx1250 have. Ask is_native, or define "
+                    "MFMAFRAG_SOFTWARE_FALLBACK to multiply the scaled values as bf16");
+      product<bfloat16_t, bfloat16_t>::multiply_add(d, detail::dequantized(a), detail::dequantized(b), c);
+    }
+  }
+};
+
+template <class Fragment, class T, int Alignment, class Bounds>
+MFMAFRAG_DEVICE void load_scaled(Fragment& frag, scaled_pointer<T, Alignment> data, unsigned ld,
+                                 Bounds part) {
+  constexpr bool matches = is_same<typename Fragment::element_type, scaled<T>>;
+  static_assert(matches, "mfmafrag: a scaled_pointer<T> loads a fragment of scaled<T>");
+  if constexpr (matches) {
+    using maps = typename Fragment::maps;
+    constexpr int bits = bits_of(format_of<T>);
+    constexpr unsigned char one = 127;
+    const coordinate limit = detail::packed_limit<Fragment, scale_block>(part, ld);
+    frag.codes = detail::load_array<typename maps::codes, Alignment>(data.codes, ld / 8 * bits,
+                                                                     {limit.row, limit.col / 8 * bits});
+    frag.scales = detail::load_array<typename maps::scales, 1>(data.scales, ld / scale_block,
+                                                               {limit.row, limit.col / scale_block}, one);
+  }
+}
+
+}  // namespace detail
+
+/// Loads codes and their scales. `ld` counts values, is a multiple of 32, and places both arrays' lines.
+template <class Fragment, class T, int Alignment>
+MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, scaled_pointer<T, Alignment> data, unsigned ld) {
+  detail::load_scaled(frag, data, ld, detail::unbounded());
+}
+
+/// Loads the scaled values that are within bounds, and makes the rest zero. K ends on a whole block.
+template <class Fragment, class T, int Alignment>
+MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, scaled_pointer<T, Alignment> data, unsigned ld,
+                                      bounds part) {
+  detail::load_scaled(frag, data, ld, part);
+}
+
+}  // namespace mfmafrag
