@@ -136,8 +136,8 @@ MFMAFRAG_DEVICE void produce(const gemm_arguments& job, ring<Shape> at) {
 }
 
 /// Starts the product of one stage: the box of A at `a` by the boxes of B at `b`.
-template <class Types, int Columns, class Accumulator>
-MFMAFRAG_DEVICE void multiply_stage(Accumulator& sums, unsigned a, unsigned b, bool accumulate) {
+template <class Types, int Columns>
+MFMAFRAG_DEVICE void multiply_stage(warp_sums<Columns>& sums, unsigned a, unsigned b, bool accumulate) {
   constexpr bool a_along_k = Types::a_row_major;
   constexpr bool b_along_k = !Types::b_row_major;
   begin_batch();
@@ -149,6 +149,29 @@ MFMAFRAG_DEVICE void multiply_stage(Accumulator& sums, unsigned a, unsigned b, b
   end_batch();
 }
 
+/// The epilogue takes this many columns at a time, which leaves it the registers to load as many more.
+inline constexpr int finish_cols = 128;
+
+/// Passes a warp's rows through the epilogue and on to be stored.
+template <class Types, class Finish, int Count, class Output>
+MFMAFRAG_DEVICE void finish_rows(const gemm_arguments& job, const Finish& finish,
+                                 const array<float, Count>& sums, coordinate corner, Output& output) {
+  output.begin(corner);
+  MFMAFRAG_UNROLL
+  for (int offset = 0; offset < 2 * Count; offset += finish_cols) {
+    typename Finish::template accumulator<finish_cols> part;
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < part.num_elements; ++i) part.x[i] = sums[offset / 2 + i];
+    const int row = corner.row, col = corner.col + offset;
+    const bool inside = row < job.m && col < job.n;
+    const bool by_engine =
+        Types::narrow_output && job.engine_can_store<Types::d_row_major>(row + piece_rows, col + finish_cols);
+    if (inside) finish(part, row, col);
+    if (inside && !by_engine) finish.store(part, row, col);
+    if constexpr (Types::narrow_output) output.hold(part, offset, inside && by_engine);
+  }
+}
+
 template <class Types, class Shape, class Finish>
 MFMAFRAG_DEVICE void consume(const gemm_arguments& job, const Finish& finish, ring<Shape> at, int warp) {
   const int lane = static_cast<int>(threadIdx.x % 32);
@@ -158,7 +181,7 @@ MFMAFRAG_DEVICE void consume(const gemm_arguments& job, const Finish& finish, ri
   deferred_output<Types::output, Types::d_row_major, Shape::cols> output(
       job.d, at.memory + Shape::buffers_offset + warp * piece_buffers * piece_bytes, lane);
   const unsigned a_offset = warp / warpgroup_warps * box_bytes;
-  typename Finish::template accumulator<Shape::cols> sums = {};
+  warp_sums<Shape::cols> sums = {};
 
   for (int patch = blockIdx.y; patch < job.patches.size(); patch += gridDim.y) {
     const coordinate corner = job.patches.corner<Shape>(patch);
@@ -181,13 +204,7 @@ MFMAFRAG_DEVICE void consume(const gemm_arguments& job, const Finish& finish, ri
     wait_for_sums<Shape::cols>(sums);
     release(in_use);
 
-    const int row = corner.row + warp * piece_rows;
-    const bool inside = row < job.m && corner.col < job.n;
-    const bool by_engine = Types::narrow_output && job.engine_can_store<Types::d_row_major>(
-                                                       row + piece_rows, corner.col + Shape::cols);
-    if (inside) finish(sums, row, corner.col);
-    if (inside && !by_engine) finish.store(sums, row, corner.col);
-    if constexpr (Types::narrow_output) output.hold(sums, row, corner.col, inside && by_engine);
+    finish_rows<Types>(job, finish, sums, {corner.row + warp * piece_rows, corner.col}, output);
   }
   output.flush();
 }

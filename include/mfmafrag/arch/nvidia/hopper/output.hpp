@@ -6,6 +6,7 @@
 #pragma once
 
 #include "../../../detail/format.hpp"
+#include "../../../detail/layout.hpp"
 #include "tensor_copy.hpp"
 
 namespace mfmafrag::detail::hopper {
@@ -24,27 +25,33 @@ class deferred_output {
 
   static constexpr int pieces = Columns / piece_cols;
 
-  /// Takes the sums whose first element is at (row, col), in place of those before. Unless they are
-  /// `wanted`, storing them does nothing.
+  /// Forgets what is held, and makes ready for rows whose first element is at `corner`.
+  MFMAFRAG_DEVICE void begin(coordinate corner) {
+    corner_ = corner;
+    wanted_cols_ = 0;
+  }
+
+  /// Takes the fragment that starts `offset` columns in. If it is `wanted`, so must be all to its left.
   template <class Accumulator>
-  MFMAFRAG_DEVICE void hold(const Accumulator& sums, int row, int col, bool wanted) {
+  MFMAFRAG_DEVICE void hold(const Accumulator& sums, int offset, bool wanted) {
     MFMAFRAG_UNROLL
-    for (int i = 0; i < pieces * piece_words; ++i) held_[i] = narrow(sums.x[2 * i], sums.x[2 * i + 1]);
-    row_ = row;
-    col_ = col;
-    wanted_ = wanted;
+    for (int i = 0; i < Accumulator::num_elements / 2; ++i) {
+      held_[offset / piece_cols * piece_words + i] = narrow(sums.x[2 * i], sums.x[2 * i + 1]);
+    }
+    if (wanted) wanted_cols_ = offset + Accumulator::cols;
   }
 
   /// Starts to store a piece. Take them in order, in an unrolled loop: registers have no run-time index.
   MFMAFRAG_DEVICE void store(int piece) const {
-    if (!wanted_) return;
+    if (piece * piece_cols >= wanted_cols_) return;
     const unsigned buffer = buffers_ + piece % buffers_used * piece_bytes;
     wait_for_stores<buffers_used - 1>();
     __syncwarp();
     write_piece(buffer, &held_[piece * piece_words]);
     publish_to_copy_engine();
     __syncwarp();
-    if (is_elected_lane()) store_box(map_, in_lines<RowMajor>(row_, col_ + piece * piece_cols), buffer);
+    if (is_elected_lane())
+      store_box(map_, in_lines<RowMajor>(corner_.row, corner_.col + piece * piece_cols), buffer);
   }
 
   /// Stores every piece, and waits until the block may end.
@@ -93,9 +100,8 @@ class deferred_output {
   unsigned buffers_;
   int lane_;
   words<pieces * piece_words> held_ = {};
-  int row_ = 0;
-  int col_ = 0;
-  bool wanted_ = false;
+  coordinate corner_;
+  int wanted_cols_ = 0;
 };
 
 }  // namespace mfmafrag::detail::hopper

@@ -21,6 +21,10 @@ inline constexpr int wgmma_depth = 16;
 inline constexpr int box_size = swizzled_line_bytes / element_bytes;
 inline constexpr int box_bytes = box_size * swizzled_line_bytes;
 
+/// One lane's share of its warp's 16 rows.
+template <int Columns>
+using warp_sums = array<float, Columns / 2>;
+
 /// The descriptor of the operand that starts `k` deep in the boxes at `address`.
 template <bool LinesAlongK>
 MFMAFRAG_DEVICE unsigned long long operand(unsigned address, int k) {
@@ -35,15 +39,16 @@ MFMAFRAG_DEVICE unsigned long long operand(unsigned address, int k) {
 }
 
 // clang-format off
-// The text "%0, %1, ..." and the operands of 32, 64 and 128 sums.
-#define MFMAFRAG_TEN(t) "%" #t "0, %" #t "1, %" #t "2, %" #t "3, %" #t "4, %" #t "5, %" #t "6, %" #t "7, %" #t "8, %" #t "9, "
+// The text "%0, %1, ..." and the operands of 64 and 128 sums. The text is built by decimal digits.
+#define MFMAFRAG_FIVE(t, a, b, c, d, e) "%" #t #a ", %" #t #b ", %" #t #c ", %" #t #d ", %" #t #e ", "
+#define MFMAFRAG_TEN(t) MFMAFRAG_FIVE(t, 0, 1, 2, 3, 4) MFMAFRAG_FIVE(t, 5, 6, 7, 8, 9)
 #define MFMAFRAG_THIRTY(a, b, c) MFMAFRAG_TEN(a) MFMAFRAG_TEN(b) MFMAFRAG_TEN(c)
-#define MFMAFRAG_TEXT_32 MFMAFRAG_THIRTY(, 1, 2) "%30, %31"
 #define MFMAFRAG_TEXT_64 MFMAFRAG_THIRTY(, 1, 2) MFMAFRAG_THIRTY(3, 4, 5) "%60, %61, %62, %63"
 #define MFMAFRAG_TEXT_128 MFMAFRAG_THIRTY(, 1, 2) MFMAFRAG_THIRTY(3, 4, 5) MFMAFRAG_THIRTY(6, 7, 8) \
                           MFMAFRAG_THIRTY(9, 10, 11) "%120, %121, %122, %123, %124, %125, %126, %127"
-#define MFMAFRAG_SUMS_4(i) "+f"(sums.x[i]), "+f"(sums.x[(i) + 1]), "+f"(sums.x[(i) + 2]), "+f"(sums.x[(i) + 3])
-#define MFMAFRAG_SUMS_16(i) MFMAFRAG_SUMS_4(i), MFMAFRAG_SUMS_4((i) + 4), MFMAFRAG_SUMS_4((i) + 8), MFMAFRAG_SUMS_4((i) + 12)
+#define MFMAFRAG_SUMS_4(i) "+f"(sums[i]), "+f"(sums[(i) + 1]), "+f"(sums[(i) + 2]), "+f"(sums[(i) + 3])
+#define MFMAFRAG_SUMS_8(i) MFMAFRAG_SUMS_4(i), MFMAFRAG_SUMS_4((i) + 4)
+#define MFMAFRAG_SUMS_16(i) MFMAFRAG_SUMS_8(i), MFMAFRAG_SUMS_8((i) + 8)
 #define MFMAFRAG_SUMS_32(i) MFMAFRAG_SUMS_16(i), MFMAFRAG_SUMS_16((i) + 16)
 #define MFMAFRAG_SUMS_64(i) MFMAFRAG_SUMS_32(i), MFMAFRAG_SUMS_32((i) + 32)
 #define MFMAFRAG_SUMS_128(i) MFMAFRAG_SUMS_64(i), MFMAFRAG_SUMS_64((i) + 64)
@@ -61,11 +66,11 @@ MFMAFRAG_DEVICE unsigned long long operand(unsigned address, int k) {
 // clang-format on
 
 /// Starts sums = A B, or sums += A B.
-template <number_format Format, int Columns, bool AAlongK, bool BAlongK, class Accumulator>
-MFMAFRAG_DEVICE void wgmma(Accumulator& sums, unsigned long long a, unsigned long long b, bool accumulate) {
+template <number_format Format, int Columns, bool AAlongK, bool BAlongK>
+MFMAFRAG_DEVICE void wgmma(warp_sums<Columns>& sums, unsigned long long a, unsigned long long b,
+                           bool accumulate) {
   static_assert(Format == number_format::f16 || Format == number_format::bf16);
-  static_assert(Columns == 64 || Columns == 128 || Columns == 256);
-  MFMAFRAG_WGMMA(64, 32, "%32, %33, p, 1, 1, %34, %35", "%36");
+  static_assert(Columns == 128 || Columns == 256);
   MFMAFRAG_WGMMA(128, 64, "%64, %65, p, 1, 1, %66, %67", "%68");
   MFMAFRAG_WGMMA(256, 128, "%128, %129, p, 1, 1, %130, %131", "%132");
 }
@@ -81,11 +86,11 @@ MFMAFRAG_DEVICE void wait_for_batches() {
 }
 
 /// Waits for every batch, and keeps the compiler from reading the sums any sooner.
-template <int Columns, class Accumulator>
-MFMAFRAG_DEVICE void wait_for_sums(Accumulator& sums) {
+template <int Columns>
+MFMAFRAG_DEVICE void wait_for_sums(warp_sums<Columns>& sums) {
   wait_for_batches<0>();
   MFMAFRAG_UNROLL
-  for (int i = 0; i < Columns / 2; ++i) asm volatile("" : "+f"(sums.x[i]));
+  for (int i = 0; i < Columns / 2; ++i) asm volatile("" : "+f"(sums[i]));
 }
 
 /// A warpgroup gives registers up to its block, or takes them, until each of its threads has `Count`.
