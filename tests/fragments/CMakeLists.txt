@@ -1,13 +1,67 @@
-set(mfma gfx908 gfx90a gfx942 gfx950 gfx9-4-generic)
-set(gfx11 gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx11-generic)
-set(gfx12 gfx1200 gfx1201 gfx12-generic)
+set(families gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201 gfx1250)
+set(siblings gfx9-4-generic gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx11-generic gfx1200 gfx12-generic)
 set(wave64 gfx1100-wave64 gfx1201-wave64)
+set(portable gfx906 gfx1030)
 
-mfmafrag_add_test(gemm_test TIER smoke
-  EMULATE gfx90a gfx942 gfx1100 gfx1201 SANITIZE gfx950 EXTENDED_EMULATE gfx908 gfx1250 gfx906 gfx1030 ${wave64}
-  HIP gfx942 gfx1100 CUDA)
-mfmafrag_add_test(native_test EMULATE gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201 gfx1250 ${wave64} CUDA)
-mfmafrag_add_test(types_test EMULATE gfx906 gfx1030 gfx942 gfx1100 CUDA)
-mfmafrag_add_test(shapes_test EMULATE gfx942 gfx1100 gfx1201 CUDA)
-mfmafrag_add_test(transform_test EMULATE gfx950 gfx1100 gfx1201 gfx1100-wave64 CUDA)
-mfmafrag_add_test(schedule_test EMULATE gfx942 gfx1201 CUDA)
+# The sweep of a program's remaining targets: all that follow <result> are left out.
+function(all_but result)
+  set(rest ${families} ${wave64} ${portable})
+  list(REMOVE_ITEM rest ${ARGN})
+  set(${result} ${ARGN} EXTENDED_EMULATE ${rest} PARENT_SCOPE)
+endfunction()
+
+mfmafrag_add_test(layout_test TIER smoke HOST SOURCES layout_test.cpp)
+mfmafrag_add_test(amd_tables_test HOST SOURCES amd_tables_test.cpp LIBRARIES mfmafrag_amd_layouts)
+mfmafrag_add_test(target_test EMULATE gfx1201-wave64 EXTENDED_EMULATE gfx942 gfx11-generic HIP gfx942 CUDA)
+mfmafrag_add_test(checks_test SANITIZE gfx942 EXTENDED_EMULATE gfx1100)
+
+all_but(gpus gfx90a gfx942 gfx1100 gfx1201)
+mfmafrag_add_test(gemm_test TIER smoke EMULATE ${gpus} HIP gfx90a gfx942 gfx1100 gfx1201
+  EXTENDED_HIP gfx908 gfx950 gfx1250 ${siblings} ${wave64} CUDA)
+mfmafrag_add_test(native_test EMULATE ${families} ${wave64} EXTENDED_EMULATE gfx9-4-generic EXTENDED_HIP ${families} CUDA)
+all_but(gpus ${portable} gfx1100)
+mfmafrag_add_test(types_test EMULATE ${gpus} EXTENDED_HIP ${families} ${portable} CUDA)
+all_but(gpus gfx942 gfx1201)
+mfmafrag_add_test(shapes_test EMULATE ${gpus} HIP gfx1201 EXTENDED_HIP gfx942 gfx1100 CUDA)
+all_but(gpus gfx950 gfx1100-wave64)
+mfmafrag_add_test(transform_test EMULATE ${gpus} EXTENDED_HIP gfx942 gfx950 gfx1100 gfx1201 ${wave64} CUDA)
+all_but(gpus gfx942 gfx1201)
+mfmafrag_add_test(schedule_test EMULATE ${gpus} DEFINES $<$<BOOL:${MFMAFRAG_EXTENDED}>:ALL_BLOCKS>
+  EXTENDED_HIP gfx942 gfx1100 CUDA)
+
+# A transform that returned a reference to a temporary would pass at only one of these.
+foreach(level O0 O3)
+  mfmafrag_add_test(transform_${level}_test TIER extended SOURCES transform_test.hip EMULATE gfx942 OPTIONS -${level})
+endforeach()
+
+mfmafrag_add_assembly_test(gemm_test HIP ${families} ${siblings} ${wave64} KERNEL multiply
+  EXPECT "v_(mfma|wmma)_f(32|16)_16x16x(16|32)_?f16")
+mfmafrag_add_assembly_test(mfma_targets SOURCE every_target.hip HIP gfx908 gfx90a gfx942 gfx9-4-generic
+  EXPECT v_mfma_f32_16x16x16_?f16)
+mfmafrag_add_assembly_test(double_k_targets SOURCE every_target.hip HIP gfx950 gfx1250 EXPECT _f32_16x16x32_f16)
+list(REMOVE_ITEM siblings gfx9-4-generic)
+mfmafrag_add_assembly_test(wmma_targets SOURCE every_target.hip HIP gfx1100 gfx1201 ${siblings} ${wave64}
+  EXPECT v_wmma_f32_16x16x16_f16)
+
+function(refuses mistake gpu message)
+  string(MAKE_C_IDENTIFIER ${mistake} name)
+  string(TOLOWER ${name} name)
+  mfmafrag_add_compile_failure_test(refuses_${name} SOURCE misuse.hip DEFINES ${mistake} EMULATE ${gpu}
+    MESSAGE "mfmafrag: ${message}" ${ARGN})
+endfunction()
+refuses(SHAPES_DIFFER gfx942 "mismatched shapes.*same M, N and K" CUDA)
+refuses(OPERANDS_SWAPPED gfx942 "mma_sync takes an accumulator, a matrix_a")
+refuses(TYPES_DIFFER gfx942 "these element types make no product")
+refuses(NO_LAYOUT gfx942 "this fragment has no memory layout.*mem_row_major")
+refuses(NO_ELEMENT_TYPE gfx942 "unsupported element type")
+refuses(NO_INSTRUCTION=float gfx1100 "gfx1100 has no matrix instruction.*MFMAFRAG_SOFTWARE_FALLBACK" HIP gfx1100)
+refuses(NO_INSTRUCTION=float8_t gfx942 "gfx942 has no matrix instruction.*FNUZ on gfx942")
+refuses(COOPERATIVE_PRODUCT gfx942 "the fragments of a product need the same scheduler")
+refuses(PARTIAL_WAVE gfx942 "a scheduler takes the block's size in threads")
+refuses(OTHER_EXTENT gfx942 "apply_fragment keeps the matrix")
+mfmafrag_add_compile_failure_test(refuses_unknown_target SOURCE misuse.hip HIP gfx1251
+  MESSAGE "gfx1251 has no matrix instruction")
+mfmafrag_add_compile_failure_test(refuses_unannounced_wave64 SOURCE misuse.hip HIP gfx1100 OPTIONS -mwavefrontsize64
+  MESSAGE "-DMFMAFRAG_WAVE64 together")
+mfmafrag_add_compile_failure_test(refuses_announced_wave32 SOURCE misuse.hip HIP gfx1201 DEFINES MFMAFRAG_WAVE64
+  MESSAGE "-DMFMAFRAG_WAVE64 together")

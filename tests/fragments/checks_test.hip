@@ -1,0 +1,112 @@
+// The device assertions, and the limits that they guard. Only the emulator can survive these.
+#include <sys/mman.h>
+
+#include <mfmafrag/mfmafrag.hpp>
+#include <support/device_matrix.hpp>
+
+#include "../emulator/harness.hpp"
+
+namespace {
+
+using namespace mfmafrag;
+using Catch::Matchers::ContainsSubstring;
+using tile = fragment<accumulator, 16, 16, 16, float, row_major>;
+
+std::string failure_in_kernel(const std::function<void(tile&, float*, int)>& body) {
+  return failure_of([&] {
+    const support::device_matrix<float> memory(32, 32);
+    run([&](int lane) {
+      tile frag = {};
+      body(frag, memory.data(), lane);
+    });
+  });
+}
+
+}  // namespace
+
+TEST_CASE("a short leading dimension is refused") {
+  CHECK_THAT(failure_in_kernel([](tile& frag, float* data, int) { load_matrix_sync(frag, data, 15); }),
+             ContainsSubstring("leading dimension is less"));
+  CHECK_THAT(failure_in_kernel([](tile& frag, float* data, int) { store_matrix_sync(data, frag, 0); }),
+             ContainsSubstring("leading dimension is less"));
+}
+
+TEST_CASE("a broken promise of alignment is refused") {
+  CHECK_THAT(failure_in_kernel(
+                 [](tile& frag, float* data, int) { load_matrix_sync(frag, aligned_to<16>(data + 1), 16); }),
+             ContainsSubstring("not aligned"));
+  CHECK_THAT(failure_in_kernel(
+                 [](tile& frag, float* data, int) { load_matrix_sync(frag, aligned_to<16>(data), 18); }),
+             ContainsSubstring("not aligned"));
+}
+
+TEST_CASE("part of a wave is refused") {
+  CHECK_THAT(failure_in_kernel([](tile& frag, float* data, int lane) {
+               if (lane != 3) load_matrix_sync(frag, data, 16);
+             }),
+             ContainsSubstring("all lanes of a wave"));
+}
+
+TEST_CASE("a leading dimension of 0 repeats one row") {
+  const support::matrix row = support::random_matrix<float>(1, 16, 1);
+  const support::device_matrix<float> in(row), out(16, 16);
+  run([&](int) {
+    tile frag;
+    load_matrix_sync(frag, in.data(), 0);
+    store_matrix_sync(out.data(), frag, 16);
+  });
+  CHECK(support::mismatches(out.to_host(),
+                            support::reference_gemm(support::matrix(16, 1, 1), row, {16, 16})) == "");
+}
+
+TEST_CASE("offsets are exact up to a span of 4 GiB, and refused beyond") {
+  constexpr std::size_t span = std::size_t{1} << 32;
+  constexpr unsigned widest = (span / sizeof(float) - 17) / 15;
+  void* pages =
+      mmap(nullptr, span, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  REQUIRE(pages != MAP_FAILED);
+  auto* far = static_cast<float*>(pages);
+  const support::matrix values = support::random_matrix<float>(16, 16, 2);
+  const support::device_matrix<float> in(values), out(16, 16);
+  run([&](int) {
+    tile frag;
+    load_matrix_sync(frag, in.data(), 16);
+    store_matrix_sync(far, frag, widest);
+    load_matrix_sync(frag, far, widest);
+    store_matrix_sync(out.data(), frag, 16);
+  });
+  CHECK(far[std::size_t{15} * widest + 15] == values(15, 15));
+  CHECK(support::mismatches(out.to_host(), values) == "");
+  munmap(pages, span);
+
+  CHECK_THAT(
+      failure_in_kernel([](tile& frag, float* data, int) { load_matrix_sync(frag, data, widest + 2); }),
+      ContainsSubstring("less than 4 GiB"));
+}
+
+TEST_CASE("a misaligned tile may end where its allocation does") {  // The sanitizers see a read past it.
+  const support::matrix values = support::random_matrix<float16_t>(32, 9, 3);
+  for (const support::order major : {support::order::row_major, support::order::col_major}) {
+    const support::device_matrix<float16_t> in(values, {major, 0, 1, 0}), out(32, 9, {major, 0, 1, 0});
+    const layout_t layout = major == support::order::row_major ? mem_row_major : mem_col_major;
+    run([&](int) {
+      fragment<matrix_a, 32, 16, 9, float16_t> frag;
+      load_matrix_sync(frag, in.data(), in.leading_dimension(), layout);
+      store_matrix_sync(out.data(), frag, out.leading_dimension(), layout);
+    });
+    CHECK(support::mismatches(out.to_host(), values) == "");
+  }
+}
+
+TEST_CASE("a fill value of any arithmetic type is converted, to nearest even") {
+  const auto filled = [](auto frag, auto value) {
+    fill_fragment(frag, value);
+    return convert_value<double>(frag.x[decltype(frag)::num_elements - 1]);
+  };
+  CHECK(filled(tile(), 3L) == 3);
+  CHECK(filled(tile(), true) == 1);
+  CHECK(filled(fragment<matrix_a, 16, 16, 16, float16_t>(), 0.1) == 0x1.998p-4);
+  CHECK(filled(fragment<matrix_a, 16, 16, 16, bfloat16_t>(), 1.01171875F) == 1.015625);
+  CHECK(filled(fragment<matrix_a, 16, 16, 16, bfloat16_t>(), 1.00390625 + 0x1p-40) == 1.0078125);
+  CHECK(filled(fragment<matrix_a, 16, 16, 16, std::int8_t>(), 2.5F) == 2);
+}

@@ -1,0 +1,73 @@
+// Which target a name or a device is, and what it multiplies natively.
+#include <mfmafrag/mfmafrag.hpp>
+#include <support/test.hpp>
+
+namespace {
+
+using namespace mfmafrag;
+
+template <class A, class B, class Sum>
+std::string native_on() {
+  std::string names;
+  for (const char* name : {"gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx9-4-generic", "gfx1030",
+                           "gfx1151", "gfx1201", "gfx1250", "sm_80", "sm_90"}) {
+    if (is_native<A, B, Sum>(find_target(name))) names += (names.empty() ? "" : " ") + std::string(name);
+  }
+  return names;
+}
+
+__global__ void describe(int* out) {
+  constexpr target here = current_target();
+  out[0] = static_cast<int>(here.isa);
+  out[1] = here.wave_size;
+  out[2] = is_native<double, double, double>() ? 1 : 0;
+}
+
+}  // namespace
+
+TEST_CASE("names are understood with their feature suffixes") {
+  STATIC_CHECK(find_target("gfx942:sramecc+:xnack-").isa == instruction_set::cdna3);
+  STATIC_CHECK(find_target("gfx942:sramecc+:xnack-").wave_size == 64);
+  STATIC_CHECK(find_target("gfx1201:xnack-").isa == instruction_set::rdna4);
+  STATIC_CHECK(find_target("gfx1201:xnack-").wave_size == detail::rdna_wave_size);
+  STATIC_CHECK(find_target("gfx11-generic").isa == instruction_set::rdna3);
+  STATIC_CHECK(find_target("sm_90a").isa == instruction_set::sm90);
+  STATIC_CHECK(find_target("sm_120").isa == instruction_set::sm90);
+}
+
+TEST_CASE("an unknown name inherits nothing") {
+  for (const char* name : {"gfx1170", "gfx1251", "gfx9420", "gfx94", "sm_75", "sm_", "s", ""}) {
+    CAPTURE(name);
+    CHECK(find_target(name).isa == instruction_set::unknown);
+    CHECK_FALSE(is_native<float16_t, float16_t, float>(find_target(name)));
+  }
+}
+
+TEST_CASE("each type is native on the targets that have its instruction") {
+  const std::string all = "gfx908 gfx90a gfx942 gfx950 gfx9-4-generic gfx1151 gfx1201 gfx1250 sm_80 sm_90";
+  CHECK(native_on<float16_t, float16_t, float>() == all);
+  CHECK(native_on<float16_t, float16_t, float16_t>() == all);
+  CHECK(native_on<bfloat16_t, bfloat16_t, bfloat16_t>() == all);
+  CHECK(native_on<std::int8_t, std::int8_t, std::int32_t>() == all);
+  CHECK(native_on<std::int8_t, std::int8_t, std::int8_t>() == all);
+  CHECK(native_on<float8_t, bfloat8_t, float>() == "gfx950 gfx1201 gfx1250 sm_90");
+  CHECK(native_on<bfloat8_fnuz_t, float8_fnuz_t, float>() == "gfx942");
+  CHECK(native_on<float, float, float>() == "gfx908 gfx90a gfx942 gfx950 gfx9-4-generic gfx1250");
+  CHECK(native_on<xfloat32_t, xfloat32_t, float>() == "gfx942 sm_80 sm_90");
+  CHECK(native_on<double, double, double>() == "gfx90a gfx942 gfx950 gfx9-4-generic sm_80 sm_90");
+  CHECK(native_on<float8_t, float8_fnuz_t, float>().empty());
+  CHECK(native_on<float16_t, bfloat16_t, float>().empty());
+  CHECK(native_on<float16_t, float16_t, double>().empty());
+}
+
+TEST_CASE("the host and the kernel agree about the device") {
+  const int wave_size = support::device_or_skip().wave_size;
+  const support::device_buffer<int> out(3);
+  hipLaunchKernelGGL(describe, dim3(1), dim3(1), 0, nullptr, out.data());
+  const target gpu = device_target();
+  CHECK(gpu.wave_size == wave_size);
+  CHECK(out.to_host() == std::vector<int>{static_cast<int>(gpu.isa), wave_size,
+                                          is_native<double, double, double>(gpu) ? 1 : 0});
+  CHECK(device_target(1000).isa == instruction_set::unknown);
+  static_cast<void>(hipGetLastError());
+}
