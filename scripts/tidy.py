@@ -1,7 +1,7 @@
 """Runs clang-tidy once on each source, and on each header that none of them includes.
 
 The build compiles a source once for each emulated GPU. Linting all of those would take too long, so the
-sources take turns among the GPUs. What the emulator cannot compile is parsed as real HIP or as CUDA.
+sources take turns among the GPUs. What the emulator does not build is parsed as real HIP or as CUDA.
 """
 
 import argparse
@@ -18,79 +18,81 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+WITH_ROCM = str(ROOT / "scripts/with-rocm")
 GPU_MACRO = re.compile(r"-D__gfx\w+__")
+INCLUDED_HEADER = re.compile(r"^\.+ (.*)\n", re.MULTILINE)  # What -H prints.
 NEEDS_ROCM = re.compile(r"^#include <(hip/hiprtc|hipblas)", re.MULTILINE)
 NEEDS_CUDA = re.compile(r"^#include <(cuda|cublas|mma\.h)", re.MULTILINE)
 
 COMMON = [
-    "-std=c++17",
-    "-Wall",
-    "-Wextra",
-    f"-I{ROOT}",
-    f"-I{ROOT}/include",
-    f"-I{ROOT}/include/mfmafrag/compat",
+    *("-std=c++17", "-Wall", "-Wextra", "-H"),
+    *(f"-I{ROOT / folder}" for folder in (".", "include", "include/mfmafrag/compat")),
 ]
-EMULATOR = ["-xc++", f"-I{ROOT}/include/mfmafrag/emulator", "-D__gfx942__", "-Wno-psabi"]
-ROCM = ["-xhip", "--offload-arch=gfx942", "--offload-host-only"]
+HEADER = ["-Wno-pragma-once-outside-header", "-Wno-unused-function", "-Wno-unused-const-variable"]
+EMULATOR = ["-xc++", f"-I{ROOT}/include/mfmafrag/emulator", "-Wno-psabi"]
+HIP = ["-xhip", "--offload-device-only", "--offload-arch=gfx942"]
 CUDA = [
-    "-xcuda",
-    "--offload-arch=sm_90a",
-    "--offload-device-only",
-    "-nogpulib",
-    "-Wno-unknown-cuda-version",
-    "-Xclang=-target-sdk-version=12.8",
-    f"-I{ROOT}/support/cuda",
+    *("-xcuda", "--offload-device-only", "--offload-arch=sm_90a", "-nogpulib", f"-I{ROOT}/support/cuda"),
+    # clang 22 does not know CUDA 13, and would assume a launch interface that is long gone.
+    *("-Wno-unknown-cuda-version", "-Xclang=-target-sdk-version=12.8"),
 ]
 
+Compilations = dict[Path, list[list[str]]]
 
-def emulator_commands(prefix: str, folder: str) -> dict[Path, list[list[str]]]:
-    """The options of every compilation in the emulator's build, by source."""
-    options = [
-        f"-DCMAKE_PREFIX_PATH={prefix}",
-        "-DMFMAFRAG_EXTENDED=ON",
-        "-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON",
-    ]
-    subprocess.run(
-        ["cmake", "--preset=clang", "-B", folder, *options], cwd=ROOT, check=True, stdout=subprocess.PIPE
-    )
-    commands = defaultdict(list)
-    for entry in json.loads(Path(folder, "compile_commands.json").read_text()):
-        words = shlex.split(entry["command"])
-        commands[Path(entry["file"])].append(words[1 : words.index("-o")])
-    return commands
+
+def is_header(file: Path) -> bool:
+    return file.suffix in (".h", ".hpp")
 
 
 class Planner:
-    """Chooses the compiler options with which each file is linted."""
+    """Chooses the command that lints each file."""
 
-    def __init__(self, prefix: str, folder: str) -> None:
-        self.libraries = f"-isystem{prefix}/include"
-        self.built = emulator_commands(prefix, folder)
+    def __init__(self, prefix: str) -> None:
+        self.prefix = prefix
+        self.trees: dict[str, Compilations] = {}
         self.turns: Counter[str] = Counter()
+        self.has_nvcc = shutil.which("nvcc") is not None
 
-    def take_turn(self, commands: list[list[str]]) -> list[str]:
-        by_gpu = {"".join(filter(GPU_MACRO.match, command)): command for command in commands}
+    def compilations(self, preset: str) -> Compilations:
+        """The macros and include paths of every compilation in a preset's build, by source."""
+        if preset not in self.trees:
+            with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+                launcher = [WITH_ROCM] if preset == "hip" else []
+                options = [f"-DCMAKE_PREFIX_PATH={self.prefix}", "-DMFMAFRAG_EXTENDED=ON"]
+                configure = [*launcher, "cmake", "--preset", preset, "-B", folder, *options]
+                subprocess.run(configure, cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
+                entries = json.loads(Path(folder, "compile_commands.json").read_text())
+            self.trees[preset] = defaultdict(list)
+            for entry in entries:
+                words = [word for word in shlex.split(entry["command"]) if word.startswith(("-D", "-I"))]
+                self.trees[preset][Path(entry["file"])].append(words)
+        return self.trees[preset]
+
+    def take_turn(self, compilations: list[list[str]]) -> list[str]:
+        by_gpu = {"".join(filter(GPU_MACRO.match, options)): options for options in compilations}
         gpu = min(by_gpu, key=lambda gpu: self.turns[gpu])
         self.turns[gpu] += 1
         return by_gpu[gpu]
 
     def command(self, file: Path) -> list[str] | None:
-        # -H lists the headers that the file includes.
-        tidy = ["clang-tidy-22", "--quiet", str(file), "--", "-H", "-Wno-pragma-once-outside-header"]
+        """None if the file needs CUDA and there is none."""
+        tidy = ["clang-tidy-22", "--quiet", str(file), "--", *COMMON, f"-isystem{self.prefix}/include"]
         if is_header(file):
-            tidy += ["-Wno-unused-function", "-Wno-unused-const-variable"]
+            tidy += HEADER
+        elif found := self.compilations("clang").get(file):
+            return [*tidy, *EMULATOR, *self.take_turn(found)]
+        elif self.has_nvcc and (found := self.compilations("cuda").get(file)):
+            return [*tidy, *CUDA, *found[0]]
+        elif found := self.compilations("hip").get(file):
+            return [WITH_ROCM, *tidy, *HIP, *found[0]]
+
+        # No build compiles this file on its own.
         text = file.read_text()
-        if file in self.built:
-            return tidy + self.take_turn(self.built[file])
-        if NEEDS_CUDA.search(text) or file.suffix == ".cu":
-            return [*tidy, *COMMON, *CUDA, self.libraries] if shutil.which("nvcc") else None
+        if NEEDS_CUDA.search(text) or file.suffix == ".cu" or "nvidia" in file.relative_to(ROOT).parts:
+            return [*tidy, *CUDA] if self.has_nvcc else None
         if NEEDS_ROCM.search(text):
-            return [str(ROOT / "scripts/with-rocm"), *tidy, *COMMON, *ROCM, self.libraries]
-        return [*tidy, *COMMON, *EMULATOR, self.libraries]
-
-
-def is_header(file: Path) -> bool:
-    return file.suffix in (".h", ".hpp")
+            return [WITH_ROCM, *tidy, *HIP]
+        return [*tidy, *EMULATOR, "-D__gfx942__"]
 
 
 def lint(files: list[Path], planner: Planner, included: set[Path]) -> bool:
@@ -101,16 +103,10 @@ def lint(files: list[Path], planner: Planner, included: set[Path]) -> bool:
             print(f"Skipped {file}: nvcc is missing")
             return True
         result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-        included.update(
-            Path(header).resolve() for header in re.findall(r"^\.+ (.*)", result.stderr, re.MULTILINE)
-        )
+        included.update(Path(header).resolve() for header in INCLUDED_HEADER.findall(result.stderr))
         if result.returncode != 0:
-            print(
-                result.stdout,
-                re.sub(r"(?m)^\.+ .*\n", "", result.stderr),
-                f"clang-tidy failed on {file}",
-                flush=True,
-            )
+            messages = result.stdout + INCLUDED_HEADER.sub("", result.stderr)
+            print(f"{messages}clang-tidy failed on {file}", flush=True)
         return result.returncode == 0
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -124,13 +120,12 @@ def main() -> int:
     arguments = parser.parse_args()
     files = [file.resolve() for file in arguments.files]
 
-    with tempfile.TemporaryDirectory() as folder:
-        planner = Planner(arguments.prefix, folder)
-        included: set[Path] = set()
-        passed = lint([file for file in files if not is_header(file)], planner, included)
-        for header in sorted(filter(is_header, files), key=lambda file: len(file.parts)):
-            if header not in included:
-                passed &= lint([header], planner, included)
+    planner = Planner(arguments.prefix)
+    included: set[Path] = set()
+    passed = lint([file for file in files if not is_header(file)], planner, included)
+    for header in sorted(filter(is_header, files), key=lambda file: len(file.parts)):
+        if header not in included:
+            passed &= lint([header], planner, included)
     return 0 if passed else 1
 
 
