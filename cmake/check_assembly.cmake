@@ -19,6 +19,13 @@ function(run_llvm output tool)
   set(${output} "${text}" PARENT_SCOPE)
 endfunction()
 
+# The disassembler does not read the wave size from the code object.
+set(options --no-show-raw-insn --no-leading-addr)
+if(GPU MATCHES "(.*)-wave64$")
+  set(GPU ${CMAKE_MATCH_1})
+  list(APPEND options --mattr=+wavefrontsize64)
+endif()
+
 # llvm-objdump unpacks beside its input, and the tests of other GPUs read the same objects at the same time.
 file(REMOVE_RECURSE ${FOLDER})
 file(COPY ${OBJECTS} DESTINATION ${FOLDER})
@@ -26,7 +33,7 @@ file(GLOB copies ${FOLDER}/*)
 run_llvm(ignored llvm-objdump --offloading ${copies})
 file(GLOB code_objects ${FOLDER}/*-${GPU})
 run_llvm(notes llvm-readelf --notes ${code_objects})
-run_llvm(assembly llvm-objdump --disassemble --no-show-raw-insn --no-leading-addr ${code_objects})
+run_llvm(assembly llvm-objdump --disassemble ${options} ${code_objects})
 string(REGEX REPLACE " *//[^\n]*" "" assembly "${assembly}")
 file(WRITE ${FOLDER}/assembly.s "${assembly}")
 message(STATUS "Checking ${FOLDER}/assembly.s")

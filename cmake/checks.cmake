@@ -21,9 +21,8 @@ function(mfmafrag_add_assembly_test name)
   foreach(gpu IN LISTS arg_HIP)
     _mfmafrag_find_hip_executable(program ${arg_PROGRAM} ${gpu})
     if(program)
-      string(REPLACE "-wave64" "" architecture ${gpu})
       add_test(NAME ${name}.assembly.${gpu} COMMAND ${CMAKE_COMMAND}
-        "-DOBJECTS=$<TARGET_OBJECTS:${program}>" -DGPU=${architecture} "-DKERNEL=${arg_KERNEL}"
+        "-DOBJECTS=$<TARGET_OBJECTS:${program}>" -DGPU=${gpu} "-DKERNEL=${arg_KERNEL}"
         "-DEXPECT=${arg_EXPECT}" "-DREJECT=${arg_REJECT}" -DALLOW_SCRATCH=${arg_ALLOW_SCRATCH}
         -DLLVM=${MFMAFRAG_LLVM_FOLDER} -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/${name}.assembly.${gpu}
         -P ${PROJECT_SOURCE_DIR}/cmake/check_assembly.cmake)
@@ -101,9 +100,6 @@ function(_mfmafrag_syntax_check_command result gpu)
     mfmafrag_hipcc_options(options ${gpu})
     set(${result} ${syntax_only} -c -Wno-unused-command-line-argument --offload-device-only ${options} PARENT_SCOPE)
   else()
-    list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
-    string(REGEX MATCH "^[0-9]+[af]?" architecture ${architecture})
-    set(${result} ${CMAKE_CUDA_COMPILER} ${common} -I${root}/support/cuda -arch=sm_${architecture}
-      --Werror=all-warnings --ptx -o /dev/null -x cu PARENT_SCOPE)
+    set(${result} ${MFMAFRAG_NVCC_TO_PTX} ${common} --Werror=all-warnings -o /dev/null PARENT_SCOPE)
   endif()
 endfunction()

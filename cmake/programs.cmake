@@ -158,23 +158,27 @@ function(mfmafrag_add_benchmark name)
   _mfmafrag_add_program(benchmark ${name} ${ARGN})
 endfunction()
 
-# Beside the sample, the build target <name>.assembly writes its GPU assembly to samples/assembly/.
+# Beside the sample, the build target <name>.assembly writes its AMD assembly or its PTX to samples/assembly/.
 function(mfmafrag_add_sample name)
   _mfmafrag_add_program(sample ${name} ${ARGN})
+  set(program ${name}.${MFMAFRAG_RUNNER})
+  if(NOT TARGET ${program})
+    return()
+  endif()
+  get_target_property(sources ${program} SOURCES)
+  get_target_property(gpus ${program} MFMAFRAG_GPUS)
+  list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  if(MFMAFRAG_RUNNER STREQUAL "hip")
+    mfmafrag_hipcc_options(options ${gpus})
+    set(compile ${CMAKE_CXX_COMPILER} -O3 --offload-device-only --no-gpu-bundle-output -S -w ${options})
+  else()
+    set(compile ${MFMAFRAG_NVCC_TO_PTX})
+  endif()
+  set(defines $<TARGET_PROPERTY:${program},COMPILE_DEFINITIONS>)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/assembly)
   file(MAKE_DIRECTORY ${folder})
-  if(TARGET ${name}.hip)
-    get_target_property(gpus ${name}.hip MFMAFRAG_GPUS)
-    get_target_property(sources ${name}.hip SOURCES)
-    list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-    mfmafrag_hipcc_options(options ${gpus})
-    add_custom_target(${name}.assembly
-      COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -O3 -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
-        --offload-device-only --no-gpu-bundle-output -S -w ${options} ${sources}
-      WORKING_DIRECTORY ${folder} COMMENT "Writing ${folder}/${name}-*.s" VERBATIM)
-  elseif(TARGET ${name}.cuda)
-    add_custom_target(${name}.assembly
-      COMMAND ${CUDAToolkit_BIN_DIR}/cuobjdump --dump-sass $<TARGET_FILE:${name}.cuda> > ${folder}/${name}.sass
-      COMMENT "Writing ${folder}/${name}.sass" VERBATIM)
-  endif()
+  add_custom_target(${name}.assembly
+    COMMAND ${compile} -std=c++17 -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
+      "$<$<BOOL:${defines}>:-D$<JOIN:${defines},;-D>>" ${sources}
+    WORKING_DIRECTORY ${folder} COMMENT "Writing the assembly of ${name} to ${folder}" COMMAND_EXPAND_LISTS VERBATIM)
 endfunction()
