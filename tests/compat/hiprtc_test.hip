@@ -8,10 +8,10 @@ namespace {
 
 std::string compile(const char* source, const char* architecture) {
   const std::string root = PROJECT_ROOT;
-  return support::compile_with_hiprtc(
-      source, architecture,
-      {"-std=c++17", "-nostdinc", "-I" + root, "-I" + root + "/include",
-       "-I" + root + "/include/mfmafrag/compat", "-DALL_HEADERS=\"" ALL_HEADERS "\""});
+  const std::string all_headers = "-DALL_HEADERS=\"" ALL_HEADERS "\"";
+  return support::compile_with_hiprtc(source, architecture,
+                                      {"-std=c++17", "-nostdinc", "-I" + root, "-I" + root + "/include",
+                                       "-I" + root + "/include/mfmafrag/compat", all_headers});
 }
 
 }  // namespace

@@ -11,15 +11,15 @@
 using namespace std;
 
 namespace user {
-struct layout;
-struct fragment;
-struct row_major;
+struct layout {};
+struct fragment {};
+struct row_major {};
 namespace detail {}
 }  // namespace user
 using namespace user;
 
 namespace detail {}
-struct target;
+struct target {};
 using float16_t = unsigned short;
 constexpr int M = 1, N = 2, K = 3, wave_size = 7;
 #define WAVE_SIZE 7

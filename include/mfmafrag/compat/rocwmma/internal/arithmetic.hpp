@@ -28,7 +28,6 @@ struct arithmetic<A, B, true> {
 
 }  // namespace rocwmma::detail
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators.
 #define MFMAFRAG_ARITHMETIC(symbol)                                                                \
   template <class A, class B, class Result = typename rocwmma::detail::arithmetic<A, B>::type>     \
   MFMAFRAG_HOST_DEVICE Result operator symbol(const A& a, const B& b) {                            \
@@ -43,7 +42,6 @@ struct arithmetic<A, B, true> {
   MFMAFRAG_HOST_DEVICE bool operator symbol(const A& a, const B& b) {                   \
     return rocwmma::convert<float>(a) symbol rocwmma::convert<float>(b);                \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 
 MFMAFRAG_ARITHMETIC(+)
 MFMAFRAG_ARITHMETIC(-)

@@ -51,8 +51,8 @@ inline constexpr bool lacks_stream_output =
 
 }  // namespace rocwmma::detail
 
-// NOLINTNEXTLINE(bugprone-std-namespace-modification): _Float16 has no namespace in which lookup could find
-// these.
+// _Float16 has no namespace of its own in which lookup could find an operator.
+// NOLINTBEGIN(bugprone-std-namespace-modification)
 namespace std {
 
 #ifndef __STDCPP_FLOAT16_T__
@@ -86,4 +86,5 @@ ostream& operator<<(ostream& stream, const T& value) {
 }
 
 }  // namespace std
+// NOLINTEND(bugprone-std-namespace-modification)
 #endif
