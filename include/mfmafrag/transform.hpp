@@ -18,6 +18,13 @@ template <class Fragment>
 inline constexpr arrangement arrangement_of =
     Fragment::schedule_type::template arranged<is_same<typename Fragment::layout_type, col_major>>;
 
+/// The fragment with another memory layout and its registers as they are.
+template <class Fragment, class Layout, class Usual = usual_schedule<Fragment>>
+using relabelled =
+    with_layout<Fragment, Layout,
+                conditional<arrangement_of<with_layout<Fragment, Layout, Usual>> == arrangement_of<Fragment>,
+                            Usual, arranged_as<Usual, arrangement_of<Fragment>>>>;
+
 template <class Use>
 using transposed_use =
     conditional<is_same<Use, matrix_a>, matrix_b, conditional<is_same<Use, matrix_b>, matrix_a, accumulator>>;
@@ -97,13 +104,8 @@ MFMAFRAG_DEVICE apply_transpose_t<Fragment> apply_transpose(const Fragment& frag
 /// The result is an `apply_data_layout_t`, or for a cooperative fragment converts to one. That conversion
 /// moves elements between lanes; storing the result directly does not.
 template <class Layout, class Fragment>
-MFMAFRAG_DEVICE auto apply_data_layout(const Fragment& frag) {
-  using usual = apply_data_layout_t<Fragment, Layout>;
-  constexpr detail::arrangement arranged = detail::arrangement_of<Fragment>;
-  using unmoved =
-      detail::with_layout<Fragment, Layout, detail::arranged_as<typename usual::schedule_type, arranged>>;
-  return detail::with_same_slots<
-      detail::conditional<detail::arrangement_of<usual> == arranged, usual, unmoved>>(frag);
+MFMAFRAG_DEVICE detail::relabelled<Fragment, Layout> apply_data_layout(const Fragment& frag) {
+  return detail::with_same_slots<detail::relabelled<Fragment, Layout>>(frag);
 }
 
 /// The same matrix as a fragment of another use, layout or element type, such as an accumulator as the

@@ -10,15 +10,18 @@
 // and it does not matter whether a build disables their operators.
 // NOLINTBEGIN(bugprone-reserved-identifier)
 struct __half;
+#if defined(__CUDACC__) && !defined(__HIP__)  // Portable code often aliases the other vendor's names.
+struct __nv_bfloat16;
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
+#else
 struct hip_bfloat16;
 struct __hip_bfloat16;
 struct __hip_fp8_e4m3;
 struct __hip_fp8_e5m2;
 struct __hip_fp8_e4m3_fnuz;
 struct __hip_fp8_e5m2_fnuz;
-struct __nv_bfloat16;
-struct __nv_fp8_e4m3;
-struct __nv_fp8_e5m2;
+#endif
 // NOLINTEND(bugprone-reserved-identifier)
 /// @endcond
 
@@ -81,22 +84,23 @@ MFMAFRAG_ELEMENT(int, i32);
 MFMAFRAG_ELEMENT(unsigned, u32);
 MFMAFRAG_ELEMENT(signed char, i8);
 MFMAFRAG_ELEMENT(unsigned char, u8);
-#if !defined(__CUDACC__) || defined(__HIP__)
+MFMAFRAG_ELEMENT(::__half, f16);
+#if defined(__CUDACC__) && !defined(__HIP__)
+MFMAFRAG_ELEMENT(::__nv_bfloat16, bf16);
+MFMAFRAG_ELEMENT(::__nv_fp8_e4m3, fp8);
+MFMAFRAG_ELEMENT(::__nv_fp8_e5m2, bf8);
+#else
 MFMAFRAG_ELEMENT(_Float16, f16);
+MFMAFRAG_ELEMENT(::hip_bfloat16, bf16);
+MFMAFRAG_ELEMENT(::__hip_bfloat16, bf16);
+MFMAFRAG_ELEMENT(::__hip_fp8_e4m3, fp8);
+MFMAFRAG_ELEMENT(::__hip_fp8_e5m2, bf8);
+MFMAFRAG_ELEMENT(::__hip_fp8_e4m3_fnuz, fp8_fnuz);
+MFMAFRAG_ELEMENT(::__hip_fp8_e5m2_fnuz, bf8_fnuz);
 #endif
 #if defined(__HIP__)
 MFMAFRAG_ELEMENT(__bf16, bf16);
 #endif
-MFMAFRAG_ELEMENT(::__half, f16);
-MFMAFRAG_ELEMENT(::hip_bfloat16, bf16);
-MFMAFRAG_ELEMENT(::__hip_bfloat16, bf16);
-MFMAFRAG_ELEMENT(::__nv_bfloat16, bf16);
-MFMAFRAG_ELEMENT(::__hip_fp8_e4m3, fp8);
-MFMAFRAG_ELEMENT(::__nv_fp8_e4m3, fp8);
-MFMAFRAG_ELEMENT(::__hip_fp8_e5m2, bf8);
-MFMAFRAG_ELEMENT(::__nv_fp8_e5m2, bf8);
-MFMAFRAG_ELEMENT(::__hip_fp8_e4m3_fnuz, fp8_fnuz);
-MFMAFRAG_ELEMENT(::__hip_fp8_e5m2_fnuz, bf8_fnuz);
 #undef MFMAFRAG_ELEMENT
 /// @endcond
 
