@@ -136,6 +136,9 @@ struct single : detail::chosen_wave<BlockX, BlockY, Wave> {};
 }  // namespace fragment_scheduler
 
 /// Waits for all waves of the block, and makes what each has written visible to the others.
-MFMAFRAG_DEVICE void synchronize_workgroup() { __syncthreads(); }
+MFMAFRAG_DEVICE void synchronize_workgroup() {
+  detail::wait_for_lds();
+  __syncthreads();
+}
 
 }  // namespace mfmafrag

@@ -35,6 +35,18 @@ MFMAFRAG_DEVICE void synchronize_wave() {
   __builtin_amdgcn_wave_barrier();
 }
 
+/// Waits for the wave's accesses to LDS. `__syncthreads` should, but at the head of a loop clang 22 drops its
+/// wait if only the previous iteration has any in flight.
+MFMAFRAG_DEVICE void wait_for_lds() {
+#if defined(__GFX12__) && defined(__AMDGCN__)
+  asm volatile("s_wait_dscnt 0");  // It has no builtin.
+#elif defined(__GFX11__)
+  __builtin_amdgcn_s_waitcnt(0xfc07);  // lgkmcnt is 0, and the other counters are at their maxima.
+#elif defined(__GFX9__) || defined(__GFX10__)
+  __builtin_amdgcn_s_waitcnt(0xc07f);
+#endif
+}
+
 /// Byte i of the result is the byte of `high:low` that byte i of `selector` numbers.
 MFMAFRAG_DEVICE unsigned permute_bytes(unsigned low, unsigned high, unsigned selector) {
   return __builtin_amdgcn_perm(high, low, selector);

@@ -17,9 +17,13 @@ MFMAFRAG_DEVICE unsigned uniform(unsigned value) { return value; }
 /// Lanes are scheduled independently, so those that are still running must first be gathered.
 MFMAFRAG_DEVICE bool whole_wave_is_active() { return __ballot_sync(~0U, 1) == ~0U; }
 
+MFMAFRAG_DEVICE bool any_lane(bool vote) { return __any_sync(~0U, vote) != 0; }
+
 MFMAFRAG_DEVICE void stop_kernel() { __trap(); }
 
 MFMAFRAG_DEVICE void synchronize_wave() { __syncwarp(); }
+
+MFMAFRAG_DEVICE void wait_for_lds() {}
 
 MFMAFRAG_DEVICE unsigned permute_bytes(unsigned low, unsigned high, unsigned selector) {
   const unsigned pairs = selector | selector >> 4;  // prmt takes nibbles.

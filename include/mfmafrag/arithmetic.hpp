@@ -1,0 +1,97 @@
+/// @file
+/// `+`, `-`, `*` and `/`, element by element, on the operands that `map_elements` takes.
+///
+/// Elements are widened to `float`, `double` or a 32-bit integer, whose overflow wraps. The result has the
+/// operands' element type, to which it is converted as by `convert_value`, or the widened type if theirs
+/// differ. A plain value adopts the other operand's type, except that an integer with a float gives `float`.
+#pragma once
+
+#include "elementwise.hpp"
+
+namespace mfmafrag {
+namespace detail {
+
+template <class T>
+using widened = decltype(detail::exact_value(T()));
+
+template <class T>
+inline constexpr bool is_floating = format_of<T> != number_format::none && !is_integer(format_of<T>);
+
+template <char Symbol>
+struct arithmetic {
+  template <class T>
+  MFMAFRAG_DEVICE T operator()(T a, T b) const {
+    using wrapping = conditional<is_floating<T>, T, unsigned>;
+    const auto left = static_cast<wrapping>(a), right = static_cast<wrapping>(b);
+    if constexpr (Symbol == '+') return static_cast<T>(left + right);
+    if constexpr (Symbol == '-') return static_cast<T>(left - right);
+    if constexpr (Symbol == '*') return static_cast<T>(left * right);
+    if constexpr (Symbol == '/') return a / b;
+  }
+};
+
+/// The element type that `Operand` brings to an operation with `Other`.
+template <class Operand, class Other>
+using element_beside = conditional<
+    kind_of<Operand> != operand_kind::value, element_of<Operand>,
+    conditional<is_floating<Operand> && !is_floating<element_of<Other>>, float, element_of<Other>>>;
+
+template <class A, class B>
+struct arithmetic_types {
+  using left = element_beside<A, B>;
+  using right = element_beside<B, A>;
+  using wide = decltype(widened<left>() + widened<right>());
+  using result = conditional<format_of<left> == format_of<right>, left, wide>;
+};
+
+template <class T, char Symbol, class A, class B>
+MFMAFRAG_DEVICE result_of<T, A, B> combine(const A& a, const B& b) {
+  using wide = typename arithmetic_types<A, B>::wide;
+  return mfmafrag::map_elements(
+      [](element_of<A> left, element_of<B> right) {
+        return mfmafrag::convert_value<T>(arithmetic<Symbol>()(
+            static_cast<wide>(detail::exact_value(left)), static_cast<wide>(detail::exact_value(right))));
+      },
+      a, b);
+}
+
+template <char Symbol, class A, class B>
+MFMAFRAG_DEVICE A& combine_in_place(A& a, const B& b) {
+  static_assert(kind_of<A> >= kind_of<B>, "mfmafrag: the result does not fit the left operand; swap the two");
+  const auto result = detail::combine<element_of<A>, Symbol>(a, b);
+  MFMAFRAG_UNROLL
+  for (int i = 0; i < A::num_elements; ++i) a.x[i] = result.x[i];
+  return a;
+}
+
+template <class... Operands>
+using unless_plain_values = char[((kind_of<Operands> != operand_kind::value) || ...) ? 1 : -1];
+
+}  // namespace detail
+
+/// @cond
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator.
+#define MFMAFRAG_OPERATOR(symbol)                                                              \
+  template <class A, class B, class = detail::unless_plain_values<A, B>>                       \
+  [[nodiscard]] MFMAFRAG_DEVICE auto operator symbol(const A& a, const B& b) {                 \
+    return detail::combine<typename detail::arithmetic_types<A, B>::result, #symbol[0]>(a, b); \
+  }                                                                                            \
+  template <class A, class B, class = detail::unless_plain_values<A>>                          \
+  MFMAFRAG_DEVICE A& operator symbol## = (A & a, const B& b) {                                 \
+    return detail::combine_in_place<#symbol[0]>(a, b);                                         \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+MFMAFRAG_OPERATOR(+)
+MFMAFRAG_OPERATOR(-)
+MFMAFRAG_OPERATOR(*)
+MFMAFRAG_OPERATOR(/)
+#undef MFMAFRAG_OPERATOR
+/// @endcond
+
+/// Negates each element.
+template <class Operand, class = detail::unless_plain_values<Operand>>
+[[nodiscard]] MFMAFRAG_DEVICE auto operator-(const Operand& operand) {
+  return operand * -1;
+}
+
+}  // namespace mfmafrag

@@ -1,0 +1,177 @@
+/// @file
+/// Calling a function for the elements of one fragment, or of several.
+///
+/// An operand is a fragment, a vector or a plain value. The first fragment, or else the first vector, gives
+/// the shape. Other fragments need the same rows and columns, and vectors and plain values are repeated to
+/// fill them. Elements move between lanes only for an operand of another use or scheduler, or for an A or B
+/// whose elements have another size. The function is never called for padding.
+#pragma once
+
+#include "coordinates.hpp"
+#include "transform.hpp"
+#include "vector.hpp"
+
+namespace mfmafrag {
+namespace detail {
+
+/// In the order in which they give the result its shape.
+enum class operand_kind { value, vector, partial_vector, matrix };
+
+template <class Operand, class = void>
+struct operand_traits {
+  static constexpr operand_kind kind = operand_kind::value;
+  using element = Operand;
+};
+template <class Fragment>
+struct operand_traits<Fragment, decltype(void(Fragment::k))> {
+  static constexpr operand_kind kind = operand_kind::matrix;
+  using element = typename Fragment::element_type;
+  template <class T>
+  using with = fragment<typename Fragment::use_type, Fragment::m, Fragment::n, Fragment::k, T,
+                        typename Fragment::layout_type, typename Fragment::schedule_type>;
+};
+template <class Use, unsigned Length, class Element, class Schedule>
+struct operand_traits<fragment_vector<Use, Length, Element, Schedule>, void> {
+  template <class T>
+  using with = fragment_vector<Use, Length, T, Schedule>;
+  static constexpr operand_kind kind =
+      vector_axis<with<Element>> == axis::none ? operand_kind::partial_vector : operand_kind::vector;
+  using element = Element;
+};
+
+template <class Operand>
+inline constexpr operand_kind kind_of = operand_traits<Operand>::kind;
+template <class Operand>
+using element_of = typename operand_traits<Operand>::element;
+
+template <class First, class... Rest>
+struct shape_among {
+  static_assert(kind_of<First> != operand_kind::value,
+                "mfmafrag: one operand must be a fragment or a vector");
+  using type = First;
+};
+template <class First, class Second, class... Rest>
+struct shape_among<First, Second, Rest...>
+    : shape_among<conditional<(kind_of<Second> > kind_of<First>), Second, First>, Rest...> {};
+
+template <class... Operands>
+using shape_of = typename shape_among<Operands...>::type;
+
+template <class T, class... Operands>
+using result_of = typename operand_traits<shape_of<Operands...>>::template with<T>;
+
+template <class Shape, class Operand>
+MFMAFRAG_CONSTEXPR bool fills() {
+  constexpr axis kept = vector_axis<Operand>;
+  return (kept == axis::col || Operand::rows == Shape::rows) &&
+         (kept == axis::row || Operand::cols == Shape::cols) &&
+         (kept != axis::none || kind_of<Operand> == kind_of<Shape>);
+}
+
+/// The operand's element for each of the running lane's slots in `Shape`.
+template <class Shape, class Operand>
+MFMAFRAG_DEVICE array<element_of<Operand>, Shape::num_elements> spread(const Operand& operand) {
+  using T = element_of<Operand>;
+  array<T, Shape::num_elements> values;
+  if constexpr (kind_of<Operand> == operand_kind::value) {
+    MFMAFRAG_UNROLL
+    for (T& value : values.items) value = operand;
+  } else {
+    static_assert(
+        fills<Shape, Operand>(),
+        "mfmafrag: the operands' shapes differ. Fragments need the same rows and columns, a per_row "
+        "their rows and a per_col their columns; reduce partial results before applying them");
+    static_assert(is_same<usual_schedule<Shape>, usual_schedule<Operand>> ||
+                      !(Shape::schedule_type::cooperative || Operand::schedule_type::cooperative),
+                  "mfmafrag: the same waves must hold all operands; give them one scheduler");
+    constexpr axis kept = vector_axis<Operand>;
+    using wanted = conditional<kept == axis::none, map_of<Shape>, projected_map<map_of<Shape>, kept>>;
+    T held[slots_of<wanted>];
+    if constexpr (map_of<Operand>::value == wanted::value) {
+      MFMAFRAG_UNROLL
+      for (int i = 0; i < slots_of<wanted>; ++i) held[i] = operand.x[i];
+    } else {
+      detail::from_words(held,
+                         detail::relayout<map_of<Operand>, wanted, sizeof(T)>(detail::to_words(operand.x)));
+    }
+    constexpr auto slots = projected_slots<map_of<Shape>, kept>();
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < Shape::num_elements; ++i)
+      values.items[i] = held[kept == axis::none ? i : slots.items[i]];
+  }
+  return values;
+}
+
+/// Calls `visit(slot, position, value...)` for each slot that is not padding.
+template <class Shape, class Visit, class... Values>
+MFMAFRAG_DEVICE void visit_slots(Visit visit, const Values&... values) {
+  constexpr auto offsets = slot_offsets<map_of<Shape>>();
+  const lane_positions<Shape> position;
+  MFMAFRAG_UNROLL
+  for (int i = 0; i < Shape::num_elements; ++i) {
+    const element_position at = position(offsets.items[i]);
+    if (!at.is_padding) visit(i, at, values.items[i]...);
+  }
+}
+
+/// The `Result` whose elements are `function(position, element...)`.
+template <class Result, class Function, class... Operands>
+MFMAFRAG_DEVICE Result map_into(Function function, const Operands&... operands) {
+  Result result = {};
+  detail::visit_slots<Result>(
+      [&](int i, element_position at, const element_of<Operands>&... values) {
+        result.x[i] = function(at, values...);
+      },
+      detail::spread<Result>(operands)...);
+  return result;
+}
+
+}  // namespace detail
+
+/// The fragment, or vector, of `function(element...)`. Its element type is the one that `function` returns.
+template <class Function, class... Operands>
+[[nodiscard]] MFMAFRAG_DEVICE auto map_elements(Function function, const Operands&... operands) {
+  using T = decltype(function(detail::element_of<Operands>()...));
+  return detail::map_into<detail::result_of<T, Operands...>>(
+      [&](element_position /*at*/, const auto&... values) { return function(values...); }, operands...);
+}
+
+/// The fragment, or vector, of `function(element..., row, col)`.
+template <class Function, class... Operands>
+[[nodiscard]] MFMAFRAG_DEVICE auto map_with_coordinates(Function function, const Operands&... operands) {
+  using T = decltype(function(detail::element_of<Operands>()..., 0, 0));
+  return detail::map_into<detail::result_of<T, Operands...>>(
+      [&](element_position at, const auto&... values) { return function(values..., at.row, at.col); },
+      operands...);
+}
+
+/// Calls `function(element..., row, col)` for each element in just one lane, as atomic updates need.
+template <class Function, class... Operands>
+MFMAFRAG_DEVICE void for_each_element(Function function, const Operands&... operands) {
+  using shape = detail::shape_of<Operands...>;
+  detail::visit_slots<shape>(
+      [&](int /*slot*/, element_position at, const auto&... values) {
+        if (!at.is_duplicate) function(values..., at.row, at.col);
+      },
+      detail::spread<shape>(operands)...);
+}
+
+/// Whether `predicate(element...)` holds anywhere. All lanes get the same answer, so they may branch on it.
+template <class Predicate, class... Operands>
+[[nodiscard]] MFMAFRAG_DEVICE bool any_element(Predicate predicate, const Operands&... operands) {
+  using shape = detail::shape_of<Operands...>;
+  static_assert(shape::schedule_type::waves == 1,
+                "mfmafrag: any_element needs a fragment that one wave holds, not a cooperative one");
+  detail::check_whole_wave();
+  bool found = false;
+  detail::visit_slots<shape>(
+      [&](int /*slot*/, element_position /*at*/, const auto&... values) { found |= predicate(values...); },
+      detail::spread<shape>(operands)...);
+  return detail::any_lane(found);
+}
+
+/// Two to the power `x` in one instruction, for softmax and activations. It is off by at most two units in
+/// the last place, and results below 2^-126 are zero.
+MFMAFRAG_DEVICE float fast_exp2(float x) { return detail::approximate_exp2(x); }
+
+}  // namespace mfmafrag

@@ -1,0 +1,173 @@
+/// @file
+/// Reducing each row, or each column, of a fragment to one value. Padding and duplicates never count.
+///
+/// Sums, maxima and minima are `float`, `double` or 32-bit integers, whichever holds the elements. Integer
+/// sums wrap. Maxima and minima pass over NaN, as `fmax` does.
+#pragma once
+
+#include "arithmetic.hpp"
+
+namespace mfmafrag {
+namespace detail {
+
+template <bool Greater>
+struct extreme {
+  template <class T>
+  MFMAFRAG_DEVICE T operator()(T a, T b) const {
+    if constexpr (is_same<T, float>) return Greater ? fmaxf(a, b) : fminf(a, b);
+    if constexpr (is_same<T, double>) return Greater ? fmax(a, b) : fmin(a, b);
+    if constexpr (!is_floating<T>) return (a < b) == Greater ? b : a;
+  }
+
+  /// What changes no result. For floats that is NaN, so that a row of NaN gives NaN, padded or not.
+  template <class T>
+  static MFMAFRAG_DEVICE T identity() {
+    if constexpr (is_floating<T>) return bit_cast<float>(0x7fc00000);
+    if constexpr (!is_floating<T>) return mfmafrag::convert_value<T>(Greater ? -0x1p32F : 0x1p32F);
+  }
+};
+
+struct total : arithmetic<'+'> {
+  template <class T>
+  static MFMAFRAG_DEVICE T identity() {
+    return 0;
+  }
+};
+
+/// Combines the values of the lanes that differ only in the bits `Lanes`. Each of them gets the result.
+template <int Lanes, int Bit = 1, class T, class Combine>
+MFMAFRAG_DEVICE T reduce_lanes(T value, Combine combine) {
+  if constexpr (Bit > Lanes) {
+    return value;
+  } else if constexpr ((Lanes & Bit) == 0) {
+    return detail::reduce_lanes<Lanes, 2 * Bit>(value, combine);
+  } else {
+    // Once four lanes agree, any of the next four will do, and CDNA reaches the mirror image in one move.
+    constexpr int partner = Bit == 4 && Lanes % 4 == 3 ? 7 : Bit;
+    T first[1] = {value}, second[1];
+    auto own = detail::to_words(first), others = own;
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < divide_up(sizeof(T), 4); ++i) {
+      if constexpr (has_lane_swap<Bit>) {
+        swap_with_partner<Bit>(own[i], others[i]);
+      } else {
+        others[i] = read_partner<partner>(own[i]);
+      }
+    }
+    detail::from_words(first, own);
+    detail::from_words(second, others);
+    return detail::reduce_lanes<Lanes, 2 * Bit, T>(combine(first[0], second[0]), combine);
+  }
+}
+
+template <axis Kept, sharing Shared, class Fragment, class T, class Combine>
+MFMAFRAG_DEVICE vector_of<Fragment, Kept, T, Shared> reduce(const Fragment& frag, T identity,
+                                                            Combine combine) {
+  using map = map_of<Fragment>;
+  static_assert(Fragment::schedule_type::waves == 1,
+                "mfmafrag: a reduction needs a fragment that one wave holds; store a cooperative one to LDS "
+                "and load each wave's rows from there");
+  detail::check_whole_wave();
+  constexpr auto offsets = slot_offsets<map>();
+  constexpr auto slots = projected_slots<map, Kept>();
+  const lane_positions<Fragment> position;
+  vector_of<Fragment, Kept, T, Shared> result = {};
+  MFMAFRAG_UNROLL
+  for (int i = 0; i < Fragment::num_elements; ++i) {
+    const T value = position(offsets.items[i]).is_padding ? identity : mfmafrag::convert_value<T>(frag.x[i]);
+    T& line = result.x[slots.items[i]];
+    line = offsets.items[i].on(other(Kept)) == 0 ? value : static_cast<T>(combine(line, value));
+  }
+  if constexpr (Shared == sharing::copies) {
+    constexpr int lanes = map::value.lane.mask_of(other(Kept));
+    MFMAFRAG_UNROLL
+    for (T& line : result.x) line = detail::reduce_lanes<lanes>(line, combine);
+  }
+  return result;
+}
+
+template <class Combine, axis Kept, sharing Shared = sharing::copies, class Fragment>
+MFMAFRAG_DEVICE auto reduce_by(const Fragment& frag) {
+  return detail::reduce<Kept, Shared>(frag, Combine::template identity<widened<element_of<Fragment>>>(),
+                                      Combine());
+}
+
+}  // namespace detail
+
+/// The `per_row` of each row's elements, converted to `T` and combined by `combine(T, T)` in any order.
+/// `identity` stands in for padding, and must leave any value unchanged.
+template <class Fragment, class T, class Combine>
+[[nodiscard]] MFMAFRAG_DEVICE per_row<Fragment, T> reduce_rows(const Fragment& frag, T identity,
+                                                               Combine combine) {
+  return detail::reduce<detail::axis::row, detail::sharing::copies>(frag, identity, combine);
+}
+
+/// As `reduce_rows`, for each column.
+template <class Fragment, class T, class Combine>
+[[nodiscard]] MFMAFRAG_DEVICE per_col<Fragment, T> reduce_cols(const Fragment& frag, T identity,
+                                                               Combine combine) {
+  return detail::reduce<detail::axis::col, detail::sharing::copies>(frag, identity, combine);
+}
+
+/// Each row's sum, as a `per_row`.
+template <class Fragment>
+[[nodiscard]] MFMAFRAG_DEVICE auto row_sum(const Fragment& frag) {
+  return detail::reduce_by<detail::total, detail::axis::row>(frag);
+}
+
+/// Each row's maximum, as a `per_row`.
+template <class Fragment>
+[[nodiscard]] MFMAFRAG_DEVICE auto row_max(const Fragment& frag) {
+  return detail::reduce_by<detail::extreme<true>, detail::axis::row>(frag);
+}
+
+/// Each row's minimum, as a `per_row`.
+template <class Fragment>
+[[nodiscard]] MFMAFRAG_DEVICE auto row_min(const Fragment& frag) {
+  return detail::reduce_by<detail::extreme<false>, detail::axis::row>(frag);
+}
+
+/// Each column's sum, as a `per_col`.
+template <class Fragment>
+[[nodiscard]] MFMAFRAG_DEVICE auto col_sum(const Fragment& frag) {
+  return detail::reduce_by<detail::total, detail::axis::col>(frag);
+}
+
+/// Each column's maximum, as a `per_col`.
+template <class Fragment>
+[[nodiscard]] MFMAFRAG_DEVICE auto col_max(const Fragment& frag) {
+  return detail::reduce_by<detail::extreme<true>, detail::axis::col>(frag);
+}
+
+/// Each column's minimum, as a `per_col`.
+template <class Fragment>
+[[nodiscard]] MFMAFRAG_DEVICE auto col_min(const Fragment& frag) {
+  return detail::reduce_by<detail::extreme<false>, detail::axis::col>(frag);
+}
+
+/// A `T` for each row in each of the lanes that share it: a reduction that has moved nothing between lanes.
+///
+/// It is a matrix with a column for each such lane. A loop can add these up, or scale them by a `per_row`,
+/// and pay for the lane moves once, in the `row_sum` or `row_max` that finishes it.
+template <class Fragment, class T = typename Fragment::element_type>
+using partial_per_row = detail::vector_of<Fragment, detail::axis::row, T, detail::sharing::parts>;
+
+/// As `partial_per_row`, for each column.
+template <class Fragment, class T = typename Fragment::element_type>
+using partial_per_col = detail::vector_of<Fragment, detail::axis::col, T, detail::sharing::parts>;
+
+/// The `partial_per_row` that `reduce_rows` would go on to combine.
+template <class Fragment, class T, class Combine>
+[[nodiscard]] MFMAFRAG_DEVICE partial_per_row<Fragment, T> partial_reduce_rows(const Fragment& frag,
+                                                                               T identity, Combine combine) {
+  return detail::reduce<detail::axis::row, detail::sharing::parts>(frag, identity, combine);
+}
+
+/// The `partial_per_col` that `reduce_cols` would go on to combine.
+template <class Fragment, class T, class Combine>
+[[nodiscard]] MFMAFRAG_DEVICE partial_per_col<Fragment, T> partial_reduce_cols(const Fragment& frag,
+                                                                               T identity, Combine combine) {
+  return detail::reduce<detail::axis::col, detail::sharing::parts>(frag, identity, combine);
+}
+
+}  // namespace mfmafrag
