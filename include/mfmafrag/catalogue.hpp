@@ -1,5 +1,6 @@
 /// @file
-/// Every matrix instruction as data, for host programs. It needs no HIP header and no GPU.
+/// Every matrix instruction as data, for host programs. It needs no HIP header and no GPU. Where kernels
+/// share its source file, it comes after `<hip/hip_runtime.h>`.
 #pragma once
 
 #include <algorithm>

@@ -10,11 +10,18 @@
 ///     16});
 #pragma once
 
+#include "arch/runtime.hpp"  // First: on the emulator it declares the target and the builtins.
+
 #include "arch/all_instructions.hpp"
 #include "arch/lanes.hpp"
 #include "arch/operands.hpp"
 #include "detail/map.hpp"
 #include "types.hpp"
+
+#ifdef __amdgcn_processor__
+static_assert(mfmafrag::detail::device_pass,
+              "mfmafrag: on the emulator, include <hip/hip_runtime.h> before <mfmafrag/catalogue.hpp>");
+#endif
 
 namespace mfmafrag {
 
