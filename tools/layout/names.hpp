@@ -1,0 +1,235 @@
+// Finds targets, number formats, instructions and operands by the names that people type.
+#pragma once
+
+#include <mfmafrag/catalogue.hpp>
+
+#include <optional>
+
+#include "text.hpp"
+
+namespace explorer {
+
+namespace detail = mfmafrag::detail;
+using mfmafrag::catalogue_entry;
+using mfmafrag::modifiers;
+using mfmafrag::number_format;
+using mfmafrag::operand;
+using mfmafrag::target;
+
+/// Families and products. A family is listed with the one of its targets that stands for it.
+struct target_names {
+  std::string gpu;
+  std::string family;
+  strings products;
+};
+
+inline const std::vector<target_names> other_target_names = {
+    {"gfx906", "", {"MI50", "MI60"}},
+    {"gfx908", "CDNA1", {"MI100"}},
+    {"gfx90a", "CDNA2", {"MI200", "MI210", "MI250", "MI250X"}},
+    {"gfx942", "CDNA3", {"MI300", "MI300A", "MI300X", "MI325X"}},
+    {"gfx950", "CDNA4", {"MI350", "MI350X", "MI355X"}},
+    {"gfx1100", "RDNA3", {"RX 7900 XTX", "RX 7900 XT", "RX 7900 GRE", "W7900", "W7800"}},
+    {"gfx1101", "", {"RX 7800 XT", "RX 7700 XT", "W7700"}},
+    {"gfx1102", "", {"RX 7600"}},
+    {"gfx1150", "", {"Strix Point"}},
+    {"gfx1151", "RDNA3.5", {"Strix Halo"}},
+    {"gfx1200", "", {"RX 9060 XT"}},
+    {"gfx1201", "RDNA4", {"RX 9070", "RX 9070 XT", "R9700"}},
+    {"sm_80", "Ampere", {"A100"}},
+    {"sm_89", "Ada", {"L4", "L40S", "RTX 4090"}},
+    {"sm_90", "Hopper", {"H100", "H200"}}};
+
+inline strings aliases_of(target gpu) {
+  strings aliases;
+  for (const target_names& names : other_target_names) {
+    if (names.gpu != gpu.name) continue;
+    if (!names.family.empty()) aliases.push_back(names.family);
+    aliases.insert(aliases.end(), names.products.begin(), names.products.end());
+  }
+  return aliases;
+}
+
+inline std::vector<target> all_targets() {
+  const auto known = detail::known_targets();
+  return {std::begin(known.items), std::end(known.items)};
+}
+
+/// The default first. gfx10, gfx11 and gfx12 have a choice.
+inline std::vector<int> wave_sizes_of(target gpu) {
+  const int usual = mfmafrag::find_target(gpu.name).wave_size;
+  if (usual == 32 && gpu.isa <= mfmafrag::instruction_set::rdna4) return {32, 64};
+  return {usual};
+}
+
+/// One target for each distinct set of instructions.
+inline std::vector<target> representative_targets() {
+  std::vector<target> targets;
+  for (const char* name :
+       {"gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250", "sm_80", "sm_89", "sm_90"}) {
+    targets.push_back(mfmafrag::find_target(name));
+  }
+  return targets;
+}
+
+/// Whether the target runs with another wave size than it would by default.
+inline bool has_forced_wave64(target gpu) { return gpu.wave_size != wave_sizes_of(gpu).front(); }
+
+inline std::string label_of(target gpu) {
+  return gpu.name + (wave_sizes_of(gpu).size() > 1 ? " (wave" + to_string(gpu.wave_size) + ")" : "");
+}
+
+inline target target_named(const std::string& name) {
+  std::string wanted = simplified(name.substr(0, name.find(':')));
+  for (const char* brand : {"amd", "instinct", "radeon", "pro", "nvidia"}) {
+    if (wanted.rfind(brand, 0) == 0) wanted.erase(0, std::string(brand).size());
+  }
+  strings known;
+  for (const target& gpu : all_targets()) {
+    strings names = aliases_of(gpu);
+    names.emplace_back(gpu.name);
+    for (const std::string& candidate : names) {
+      if (simplified(candidate) == wanted) return gpu;
+      known.push_back(candidate);
+    }
+  }
+  if (wanted.rfind("sm", 0) == 0) {
+    const target later = mfmafrag::find_target(("sm_" + wanted.substr(2)).c_str());
+    if (later.isa != mfmafrag::instruction_set::unknown) return later;
+  }
+  throw unknown("target", name, known);
+}
+
+/// A name that ends in -wave64, as the build spells it, sets the wave size too.
+inline target parse_target(const std::string& name, std::optional<int> wave_size = std::nullopt) {
+  const std::string plain = replaced(name, "-wave64", "");
+  target gpu = target_named(plain);
+  gpu.wave_size = wave_size.value_or(plain == name ? gpu.wave_size : 64);
+  strings legal;
+  for (const int size : wave_sizes_of(gpu)) {
+    if (size == gpu.wave_size) return gpu;
+    legal.push_back(to_string(size));
+  }
+  throw std::invalid_argument(std::string(gpu.name) + " takes a wave size of " + join(legal, " or ") +
+                              ", not " + to_string(gpu.wave_size));
+}
+
+/// The C++ types that hold a format. Generated code uses the first.
+inline const std::vector<std::pair<number_format, strings>> format_types = {
+    {number_format::f64, {"double", "float64_t"}},
+    {number_format::f32, {"float", "float32_t", "fp32"}},
+    {number_format::xf32, {"mfmafrag::xfloat32_t", "tf32"}},
+    {number_format::f16, {"mfmafrag::float16_t", "_Float16", "__half", "fp16"}},
+    {number_format::bf16, {"mfmafrag::bfloat16_t", "hip_bfloat16", "__nv_bfloat16"}},
+    {number_format::fp8, {"mfmafrag::float8_t", "__hip_fp8_e4m3", "e4m3"}},
+    {number_format::bf8, {"mfmafrag::bfloat8_t", "__hip_fp8_e5m2", "e5m2"}},
+    {number_format::fp8_fnuz, {"mfmafrag::float8_fnuz_t", "__hip_fp8_e4m3_fnuz"}},
+    {number_format::bf8_fnuz, {"mfmafrag::bfloat8_fnuz_t", "__hip_fp8_e5m2_fnuz"}},
+    {number_format::fp6, {"mfmafrag::narrow_float<mfmafrag::number_format::fp6>", "e2m3"}},
+    {number_format::bf6, {"mfmafrag::narrow_float<mfmafrag::number_format::bf6>", "e3m2"}},
+    {number_format::fp4, {"mfmafrag::narrow_float<mfmafrag::number_format::fp4>", "e2m1"}},
+    {number_format::i32, {"int", "int32_t"}},
+    {number_format::u32, {"unsigned", "unsigned int", "uint32_t"}},
+    {number_format::i8, {"signed char", "int8_t", "int8"}},
+    {number_format::u8, {"unsigned char", "uint8_t", "uint8"}},
+    {number_format::i4, {"signed char", "int4"}},
+    {number_format::u4, {"unsigned char", "uint4"}}};
+
+inline std::string without_namespaces(std::string name) {
+  for (const char* prefix : {"mfmafrag::", "rocwmma::", "std::", "fragment_scheduler::", "instructions::"}) {
+    name = replaced(name, prefix, "");
+  }
+  return name;
+}
+
+inline std::string type_of(number_format format) {
+  const auto is_it = [format](const auto& entry) { return entry.first == format; };
+  return std::find_if(format_types.begin(), format_types.end(), is_it)->second.front();
+}
+
+inline number_format parse_format(const std::string& name) {
+  strings known;
+  for (auto [format, names] : format_types) {
+    names.emplace_back(name_of(format));
+    for (const std::string& candidate : names) {
+      known.push_back(without_namespaces(candidate));
+      if (simplified(known.back()) == simplified(without_namespaces(name))) return format;
+    }
+  }
+  throw unknown("type", name, known);
+}
+
+/// The name to give on a command line. PTX mnemonics are long, and one serves two entries before sm_90.
+inline std::string short_name_of(const catalogue_entry& entry) {
+  return detail::is_nvidia(entry.gpu.isa) ? entry.info.type : entry.mnemonic;
+}
+
+/// The entries that go by a mnemonic, with or without its `v_`, a builtin or a type's name, in any case.
+inline std::vector<catalogue_entry> entries_named(target gpu, std::string name) {
+  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  name = without_namespaces(name);
+  const auto entries = mfmafrag::find_instructions(gpu, name);
+  return entries.empty() ? mfmafrag::find_instructions(gpu, "v_" + name) : entries;
+}
+
+inline std::invalid_argument missing_instruction(target gpu, const std::string& name) {
+  strings known, elsewhere;
+  for (const catalogue_entry& entry : instructions_of(gpu)) known.push_back(short_name_of(entry));
+  for (target other : representative_targets()) {
+    for (const int size : wave_sizes_of(other)) {
+      other.wave_size = size;
+      if (!entries_named(other, name).empty()) elsewhere.push_back(label_of(other));
+    }
+  }
+  return std::invalid_argument(
+      label_of(gpu) + " has no instruction '" + name + "'" +
+      (elsewhere.empty() ? "" : ", which is on " + join(elsewhere, ", ")) +
+      (known.empty() ? "; it has no matrix cores" : "; nearest: " + nearest(name, known)));
+}
+
+/// An opcode that selects its formats takes the first that are not ruled out, which are fp8.
+inline catalogue_entry parse_instruction(target gpu, const std::string& name, const std::string& a_format,
+                                         const std::string& b_format) {
+  const std::vector<catalogue_entry> entries = entries_named(gpu, name);
+  if (entries.empty()) throw missing_instruction(gpu, name);
+  const auto allows = [](const std::string& chosen, number_format format) {
+    return chosen.empty() || parse_format(chosen) == format;
+  };
+  strings a_formats, b_formats;
+  for (const catalogue_entry& entry : entries) {
+    if (allows(a_format, entry.info.a) && allows(b_format, entry.info.b)) return entry;
+    append_if_new(a_formats, name_of(entry.info.a));
+    append_if_new(b_formats, name_of(entry.info.b));
+  }
+  throw std::invalid_argument(entries.front().mnemonic + " takes A in " + join(a_formats, ", ") +
+                              " and B in " + join(b_formats, ", "));
+}
+
+inline std::string name_of(operand which) {
+  return strings{"A", "B", "C", "D", "index", "a_scale", "b_scale"}[static_cast<int>(which)];
+}
+
+inline std::vector<operand> operands_of(const catalogue_entry& entry) {
+  std::vector<operand> operands;
+  for (const operand which :
+       {operand::a, operand::b, operand::c, operand::d, operand::index, operand::a_scale, operand::b_scale}) {
+    if (has_operand(entry.info, which)) operands.push_back(which);
+  }
+  return operands;
+}
+
+inline std::string flag_of(const mfmafrag::modifier_field& field) {
+  return "--" + replaced(field.name, "_", "-");
+}
+
+/// The modifiers as a command line gives them, each after a space.
+inline std::string flags_of(const modifiers& with) {
+  std::string flags;
+  for (const auto& field : mfmafrag::modifier_fields) {
+    if (field.get(with) == 0) continue;
+    flags += " " + flag_of(field) + (field.flag != nullptr ? "" : " " + to_string(field.get(with)));
+  }
+  return flags;
+}
+
+}  // namespace explorer
