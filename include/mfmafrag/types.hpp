@@ -119,17 +119,18 @@ template <class T>
 MFMAFRAG_HOST_DEVICE auto exact_value(T value) {
   constexpr number_format format = format_of<T>;
   if constexpr (format == number_format::f16) {
-    return from_half(bit_cast<float16_t>(value));
+    return detail::from_half(detail::bit_cast<float16_t>(value));
   } else if constexpr (format == number_format::bf16) {
-    return bit_cast<float>(static_cast<unsigned>(bit_cast<unsigned short>(value)) << 16);
+    return detail::bit_cast<float>(static_cast<unsigned>(detail::bit_cast<unsigned short>(value)) << 16);
   } else if constexpr (format == number_format::xf32) {
-    return bit_cast<float>(bit_cast<unsigned>(value) >> 13 << 13);  // The bits that a product reads.
+    return detail::bit_cast<float>(detail::bit_cast<unsigned>(value) >>
+                                   13 << 13);  // The bits that a product reads.
   } else if constexpr (format == number_format::f32 || is_integer(format)) {
     return +value;
   } else if constexpr (format == number_format::f64 || format == number_format::none) {
     return static_cast<double>(value);
   } else {
-    return decode_small<format>(bit_cast<unsigned char>(value));
+    return decode_small<format>(detail::bit_cast<unsigned char>(value));
   }
 }
 
@@ -157,13 +158,13 @@ template <class To>
 MFMAFRAG_HOST_DEVICE To narrow(float value) {
   constexpr number_format format = format_of<To>;
   if constexpr (format == number_format::f16) {
-    return bit_cast<To>(to_half(value));
+    return detail::bit_cast<To>(to_half(value));
   } else if constexpr (format == number_format::bf16) {
-    return bit_cast<To>(static_cast<unsigned short>(round_mantissa<16>(value) >> 16));
+    return detail::bit_cast<To>(static_cast<unsigned short>(round_mantissa<16>(value) >> 16));
   } else if constexpr (format == number_format::xf32) {
-    return bit_cast<To>(round_mantissa<13>(value));
+    return detail::bit_cast<To>(round_mantissa<13>(value));
   } else {
-    return bit_cast<To>(static_cast<unsigned char>(encode_small<format>(value)));
+    return detail::bit_cast<To>(static_cast<unsigned char>(encode_small<format>(value)));
   }
 }
 
@@ -185,6 +186,8 @@ MFMAFRAG_HOST_DEVICE To convert_value(From value) {
     return static_cast<To>(detail::exact_value(value));
   } else if constexpr (detail::is_same<decltype(detail::exact_value(value)), float>) {
     return detail::narrow<To>(detail::exact_value(value));
+  } else if constexpr (detail::is_integer(format_of<From>) && sizeof(From) == 1) {
+    return detail::narrow<To>(static_cast<float>(detail::exact_value(value)));
   } else {
     return detail::narrow<To>(detail::round_to_odd(detail::exact_value(value)));
   }

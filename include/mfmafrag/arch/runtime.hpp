@@ -4,6 +4,8 @@
 #if defined(__CUDACC__) && !defined(__HIP__)
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
+
+#include <cstdio>
 #elif !defined(__HIPCC_RTC__)
 #include <hip/hip_runtime.h>
 #endif

@@ -4,6 +4,11 @@
 
 #include "../detail/config.hpp"
 
+#if __has_include( \
+    <hip/detail/target.hpp>)  // The emulator predefines what a compiler would, so it goes first.
+#include <hip/hip_runtime.h>
+#endif
+
 namespace mfmafrag {
 
 /// A group of targets with the same matrix instructions.

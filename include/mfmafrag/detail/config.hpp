@@ -7,11 +7,13 @@
 #define MFMAFRAG_HOST_DEVICE __attribute__((host, device, always_inline)) inline
 #define MFMAFRAG_CONSTEXPR __attribute__((host, device)) constexpr
 #define MFMAFRAG_UNROLL _Pragma("unroll")
+#define MFMAFRAG_NO_UNROLL _Pragma("unroll 1")
 #else
 #define MFMAFRAG_DEVICE inline
 #define MFMAFRAG_HOST_DEVICE inline
 #define MFMAFRAG_CONSTEXPR constexpr
 #define MFMAFRAG_UNROLL
+#define MFMAFRAG_NO_UNROLL
 #endif
 
 namespace mfmafrag::detail {
@@ -77,7 +79,7 @@ template <class To, class From>
 MFMAFRAG_HOST_DEVICE To bit_cast(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  copy_bytes(&to, &from, sizeof(To));
+  detail::copy_bytes(&to, &from, sizeof(To));
   return to;
 }
 
