@@ -64,6 +64,7 @@ __global__ void __launch_bounds__(64) multiply_through_lds(problem p) {
 }  // namespace
 
 TEST_CASE("fragments with static layouts multiply, NN through TT") {
+  support::device_or_skip();
   check_static_layouts<16, 16, 16>(std::make_integer_sequence<int, product::layout_combinations>());
   check_static_layouts<32, 64, 16>(std::make_integer_sequence<int, product::layout_combinations>());
 }
@@ -94,6 +95,7 @@ TEST_CASE("any block of whole waves works") {
 }
 
 TEST_CASE("aligned operands go through LDS, and D need not be C") {
+  support::device_or_skip();
   for (int layouts = 0; layouts < product::layout_combinations; ++layouts) {
     CAPTURE(layouts);
     CHECK(product::errors<float16_t, float16_t, float>(multiply_through_lds<16>, 16, 16, 32, {layouts, 8}) ==

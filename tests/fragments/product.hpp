@@ -122,7 +122,7 @@ operand operand_for(const support::device_matrix<T>& matrix, const setup& how, i
 /// Runs a kernel whose waves take tiles of m x n x k, and says what is wrong with its result.
 template <class A, class B, class Sum>
 std::string errors(void (*kernel)(problem), int m, int n, int k, const setup& how) {
-  const int wave_size = support::device_or_skip().wave_size;
+  const int wave_size = support::current_device().wave_size;
   const int rows = how.tiles * m, cols = (how.tiles + 1) * n, depth = 2 * k,
             seed = m + 3 * n + 7 * k + how.layouts;
   const support::matrix a = random_values<A>(rows, depth, seed),
@@ -156,6 +156,7 @@ std::string errors(void (*kernel)(problem), int m, int n, int k, const setup& ho
 /// Checks a kernel that takes its layouts at run time: in all eight, half of them with odd strides.
 template <class A, class B, class Sum>
 void check_layouts(void (*kernel)(problem), int m, int n, int k, int tiles = 2) {
+  support::device_or_skip();
   for (int layouts = 0; layouts < layout_combinations; ++layouts) {
     const int odd = __builtin_popcount(layouts) % 2;
     INFO(m << "x" << n << "x" << k << ", " << name_of(mfmafrag::format_of<A>) << " by "

@@ -8,7 +8,7 @@ using copies::to_fragment;
 
 template <class From, class Transform>
 std::string errors(bool transposes = false) {
-  return copies::transform_errors<From, Transform>(dim3(support::device_or_skip().wave_size), transposes);
+  return copies::transform_errors<From, Transform>(dim3(support::current_device().wave_size), transposes);
 }
 
 /// The three uses of one matrix.
@@ -58,6 +58,7 @@ __global__ void show_register_file(float* out) {
 }  // namespace
 
 TEST_CASE("apply_fragment keeps the matrix between any two uses") {
+  support::device_or_skip();
   check_all_pairs<32, 64, float16_t>();
   check_all_pairs<48, 16, std::int8_t>();
   check_all_pairs<5, 7, float>();
@@ -65,12 +66,14 @@ TEST_CASE("apply_fragment keeps the matrix between any two uses") {
 }
 
 TEST_CASE("apply_fragment changes the tiling") {
+  support::device_or_skip();
   using usual = uses<32, 32, float16_t>;
   CHECK(errors<usual::sum, to_fragment<uses<32, 32, float16_t, fragment_scheduler::block_32x32>::b>>() == "");
   CHECK(errors<usual::a, to_fragment<uses<32, 32, float16_t, fragment_scheduler::plain_tiles>::a>>() == "");
 }
 
 TEST_CASE("apply_transpose gives the transpose, as the type that rocWMMA names") {
+  support::device_or_skip();
   using a = fragment<matrix_a, 32, 16, 48, float16_t, row_major>;
   STATIC_CHECK(std::is_same_v<apply_transpose_t<a>, fragment<matrix_b, 16, 32, 48, float16_t, col_major>>);
   CHECK(errors<a, copies::to_transpose>(true) == "");
@@ -80,12 +83,14 @@ TEST_CASE("apply_transpose gives the transpose, as the type that rocWMMA names")
 }
 
 TEST_CASE("apply_data_layout changes only the memory layout") {
+  support::device_or_skip();
   using a = uses<32, 64, float16_t>::a;
   CHECK(errors<a, copies::to_layout<col_major>>() == "");
   CHECK(errors<a, stored_as_columns>() == "");
 }
 
 TEST_CASE("x[i] is the same element in all accumulators") {
+  support::device_or_skip();
   using sum = uses<32, 48, float>::sum;
   CHECK(errors<sum, via_slots_of<double>>() == "");
   CHECK(errors<sum, via_slots_of<float16_t>>() == "");
