@@ -68,6 +68,10 @@ MFMAFRAG_CONSTEXPR access_plan ldmatrix_access(const layout& map, int bytes, acc
   return {kind, 4 * per_word, addresses, {loaded, map.lane, map.wave}};
 }
 
+MFMAFRAG_CONSTEXPR bool has_transposing_loads(instruction_set isa) {
+  return isa == instruction_set::cdna4 || isa == instruction_set::gfx1250;
+}
+
 /// AMD's transposing loads: 16 lanes address the rows of a block 16 columns wide, and each gets a column.
 /// gfx950 numbers the pieces of a row first. gfx1250 numbers eight rows first, or four for bytes.
 MFMAFRAG_CONSTEXPR access_plan read_tr_access(target gpu, const layout& map, int bytes, int width) {
@@ -95,9 +99,8 @@ MFMAFRAG_CONSTEXPR access_plan shared_access(target gpu, const layout& map, int 
   const digit low_lanes = map.lane.list[0];
   const bool column_per_lane =
       low_lanes.along == axis::col && low_lanes.stride == 1 && low_lanes.extent >= 16;
-  const bool transposes = gpu.isa == instruction_set::cdna4 || gpu.isa == instruction_set::gfx1250;
   const int width = gpu.isa == instruction_set::cdna4 && bytes == 2 ? 4 : 8;
-  if (transposes && bytes <= 2 && column_per_lane && map.run(axis::row) % width == 0) {
+  if (has_transposing_loads(gpu.isa) && bytes <= 2 && column_per_lane && map.run(axis::row) % width == 0) {
     return read_tr_access(gpu, map, bytes, width);
   }
   return plain_access(map, bytes, 16);

@@ -45,10 +45,9 @@ struct tile_block {
     const unsigned of_lane = detail::swizzled_offset<Format>(origin),
                    of_block = detail::swizzled_offset<Format>(corner + far),
                    of_access = detail::swizzled_offset<Format>(near);
+    const unsigned varying = (of_lane ^ (of_block & flipped) ^ (of_access & flipped)) + (of_block & ~flipped);
     using byte = conditional<is_same<T, remove_const<T>>, char, const char>;
-    return reinterpret_cast<T*>(reinterpret_cast<byte*>(data) +
-                                (of_lane ^ (of_block & flipped) ^ (of_access & flipped)) +
-                                (of_block & ~flipped) + (of_access & ~flipped));
+    return reinterpret_cast<T*>(reinterpret_cast<byte*>(data) + varying + (of_access & ~flipped));
   }
 };
 

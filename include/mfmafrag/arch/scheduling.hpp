@@ -1,0 +1,40 @@
+// Hints to AMD's instruction scheduler and wave arbiter. They change no result, and NVIDIA has none.
+#pragma once
+
+#include "runtime.hpp"
+#include "targets.hpp"
+
+namespace mfmafrag::detail {
+
+/// The compiler moves no instruction past this point.
+MFMAFRAG_DEVICE void keep_order() {
+#if !defined(__CUDACC__) || defined(__HIP__)
+  __builtin_amdgcn_sched_barrier(0);
+#endif
+}
+
+/// Of the waves on a SIMD, that with the highest priority, from 0 to 3, issues first.
+template <int Priority>
+MFMAFRAG_DEVICE void set_wave_priority() {
+#if !defined(__CUDACC__) || defined(__HIP__)
+  keep_order();
+  __builtin_amdgcn_s_setprio(Priority);
+  keep_order();
+#endif
+}
+
+/// Since the last `keep_order`, puts one matrix instruction before each of `Loads` global loads. A load
+/// takes many cycles to issue, in which the matrix core would otherwise idle.
+template <int Loads>
+MFMAFRAG_DEVICE void interleave_loads() {
+#if !defined(__CUDACC__) || defined(__HIP__)
+  constexpr int matrix = 0x8, vector_memory = 0x10;
+  MFMAFRAG_UNROLL
+  for (int i = 0; i < Loads; ++i) {
+    __builtin_amdgcn_sched_group_barrier(matrix, 1, 0);
+    __builtin_amdgcn_sched_group_barrier(vector_memory, 1, 0);
+  }
+#endif
+}
+
+}  // namespace mfmafrag::detail

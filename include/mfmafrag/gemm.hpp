@@ -1,0 +1,152 @@
+/// @file
+/// A whole matrix product with a fused epilogue, launched from the host. Not for hipRTC, where a kernel of
+/// your own uses workgroup.hpp.
+#pragma once
+
+#include "arch/launch.hpp"
+#include "target.hpp"
+#include "workgroup.hpp"
+
+namespace mfmafrag {
+
+/// The epilogue that leaves the sums as they are.
+struct no_epilogue {
+  /// An epilogue changes `sums` in place. It is an accumulator of any shape, at (`row`, `col`) of D, and
+  /// `part` says how much of D there is from there on. One whole wave calls it, so it must not synchronise
+  /// the workgroup.
+  template <class Fragment>
+  MFMAFRAG_DEVICE void operator()([[maybe_unused]] Fragment& sums, [[maybe_unused]] int row,
+                                  [[maybe_unused]] int col, [[maybe_unused]] bounds part) const {}
+};
+
+/// Which instructions a product was launched with.
+enum class gemm_path {
+  none,        ///< Nothing was launched: D is empty, or there was an error.
+  wave_level,  ///< Fragments and `mma_sync`.
+  hopper,      ///< `wgmma` and the tensor copy engine.
+};
+
+/// What `gemm` returns.
+struct [[nodiscard]] gemm_status {
+  detail::error_type error;  ///< A `hipError_t`, or under nvcc a `cudaError_t`.
+  gemm_path path;            ///< What was launched.
+};
+
+namespace detail {
+
+/// What becomes of the sums.
+template <class D, class Epilogue>
+struct gemm_output {
+  template <int Columns>
+  using accumulator = fragment<mfmafrag::accumulator, 16, Columns, 16, float>;  // Hopper's.
+
+  D d;
+  int m;
+  int n;
+  Epilogue epilogue;
+
+  template <class Fragment>
+  MFMAFRAG_DEVICE void operator()(Fragment& sums, int row, int col) const {
+    epilogue(sums, row, col, bounds(m - row, n - col));
+  }
+
+  template <class Fragment>
+  MFMAFRAG_DEVICE void store(const Fragment& sums, int row, int col) const {
+    using layout = typename D::layout_type;
+    constexpr int pair = 2 * sizeof(*d.data);  // All that a lane holds side by side on NVIDIA.
+    const auto corner = d.from(row, col).data;
+    if (wide_needs_alignment && D::layout == mem_row_major && d.is_aligned_to(pair) &&
+        m - row >= static_cast<int>(Fragment::rows) && n - col >= static_cast<int>(Fragment::cols)) {
+      detail::store<layout>(detail::lines_at(aligned_to<pair>(corner), d.ld), sums, unbounded());
+    } else {
+      detail::store<layout>(detail::lines_at(corner, d.ld), sums, bounds(m - row, n - col));
+    }
+  }
+};
+
+template <class Tiles, class A>
+inline constexpr int gemm_threads =
+    Tiles::sizes(current_target(), format_of<typename A::element_type>).waves() * wave_size;
+
+template <class Tiles, class A, class B, class Output>
+__global__ void __launch_bounds__((gemm_threads<Tiles, A>)) gemm_kernel(A a, B b, int k, Output output) {
+  if constexpr (device_pass) {
+    using product_type = workgroup_product<A, B, Tiles>;
+    constexpr tile_sizes sizes = product_type::sizes;
+    const coordinate tile =
+        tile_of_block(current_isa, blockIdx.x, {(output.m - 1) / sizes.m + 1, (output.n - 1) / sizes.n + 1});
+    const int top = tile.row * sizes.m, left = tile.col * sizes.n;
+    const bounds part(output.m - top, output.n - left);
+
+    product_type product;
+    product.multiply(detail::kernel_storage<typename product_type::storage>(), a.from(top, 0),
+                     b.from(0, left), part, k);
+    product.for_each_fragment([&](auto& sums, int row, int col) {
+      if (row >= part.rows || col >= part.cols) return;
+      output(sums, top + row, left + col);
+      output.store(sums, top + row, left + col);
+    });
+  }
+}
+
+/// Whether the lines of a `rows` x `cols` matrix do not overlap, and a tile of them spans less than 4 GiB.
+template <class View>
+bool is_valid(View matrix, int rows, int cols) {
+  const bool by_rows = View::layout == mem_row_major;
+  const size_t lines = smaller(by_rows ? rows : cols, 256), length = by_rows ? cols : rows;
+  return rows >= 0 && cols >= 0 && matrix.ld >= length &&
+         lines * matrix.ld * sizeof(*matrix.data) <= size_t{1} << 32;
+}
+
+}  // namespace detail
+
+/// Launches D = epilogue(A B) on the current device, where A is m x k and B is k x n.
+///
+/// Any sizes and leading dimensions work; operands whose rows or columns start on multiples of 16 bytes are
+/// fastest. The sums have `workgroup_product::sum_type`, and are converted to D's as by `convert_value`.
+/// A negative size, or a leading dimension that is too small or makes 256 lines span more than 4 GiB, is an
+/// invalid value. Errors of the kernel itself appear at the next synchronisation.
+///
+/// @tparam Tiles    default_tiles, wave_level_tiles or fixed_tiles.
+/// @tparam A, B, D  matrix_view types. D must not overlap A or B.
+/// @tparam Epilogue A trivially copyable type like no_epilogue.
+template <class Tiles = default_tiles, class A, class B, class D, class Epilogue = no_epilogue>
+gemm_status gemm(int m, int n, int k, A a, B b, D d, const Epilogue& epilogue = {},
+                 detail::stream_type stream = nullptr) {
+  if (!detail::is_valid(a, m, k) || !detail::is_valid(b, k, n) || !detail::is_valid(d, m, n)) {
+    return {detail::invalid_value, gemm_path::none};
+  }
+  if (m == 0 || n == 0) return {{}, gemm_path::none};
+  using output_type = detail::gemm_output<D, Epilogue>;
+  const output_type output = {d, m, n, epilogue};
+  const auto launched = [](gemm_path path) {
+    const detail::error_type error = detail::last_error();
+    return gemm_status{error, error == detail::error_type() ? path : gemm_path::none};
+  };
+  constexpr int bytes = sizeof(*a.data);
+
+#if defined(__CUDACC__) && !defined(__HIP__)
+  if constexpr (detail::is_same<Tiles, default_tiles> && bytes == 2 &&
+                format_of<typename A::element_type> == format_of<typename B::element_type>) {
+    using types = detail::hopper::gemm_types<format_of<typename A::element_type>, A::layout == mem_row_major,
+                                             B::layout == mem_row_major, format_of<typename D::element_type>,
+                                             D::layout == mem_row_major>;
+    const detail::hopper::gemm_problem problem = {{a.data, a.ld}, {b.data, b.ld}, {d.data, d.ld}, m, n, k};
+    if (detail::hopper::try_gemm<types>(problem, output, stream)) return launched(gemm_path::hopper);
+  }
+  const target gpu =
+      find_target("sm_80");  // All have its tiles, and asking takes longer than a small product.
+#else
+  int device = 0;
+  if (hipGetDevice(&device) != hipSuccess) return launched(gemm_path::none);
+  const target gpu = device_target(device);
+#endif
+
+  const tile_sizes sizes = Tiles::sizes(gpu, format_of<typename A::element_type>);
+  const unsigned blocks = ((m - 1) / sizes.m + 1) * ((n - 1) / sizes.n + 1);
+  detail::launch(detail::gemm_kernel<Tiles, A, B, output_type>, blocks, sizes.waves() * gpu.wave_size,
+                 sizes.stages * (sizes.m + sizes.n) * sizes.k * bytes, stream, a, b, k, output);
+  return launched(gemm_path::wave_level);
+}
+
+}  // namespace mfmafrag
