@@ -6,9 +6,9 @@ list(JOIN mfmafrag_version "." mfmafrag_version)
 project(mfmafrag VERSION ${mfmafrag_version} DESCRIPTION "Matrix cores for HIP kernels" LANGUAGES CXX)
 
 option(MFMAFRAG_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
-option(MFMAFRAG_BUILD_TESTS "Build the tests (needs Catch2 3.3 or later)" OFF)
+option(MFMAFRAG_BUILD_TESTS "Build the tests (needs Catch2 3.3 or later, and nlohmann-json)" OFF)
 option(MFMAFRAG_BUILD_BENCHMARKS "Build the benchmarks" OFF)
-option(MFMAFRAG_BUILD_TOOLS "Build the command-line tools (needs CLI11)" OFF)
+option(MFMAFRAG_BUILD_TOOLS "Build the command-line tools (needs CLI11 and nlohmann-json)" OFF)
 option(MFMAFRAG_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
