@@ -36,6 +36,9 @@ using map_for =
 /// Vectors specialise this.
 template <class Fragment, class Use>
 struct map_source {
+  static_assert(bits_of(format_of<typename Fragment::element_type>) >= 8,
+                "mfmafrag: a 4-bit, scaled or sparse fragment loads from a packed_pointer, scaled_pointer or "
+                "sparse_pointer, and can then only be multiplied");
   using type = map_for<Use, Fragment::rows, Fragment::cols, typename Fragment::element_type,
                        typename Fragment::layout_type, typename Fragment::schedule_type>;
 };
@@ -115,7 +118,7 @@ template <class Fragment, class Value>
 MFMAFRAG_DEVICE void fill_fragment(Fragment& frag, Value value) {
   const auto element = mfmafrag::convert_value<typename Fragment::element_type>(value);
   MFMAFRAG_UNROLL
-  for (int i = 0; i < Fragment::num_elements; ++i) frag.x[i] = element;
+  for (int i = 0; i < detail::slots_of<detail::map_of<Fragment>>; ++i) frag.x[i] = element;
 }
 
 }  // namespace mfmafrag

@@ -15,7 +15,9 @@ struct narrow_integer {
   /// Keeps the lowest four bits.
   MFMAFRAG_CONSTEXPR narrow_integer(int value) : bits(static_cast<unsigned char>(value & 15)) {}
   /// The value.
-  MFMAFRAG_CONSTEXPR operator int() const { return detail::is_unsigned(Format) ? bits : (bits ^ 8) - 8; }
+  MFMAFRAG_CONSTEXPR operator int() const {
+    return detail::is_unsigned(Format) ? bits : static_cast<signed char>(bits << 4) >> 4;
+  }
 };
 
 using int4_t = narrow_integer<number_format::i4>;        ///< -8 to 7.

@@ -1,7 +1,9 @@
 // Every code of every 4-, 6- and 8-bit format, and every point at which rounding to it changes.
+#define MFMAFRAG_SOFTWARE_FALLBACK  // No target has instructions for both kinds of fp8.
 #include <mfmafrag/mfmafrag.hpp>
 #include <mfmafrag/narrow_types.hpp>
 
+#include <algorithm>
 #include <cfloat>
 #include <support/test.hpp>
 
@@ -105,6 +107,30 @@ void check_integer(int lowest, int highest, side where) {
   }
 }
 
+/// Tile i has the code i throughout A, and the code 0x38 throughout B.
+template <class T>
+__global__ void multiply_codes(float* sums) {
+  fragment<matrix_a, 16, 16, 32, T, row_major> a;
+  fragment<matrix_b, 16, 16, 32, T, col_major> b;
+  fragment<accumulator, 16, 16, 32, float, row_major> sum = {};
+  for (T& element : a.x) element.bits = blockIdx.x;
+  for (T& element : b.x) element.bits = 0x38;
+  mma_sync(sum, a, b, sum);
+  store_matrix_sync(sums + blockIdx.x, sum, 16, bounds(1, 1));
+}
+
+template <class T>
+void check_products(const reference::format& format, float of_0x38) {
+  INFO(name_of(format_of<T>));
+  const support::device_buffer<float> device_sums(256);
+  hipLaunchKernelGGL(multiply_codes<T>, dim3(256), dim3(support::device_or_skip().wave_size), 0, nullptr,
+                     device_sums.data());
+  const std::vector<float> sums = device_sums.to_host();
+  CHECK(sums[0x38] == of_0x38);
+  for (int code = 0; code < 256; ++code)
+    check_identical(code, sums[code], 32 * format.decode(code) * format.decode(0x38) + 0);
+}
+
 void check_all(side where) {
   check_format<float8_t>(reference::e4m3, where);
   check_format<bfloat8_t>(reference::e5m2, where);
@@ -128,4 +154,12 @@ TEST_CASE("the host decodes every code, and rounds to nearest even with saturati
 TEST_CASE("so does the device") {
   support::device_or_skip();
   check_all(side::device);
+}
+
+TEST_CASE("a product reads each 8-bit code in the fragment's own format") {
+  support::device_or_skip();
+  check_products<float8_t>(reference::e4m3, 32);
+  check_products<float8_fnuz_t>(reference::e4m3_fnuz, 8);
+  check_products<bfloat8_t>(reference::e5m2, 8);
+  check_products<bfloat8_fnuz_t>(reference::e5m2_fnuz, 2);
 }

@@ -109,3 +109,23 @@ TEST_CASE("fragments of many tiles and steps, and of part of one") {
   check_random<float6_e2m3_t, float8_t, 20, 7, 96>();
   check_random<float8_t, fp4, 32, 32, 64, fragment_scheduler::block_32x32>();
 }
+
+#ifdef SWEEP
+template <class A, class... Formats>
+void check_by_each() {
+  (check_random<A, Formats, 16, 16, 128>(), ...);
+  check_random<A, A, 64, 96, 384>();
+  check_random<A, A, 64, 32, 192, fragment_scheduler::block_32x32>();
+  check_random<A, A, 32, 32, 128, fragment_scheduler::plain_tiles, 16>();
+}
+
+template <class... Formats>
+void check_all_pairs() {
+  (check_by_each<Formats, Formats...>(), ...);
+}
+
+TEST_CASE("all pairs of formats, and all schedulers") {
+  support::device_or_skip();
+  check_all_pairs<float8_t, bfloat8_t, float6_e2m3_t, float6_e3m2_t, fp4>();
+}
+#endif

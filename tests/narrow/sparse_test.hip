@@ -82,3 +82,18 @@ TEST_CASE("in 8-bit floats") {
   check_random<float8_t, bfloat8_t, float, 16, 16, 128>();
   check_random<bfloat8_fnuz_t, float8_fnuz_t, float, 16, 16, 64>();
 }
+
+#ifdef SWEEP
+template <class A, class B, class Sum, int... Depths>
+void check_depths() {
+  (check_random<A, B, Sum, 64, 48, Depths, fragment_scheduler::default_schedule, 16>(), ...);
+  (check_random<A, B, Sum, 64, 32, Depths, fragment_scheduler::block_32x32>(), ...);
+  (check_random<A, B, Sum, 32, 32, Depths, fragment_scheduler::plain_tiles>(), ...);
+}
+
+TEST_CASE("every order of K that an ordinary B can have") {
+  support::device_or_skip();
+  check_depths<float16_t, float16_t, float, 32, 64, 192, 256>();
+  check_depths<int8_t, uint8_t, int, 64, 192, 256>();
+}
+#endif

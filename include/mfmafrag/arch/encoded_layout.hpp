@@ -48,7 +48,11 @@ MFMAFRAG_CONSTEXPR auto group_slots() {
   constexpr digits groups = grouped_map<Map, Size>::value.element;
   constexpr auto offsets = slot_offsets<Map>();
   array<int, slots_of<Map>> slots = {};
-  for (int i = 0; i < slots_of<Map>; ++i) slots[i] = groups.index_of({offsets[i].row, offsets[i].col / Size});
+  for (int i = 0; i < slots_of<Map>; ++i) {
+    coordinate at = offsets[i];
+    at.col /= Size;
+    slots[i] = groups.index_of(at);
+  }
   return slots;
 }
 
@@ -56,7 +60,8 @@ MFMAFRAG_CONSTEXPR auto group_slots() {
 /// That is the order in which `multiply_tiles` reads them.
 MFMAFRAG_CONSTEXPR layout tiled_like(const layout& plain, const layout& tile, const digits& steps) {
   const int interleaved = plain.lane.only(axis::row).list[0].stride;
-  layout map = {{}, stretched(tile.lane, interleaved, 1)};
+  layout map;
+  map.lane = stretched(tile.lane, interleaved, 1);
   for (const digit& each : stretched(tile.element, interleaved, 1)) {
     if (each.along != axis::none) map.element.append(each);  // Further sets of indices or scales go unused.
   }
