@@ -19,3 +19,16 @@ mfmafrag_add_assembly_test(simple_i8gemm HIP gfx942 EXPECT v_mfma_i32_16x16x32_i
 mfmafrag_add_assembly_test(simple_gemv HIP gfx942 EXPECT v_mfma_f32_16x16x16_bf16)
 
 mfmafrag_add_sample(hiprtc_gemm HIP gfx942 LIBRARIES hiprtc DEFINES "MFMAFRAG_INCLUDE=\"${PROJECT_SOURCE_DIR}/include\"")
+
+mfmafrag_add_sample(int4_weights_gemm CUDA
+  EMULATE gfx942 gfx1100 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
+  HIP gfx942 EXTENDED_HIP ${one_of_each_family} ${other_families})
+mfmafrag_add_assembly_test(int4_weights_gemm HIP gfx942 EXPECT v_mfma_f32_16x16x16_f16)
+mfmafrag_add_sample(mxfp4_gemm CUDA
+  EMULATE gfx950 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
+  HIP gfx950 EXTENDED_HIP ${one_of_each_family} ${other_families})
+mfmafrag_add_assembly_test(mxfp4_gemm HIP gfx950 EXPECT v_mfma_scale_f32_16x16x128_f8f6f4)
+mfmafrag_add_sample(sparse_gemm CUDA
+  EMULATE gfx1201 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
+  HIP gfx942 EXTENDED_HIP ${one_of_each_family} ${other_families})
+mfmafrag_add_assembly_test(sparse_gemm HIP gfx942 EXPECT v_smfmac_f32_16x16x32_f16)
