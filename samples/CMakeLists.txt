@@ -2,7 +2,7 @@
 set(one_of_each_family gfx90a gfx942 gfx1100 gfx1201)
 set(other_families gfx908 gfx950 gfx1030 gfx1250)
 
-mfmafrag_add_sample(simple_hgemm TIER smoke CUDA
+mfmafrag_add_sample(simple_hgemm TIER smoke CUDA CLANG gfx1100
   EMULATE ${one_of_each_family} EXTENDED_EMULATE ${other_families} gfx1100-wave64
   HIP ${one_of_each_family} EXTENDED_HIP ${other_families})
 mfmafrag_add_assembly_test(simple_hgemm TIER smoke HIP gfx90a gfx942 gfx908 gfx950 EXPECT v_mfma_f32_16x16x16_?f16)
