@@ -32,3 +32,5 @@ mfmafrag_add_sample(sparse_gemm CUDA
   EMULATE gfx1201 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
   HIP gfx942 EXTENDED_HIP ${one_of_each_family} ${other_families})
 mfmafrag_add_assembly_test(sparse_gemm HIP gfx942 EXPECT v_smfmac_f32_16x16x32_f16)
+
+add_subdirectory(../docs/course course)

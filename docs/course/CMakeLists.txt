@@ -1,0 +1,21 @@
+# Each chapter has a program, and the C++ that the chapter quotes must be in it.
+function(add_chapter file)
+  string(REGEX REPLACE "-.*" "" number ${file})
+  mfmafrag_add_sample(course_${number} SOURCES ${file}.hip ${ARGN})
+  if(MFMAFRAG_RUNNER STREQUAL "emulator")
+    add_test(NAME course_${number}.quotes COMMAND ${CMAKE_COMMAND} -DCHAPTER=${CMAKE_CURRENT_SOURCE_DIR}/${file}
+      -P ${CMAKE_CURRENT_SOURCE_DIR}/check_quotes.cmake)
+    mfmafrag_label_test(course_${number}.quotes regression)
+  endif()
+endfunction()
+
+set(others EXTENDED_EMULATE gfx1100 gfx1201 EXTENDED_HIP gfx942 gfx1100 gfx1201)
+add_chapter(1-first-kernel EMULATE gfx942 ${others})
+add_chapter(2-waves EMULATE gfx942 ${others})
+add_chapter(3-lds EMULATE gfx942 ${others})
+add_chapter(4-by-hand EMULATE gfx942 gfx1100 gfx1201 HIP gfx942 gfx1100 gfx1201)
+add_chapter(5-tiled-gemm EMULATE gfx942 ${others})
+add_chapter(6-attention EMULATE gfx942 ${others})
+add_chapter(7-assembly EMULATE gfx942 HIP gfx942 ${others})
+mfmafrag_add_assembly_test(course_7 HIP gfx942 KERNEL row_major EXPECT global_load_dwordx4 REJECT "_ushort|v_perm")
+mfmafrag_add_assembly_test(course_7_strided PROGRAM course_7 HIP gfx942 KERNEL col_major EXPECT buffer_load_ushort v_perm_b32)

@@ -1,0 +1,20 @@
+# Fails unless each C++ block of <CHAPTER>.md is in <CHAPTER>.hip, white space aside.
+function(read_bare result file)
+  file(READ ${file} text)
+  string(REGEX REPLACE "[][; \n]" "" text "${text}")  # Brackets and semicolons would upset CMake's lists.
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+read_bare(chapter ${CHAPTER}.md)
+read_bare(program ${CHAPTER}.hip)
+string(REGEX MATCHALL "```cpp[^`]+" quotes "${chapter}")
+if(NOT quotes)
+  message(FATAL_ERROR "${CHAPTER}.md quotes no C++")
+endif()
+foreach(quote IN LISTS quotes)
+  string(SUBSTRING "${quote}" 6 -1 quote)
+  string(FIND "${program}" "${quote}" position)
+  if(position EQUAL -1)
+    message(FATAL_ERROR "${CHAPTER}.md quotes what its program does not have: ${quote}")
+  endif()
+endforeach()
