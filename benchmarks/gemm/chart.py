@@ -1,0 +1,88 @@
+#!/usr/bin/env python3
+"""Draws the GEMM benchmark's figures: chart.py gemm.csv > chart.svg"""
+
+import argparse
+import csv
+from collections import defaultdict
+from html import escape
+from statistics import mean
+from typing import NamedTuple
+
+Row = dict[str, str]
+
+LABEL_WIDTH, UNIT_WIDTH, ROW_HEIGHT = 250, 380, 22
+OURS, THEIRS = "#1f6fb2", "#9aa0a6"
+TITLES = {
+    "simple": "One 16x16 tile a warp",
+    "tiled": "Tiled, on mma.sync",
+    "gemm": "Workgroup-level GEMM",
+    "sizes": "Workgroup-level GEMM, other sizes",
+    "fused": "With bias and GELU, against two kernels",
+}
+
+
+class Bar(NamedTuple):
+    label: str
+    ratios: list[float]  # One for each type and layout.
+    colour: str
+
+
+def bars_of(rows: list[Row]) -> list[Bar]:
+    """A bar for each size and kernel of one table, the vendor's aside."""
+    ratios: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for row in rows:
+        if row["kernel"] != rows[0]["kernel"]:
+            ratios[row["size"], row["kernel"]].append(float(row["ratio"]))
+    several = len({kernel for _, kernel in ratios}) > 1
+    return [
+        Bar(f"{size}  {kernel}" if several else size, values, THEIRS if "wmma" in kernel else OURS)
+        for (size, kernel), values in ratios.items()
+    ]
+
+
+def text(x: float, y: float, content: str, style: str = "") -> str:
+    return f'<text x="{x:.0f}" y="{y + 15:.0f}" {style}>{escape(content)}</text>'
+
+
+def draw_bar(bar: Bar, y: int, longest: float) -> list[str]:
+    """A bar beyond `longest` is cut off there."""
+    low, middle, high = (UNIT_WIDTH * min(f(bar.ratios), longest) for f in (min, mean, max))
+    return [
+        text(LABEL_WIDTH - 8, y, bar.label, 'text-anchor="end"'),
+        f'<rect x="{LABEL_WIDTH}" y="{y + 3}" width="{middle:.0f}" height="16" fill="{bar.colour}"/>',
+        f'<path d="M{LABEL_WIDTH + low:.0f} {y + 11}h{high - low:.0f}" stroke="black" stroke-width="2"/>',
+        text(
+            LABEL_WIDTH + max(high, UNIT_WIDTH * (high > 0.85 * UNIT_WIDTH)) + 6, y, f"{mean(bar.ratios):.2f}"
+        ),
+    ]
+
+
+def draw(rows: list[Row], longest: float = 1.3) -> str:
+    heading = f"Speed as a multiple of {rows[0]['kernel']} (dashed): mean and range over types and layouts"
+    shapes = [text(10, 4, heading)]
+    y = 4 + ROW_HEIGHT
+    for table, title in TITLES.items():
+        bars = bars_of([row for row in rows if row["table"] == table])
+        if bars:
+            shapes.append(text(10, y + 6, title, 'font-weight="bold"'))
+            y += ROW_HEIGHT + 6
+        for bar in bars:
+            shapes += draw_bar(bar, y, longest)
+            y += ROW_HEIGHT
+    shapes.append(f'<path d="M{LABEL_WIDTH + UNIT_WIDTH} 30V{y}" stroke="black" stroke-dasharray="4"/>')
+    size = f'width="{LABEL_WIDTH + UNIT_WIDTH * longest + 50:.0f}" height="{y + 10}"'
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">'
+    return "\n".join([opening, f'<rect {size} fill="white"/>', *shapes, "</svg>"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("csv", type=argparse.FileType(), help="what the benchmark wrote")
+    rows = list(csv.DictReader(parser.parse_args().csv))
+    if not rows or any(row["wrong_elements"] != "0" for row in rows):
+        parser.error("the file is empty, or holds a kernel whose result was wrong")
+    print(draw(rows))
+
+
+if __name__ == "__main__":
+    main()

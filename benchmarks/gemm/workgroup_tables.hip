@@ -1,0 +1,84 @@
+// The workgroup-level GEMM, through the public interface.
+#include <hip/hip_runtime.h>
+
+#include <mfmafrag/gemm.hpp>
+
+#include "report.hpp"
+
+namespace benchmark {
+namespace {
+
+using namespace mfmafrag;
+
+struct bias_and_gelu {
+  const float* bias;
+
+  template <typename Fragment>
+  __device__ void operator()(Fragment& sums, int /*row*/, int col, bounds part) const {
+    Fragment biases;
+    load_matrix_sync(biases, aligned_to<16>(bias + col), /*ld=*/0, mem_row_major, part);
+#pragma unroll
+    for (int i = 0; i < Fragment::num_elements; ++i) sums.x[i] = gelu(sums.x[i] + biases.x[i]);
+  }
+};
+
+template <typename T, typename A, typename B, typename Tiles = default_tiles, typename Epilogue = no_epilogue>
+contender our_gemm(const workload& work, const char* name = "mfmafrag::gemm", Epilogue epilogue = {}) {
+  const problem& shape = work.shape;
+  const matrix_view<const T, A> a = {work.a<T>(), static_cast<unsigned>(shape.lda())};
+  const matrix_view<const T, B> b = {work.b<T>(), static_cast<unsigned>(shape.ldb())};
+  const matrix_view<T, row_major> d = {work.d<T>(), static_cast<unsigned>(shape.ldd())};
+  return {name, [=] { support::check(gemm<Tiles>(shape.m, shape.n, shape.k, a, b, d, epilogue).error); }};
+}
+
+}  // namespace
+
+void gemm_table(report& out) {
+  out.begin_table("gemm", "the workgroup-level GEMM");
+  for (const int n : {4096, 8192}) {
+    for_each_type([&](auto value) {
+      for_each_layout([&](auto a, auto b) {
+        using T = decltype(value);
+        const workload work(problem_of<T, decltype(a), decltype(b)>(n, n, n));
+        out.add_row(work, {our_gemm<T, decltype(a), decltype(b)>(work)});
+      });
+    });
+  }
+}
+
+void sizes_table(report& out) {
+  out.begin_table("sizes", "the workgroup-level GEMM on small, large, ragged and thin products");
+  const auto of = problem_of<float16_t, row_major, col_major>;
+  for (const problem& shape : {of(1024, 1024, 1024, 1), of(2048, 2048, 2048, 1), of(16384, 16384, 16384, 1),
+                               of(4097, 4095, 4099, 1), of(4097, 4095, 4099, 8), of(64, 8192, 8192, 1)}) {
+    const workload work(shape);
+    out.add_row(work, {our_gemm<float16_t, row_major, col_major>(work)});
+  }
+}
+
+void fused_table(report& out) {
+  out.begin_table("fused", "bias and GELU as an epilogue, against BLAS followed by an element-wise kernel");
+  for (const int n : {4096, 8192}) {
+    for_each_type([&](auto value) {
+      using T = decltype(value);
+      const workload work(problem_of<T, row_major, col_major>(n, n, n), /*fused=*/true);
+      out.add_row(work,
+                  {our_gemm<T, row_major, col_major>(work, "mfmafrag::gemm", bias_and_gelu{work.bias()})});
+    });
+  }
+}
+
+#ifndef __HIP__
+contender wave_level_gemm(const workload& work) {
+  contender found;
+  for_each_layout([&](auto a, auto b) {
+    if (is_row_major<decltype(a)> == work.shape.a_row_major &&
+        is_row_major<decltype(b)> == work.shape.b_row_major) {
+      found = our_gemm<float16_t, decltype(a), decltype(b), wave_level_tiles>(work, "wave-level gemm");
+    }
+  });
+  return found;
+}
+#endif
+
+}  // namespace benchmark
