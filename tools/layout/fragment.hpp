@@ -8,7 +8,7 @@
 
 namespace explorer {
 
-/// `name<arguments>`, of which only the last argument may have arguments of its own.
+/// `name<arguments>`, whose arguments may have arguments of their own, one level deep.
 struct template_id {
   std::string name;
   strings arguments;
@@ -20,7 +20,7 @@ inline template_id parse_template_id(const std::string& text) {
   if (close == std::string::npos || close < open) throw std::invalid_argument("'" + text + "' lacks a '>'");
   template_id id = {simplified(text.substr(0, open)), {}};
   for (const std::string& part : split(text.substr(open + 1, close - open - 1), ',')) {
-    if (!id.arguments.empty() && contains(id.arguments.back(), "<")) {
+    if (!id.arguments.empty() && contains(id.arguments.back(), "<") && !contains(id.arguments.back(), ">")) {
       id.arguments.back() += "," + part;
     } else {
       id.arguments.push_back(part.substr(std::min(part.find_first_not_of(' '), part.size())));
@@ -94,8 +94,10 @@ inline placed_matrix parse_fragment(target gpu, const std::string& text) {
   const std::string use = parse_choice("use", arguments[0], {"matrix_a", "matrix_b", "accumulator"});
   const int m = parse_number("M", arguments[1], 1, largest), n = parse_number("N", arguments[2], 1, largest),
             k = parse_number("K", arguments[3], 1, largest);
+  if (contains(arguments[4], "<") || bits_of(parse_format(arguments[4])) < 8) {
+    throw std::invalid_argument("a packed, scaled or sparse fragment has no x[i]; look at its instruction");
+  }
   const number_format format = parse_format(arguments[4]);
-  if (bits_of(format) < 8) throw std::invalid_argument("a fragment's elements have 8 bits or more");
   const std::string order = parse_choice("layout", arguments[5], {"row_major", "col_major", "void"});
 
   placed_matrix matrix;

@@ -9,7 +9,7 @@
 namespace explorer {
 
 inline void add_operand_values(template_values& values, const catalogue_entry& entry, operand which) {
-  const std::string key = strings{"a", "b", "c", "d", "index", "a_scale", "b_scale"}[static_cast<int>(which)];
+  const std::string key = lower_case(name_of(which));
   const mapping matrix = mapping_of(entry, which);
   values[key + "_summary"] = matrix.summary();
   values[key + "_note"] = matrix.note;

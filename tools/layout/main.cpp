@@ -117,17 +117,18 @@ class command_line {
   CLI::App& with_subject(CLI::App& command, const std::string& help = "An instruction, or a fragment<...>") {
     add_target(command).required();
     command.add_option("subject", asked_.subject_name, help)->required();
-    CLI::App& group = *command.add_option_group("Modifiers", "`show` lists those that an instruction takes");
-    group.add_option("--a-format", asked_.a_format,
-                     "The format of A in an f8f6f4 instruction; fp8 unless given");
-    group.add_option("--b-format", asked_.b_format, "The same for B");
+    command.option_defaults()->group("MODIFIERS (`show` lists those of an instruction)");
+    command.add_option("--a-format", asked_.a_format,
+                       "The format of A in an f8f6f4 instruction; fp8 unless given");
+    command.add_option("--b-format", asked_.b_format, "The same for B");
     for (const auto& field : mfmafrag::modifier_fields) {
       if (field.flag != nullptr) {
-        group.add_flag(flag_of(field), asked_.with.*field.flag);
+        command.add_flag(flag_of(field), asked_.with.*field.flag, meaning_of(field));
       } else {
-        group.add_option(flag_of(field), asked_.with.*field.number);
+        command.add_option(flag_of(field), asked_.with.*field.number, meaning_of(field));
       }
     }
+    command.option_defaults()->group(command.get_help_ptr()->get_group());
     return command;
   }
 

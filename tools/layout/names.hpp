@@ -102,9 +102,9 @@ inline target target_named(const std::string& name) {
 
 /// A name that ends in -wave64, as the build spells it, sets the wave size too.
 inline target parse_target(const std::string& name, std::optional<int> wave_size = std::nullopt) {
-  const std::string plain = replaced(name, "-wave64", "");
+  const std::string plain = replaced(lower_case(name), "-wave64", "");
   target gpu = target_named(plain);
-  gpu.wave_size = wave_size.value_or(plain == name ? gpu.wave_size : 64);
+  gpu.wave_size = wave_size.value_or(plain.size() == name.size() ? gpu.wave_size : 64);
   strings legal;
   for (const int size : wave_sizes_of(gpu)) {
     if (size == gpu.wave_size) return gpu;
@@ -125,15 +125,15 @@ inline const std::vector<std::pair<number_format, strings>> format_types = {
     {number_format::bf8, {"mfmafrag::bfloat8_t", "__hip_fp8_e5m2", "e5m2"}},
     {number_format::fp8_fnuz, {"mfmafrag::float8_fnuz_t", "__hip_fp8_e4m3_fnuz"}},
     {number_format::bf8_fnuz, {"mfmafrag::bfloat8_fnuz_t", "__hip_fp8_e5m2_fnuz"}},
-    {number_format::fp6, {"mfmafrag::narrow_float<mfmafrag::number_format::fp6>", "e2m3"}},
-    {number_format::bf6, {"mfmafrag::narrow_float<mfmafrag::number_format::bf6>", "e3m2"}},
-    {number_format::fp4, {"mfmafrag::narrow_float<mfmafrag::number_format::fp4>", "e2m1"}},
+    {number_format::fp6, {"mfmafrag::float6_e2m3_t", "e2m3"}},
+    {number_format::bf6, {"mfmafrag::float6_e3m2_t", "e3m2"}},
+    {number_format::fp4, {"mfmafrag::float4_e2m1_t", "e2m1"}},
     {number_format::i32, {"int", "int32_t"}},
     {number_format::u32, {"unsigned", "unsigned int", "uint32_t"}},
     {number_format::i8, {"signed char", "int8_t", "int8"}},
     {number_format::u8, {"unsigned char", "uint8_t", "uint8"}},
-    {number_format::i4, {"signed char", "int4"}},
-    {number_format::u4, {"unsigned char", "uint4"}}};
+    {number_format::i4, {"signed char", "int4_t", "int4"}},
+    {number_format::u4, {"unsigned char", "uint4_t", "uint4"}}};
 
 inline std::string without_namespaces(std::string name) {
   for (const char* prefix : {"mfmafrag::", "rocwmma::", "std::", "fragment_scheduler::", "instructions::"}) {
@@ -166,8 +166,7 @@ inline std::string short_name_of(const catalogue_entry& entry) {
 
 /// The entries that go by a mnemonic, with or without its `v_`, a builtin or a type's name, in any case.
 inline std::vector<catalogue_entry> entries_named(target gpu, std::string name) {
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  name = without_namespaces(name);
+  name = without_namespaces(lower_case(name));
   const auto entries = mfmafrag::find_instructions(gpu, name);
   return entries.empty() ? mfmafrag::find_instructions(gpu, "v_" + name) : entries;
 }
@@ -220,6 +219,26 @@ inline std::vector<operand> operands_of(const catalogue_entry& entry) {
 
 inline std::string flag_of(const mfmafrag::modifier_field& field) {
   return "--" + replaced(field.name, "_", "-");
+}
+
+inline std::string meaning_of(const mfmafrag::modifier_field& field) {
+  static const std::map<std::string, std::string> meanings = {
+      {"a_unsigned", "A's integers are unsigned"},
+      {"b_unsigned", "B's integers are unsigned"},
+      {"clamp", "An integer result saturates"},
+      {"cbsz", "Groups of 2^cbsz blocks share one block of A"},
+      {"abid", "Which block of its group that is"},
+      {"blgp", "The pattern of lanes from which B is read"},
+      {"opsel", "16-bit C and D are in the upper halves of their registers"},
+      {"tied", "The other halves of D keep those of C"},
+      {"negate_a", "Uses -A"},
+      {"negate_b", "Uses -B"},
+      {"negate_c", "Uses -C"},
+      {"absolute_c", "Uses |C|, before any negation"},
+      {"index_set", "Which set of sparse indices is read"},
+      {"a_scale_set", "Which set of A's scales is read"},
+      {"b_scale_set", "Which set of B's scales is read"}};
+  return meanings.at(field.name);
 }
 
 /// The modifiers as a command line gives them, each after a space.

@@ -108,8 +108,10 @@ inline json page_data() {
   json data = {{"kernel_template", embedded::kernel_hip_in}};
   json_pool pool;
   for (const auto& field : mfmafrag::modifier_fields) {
-    data["modifiers"].push_back(
-        {{"name", field.name}, {"flag", flag_of(field)}, {"is_switch", field.flag != nullptr}});
+    data["modifiers"].push_back({{"name", field.name},
+                                 {"flag", flag_of(field)},
+                                 {"meaning", meaning_of(field)},
+                                 {"is_switch", field.flag != nullptr}});
   }
   for (target gpu : representative_targets()) {
     json family = {{"name", gpu.name}, {"aliases", aliases_of(gpu)}};

@@ -23,7 +23,7 @@ inline report where_is(const subject& shown, const std::string& element, int blo
 
 /// Whether `name` is the slot's own name, or that of a register which it lies in.
 inline bool is_named(const mapping& matrix, int slot, const std::string& name) {
-  const std::string wanted = replaced(name, "V", "v");
+  const std::string wanted = lower_case(name);
   if (wanted == matrix.slot_name(slot)) return true;
   if (matrix.register_letter == 0) return wanted == "x" + to_string(slot);
   return wanted == matrix.register_letter + to_string(matrix.first_register(slot)) ||

@@ -56,11 +56,16 @@ inline std::string counted(int count, const std::string& noun) {
   return to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
+inline std::string lower_case(std::string text) {
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
 /// Letters in lower case and digits, which is all that tells two names apart.
 inline std::string simplified(const std::string& name) {
   std::string result;
-  for (const unsigned char letter : name) {
-    if (std::isalnum(letter) != 0) result += static_cast<char>(std::tolower(letter));
+  for (const char letter : lower_case(name)) {
+    if (std::isalnum(static_cast<unsigned char>(letter)) != 0) result += letter;
   }
   return result;
 }

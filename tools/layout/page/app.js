@@ -136,7 +136,7 @@ function controlFor({ name, values, value }) {
   const set = (wish) => change({ [name]: wish, ...(modifier ? {} : { cell: undefined }) });
   if (modifier?.is_switch) {
     const onchange = ({ target }) => set(target.checked ? "1" : "0");
-    return html("label", {}, html("input", { id: name, type: "checkbox", checked: value === 1, onchange }), name);
+    return html("label", { title: modifier.meaning }, html("input", { id: name, type: "checkbox", checked: value === 1, onchange }), name);
   }
   const describe = (option) => {
     const aliases = catalogue.targets.find((target) => target.name === option)?.aliases ?? [];
@@ -144,7 +144,7 @@ function controlFor({ name, values, value }) {
   };
   const options = values.map((option) => html("option", { value: option, selected: option === value }, describe(option)));
   const select = html("select", { id: name, onchange: ({ target }) => set(target.value) }, ...options);
-  return html("label", {}, modifier ? name : title, select);
+  return html("label", { title: modifier?.meaning ?? "" }, modifier ? name : title, select);
 }
 
 function showTerms(id, terms) {
