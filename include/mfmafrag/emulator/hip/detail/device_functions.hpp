@@ -16,6 +16,14 @@
 #define __cosf(x) cosf(x)
 #define __tanf(x) tanf(x)
 
+// C++17 has these, and libstdc++ only from version 14.
+// NOLINTBEGIN(bugprone-std-namespace-modification, misc-unused-using-decls)
+namespace std {
+using ::acosf, ::asinf, ::atanf, ::atan2f, ::ceilf, ::cosf, ::coshf, ::expf, ::fabsf, ::floorf, ::fmodf,
+    ::frexpf, ::ldexpf, ::logf, ::log10f, ::modff, ::powf, ::sinf, ::sinhf, ::sqrtf, ::tanf, ::tanhf;
+}  // namespace std
+// NOLINTEND(bugprone-std-namespace-modification, misc-unused-using-decls)
+
 namespace mfmafrag_emulator::detail::global {
 
 // Templates, so that they yield to a C library that has these C23 functions.

@@ -1,9 +1,10 @@
-// Device memory as the host sees it: heap blocks of the exact size, so that AddressSanitizer guards them.
+// Device memory as the host sees it: poisoned blocks of the heap.
 #pragma once
 
 #include <pthread.h>
 
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
@@ -43,6 +44,25 @@ inline void* allocate_poisoned(std::size_t bytes) {
   return std::memset(memory, poison, bytes);
 }
 
+// A GPU allocates whole pages, so programs that overrun a block a little run there, and would corrupt the
+// heap here. Slack lets them finish and be told. AddressSanitizer does better: it stops at the access.
+#ifdef MFMAFRAG_EMULATOR_ASAN
+inline constexpr std::size_t slack_bytes = 0;
+#else
+inline constexpr std::size_t slack_bytes = std::size_t{64} << 10;
+#endif
+
+inline void report_overrun(const void* memory, std::size_t bytes) {
+  if constexpr (slack_bytes != 0) {
+    const unsigned char* slack = static_cast<const unsigned char*>(memory) + bytes;
+    if (slack[0] == poison && std::memcmp(slack, slack + 1, slack_bytes - 1) == 0) return;
+    std::fprintf(stderr,
+                 "mfmafrag emulator: warning: a block of %zu bytes was written past its end; "
+                 "-fsanitize=address shows where\n",
+                 bytes);
+  }
+}
+
 struct allocation {
   allocation* next;
   std::uintptr_t begin;
@@ -68,7 +88,8 @@ inline bool is_valid_range(const void* address, std::size_t bytes) {
 }
 
 inline void* allocate_on_device(std::size_t bytes) {
-  void* memory = bytes == 0 || bytes > PTRDIFF_MAX ? nullptr : allocate_poisoned(bytes);
+  void* memory =
+      bytes == 0 || bytes > PTRDIFF_MAX - slack_bytes ? nullptr : allocate_poisoned(bytes + slack_bytes);
   if (memory == nullptr) return nullptr;
   const runtime_lock lock;
   allocations = new allocation{allocations, reinterpret_cast<std::uintptr_t>(memory), bytes};
@@ -91,6 +112,7 @@ inline hipError_t hipFree(void* pointer) {
   const allocation* owner = link;
   if (owner == nullptr || owner->begin != reinterpret_cast<std::uintptr_t>(pointer))
     return record(hipErrorInvalidValue);
+  report_overrun(pointer, owner->bytes);
   link = owner->next;
   delete owner;
   std::free(pointer);

@@ -73,6 +73,12 @@ constexpr operand_layout input_layout(const matrix_shape& shape, int bits, bool 
   operand_layout layout{is_a ? shape.m : shape.n, shape.k / kept, shape.blocks,
                         input_run(shape, bits, is_a) / kept};
   if (gfx11) layout.lanes = 16;
+  if (gfx1250) {
+    // 32 rows are two tiles of 16, one after the other.
+    layout.blocks = layout.lines / 16;
+    layout.lines = 16;
+    layout.blocks_in_line = true;
+  }
   if (rdna4 && wave_size == 64) {
     // An operand that fits one register in wave32 cannot shrink, and leaves the upper lanes unused.
     layout.split = layout.length * bits > 64;

@@ -123,5 +123,31 @@ MFMAFRAG_EMULATOR_SCALED(wmma_scale_f32_16x16x128_f8f6f4, int, 32)
 MFMAFRAG_EMULATOR_SCALED(wmma_scale16_f32_16x16x128_f8f6f4, std::int64_t, 16)
 #undef MFMAFRAG_EMULATOR_SCALED
 
+template <class A, class B, class C>
+C __builtin_amdgcn_wmma_f32_32x16x128_f4(A a, B b, int c_modifier, C c, call_site site = call_site::here()) {
+  MFMAFRAG_EMULATOR_INSTRUCTION(wmma_f32_32x16x128_f4, gfx1250, e2m1, e2m1, f32, f32, 32, 16, 128, 1, false,
+                                true);
+  set_c_modifier(request, c_modifier);
+  return issue<instruction, C>(request, a, b, c, site);
+}
+
+// The scales of A's 32 rows fill the wave, which leaves no half to pick.
+#define MFMAFRAG_EMULATOR_SCALED_FP4(name, scales_type, span)                                            \
+  template <class A, class B, class C>                                                                   \
+  C __builtin_amdgcn_##name(A a, B b, int c_modifier, C c, int /*a_lanes*/, int a_scale_format,          \
+                            scales_type a_scales, int b_lanes, int b_scale_format, scales_type b_scales, \
+                            bool /*reuse_a*/, bool /*reuse_b*/, call_site site = call_site::here()) {    \
+    MFMAFRAG_EMULATOR_INSTRUCTION(name, gfx1250, e2m1, e2m1, f32, f32, 32, 16, 128, 1, false, true);     \
+    request.a.scales = wmma_scales(0, a_scale_format, static_cast<std::uint64_t>(a_scales), span);       \
+    request.b.scales = wmma_scales(b_lanes, b_scale_format, static_cast<std::uint64_t>(b_scales), span); \
+    check_scale_formats(request);                                                                        \
+    set_c_modifier(request, c_modifier);                                                                 \
+    return issue<instruction, C>(request, a, b, c, site);                                                \
+  }
+
+MFMAFRAG_EMULATOR_SCALED_FP4(wmma_scale_f32_32x16x128_f4, int, 32)
+MFMAFRAG_EMULATOR_SCALED_FP4(wmma_scale16_f32_32x16x128_f4, std::int64_t, 16)
+#undef MFMAFRAG_EMULATOR_SCALED_FP4
+
 }  // namespace global
 }  // namespace mfmafrag_emulator::detail

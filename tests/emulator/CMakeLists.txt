@@ -1,0 +1,37 @@
+if(MFMAFRAG_RUNNER STREQUAL "emulator")
+  add_library(emulator_reference STATIC
+    instructions/amd_tables.cpp instructions/manual_tables.cpp instructions/product_check.cpp)
+  target_link_libraries(emulator_reference PRIVATE mfmafrag_amd_layouts)
+  target_compile_options(emulator_reference PRIVATE -O0)
+endif()
+mfmafrag_add_test(emulator_instructions SOURCES instructions_test.hip LIBRARIES emulator_reference
+  EMULATE gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1100-wave64 gfx1201 gfx1201-wave64 gfx1250)
+
+mfmafrag_add_test(emulator_runtime SOURCES runtime_test.hip TIER smoke EMULATE gfx942 SANITIZE gfx942)
+mfmafrag_add_test(emulator_numbers SOURCES numbers_test.hip EMULATE gfx942)
+mfmafrag_add_test(emulator_lanes SOURCES lanes_test.hip EMULATE gfx950 gfx1100-wave64 EXTENDED_EMULATE gfx90a gfx1201)
+mfmafrag_add_test(emulator_loads SOURCES loads_test.hip EMULATE gfx950 gfx1250 EXTENDED_EMULATE gfx1201)
+mfmafrag_add_test(emulator_matrix_rules SOURCES matrix_rules_test.hip EMULATE gfx90a gfx942 gfx950 gfx1100 gfx1201 gfx1250)
+mfmafrag_add_test(emulator_builtin_gemm SOURCES builtin_gemm_test.hip
+  EMULATE gfx942 gfx1100 SANITIZE gfx1201 HIP gfx942 gfx1100 gfx1201)
+
+# Hosts other than x86-64 switch stacks with swapcontext.
+mfmafrag_add_test(emulator_ucontext SOURCES lanes_test.hip EMULATE gfx1201 OPTIONS -DMFMAFRAG_EMULATOR_UCONTEXT)
+
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+mfmafrag_add_test(emulator_clang_vectors SOURCES clang_vectors_test.hip CLANG gfx1100 gfx1201
+  OPTIONS ${sanitizers} LIBRARIES ${sanitizers})
+
+mfmafrag_add_compile_test(emulator_compiles SOURCE misuse.hip EMULATE gfx906 gfx1030 gfx9-4-generic)
+mfmafrag_add_compile_failure_test(emulator_missing_instruction SOURCE misuse.hip DEFINES MISSING_INSTRUCTION
+  EMULATE gfx1201 MESSAGE "mfma_f32_16x16x16f16 does not exist on gfx1201")
+mfmafrag_add_compile_failure_test(emulator_wrong_size SOURCE misuse.hip DEFINES WRONG_SIZE
+  EMULATE gfx942 MESSAGE "has the wrong size")
+mfmafrag_add_compile_failure_test(emulator_wrong_wave_size SOURCE misuse.hip DEFINES WRONG_WAVE_SIZE
+  EMULATE gfx1100-wave64 MESSAGE "_w32 does not exist on gfx1100 at this wave size")
+mfmafrag_add_compile_failure_test(emulator_missing_lane_move SOURCE misuse.hip DEFINES MISSING_LANE_MOVE
+  EMULATE gfx942 MESSAGE "permlanex16 does not exist on gfx942")
+mfmafrag_add_compile_failure_test(emulator_half_conversions SOURCE misuse.hip DEFINES __HIP_NO_HALF_CONVERSIONS__
+  EMULATE gfx942 MESSAGE "conversion from .*float.* to .*__half")
+mfmafrag_add_compile_failure_test(emulator_two_targets SOURCE misuse.hip DEFINES __gfx908__
+  EMULATE gfx942 MESSAGE "define exactly one known target")

@@ -1,0 +1,247 @@
+// Launches, memory, barriers and the host's calls.
+#include <hip/hip_ext.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "harness.hpp"
+
+namespace {
+
+__global__ void __launch_bounds__(30) number_threads(int* numbers) {
+  const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  const unsigned thread = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  numbers[block * 30 + thread] = static_cast<int>(block * 100 + __lane_id());
+}
+
+template <class T, int Factor>
+__global__ void scale(T* value, T addend) {
+  *value = *value * Factor + addend;
+}
+
+template <class T>
+__global__ void assign(T* destination, T value) {
+  *destination = value;
+}
+
+__global__ void read_fresh_lds(int* seen) {
+  HIP_DYNAMIC_SHARED(int, lds)
+  seen[blockIdx.x] = lds[3];
+  lds[3] = 7;
+}
+
+__global__ void barriers_in_both_branches() {
+  if (blockIdx.y == 1 && threadIdx.x == warpSize + 5U) {
+    __syncthreads();
+  } else {
+    __syncthreads();
+  }
+}
+
+__constant__ int table[2];
+
+}  // namespace
+
+TEST_CASE("every thread of a three-dimensional launch runs once, with x fastest") {
+  std::vector<int> numbers(24 * 30, -1);
+  hipLaunchKernelGGL(number_threads, dim3(2, 3, 4), dim3(5, 3, 2), 0, nullptr, numbers.data());
+  std::vector<int> expected(numbers.size());
+  for (int index = 0; index < 24 * 30; ++index) expected[index] = index / 30 * 100 + index % 30;
+  CHECK(numbers == expected);
+}
+
+TEST_CASE("kernels may be templates, and arguments are evaluated once") {
+  int value = 1;
+  int evaluations = 0;
+  hipLaunchKernelGGL(assign, 2, 64, 0, nullptr, &value, ++evaluations + 4);
+  CHECK(evaluations == 1);
+  hipLaunchKernelGGL(HIP_KERNEL_NAME(scale<int, 2>), 1, 1, 0, nullptr, &value, 1);
+  hipLaunchKernelGGL((scale<int, 3>), 1, 1, 0, nullptr, &value, 0);
+  CHECK(value == 33);
+}
+
+TEST_CASE("hipExtLaunchKernelGGL records its events") {
+  hipEvent_t start = nullptr;
+  hipEvent_t end = nullptr;
+  REQUIRE(hipEventCreate(&start) == hipSuccess);
+  REQUIRE(hipEventCreate(&end) == hipSuccess);
+  float milliseconds = -1;
+  CHECK(hipEventElapsedTime(&milliseconds, start, end) == hipErrorInvalidHandle);
+  double value = 2;
+  hipExtLaunchKernelGGL(scale<double, 4>, 1, 1, 0, nullptr, start, end, 0, &value, 1);
+  CHECK(value == 9);
+  CHECK(hipEventElapsedTime(&milliseconds, start, end) == hipSuccess);
+  CHECK(milliseconds >= 0);
+  CHECK(hipEventDestroy(start) == hipSuccess);
+  CHECK(hipEventDestroy(end) == hipSuccess);
+}
+
+TEST_CASE("an impossible launch runs nothing and leaves an error") {
+  int value = 0;
+  for (const dim3 block : {dim3(0), dim3(1025), dim3(65536, 65536, 1)}) {
+    hipLaunchKernelGGL(assign, 1, block, 0, nullptr, &value, 1);
+    CHECK(hipGetLastError() == hipErrorInvalidConfiguration);
+  }
+  CHECK(hipGetLastError() == hipSuccess);
+  CHECK(value == 0);
+}
+
+TEST_CASE("the device describes the target") {
+  hipDeviceProp_t properties;
+  REQUIRE(hipGetDeviceProperties(&properties, 0) == hipSuccess);
+  CHECK(std::string(properties.gcnArchName) == "gfx942");
+  CHECK(properties.warpSize == 64);
+  CHECK(properties.sharedMemPerBlock == 65536);
+  CHECK(properties.major * 10 + properties.minor == 94);
+  CHECK(hipSetDevice(1) == hipErrorInvalidDevice);
+  CHECK(std::string(hipGetErrorName(hipGetLastError())) == "hipErrorInvalidDevice");
+}
+
+TEST_CASE("device memory starts as NaN, and the host's calls respect its bounds") {
+  float* memory = nullptr;
+  REQUIRE(hipMalloc(&memory, 4 * sizeof(float)) == hipSuccess);
+  float copy[5] = {};
+  CHECK(hipMemset(memory + 1, 0, sizeof(float)) == hipSuccess);
+  CHECK(hipMemcpy(copy, memory, 4 * sizeof(float), hipMemcpyDeviceToHost) == hipSuccess);
+  CHECK((std::isnan(copy[0]) && copy[1] == 0 && std::isnan(copy[3])));
+  CHECK(hipMemcpy(memory + 1, copy, 4 * sizeof(float), hipMemcpyHostToDevice) == hipErrorInvalidValue);
+  CHECK(hipMemset(memory, 0, 17) == hipErrorInvalidValue);
+  CHECK(hipFree(memory + 1) == hipErrorInvalidValue);
+  CHECK(hipFree(memory) == hipSuccess);
+  CHECK(hipMalloc(&memory, ~std::size_t{0}) == hipErrorOutOfMemory);
+  CHECK(hipGetLastError() == hipErrorOutOfMemory);
+}
+
+TEST_CASE("symbols are copied to and from") {
+  const int values[] = {3, 4};
+  REQUIRE(hipMemcpyToSymbol(HIP_SYMBOL(table), values, sizeof(values)) == hipSuccess);
+  CHECK_LANES(table[lane % 2], 3 + lane % 2);
+  int second = 0;
+  CHECK(hipMemcpyFromSymbol(&second, table, sizeof(int), sizeof(int)) == hipSuccess);
+  CHECK(second == 4);
+  CHECK(hipMemcpyToSymbol(table, values, sizeof(values), 1) == hipErrorInvalidValue);
+  CHECK(hipGetLastError() == hipErrorInvalidValue);
+}
+
+TEST_CASE("address spaces are told apart") {
+  int* global = nullptr;
+  REQUIRE(hipMalloc(&global, sizeof(int)) == hipSuccess);
+  __shared__ int shared;
+  CHECK_LANES(__builtin_amdgcn_is_shared(&shared) + 2 * __builtin_amdgcn_is_shared(global), 1);
+  CHECK_LANES(__builtin_amdgcn_is_private(&lane) + 2 * __builtin_amdgcn_is_private(global), 1);
+  CHECK(hipFree(global) == hipSuccess);
+}
+
+TEST_CASE("dynamic LDS is poisoned for each block") {
+  int seen[2] = {};
+  hipLaunchKernelGGL(read_fresh_lds, 2, 1, 16, nullptr, &seen[0]);
+  CHECK((seen[0] == -1 && seen[1] == -1));
+}
+
+TEST_CASE("a barrier orders waves, and its absence shows") {
+  for (const bool barrier : {true, false}) {
+    __shared__ int values[1024];
+    std::fill_n(values, 1024, 0);
+    const auto reversed = on_device(
+        [&](int thread) {
+          values[thread] = thread;
+          if (barrier) __syncthreads();
+          return values[1023 - thread];
+        },
+        1024);
+    CHECK((reversed == for_each_lane([](int thread) { return 1023 - thread; }, 1024)) == barrier);
+  }
+}
+
+TEST_CASE("lanes and waves that have returned leave barriers") {
+  int arrived = 0;
+  const auto seen = on_device(
+      [&](int thread) {
+        if (thread < wave || thread >= 2 * wave + 3) return -1;
+        atomicAdd(&arrived, 1);
+        __syncthreads();
+        return arrived;
+      },
+      4 * wave);
+  CHECK(seen[wave] == wave + 3);
+}
+
+TEST_CASE("atomics return the old value, and integers wrap") {
+  int sum = INT32_MAX;
+  float greatest = 0;
+  unsigned ticket = 0;
+  int owner = -1;
+  int winners = 0;
+  run([&](int lane) {
+    atomicAdd(&sum, 1);
+    atomicMax(&greatest, lane % 50);
+    atomicInc(&ticket, 9);
+    if (atomicCAS(&owner, -1, lane) == -1) ++winners;
+  });
+  CHECK((sum == INT32_MIN + 63 && greatest == 49 && ticket == 4 && winners == 1));
+}
+
+TEST_CASE("host threads may launch at the same time") {
+  int count = 0;
+  const auto launches = [&] {
+    for (int repeat = 0; repeat < 20; ++repeat) run([&](int) { atomicAdd(&count, __shfl_xor(1, 1)); });
+  };
+  std::thread other(launches);
+  launches();
+  other.join();
+  CHECK(count == 40 * wave);
+}
+
+TEST_CASE("a stop names the kernel, the block, the wave and the lane") {
+  const std::string message =
+      failure_of([] { hipLaunchKernelGGL(barriers_in_both_branches, dim3(1, 2), 2 * wave, 0, nullptr); });
+  CHECK_THAT(message,
+             says("kernel barriers_in_both_branches, block (0, 1, 0), wave 1, lane 0: a barrier at") &&
+                 says("cannot complete in a divergent wave"));
+  CHECK_THAT(stop_of([](int lane) {
+               if (lane == 9) MFMAFRAG_ON_FAILED_CHECK("100% wrong");
+             }),
+             says("wave 0, lane 9: 100% wrong"));
+}
+
+TEST_CASE("misuse of the runtime stops the program") {
+  int value = 0;
+  CHECK_THAT(failure_of([&] {
+               hipExtLaunchKernelGGL(scale<int, 2>, 1, 1, 65537, nullptr, nullptr, nullptr, 0, &value, 0);
+             }),
+             says("kernel scale<int, 2> asks for 65537 bytes of LDS, and the target has 65536"));
+  CHECK_THAT(failure_of([] { __syncthreads(); }), says("outside a kernel"));
+}
+
+#ifdef MFMAFRAG_EMULATOR_ASAN
+TEST_CASE("AddressSanitizer guards device memory and both kinds of LDS") {
+  CHECK_THAT(failure_of([] {
+               int* memory = nullptr;
+               if (hipMalloc(&memory, 100) == hipSuccess)
+                 hipLaunchKernelGGL(assign, 1, 1, 0, nullptr, memory + 25, 1);
+             }),
+             says("heap-buffer-overflow"));
+  int seen = 0;
+  CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(read_fresh_lds, 1, 1, 12, nullptr, &seen); }),
+             says("heap-buffer-overflow"));
+  CHECK_THAT(stop_of([](int lane) {
+               __shared__ int values[10];
+               int* volatile pointer = values;
+               pointer[lane] = 1;
+             }),
+             says("global-buffer-overflow"));
+}
+#else
+TEST_CASE("a write past the end of device memory is reported when it is freed") {
+  const auto message_after_writing = [](int index) {
+    return failure_of([&] {
+      int* memory = nullptr;
+      if (hipMalloc(&memory, 100) != hipSuccess) return;
+      hipLaunchKernelGGL(assign, 1, 1, 0, nullptr, memory + index, 1);
+      if (hipFree(memory) == hipSuccess) std::abort();
+    });
+  };
+  CHECK(message_after_writing(24) == "");
+  CHECK_THAT(message_after_writing(8000), says("a block of 100 bytes was written past its end"));
+}
+#endif
