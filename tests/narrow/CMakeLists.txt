@@ -14,7 +14,7 @@ mfmafrag_add_test(narrow_scaled_test SOURCES scaled_test.hip ${extended_cuda}
 mfmafrag_add_test(narrow_sparse_test SOURCES sparse_test.hip CUDA
   EMULATE gfx942 gfx950 gfx1201 EXTENDED_EMULATE ${every_family} EXTENDED_HIP gfx942 gfx1201-wave64)
 mfmafrag_add_test(narrow_scaled_sweep SOURCES scaled_test.hip DEFINES SWEEP TIER extended EMULATE gfx950 gfx1250)
-mfmafrag_add_test(narrow_sparse_sweep SOURCES sparse_test.hip DEFINES SWEEP TIER extended CUDA
+mfmafrag_add_test(narrow_sparse_sweep SOURCES sparse_test.hip DEFINES SWEEP TIER extended
   EMULATE gfx942 gfx950 gfx1201 gfx1201-wave64)
 mfmafrag_add_test(narrow_checks_test SOURCES checks_test.hip SANITIZE gfx950)
 
