@@ -8,7 +8,7 @@ target_link_libraries(write_kernels PRIVATE mfmafrag_layout_sources)
 
 # Tests the `sample` or `all` of a GPU's kernels. What follows are further arguments of mfmafrag_add_test.
 function(add_kernel_test choice gpu)
-  set(source ${CMAKE_CURRENT_BINARY_DIR}/kernels_${choice}_${gpu}.hip)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${choice}_${gpu}.hip)
   add_custom_command(OUTPUT ${source} COMMAND write_kernels ${gpu} ${choice} ${source} DEPENDS write_kernels VERBATIM)
   mfmafrag_add_test(kernels_${choice}_${gpu} SOURCES ${source} ${ARGN})
 endfunction()
