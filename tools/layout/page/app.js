@@ -19,7 +19,9 @@ const hasOptions = ({ values }) => values.length > 1;
 
 function currentWishes() {
   const isWorthSaying = (control) => hasOptions(control) && control.value !== 0;
-  const wishes = Object.fromEntries(choice.controls.filter(isWorthSaying).map(({ name, value }) => [name, String(value)]));
+  const wishes = Object.fromEntries(
+    choice.controls.filter(isWorthSaying).map(({ name, value }) => [name, String(value)]),
+  );
   for (const id of ["colour", "theme"]) if (byId(id).selectedIndex > 0) wishes[id] = byId(id).value;
   if (kept) wishes.cell = [kept.grid.kind, kept.grid.operand.name, kept.y, kept.x].join("-");
   return wishes;
@@ -29,7 +31,8 @@ const writeUrl = () => history.replaceState(null, "", `#${new URLSearchParams(cu
 
 function readUrl() {
   show(Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
-  if (choice.refused.length) byId("warning").textContent = `Not available here, so left out: ${choice.refused.join(", ")}`;
+  if (choice.refused.length)
+    byId("warning").textContent = `Not available here, so left out: ${choice.refused.join(", ")}`;
 }
 
 function change(changes) {
@@ -47,18 +50,25 @@ function spans(numbers, prefix = "") {
   const sorted = distinct(numbers).sort((a, b) => a - b);
   const firsts = sorted.filter((number, i) => sorted[i - 1] !== number - 1);
   const lasts = sorted.filter((number, i) => sorted[i + 1] !== number + 1);
-  return firsts.map((first, i) => prefix + first + (lasts[i] > first ? `–${prefix}${lasts[i]}` : "")).join(", ");
+  return firsts
+    .map((first, i) => prefix + first + (lasts[i] > first ? `–${prefix}${lasts[i]}` : ""))
+    .join(", ");
 }
 
 function nameElements(operand, places) {
-  const [rows, cols, blocks] = ["row", "col", "block"].map((axis) => spans(places.map((place) => place[axis])));
+  const [rows, cols, blocks] = ["row", "col", "block"].map((axis) =>
+    spans(places.map((place) => place[axis])),
+  );
   return `${operand.name}[${rows}][${cols}]${operand.blocks > 1 ? ` of block ${blocks}` : ""}`;
 }
 
 function namePlaces(operand, places) {
   const [lanes, slots] = ["lane", "slot"].map((key) => distinct(places.map((place) => place[key])));
   const lastRegisters = slots.map((slot) => Math.ceil(((slot + 1) * operand.bits) / 32) - 1);
-  const registers = spans([...places.map(({ register }) => register), ...lastRegisters], operand.slot_names[0][0]);
+  const registers = spans(
+    [...places.map(({ register }) => register), ...lastRegisters],
+    operand.slot_names[0][0],
+  );
   return `${slots.length > 1 ? registers : operand.slot_names[slots[0]]} of lane${lanes.length > 1 ? "s" : ""} ${spans(lanes)}`;
 }
 
@@ -71,7 +81,11 @@ function point(cell) {
   if (!cell?.places.length) {
     highlight(grids, new Set(), [], cell);
     if (cell) say(`${cell.grid.operand.slot_names[cell.y]} of lane ${cell.x} is not used`, "");
-    else say("Point at an element of D to see what feeds it.", "Click to keep it. Or reach a grid with Tab and use the arrow keys, Enter and Escape.");
+    else
+      say(
+        "Point at an element of D to see what feeds it.",
+        "Click to keep it. Or reach a grid with Tab and use the arrow keys, Enter and Escape.",
+      );
     return;
   }
   const { operand } = cell.grid;
@@ -83,7 +97,9 @@ function point(cell) {
     })
     .filter(([, places]) => places.length);
   highlight(grids, new Set([...cell.places, ...related.flatMap(([, places]) => places)]), cell.places, cell);
-  const others = related.map(([other, places]) => `${nameElements(other, places)} in ${namePlaces(other, places)}`);
+  const others = related.map(
+    ([other, places]) => `${nameElements(other, places)} in ${namePlaces(other, places)}`,
+  );
   say(
     `${nameElements(operand, cell.places)} is in ${namePlaces(operand, cell.places)}`,
     `${operand.name === "D" ? "Fed by" : "Feeds"} ${others.join("; ")}`,
@@ -109,7 +125,10 @@ function listenTo(grid) {
   grid.node.addEventListener("blur", () => point(kept));
   grid.node.addEventListener("keydown", (event) => {
     const { x, y } = cursor();
-    const moveTo = (column, line) => point(grid.cells[clamp(line, grid.cells)][clamp(column, grid.cells[0])]);
+    const moveTo = (column, line) => {
+      point(grid.cells[clamp(line, grid.cells)][clamp(column, grid.cells[0])]);
+      pointed.node.scrollIntoView({ block: "nearest", inline: "nearest" });
+    };
     const action = {
       ArrowLeft: () => moveTo(x - 1, y),
       ArrowRight: () => moveTo(x + 1, y),
@@ -136,26 +155,49 @@ function controlFor({ name, values, value }) {
   const set = (wish) => change({ [name]: wish, ...(modifier ? {} : { cell: undefined }) });
   if (modifier?.is_switch) {
     const onchange = ({ target }) => set(target.checked ? "1" : "0");
-    return html("label", { title: modifier.meaning }, html("input", { id: name, type: "checkbox", checked: value === 1, onchange }), name);
+    return html(
+      "label",
+      { title: modifier.meaning },
+      html("input", { id: name, type: "checkbox", checked: value === 1, onchange }),
+      name,
+    );
   }
   const describe = (option) => {
     const aliases = catalogue.targets.find((target) => target.name === option)?.aliases ?? [];
     return [option, ...aliases.slice(0, 2)].join(" · ");
   };
-  const options = values.map((option) => html("option", { value: option, selected: option === value }, describe(option)));
+  const options = values.map((option) =>
+    html("option", { value: option, selected: option === value }, describe(option)),
+  );
   const select = html("select", { id: name, onchange: ({ target }) => set(target.value) }, ...options);
   return html("label", { title: modifier?.meaning ?? "" }, modifier ? name : title, select);
 }
 
 function showTerms(id, terms) {
   const known = Object.entries(terms).filter(([, value]) => value !== null);
-  byId(id).replaceChildren(...known.map(([term, value]) => html("div", {}, html("dt", {}, term), html("dd", {}, value))));
+  byId(id).replaceChildren(
+    ...known.map(([term, value]) => html("div", {}, html("dt", {}, term), html("dd", {}, value))),
+  );
 }
 
 function formulasFor(operand) {
-  const listing = (formulas) => html("pre", {}, Object.entries(formulas).map((sides) => sides.join(" = ")).join("\n"));
+  const listing = (formulas) =>
+    html(
+      "pre",
+      {},
+      Object.entries(formulas)
+        .map((sides) => sides.join(" = "))
+        .join("\n"),
+    );
   const heading = html("h3", {}, `${operand.title} `, html("span", {}, operand.summary));
-  return html("div", {}, heading, html("p", {}, operand.note), listing(operand.to_place), listing(operand.to_element));
+  return html(
+    "div",
+    {},
+    heading,
+    html("p", {}, operand.note),
+    listing(operand.to_place),
+    listing(operand.to_element),
+  );
 }
 
 function showFacts({ entry: { facts }, operands }) {
@@ -183,21 +225,29 @@ function showKernel() {
 function show(wishes) {
   choice = resolve(wishes);
   for (const select of [byId("colour"), byId("theme")]) {
-    select.selectedIndex = Math.max(0, [...select.options].findIndex(({ value }) => value === wishes[select.id]));
+    select.selectedIndex = Math.max(
+      0,
+      [...select.options].findIndex(({ value }) => value === wishes[select.id]),
+    );
   }
   const colourBy = byId("colour").value;
   document.documentElement.dataset.theme = byId("theme").value;
   document.title = `${choice.entry.name} · mfmafrag layout explorer`;
   byId("warning").textContent = "";
-  byId("matrices-key").textContent = `a label is the ${colourBy}`;
+  byId("matrices-key").textContent = `a label is the ${colourBy}, or the first of several`;
   byId("choices").replaceChildren(...choice.controls.filter(hasOptions).map(controlFor));
   showFacts(choice);
   showKernel();
 
-  grids = [...drawMatrices(byId("matrices"), choice, colourBy), ...drawRegisters(byId("registers"), choice, colourBy)];
+  grids = [
+    ...drawMatrices(byId("matrices"), choice, colourBy),
+    ...drawRegisters(byId("registers"), choice, colourBy),
+  ];
   grids.forEach(listenTo);
   const [kind, name, y, x] = (wishes.cell ?? "").split("-");
-  kept = grids.find((grid) => grid.kind === kind && grid.operand.name === name)?.cells[Number(y)]?.[Number(x)] ?? null;
+  kept =
+    grids.find((grid) => grid.kind === kind && grid.operand.name === name)?.cells[Number(y)]?.[Number(x)] ??
+    null;
   point(kept);
 }
 

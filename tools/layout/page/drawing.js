@@ -28,7 +28,9 @@ function drawGrid(parent, kind, operand, cells, boxOf, colourBy) {
   grid.cells = cells.map((line, y) =>
     line.map((places, x) => {
       const box = boxOf(x, y);
-      const look = places.length ? { class: "cell", style: paint(operand, places[0], colourBy) } : { class: "cell unused" };
+      const look = places.length
+        ? { class: "cell", style: paint(operand, places[0], colourBy) }
+        : { class: "cell unused" };
       const cell = { grid, x, y, places, box, node: svg(node, "rect", { ...box, ...look }) };
       cell.node.cell = cell;
       return cell;
@@ -65,7 +67,8 @@ function drawMatrix(parent, operand, { left, top, width, height }, block, colour
   const grid = drawGrid(parent, "matrix", operand, cells, boxOf, colourBy);
 
   // Cells too thin for a label share one if it is true of them all, and otherwise have none.
-  const [lines, count] = width < height ? [grid.cells, stepsIn(12, width)] : [columnsOf(grid.cells), stepsIn(9, height)];
+  const [lines, count] =
+    width < height ? [grid.cells, stepsIn(12, width)] : [columnsOf(grid.cells), stepsIn(9, height)];
   const textOf = (place) => place[colourBy];
   const agrees = (cell, i, line) => textOf(cell.places[0]) === textOf(line[i - (i % count)].places[0]);
   for (const line of lines) if (line.every(agrees)) labelRuns(line, count, textOf);
@@ -107,18 +110,24 @@ function drawMatrices(container, { operands, block }, colourBy) {
     frames.set(operand, { left: belowD ? right : margin, top, width, height: size });
     bottom = Math.max(bottom, top + operand.rows * size);
   }
-  root.setAttribute("viewBox", `0 0 ${Math.max(right + d.cols * size + 4, 600)} ${bottom + 4}`);
+  root.setAttribute("viewBox", `0 0 ${Math.max(right + d.cols * size + 4, 480)} ${bottom + 4}`);
   return operands.map((operand) => drawMatrix(root, operand, frames.get(operand), block, colourBy));
 }
 
-/** Lanes run across, 32 to a line. A register is a row, cut into its slots if several share it. */
+/** Lanes run across, 32 to a line. Each slot has a row, but in a large operand those of a register share one. */
 function drawRegisterFile(parent, operand, top, colourBy) {
   const [left, width, lanesInLine, headroom] = [68, 23, 32, 15];
-  const perRegister = Math.ceil(32 / operand.bits);
-  const height = operand.slots <= 8 ? 15 : Math.max(3, 15 / perRegister, 120 / operand.slots);
+  const isSmall = (operand.slots * operand.lanes) / lanesInLine <= 16;
+  const height = isSmall ? 15 : Math.max(3.5, 15 / Math.ceil(32 / operand.bits));
   const slotsInLabel = stepsIn(11, height);
-  const lineTop = (lane) => top + headroom + Math.floor(lane / lanesInLine) * (operand.slots * height + headroom + 2);
-  const boxOf = (lane, slot) => ({ x: left + (lane % lanesInLine) * width, y: lineTop(lane) + slot * height, width, height });
+  const lineTop = (lane) =>
+    top + headroom + Math.floor(lane / lanesInLine) * (operand.slots * height + headroom + 2);
+  const boxOf = (lane, slot) => ({
+    x: left + (lane % lanesInLine) * width,
+    y: lineTop(lane) + slot * height,
+    width,
+    height,
+  });
 
   const cells = emptyCells(operand.slots, operand.lanes);
   for (const place of operand.places) cells[place.slot][place.lane].push(place);

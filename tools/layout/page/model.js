@@ -68,11 +68,19 @@ function resolve(wishes) {
     return found ?? fallback;
   }
 
-  const targetName = choose("target", catalogue.targets.map(({ name }) => name), "gfx942");
+  const targetName = choose(
+    "target",
+    catalogue.targets.map(({ name }) => name),
+    "gfx942",
+  );
   const target = catalogue.targets.find(({ name }) => name === targetName);
   let entries = target.by_wave_size[choose("wave_size", Object.keys(target.by_wave_size))];
   const names = distinct(entries.map(({ name }) => name));
-  const name = choose("instruction", names, names.find((each) => /f32_16x\d+x16_?f16/.test(each)));
+  const name = choose(
+    "instruction",
+    names,
+    names.find((each) => /f32_16x\d+x16_?f16/.test(each)),
+  );
   entries = entries.filter((entry) => entry.name === name);
   for (const key of ["a_format", "b_format"]) {
     const format = choose(key, distinct(entries.map(({ formats }) => formats[key])));
@@ -109,7 +117,8 @@ function expand(pattern, values) {
   for (let i = 1; i < pieces.length; i += 3) {
     const [mark, name, following] = pieces.slice(i, i + 3);
     if (mark === "/") keeping.pop();
-    else if (mark) keeping.push(keeping.at(-1) && ["", "0"].includes(String(values[name])) === (mark === "^"));
+    else if (mark)
+      keeping.push(keeping.at(-1) && ["", "0"].includes(String(values[name])) === (mark === "^"));
     else if (keeping.at(-1)) text += values[name];
     if (keeping.at(-1)) text += following;
   }
@@ -122,8 +131,12 @@ function kernelOf({ entry, modifiers, operands }) {
   return expand(catalogue.kernel_template, {
     ...entry.kernel,
     ...modifiers,
-    flags: chosen.map(({ name, flag, is_switch }) => ` ${flag}${is_switch ? "" : ` ${modifiers[name]}`}`).join(""),
-    options: chosen.map(({ name, is_switch }) => `option::${name}${is_switch ? "" : `<${modifiers[name]}>`}`).join(", "),
+    flags: chosen
+      .map(({ name, flag, is_switch }) => ` ${flag}${is_switch ? "" : ` ${modifiers[name]}`}`)
+      .join(""),
+    options: chosen
+      .map(({ name, is_switch }) => `option::${name}${is_switch ? "" : `<${modifiers[name]}>`}`)
+      .join(", "),
     b_lane: lane,
     b_slot: slot,
   });
