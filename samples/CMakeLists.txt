@@ -34,3 +34,14 @@ mfmafrag_add_sample(sparse_gemm CUDA
 mfmafrag_add_assembly_test(sparse_gemm HIP gfx942 EXPECT v_smfmac_f32_16x16x32_f16)
 
 add_subdirectory(../docs/course course)
+
+# Each layout of the tuned GEMM is a kernel of its own, so only the extended tier compiles all four.
+if(NOT MFMAFRAG_EXTENDED)
+  set(perf_layouts DEFINES PERF_ONE_LAYOUT)
+endif()
+mfmafrag_add_sample(perf_hgemm ${perf_layouts} CUDA
+  EMULATE gfx90a EXTENDED_EMULATE ${one_of_each_family} ${other_families} HIP gfx942 EXTENDED_HIP gfx1201)
+foreach(sample perf_i8gemm perf_sgemm perf_dgemm fused_gemm)
+  mfmafrag_add_sample(${sample} ${perf_layouts} CUDA
+    EMULATE gfx942 EXTENDED_EMULATE gfx950 gfx1100 gfx1201 HIP gfx942 EXTENDED_HIP gfx1201)
+endforeach()

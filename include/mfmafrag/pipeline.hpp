@@ -17,7 +17,7 @@ namespace mfmafrag {
 namespace detail {
 
 template <unsigned Threads, class Tile, class Memory, class Bounds>
-MFMAFRAG_DEVICE auto start_copy(Tile& tile, const Memory& source, Bounds part) {
+MFMAFRAG_DEVICE auto copy_from(Tile& tile, const Memory& source, Bounds part) {
   using T = typename Tile::element_type;
   using format = typename tile_traits<Tile>::format;
   static_assert(is_same<remove_const<typename Memory::element>, T>,
@@ -58,13 +58,13 @@ MFMAFRAG_DEVICE auto start_copy(Tile& tile, const Memory& source, Bounds part) {
 /// @param ld        The leading dimension.
 template <unsigned Threads, class Tile, class Pointer>
 [[nodiscard]] MFMAFRAG_DEVICE auto start_copy(Tile& tile, Pointer data, unsigned ld) {
-  return detail::start_copy<Threads>(tile, detail::lines_at(data, ld), detail::unbounded());
+  return detail::copy_from<Threads>(tile, detail::lines_at(data, ld), detail::unbounded());
 }
 
 /// Starts to copy the part of a matrix that is within bounds. The rest is not read, and becomes zero.
 template <unsigned Threads, class Tile, class Pointer>
 [[nodiscard]] MFMAFRAG_DEVICE auto start_copy(Tile& tile, Pointer data, unsigned ld, bounds part) {
-  return detail::start_copy<Threads>(tile, detail::lines_at(data, ld), part);
+  return detail::copy_from<Threads>(tile, detail::lines_at(data, ld), part);
 }
 
 /// Starts to copy a matrix whose rows (or columns, if col_major) lie anywhere, as in a paged cache.
@@ -73,7 +73,7 @@ template <unsigned Threads, class Tile, class Pointer>
 /// lines within bounds.
 template <unsigned Threads, class Tile, class AddressOf>
 [[nodiscard]] MFMAFRAG_DEVICE auto start_copy(Tile& tile, AddressOf address_of, bounds part) {
-  return detail::start_copy<Threads>(tile, detail::gathered_rows<AddressOf>{address_of}, part);
+  return detail::copy_from<Threads>(tile, detail::gathered_rows<AddressOf>{address_of}, part);
 }
 
 /// Hands copies over to LDS, as one group. Call it as late as possible, since it may wait for their loads.

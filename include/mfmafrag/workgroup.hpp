@@ -291,14 +291,12 @@ class workgroup_product {
           held = next;
         } else {
           add_product(held);
+          if constexpr (Lags)
+            detail::interleave_loads<sizeof(storage) / stages / threads / detail::chunk_bytes>();
           held = read(input.shared, ready, i);
         }
       }
-      if constexpr (Lags) {
-        detail::interleave_loads<sizeof(storage) / stages / threads / detail::chunk_bytes>();
-      } else {
-        add_product(held);
-      }
+      if constexpr (!Lags) add_product(held);
       detail::set_wave_priority<0>();
       input.submit(copies);
     }

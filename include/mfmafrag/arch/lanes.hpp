@@ -17,6 +17,8 @@ template <int Mask>
 MFMAFRAG_DEVICE void swap_with_partner(unsigned& low, unsigned& high) {
   if constexpr (has_lane_swap<Mask>) {
     swap_in_one_instruction<Mask>(low, high);
+  } else if constexpr (has_masked_move<Mask>) {
+    swap_in_two_moves<Mask>(low, high);
   } else {
     const bool upper = (lane_id() & Mask) != 0;
     const unsigned received = read_partner<Mask>(upper ? low : high);

@@ -24,7 +24,7 @@ MFMAFRAG_DEVICE void set_wave_priority() {
 }
 
 /// Since the last `keep_order`, puts one matrix instruction before each of `Loads` global loads. A load
-/// takes many cycles to issue, in which the matrix core would otherwise idle.
+/// takes many cycles to issue, in which the matrix core would otherwise idle. Then keeps order.
 template <int Loads>
 MFMAFRAG_DEVICE void interleave_loads() {
 #if !defined(__CUDACC__) || defined(__HIP__)
@@ -34,6 +34,7 @@ MFMAFRAG_DEVICE void interleave_loads() {
     __builtin_amdgcn_sched_group_barrier(matrix, 1, 0);
     __builtin_amdgcn_sched_group_barrier(vector_memory, 1, 0);
   }
+  keep_order();
 #endif
 }
 

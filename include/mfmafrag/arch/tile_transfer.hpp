@@ -103,7 +103,11 @@ struct async_copy {
   template <class Memory>
   MFMAFRAG_DEVICE void start(const Memory& source) {
     for_each_chunk([&](char* destination, coordinate origin, coordinate offset) {
-      detail::copy_chunks_async(destination, source(origin, offset));
+      if constexpr (current_isa == instruction_set::cdna4 && Memory::strided) {
+        buffer_for<Memory>(source.data, source.pitch, sizeof(T), origin).load_to_lds(destination, offset);
+      } else {
+        detail::copy_chunks_async(destination, source(origin, offset));
+      }
     });
   }
   template <class Memory>

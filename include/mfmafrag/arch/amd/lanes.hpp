@@ -35,11 +35,16 @@ MFMAFRAG_DEVICE void synchronize_wave() {
   __builtin_amdgcn_wave_barrier();
 }
 
+#if defined(__GFX12__) && defined(__AMDGCN__)
+/// It has no builtin, and inline assembly would stop the compiler from hoisting loads out of a loop.
+__attribute__((device)) void s_wait_dscnt(short count) __asm("llvm.amdgcn.s.wait.dscnt");
+#endif
+
 /// Waits for the wave's accesses to LDS. `__syncthreads` should, but at the head of a loop clang 22 drops its
 /// wait if only the previous iteration has any in flight.
 MFMAFRAG_DEVICE void wait_for_lds() {
 #if defined(__GFX12__) && defined(__AMDGCN__)
-  asm volatile("s_wait_dscnt 0");  // It has no builtin.
+  s_wait_dscnt(0);
 #elif defined(__GFX11__)
   __builtin_amdgcn_s_waitcnt(0xfc07);  // lgkmcnt is 0, and the other counters are at their maxima.
 #elif defined(__GFX9__) || defined(__GFX10__)
@@ -97,6 +102,19 @@ MFMAFRAG_DEVICE unsigned read_lane(Word value, unsigned source) {
   } else {
     return fetch(value);
   }
+}
+
+/// Whether `swap_in_two_moves<Mask>` exists.
+template <int Mask>
+inline constexpr bool has_masked_move = Mask == 4 || Mask == 8;
+
+/// See `swap_with_partner`. A DPP move can leave groups of four lanes as they were, which saves the selects.
+template <int Mask>
+MFMAFRAG_DEVICE void swap_in_two_moves(unsigned& low, unsigned& high) {
+  constexpr int shift_left = 0x100 + Mask, shift_right = 0x110 + Mask, upper = Mask == 4 ? 0b1010 : 0b1100;
+  const unsigned old_low = low;
+  low = __builtin_amdgcn_update_dpp(low, high, shift_right, 0xf, upper, false);
+  high = __builtin_amdgcn_update_dpp(high, old_low, shift_left, 0xf, upper ^ 0xf, false);
 }
 
 /// Whether `swap_in_one_instruction<Mask>` exists.

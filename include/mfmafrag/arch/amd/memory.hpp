@@ -117,6 +117,14 @@ class row_buffer {
       return bit_cast<words<4>>(__builtin_amdgcn_raw_buffer_load_b128(descriptor_, lane, scalar, 0));
   }
 
+  /// See `copy_chunks_async`. Only gfx950 has this.
+  template <class T>
+  MFMAFRAG_DEVICE void load_to_lds(T* destination, coordinate offset) const {
+    __builtin_amdgcn_raw_ptr_buffer_load_lds(descriptor_, vector_at<lds_space, T, 16>(destination), 16,
+                                             static_cast<int>(lane_offset_ + offset.col * bytes_),
+                                             static_cast<int>(offset.row * bytes_ * pitch_), 0, 0);
+  }
+
   template <int Size>
   MFMAFRAG_DEVICE void store(coordinate offset, const void* source) const {
     const auto value = raw_bytes<Size, 1>::from(source);

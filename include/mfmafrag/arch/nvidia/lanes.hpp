@@ -40,6 +40,12 @@ MFMAFRAG_DEVICE unsigned read_lane(unsigned value, unsigned source) {
 }
 
 template <int Mask>
+inline constexpr bool has_masked_move = false;
+
+template <int Mask>
+MFMAFRAG_DEVICE void swap_in_two_moves(unsigned& low, unsigned& high) = delete;
+
+template <int Mask>
 inline constexpr bool has_lane_swap = false;
 
 template <int Mask>

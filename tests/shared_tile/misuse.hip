@@ -1,0 +1,25 @@
+// Each macro selects a use that must not compile.
+#include <mfmafrag/mfmafrag.hpp>
+
+using namespace mfmafrag;
+
+using reader = fragment<matrix_a, 16, 16, 16, float16_t, row_major>;
+
+__global__ void misuse([[maybe_unused]] const float16_t* halves, [[maybe_unused]] const float* floats) {
+  [[maybe_unused]] __shared__ shared_tile<reader, 32, 32> tile;
+#if defined(NO_LAYOUT)
+  __shared__ shared_tile<fragment<matrix_a, 16, 16, 16, float16_t>, 32, 32> other;
+#elif defined(PARTIAL_BLOCK)
+  __shared__ shared_tile<reader, 24, 32> other;
+#elif defined(OTHER_TYPE)
+  fragment<matrix_a, 16, 16, 16, bfloat16_t, row_major> frag;
+  load_matrix_sync(frag, tile, 0, 0);
+#elif defined(PADDED_FRAGMENT)
+  fragment<matrix_a, 4, 16, 16, float16_t, row_major> frag;
+  load_matrix_sync(frag, tile, 0, 0);
+#elif defined(CONVERTING_COPY)
+  finish_copies(start_copy<64>(tile, floats, 32));
+#elif defined(ODD_BLOCK)
+  finish_copies(start_copy<192>(tile, halves, 32));
+#endif
+}

@@ -1,0 +1,22 @@
+mfmafrag_add_test(workgroup_gemm_test SOURCES gemm_test.hip CUDA
+  EMULATE gfx942 gfx950 gfx1100 gfx1201 EXTENDED_EMULATE gfx908 gfx90a gfx1030 gfx1250 gfx1100-wave64 gfx1201-wave64
+  EXTENDED_HIP gfx908 gfx942 gfx1030 gfx1250)
+
+mfmafrag_add_test(bank_test CUDA EMULATE gfx942 gfx950 gfx1100 gfx1201 EXTENDED_EMULATE gfx90a gfx1250)
+
+function(check_main_loop name tier gpu)
+  if(MFMAFRAG_RUNNER STREQUAL "hip" AND (MFMAFRAG_EXTENDED OR NOT tier STREQUAL "extended"))
+    add_test(NAME ${name}.${gpu}
+      COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/check_main_loop.py ${CMAKE_CXX_COMPILER} ${gpu} ${ARGN})
+    mfmafrag_label_test(${name}.${gpu} ${tier})
+  endif()
+endfunction()
+foreach(gpu gfx90a gfx942 gfx950 gfx1100 gfx1201)
+  check_main_loop(main_loop regression ${gpu})
+  check_main_loop(main_loop_bf16 extended ${gpu} -DINPUT=bfloat16_t -DOUTPUT=bfloat16_t)
+  check_main_loop(main_loop_i8 extended ${gpu} -DINPUT=int8_t -DOUTPUT=int32_t)
+endforeach()
+foreach(gpu gfx90a gfx942 gfx950)
+  check_main_loop(main_loop_f32 extended ${gpu} -DINPUT=float -DOUTPUT=float)
+  check_main_loop(main_loop_f64 extended ${gpu} -DINPUT=double -DOUTPUT=double)
+endforeach()

@@ -1,0 +1,126 @@
+// The tuned GEMM reads its shared tiles without bank conflicts. A kernel records the address that each lane
+// gives each instruction, and the host replays them against the banks as their sources describe them.
+#include <mfmafrag/workgroup.hpp>
+
+#include <support/test.hpp>
+
+using namespace mfmafrag;
+
+namespace {
+
+constexpr int most_reads = 256, most_lanes = 64;
+
+struct trace {
+  int reads;
+  int bytes;  // Of each lane's access.
+  int offsets[most_reads][most_lanes];
+};
+
+/// Memory that notes each address on its way to the load.
+template <class Block>
+struct traced {
+  using element = typename Block::element;
+  static constexpr int alignment = Block::alignment;
+  Block block;
+  int* reads;
+  trace* log;
+
+  __device__ element* operator()(detail::coordinate origin, detail::coordinate offset) const {
+    element* const address = block(origin, offset);
+    if (*reads < most_reads) log->offsets[(*reads)++][threadIdx.x] = (address - block.data) * sizeof(element);
+    return address;
+  }
+};
+
+/// One wave reads the tile's blocks as load_matrix_sync does.
+template <class Tile>
+__device__ void read_blocks(trace* log) {
+  using reader = typename Tile::fragment_type;
+  using blocks = detail::tile_blocks<Tile, reader>;
+  using map = detail::packed_map<typename blocks::map, typename blocks::format>;
+  using T = typename Tile::element_type;
+  using plan = detail::shared_plan<map, sizeof(T)>;
+  using block = detail::tile_block<const T, typename blocks::format, typename blocks::map>;
+  __shared__ Tile tile;
+  int reads = 0;
+  for (unsigned down = 0; down < Tile::rows / reader::rows; ++down) {
+    for (unsigned across = 0; across < Tile::cols / reader::cols; ++across) {
+      const block at = {reinterpret_cast<const T*>(tile.storage), blocks::corner(down, across)};
+      detail::load_planned<plan, map>(traced<block>{at, &reads, log}, 0);
+    }
+  }
+  log->reads = reads;
+  log->bytes = detail::width_of<plan> * sizeof(T);
+}
+
+template <class T, class Layout, bool IsA>
+__global__ void trace_reads(trace* log) {
+  using storage = typename workgroup_product<matrix_view<T, Layout>, matrix_view<T, Layout>>::storage;
+  read_blocks<std::remove_extent_t<std::conditional_t<IsA, decltype(storage::a), decltype(storage::b)>>>(log);
+}
+
+struct banking {
+  int banks;
+  std::vector<int> phase_of_four_lanes;  // Empty if a phase is neighbouring lanes.
+};
+
+/// From "Empirical LDS Measurements" in nod-ai/amd-shark-ai, and for NVIDIA the CUDA programming guide.
+banking banking_of(const std::string& gpu, int bytes) {
+  const bool before_gfx12 = gpu.rfind("gfx", 0) == 0 && gpu.rfind("gfx12", 0) != 0;
+  const int banks = gpu == "gfx950" || gpu == "gfx1250" ? 64 : 32;
+  if (bytes != 16 || !before_gfx12) return {banks, {}};
+  if (gpu == "gfx950") return {banks, {1, 3, 3, 1, 3, 1, 1, 3, 2, 4, 4, 2, 4, 2, 2, 4}};
+  return {banks, {1, 3, 5, 7, 3, 1, 7, 5, 2, 4, 6, 8, 4, 2, 8, 6}};
+}
+
+/// Pairs of lanes that are served together, and want different words of one bank.
+int conflicts(const trace& log, const support::device_info& device) {
+  const banking rules = banking_of(device.architecture, log.bytes);
+  const int words = (log.bytes + 3) / 4;
+  const auto phase = [&](int lane) {
+    return rules.phase_of_four_lanes.empty() ? lane * words / rules.banks
+                                             : rules.phase_of_four_lanes[lane / 4];
+  };
+  int count = 0;
+  for (int read = 0; read < log.reads; ++read) {
+    for (int lane = 0; lane < device.wave_size; ++lane) {
+      for (int other = 0; other < lane; ++other) {
+        const int distance = log.offsets[read][lane] / 4 - log.offsets[read][other] / 4;
+        count += phase(lane) == phase(other) && distance != 0 && distance % rules.banks == 0;
+      }
+    }
+  }
+  return count;
+}
+
+void check_reads(void (*kernel)(trace*), const char* name) {
+  const support::device_info device = support::device_or_skip();
+  const support::device_buffer<trace> log(1);
+  hipLaunchKernelGGL(kernel, dim3(1), dim3(device.wave_size), 0, nullptr, log.data());
+  const std::vector<trace> found = log.to_host();
+  CAPTURE(name, found[0].bytes);
+  CHECK(found[0].reads > 0);
+  CHECK(conflicts(found[0], device) == 0);
+}
+
+template <class T>
+void check_layouts() {
+  check_reads(trace_reads<T, row_major, true>, "row-major A");
+  check_reads(trace_reads<T, col_major, true>, "column-major A");
+  check_reads(trace_reads<T, row_major, false>, "row-major B");
+  check_reads(trace_reads<T, col_major, false>, "column-major B");
+}
+
+}  // namespace
+
+TEST_CASE("16-bit operands are read without conflicts") { check_layouts<float16_t>(); }
+TEST_CASE("8-bit operands are read without conflicts") { check_layouts<int8_t>(); }
+TEST_CASE("32-bit operands are read without conflicts") { check_layouts<float>(); }
+TEST_CASE("64-bit operands are read without conflicts") { check_layouts<double>(); }
+
+TEST_CASE("rows of 128 bytes without a swizzle do conflict") {
+  const support::device_info device = support::device_or_skip();
+  std::vector<trace> log(1, trace{1, 16, {}});
+  for (int lane = 0; lane < most_lanes; ++lane) log[0].offsets[0][lane] = lane % 16 * 128 + lane / 16 * 16;
+  CHECK(conflicts(log[0], device) > 0);
+}
