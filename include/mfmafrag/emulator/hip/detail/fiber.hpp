@@ -22,7 +22,7 @@
 #endif
 
 #ifdef MFMAFRAG_EMULATOR_ASAN
-#include <sanitizer/common_interface_defs.h>
+#include <sanitizer/asan_interface.h>
 #endif
 
 namespace mfmafrag_emulator::detail {
@@ -44,7 +44,13 @@ class fiber {
   static constexpr std::size_t stack_bytes = std::size_t{1} << 20;
 
   [[nodiscard]] bool has_stack() const { return bottom_ != nullptr; }
+  // For the running fiber. AddressSanitizer may keep its variables in a second stack.
   [[nodiscard]] bool stack_holds(const void* address) const {
+#ifdef MFMAFRAG_EMULATOR_ASAN
+    if (__asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), const_cast<void*>(address), nullptr,
+                                     nullptr) != nullptr)
+      return true;
+#endif
     return address >= bottom_ && address < static_cast<const char*>(bottom_) + size_;
   }
 

@@ -225,7 +225,7 @@ unsigned __builtin_amdgcn_permlanex16(unsigned old, unsigned value, unsigned low
   return permute_row(old, value, std::uint64_t{high} << 32 | low, 16, fetch_inactive, bound_control, site);
 }
 
-// In wave32 the instruction does nothing, so its result is undefined.
+// In wave32 the instruction does nothing, so using it there is a mistake.
 template <class T = void>
 unsigned __builtin_amdgcn_permlane64(unsigned value, call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_REQUIRE((gfx11 || rdna4) && wave_size == 64, T, "permlane64");

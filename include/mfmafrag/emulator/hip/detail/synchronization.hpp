@@ -74,7 +74,6 @@ inline void __builtin_amdgcn_sched_barrier(int /*mask*/) {}
 inline void __builtin_amdgcn_sched_group_barrier(int /*mask*/, int /*size*/, int /*group*/) {}
 inline void __builtin_amdgcn_iglp_opt(int /*strategy*/) {}
 inline void __builtin_amdgcn_s_setprio(int /*priority*/) {}
-inline void __builtin_amdgcn_s_nop(int /*cycles*/) {}
 
 inline void __threadfence_block(call_site site = call_site::here()) {
   __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup", "local", "global", site);
