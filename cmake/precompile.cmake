@@ -8,7 +8,7 @@ function(mfmafrag_use_precompiled_header target)
   if(MFMAFRAG_RUNNER STREQUAL "emulator")
     _mfmafrag_precompile_for_emulator(${ARGN})
     target_precompile_headers(${target} REUSE_FROM precompiled.${ARGN})
-    target_link_libraries(${target} PRIVATE Catch2::Catch2)
+    target_include_directories(${target} SYSTEM PRIVATE $<TARGET_PROPERTY:Catch2::Catch2,INTERFACE_INCLUDE_DIRECTORIES>)
   elseif(MFMAFRAG_RUNNER STREQUAL "hip" AND NOT ARGN MATCHES "native|-wave64")
     # hipcc parses a source once for the host and once for each GPU, which CMake's own support does not know.
     # Only the kernels are worth optimising.
