@@ -3,7 +3,7 @@ include(${PROJECT_SOURCE_DIR}/tools/layout/embed.cmake)
 # Generated kernels. Each is for one GPU alone, so each GPU has a program of its own.
 set(MFMAFRAG_HIP_TARGETS "")
 add_executable(write_kernels EXCLUDE_FROM_ALL write_kernels.cpp)
-target_compile_options(write_kernels PRIVATE -xc++ -O0)
+target_compile_options(write_kernels PRIVATE -O0)
 target_link_libraries(write_kernels PRIVATE mfmafrag_layout_sources)
 
 # Tests the `sample` or `all` of a GPU's kernels. What follows are further arguments of mfmafrag_add_test.

@@ -2,8 +2,7 @@
 // itself.
 #pragma once
 
-#include <embedded.hpp>
-
+#include "embedded.hpp"
 #include "formulas.hpp"
 
 namespace explorer {
