@@ -1,6 +1,5 @@
 /// @file
-/// Every matrix instruction as data, for host programs. It needs no HIP header and no GPU. Where kernels
-/// share its source file, it comes after `<hip/hip_runtime.h>`.
+/// Every matrix instruction as data, for host programs. It needs no HIP header and no GPU.
 #pragma once
 
 #include <algorithm>

@@ -6,22 +6,15 @@
 ///     b_operand<mfma> b;
 ///     load_operand(a, a_values, {4, 1, 16});
 ///     load_operand(b, b_values, {4, 1, 16});
-///     store_operand(d_values, execute<option::cbsz<4>, option::abid<2>>(a, b, c_operand<mfma>{}), {4, 1,
-///     16});
+///     const auto d = execute<option::cbsz<4>, option::abid<2>>(a, b, c_operand<mfma>{});
+///     store_operand(d_values, d, {4, 1, 16});
 #pragma once
-
-#include "arch/runtime.hpp"  // First: on the emulator it declares the target and the builtins.
 
 #include "arch/all_instructions.hpp"
 #include "arch/lanes.hpp"
 #include "arch/operands.hpp"
 #include "detail/map.hpp"
 #include "types.hpp"
-
-#ifdef __amdgcn_processor__
-static_assert(mfmafrag::detail::device_pass,
-              "mfmafrag: on the emulator, include <hip/hip_runtime.h> before <mfmafrag/catalogue.hpp>");
-#endif
 
 namespace mfmafrag {
 

@@ -33,9 +33,7 @@ if(MFMAFRAG_RUNNER STREQUAL "hip")
   add_encoding_tests(every_instruction_elsewhere extended ${other_gpus})
 endif()
 
-mfmafrag_add_compile_test(instructions_first SOURCE first_include.hip EMULATE gfx942)
-mfmafrag_add_compile_failure_test(catalogue_first SOURCE first_include.hip DEFINES CATALOGUE_FIRST EMULATE gfx942
-  MESSAGE "hip_runtime.h> before")
+mfmafrag_add_compile_test(first_include SOURCE first_include.hip EMULATE gfx942)
 
 set(messages "clamp need an iu8" "cbsz goes from" "abid goes from" "blgp goes from" "opsel and tied need"
   "negate_b need" "absolute_c need" "index_set needs" "b_scale_set need")

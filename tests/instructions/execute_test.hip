@@ -1,7 +1,5 @@
 // Every instruction of the target against a scalar product. The host fills all registers at random, and reads
 // the matrices out of them as the catalogue says.
-#include <hip/hip_runtime.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>

@@ -1,8 +1,5 @@
-// On the emulator a header names the target. instructions.hpp must see it when included first, and must
-// object if the catalogue was read without it.
-#ifdef CATALOGUE_FIRST
+// On the emulator a header names the target, and the catalogue must see it even when included first.
 #include <mfmafrag/catalogue.hpp>
-#endif
 #include <mfmafrag/instructions.hpp>
 
 using mfma = mfmafrag::instructions::mfma_f32_16x16x4_f32;
