@@ -52,6 +52,12 @@ inline void buffer_store(const void* data, unsigned bytes, __amdgpu_buffer_rsrc_
                      });
 }
 
+// A vector of three words takes the room of four.
+template <class T>
+constexpr bool is_store_operand(std::size_t bytes) {
+  return bytes <= 4 ? std::is_integral_v<T> : sizeof(T) == bytes || (bytes == 12 && sizeof(T) == 16);
+}
+
 namespace global {
 
 inline bool __builtin_amdgcn_is_private(const void* address) {

@@ -81,7 +81,7 @@ inline void run_grid(const char* name, const launch_shape& shape, void (*kernel)
     const auto index = static_cast<unsigned>(thread);
     lane.thread_index = {index % block.x, index / block.x % block.y, index / block.x / block.y};
   }
-  device.dynamic_shared = static_cast<char*>(allocate_poisoned(shape.shared_bytes));
+  device.dynamic_shared = allocate_poisoned(shape.shared_bytes);
   if (device.dynamic_shared == nullptr) stop(0, "no memory for the LDS of kernel %s", name);
   device.dynamic_shared_bytes = shape.shared_bytes;
   device.kernel_name = name;
@@ -123,5 +123,4 @@ void launch(const char* name, Kernel kernel, dim3 grid, dim3 block, std::size_t 
 
 /// Declares `name` as the block's dynamic LDS, in place of `extern __shared__ type name[];`.
 #define HIP_DYNAMIC_SHARED(type, name) \
-  auto* const name =                   \
-      static_cast<type*>(static_cast<void*>(::mfmafrag_emulator::detail::device.dynamic_shared));
+  auto* const name = static_cast<type*>(::mfmafrag_emulator::detail::device.dynamic_shared);

@@ -58,7 +58,7 @@ struct device_state {
   void (*kernel)(const void* closure) = nullptr;
   const void* closure = nullptr;
   dim3 grid{0, 0, 0}, block{0, 0, 0}, block_index{0, 0, 0}, thread_index{0, 0, 0};
-  char* dynamic_shared = nullptr;
+  void* dynamic_shared = nullptr;
   std::size_t dynamic_shared_bytes = 0;
   int lanes_per_wave = 0;
   int wave = 0, lane = 0;  // The running ones.
