@@ -31,7 +31,7 @@ TEST_CASE("ballots see the active lanes") {
 
 TEST_CASE("ds_bpermute wraps, and reads zero from an inactive lane") {
 #ifdef __GFX11__
-  CHECK_LANES(__builtin_amdgcn_ds_bpermute(4 * (lane + 1), lane), lane / 32 * 32 + (lane + 1) % 32);
+  CHECK_LANES(__builtin_amdgcn_ds_bpermute(4 * (lane + 1), lane), (lane & ~31) + (lane + 1) % 32);
 #else
   CHECK_LANES(__builtin_amdgcn_ds_bpermute(4 * (lane + 1), lane), (lane + 1) % wave);
 #endif
@@ -40,9 +40,9 @@ TEST_CASE("ds_bpermute wraps, and reads zero from an inactive lane") {
 
 TEST_CASE("ds_swizzle") {
   CHECK_LANES(__builtin_amdgcn_ds_swizzle(lane, 0x401f), lane ^ 16);
-  CHECK_LANES(__builtin_amdgcn_ds_swizzle(lane, 0x0078), lane / 8 * 8 + 3);
+  CHECK_LANES(__builtin_amdgcn_ds_swizzle(lane, 0x0078), (lane & ~7) + 3);
   CHECK_LANES(__builtin_amdgcn_ds_swizzle(lane, 0x801b), lane ^ 3);
-  CHECK_LANES(__builtin_amdgcn_ds_swizzle(lane, 0xc020), lane / 32 * 32 + (lane + 1) % 32);
+  CHECK_LANES(__builtin_amdgcn_ds_swizzle(lane, 0xc020), (lane & ~31) + (lane + 1) % 32);
 }
 
 TEST_CASE("DPP controls") {
@@ -50,12 +50,12 @@ TEST_CASE("DPP controls") {
   CHECK_LANES(dpp(lane, 0x103), lane % 16 < 13 ? lane + 3 : -1);
   CHECK_LANES(dpp(lane, 0x113), lane % 16 >= 3 ? lane - 3 : -1);
   CHECK_LANES(dpp(lane, 0x123), lane % 16 >= 3 ? lane - 3 : lane + 13);
-  CHECK_LANES(dpp(lane, 0x140), lane / 16 * 16 + 15 - lane % 16);
-  CHECK_LANES(dpp(lane, 0x141), lane / 8 * 8 + 7 - lane % 8);
-  CHECK_LANES(dpp(lane, 0x155), lane / 16 * 16 + 5);
+  CHECK_LANES(dpp(lane, 0x140), (lane & ~15) + 15 - lane % 16);
+  CHECK_LANES(dpp(lane, 0x141), (lane & ~7) + 7 - lane % 8);
+  CHECK_LANES(dpp(lane, 0x155), (lane & ~15) + 5);
 #ifdef __GFX9__
   CHECK_LANES(dpp(lane, 0x138), lane - 1);
-  CHECK_LANES(dpp(lane, 0x142), lane / 16 * 16 - 1);
+  CHECK_LANES(dpp(lane, 0x142), (lane & ~15) - 1);
   CHECK_LANES(dpp(lane, 0x143), lane < 32 ? -1 : 31);
   CHECK_THAT(stop_of([](int lane) { dpp(lane, 0x161); }), says("DPP control 0x161 does not exist"));
 #else
