@@ -44,6 +44,9 @@ struct arithmetic_types {
   using result = conditional<format_of<left> == format_of<right>, left, wide>;
 };
 
+template <class A, class B>
+using arithmetic_result = result_of<typename arithmetic_types<A, B>::result, A, B>;
+
 template <class T, char Symbol, class A, class B>
 MFMAFRAG_DEVICE result_of<T, A, B> combine(const A& a, const B& b) {
   using wide = typename arithmetic_types<A, B>::wide;
@@ -71,14 +74,14 @@ using unless_plain_values = char[((kind_of<Operands> != operand_kind::value) || 
 
 /// @cond
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator.
-#define MFMAFRAG_OPERATOR(symbol)                                                              \
-  template <class A, class B, class = detail::unless_plain_values<A, B>>                       \
-  [[nodiscard]] MFMAFRAG_DEVICE auto operator symbol(const A& a, const B& b) {                 \
-    return detail::combine<typename detail::arithmetic_types<A, B>::result, #symbol[0]>(a, b); \
-  }                                                                                            \
-  template <class A, class B, class = detail::unless_plain_values<A>>                          \
-  MFMAFRAG_DEVICE A& operator symbol## = (A & a, const B& b) {                                 \
-    return detail::combine_in_place<#symbol[0]>(a, b);                                         \
+#define MFMAFRAG_OPERATOR(symbol)                                                                         \
+  template <class A, class B, class = detail::unless_plain_values<A, B>>                                  \
+  [[nodiscard]] MFMAFRAG_DEVICE detail::arithmetic_result<A, B> operator symbol(const A& a, const B& b) { \
+    return detail::combine<typename detail::arithmetic_types<A, B>::result, #symbol[0]>(a, b);            \
+  }                                                                                                       \
+  template <class A, class B, class = detail::unless_plain_values<A>>                                     \
+  MFMAFRAG_DEVICE A& operator symbol## = (A & a, const B& b) {                                            \
+    return detail::combine_in_place<#symbol[0]>(a, b);                                                    \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 MFMAFRAG_OPERATOR(+)
@@ -90,7 +93,7 @@ MFMAFRAG_OPERATOR(/)
 
 /// Negates each element.
 template <class Operand, class = detail::unless_plain_values<Operand>>
-[[nodiscard]] MFMAFRAG_DEVICE auto operator-(const Operand& operand) {
+[[nodiscard]] MFMAFRAG_DEVICE detail::arithmetic_result<Operand, int> operator-(const Operand& operand) {
   return operand * -1;
 }
 

@@ -72,9 +72,6 @@ struct oriented {
   static_assert(!is_same<Layout, void>,
                 "mfmafrag: this fragment has no memory layout; give its type row_major or col_major, or pass "
                 "mem_row_major or mem_col_major to this call");
-  static_assert(bits_of(format_of<typename Fragment::element_type>) >= 8,
-                "mfmafrag: a 4-bit, scaled or sparse fragment loads from a packed_pointer, scaled_pointer or "
-                "sparse_pointer, and cannot be stored");
   static constexpr bool turned = is_same<Layout, col_major>;
   using map = conditional<turned, transposed_map<map_of<Fragment>>, map_of<Fragment>>;
   static constexpr int height = turned ? Fragment::cols : Fragment::rows;
@@ -148,9 +145,11 @@ MFMAFRAG_DEVICE void load(Fragment& frag, const Memory& memory, Bounds part,
 template <class Layout, class Fragment, class Memory, class Bounds>
 MFMAFRAG_DEVICE void store(const Memory& memory, const Fragment& frag, Bounds part) {
   using view = oriented<Fragment, Layout>;
-  using map = typename view::map;
   using schedule = typename Fragment::schedule_type;
   using stored = typename Memory::element;
+  using map =
+      converted_map<stored, typename Fragment::element_type, typename view::map,
+                    addresses_of<plain_plan<typename view::map, sizeof(stored), widest_access<Memory>>>>;
   static_assert(bits_of(format_of<stored>) == 8 * sizeof(stored),
                 "mfmafrag: the pointer's type is const or not an element type; cast it to one");
   if (!schedule::takes_part()) return;
@@ -162,7 +161,7 @@ MFMAFRAG_DEVICE void store(const Memory& memory, const Fragment& frag, Bounds pa
     held = detail::to_words(frag.x);
   } else {
     stored elements[Fragment::num_elements];
-    detail::convert_elements(elements, frag.x);
+    detail::convert_in_order<typename view::map, map>(elements, frag.x);
     held = detail::to_words(elements);
   }
 

@@ -125,9 +125,13 @@ MFMAFRAG_DEVICE Result apply_fragment(const Fragment& frag) {
                 "mfmafrag: apply_fragment cannot change which waves hold a fragment; store it to LDS, "
                 "synchronise and load it");
   if constexpr (extents && waves) {
-    typename Result::element_type elements[Fragment::num_elements];
-    detail::convert_elements(elements, frag.x);
-    return detail::rearranged<Result, detail::map_of<Fragment>>(elements);
+    using T = typename Result::element_type;
+    using map = detail::map_of<Fragment>;
+    using ordered = detail::converted_map<T, typename Fragment::element_type, map,
+                                          detail::first_order<map, detail::map_of<Result>, sizeof(T)>>;
+    T elements[detail::slots_of<ordered>];
+    detail::convert_in_order<map, ordered>(elements, frag.x);
+    return detail::rearranged<Result, ordered>(elements);
   }
 }
 

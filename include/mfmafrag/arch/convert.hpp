@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../types.hpp"
+#include "relayout.hpp"
 
 #if defined(__CUDACC__) && !defined(__HIP__)
 #include "nvidia/numbers.hpp"
@@ -43,6 +44,23 @@ MFMAFRAG_DEVICE void convert_elements(To (&to)[Count], const From (&from)[Count]
   }
   MFMAFRAG_UNROLL
   for (int i = in_pairs ? Count / 2 * 2 : 0; i < Count; ++i) to[i] = mfmafrag::convert_value<To>(from[i]);
+}
+
+/// Whole registers change their order for free, and parts of one do not. So values that are about to be
+/// packed first take the order that the next step wants, `Wanted`, whose lanes are those of `Map`.
+template <class To, class From, class Map, class Wanted>
+using converted_map = conditional<(sizeof(To) < 4 && sizeof(From) >= 4), Wanted, Map>;
+
+/// Converts the elements that `Map` holds, and leaves them as `Ordered` holds them.
+template <class Map, class Ordered, class To, class From>
+MFMAFRAG_DEVICE void convert_in_order(To (&to)[slots_of<Ordered>], const From (&from)[slots_of<Map>]) {
+  if constexpr (is_same<Map, Ordered>) {
+    detail::convert_elements(to, from);
+  } else {
+    From ordered[slots_of<Ordered>];
+    detail::from_words(ordered, detail::reorder<Map, Ordered, sizeof(From)>(detail::to_words(from)));
+    detail::convert_elements(to, ordered);
+  }
 }
 
 }  // namespace mfmafrag::detail

@@ -46,6 +46,15 @@ struct first_step {
   static constexpr relayout_step value = next_step(From::value, To::value, Bytes);
 };
 
+/// `From`, with each lane's elements in the order that `relayout` gives them first.
+template <class From, class To, int Bytes>
+struct first_order {
+  static constexpr layout value = !(From::value.wave == To::value.wave) ? From::value
+                                  : From::value.lane == To::value.lane
+                                      ? To::value
+                                      : next_step(From::value, To::value, Bytes).before;
+};
+
 /// The same matrix in the layout `To`. Its padding is left unspecified.
 template <class From, class To, int Bytes>
 MFMAFRAG_DEVICE registers<To, Bytes> relayout(const registers<From, Bytes>& in) {

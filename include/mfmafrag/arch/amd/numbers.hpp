@@ -16,9 +16,12 @@ MFMAFRAG_CONSTEXPR bool is_own_byte_float(number_format format) {
 }
 
 #ifdef __HIP__
-/// v_cvt_pk_f16_f32 and v_cvt_pk_bf16_f32 have no builtins: clang selects them for casts of vectors.
-inline constexpr bool narrows_vectors =
-    current_isa == instruction_set::cdna4 || current_isa == instruction_set::gfx1250;
+/// v_cvt_pk_f16_f32 and v_cvt_pk_bf16_f32 of gfx950 and gfx1250 have no builtins: clang selects them for
+/// casts of vectors. Elsewhere such a cast to f16 ends in v_pack_b32_f16, which beats shifts and masks.
+MFMAFRAG_CONSTEXPR bool narrows_vectors(number_format to) {
+  const bool has_packed = current_isa == instruction_set::cdna4 || current_isa == instruction_set::gfx1250;
+  return to == number_format::f16 || (to == number_format::bf16 && has_packed);
+}
 
 template <number_format To>
 MFMAFRAG_DEVICE unsigned narrow_vector(float low, float high) {
@@ -27,7 +30,7 @@ MFMAFRAG_DEVICE unsigned narrow_vector(float low, float high) {
   return bit_cast<unsigned>(__builtin_convertvector(floats{low, high}, halves));
 }
 #else
-inline constexpr bool narrows_vectors = false;
+constexpr bool narrows_vectors(number_format /*to*/) { return false; }
 
 template <number_format To>
 unsigned narrow_vector(float low, float high) = delete;
@@ -35,7 +38,7 @@ unsigned narrow_vector(float low, float high) = delete;
 
 /// Whether `narrow_pair<To>` exists. The older v_cvt_pkrtz_f16_f32 does not count: it rounds toward zero.
 template <number_format To>
-inline constexpr bool narrows_pairs = is_own_byte_float(To) || (narrows_vectors && bits_of(To) == 16);
+inline constexpr bool narrows_pairs = is_own_byte_float(To) || narrows_vectors(To);
 
 /// Two converted values, side by side from the lowest bit.
 template <number_format To, class Float>
