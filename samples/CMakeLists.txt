@@ -45,3 +45,11 @@ foreach(sample perf_i8gemm perf_sgemm perf_dgemm fused_gemm)
   mfmafrag_add_sample(${sample} ${perf_layouts} CUDA
     EMULATE gfx942 EXTENDED_EMULATE gfx950 gfx1100 gfx1201 HIP gfx942 EXTENDED_HIP gfx1201)
 endforeach()
+
+mfmafrag_add_sample(flash_attention SOURCES flash_attention/main.hip CUDA
+  EMULATE gfx950 EXTENDED_EMULATE ${one_of_each_family} ${other_families} EXTENDED_HIP ${one_of_each_family}
+  HIP gfx942)
+mfmafrag_add_sample(fused_mlp CUDA
+  EMULATE gfx1201 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
+  HIP gfx942 EXTENDED_HIP ${one_of_each_family} ${other_families})
+mfmafrag_add_assembly_test(fused_mlp HIP gfx942 EXPECT v_mfma_f32_16x16x16_f16 REJECT "[ \t]ds_" _dpp)
