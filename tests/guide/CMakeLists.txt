@@ -1,0 +1,15 @@
+# The C++ blocks of the guide, one after another, make a source file.
+set(page ${PROJECT_SOURCE_DIR}/docs/guide.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+file(READ ${page} rest)
+set(source "")
+while(rest MATCHES "```cpp\n([^`]*)```(.*)")
+  string(APPEND source "${CMAKE_MATCH_1}\n")
+  set(rest "${CMAKE_MATCH_2}")
+endwhile()
+if(NOT source)
+  message(FATAL_ERROR "${page} has no C++ blocks to compile")
+endif()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/guide.hip "#include <hip/hip_runtime.h>\n${source}")
+
+mfmafrag_add_compile_test(guide SOURCE ${CMAKE_CURRENT_BINARY_DIR}/guide.hip EMULATE gfx1100 HIP gfx942 CUDA)
