@@ -28,12 +28,13 @@ MFMAFRAG_DEVICE void set_wave_priority() {
 template <int Loads>
 MFMAFRAG_DEVICE void interleave_loads() {
 #if !defined(__CUDACC__) || defined(__HIP__)
-  constexpr int matrix = 0x8, vector_memory = 0x10;
+  constexpr int matrix = 0x8, vector_memory = 0x10, all_others = 1024;
   MFMAFRAG_UNROLL
   for (int i = 0; i < Loads; ++i) {
     __builtin_amdgcn_sched_group_barrier(matrix, 1, 0);
     __builtin_amdgcn_sched_group_barrier(vector_memory, 1, 0);
   }
+  __builtin_amdgcn_sched_group_barrier(matrix, all_others, 0);
   keep_order();
 #endif
 }
