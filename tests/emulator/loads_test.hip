@@ -43,7 +43,7 @@ TEST_CASE("transposing loads give each lane a piece of a column") {
   for (int slot = 0; slot < 8; ++slot) {
 #ifdef __gfx950__
     CHECK_LANES(__builtin_amdgcn_ds_read_tr16_b64_v4i16(&halves[4 * lane])[slot % 4],
-                (lane / 16 * 4 + slot % 4) * 16 + lane % 16);
+                (lane & ~15) * 4 + slot % 4 * 16 + lane % 16);
     CHECK_LANES(byte_of(__builtin_amdgcn_ds_read_tr8_b64_v2i32(&bytes[8 * lane]), slot),
                 ((lane / 16 * 8 + slot) * 16 + lane % 16) % 256);
 #else

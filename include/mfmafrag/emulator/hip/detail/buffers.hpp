@@ -77,21 +77,20 @@ inline __amdgpu_buffer_rsrc_t __builtin_amdgcn_make_buffer_rsrc(void* base, shor
           static_cast<std::uint64_t>(bytes) & ((std::uint64_t{1} << size_bits) - 1)};
 }
 
-#define MFMAFRAG_EMULATOR_BUFFER_ACCESS(bits, ...)                                                          \
-  inline __VA_ARGS__ __builtin_amdgcn_raw_buffer_load_b##bits(                                              \
-      __amdgpu_buffer_rsrc_t buffer, int lane_offset, int scalar_offset, int /*cache_policy*/) {            \
-    __VA_ARGS__ data{};                                                                                     \
-    buffer_load(&data, (bits) / 8, buffer, lane_offset, scalar_offset);                                     \
-    return data;                                                                                            \
-  }                                                                                                         \
-  template <class T>                                                                                        \
-  void __builtin_amdgcn_raw_buffer_store_b##bits(T data, __amdgpu_buffer_rsrc_t buffer, int lane_offset,    \
-                                                 int scalar_offset, int /*cache_policy*/) {                 \
-    static_assert(                                                                                          \
-        (bits) <= 32 ? std::is_integral_v<T> : sizeof(T) == (bits) / 8 || sizeof(T) == sizeof(__VA_ARGS__), \
-        "raw_buffer_store_b" #bits " takes an integer or a vector of that size");                           \
-    const std::conditional_t<(bits) <= 32, unsigned, T> words = data;                                       \
-    buffer_store(&words, (bits) / 8, buffer, lane_offset, scalar_offset);                                   \
+#define MFMAFRAG_EMULATOR_BUFFER_ACCESS(bits, ...)                                                       \
+  inline __VA_ARGS__ __builtin_amdgcn_raw_buffer_load_b##bits(                                           \
+      __amdgpu_buffer_rsrc_t buffer, int lane_offset, int scalar_offset, int /*cache_policy*/) {         \
+    __VA_ARGS__ data{};                                                                                  \
+    buffer_load(&data, (bits) / 8, buffer, lane_offset, scalar_offset);                                  \
+    return data;                                                                                         \
+  }                                                                                                      \
+  template <class T>                                                                                     \
+  void __builtin_amdgcn_raw_buffer_store_b##bits(T data, __amdgpu_buffer_rsrc_t buffer, int lane_offset, \
+                                                 int scalar_offset, int /*cache_policy*/) {              \
+    static_assert(is_store_operand<T>((bits) / 8),                                                       \
+                  "raw_buffer_store_b" #bits " takes an integer or a vector of that size");              \
+    const std::conditional_t<(bits) <= 32, unsigned, T> words = data;                                    \
+    buffer_store(&words, (bits) / 8, buffer, lane_offset, scalar_offset);                                \
   }
 
 MFMAFRAG_EMULATOR_BUFFER_ACCESS(8, unsigned char)
