@@ -20,7 +20,7 @@ contender launcher(const char* name, const workload& work, kernel_type kernel, d
 }  // namespace
 
 void simple_table(report& out) {
-  out.begin_table("simple", "one 16x16 tile a warp, from global memory");
+  out.begin_table("simple", "one 16x16 tile a warp, from global memory", long_turns);
   for_each_layout([&](auto a, auto b) {
     using A = decltype(a);
     using B = decltype(b);
@@ -34,7 +34,8 @@ void simple_table(report& out) {
 
 void tiled_table(report& out) {
   out.begin_table("tiled",
-                  "one kernel with padded shared tiles on both libraries, and our GEMM kept to mma.sync");
+                  "one kernel with padded shared tiles on both libraries, and our GEMM kept to mma.sync",
+                  long_turns);
   for (const int n : {4096, 8192}) {
     for_each_layout([&](auto a, auto b) {
       using A = decltype(a);

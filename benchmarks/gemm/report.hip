@@ -1,5 +1,3 @@
-// A GPU at its power limit drifts by several percent within a second, so contenders take short turns, and
-// two are compared by the median of their ratios round by round.
 #include "report.hpp"
 
 #include <algorithm>
@@ -12,24 +10,24 @@
 namespace benchmark {
 namespace {
 
-constexpr int rounds = 11;
-constexpr double turn_seconds = 0.015;
-constexpr int most_launches = 200;  // In a turn: they must fit in the stream's queue.
 constexpr double short_kernel_seconds = 30e-6;
+constexpr int most_short_launches = 150;  // Twice as many must fit in the stream's queue.
 
 __global__ void delay(long long cycles) {
   for (const long long start = clock64(); clock64() - start < cycles;) {
   }
 }
 
-/// The seconds a launch takes in one turn. The turn's first third is not timed, so that the clock has left
-/// the state that the previous contender put it in.
-double take_turn(const contender& who, double estimate) {
-  const int launches = std::clamp(static_cast<int>(turn_seconds / estimate), 2, most_launches);
-  // The host cannot launch short kernels as fast as they run, so it gets a head start of a few milliseconds.
-  if (estimate < short_kernel_seconds) hipLaunchKernelGGL(delay, dim3(1), dim3(1), 0, nullptr, 8'000'000LL);
+/// The seconds that a launch takes in one turn, given an estimate of them.
+double take_turn(const contender& who, double estimate, pace turns) {
+  int launches = std::max(static_cast<int>(turns.seconds / estimate), 2);
+  if (estimate < short_kernel_seconds) {
+    // The host cannot launch these as fast as they run, so it gets a head start of a few milliseconds.
+    launches = most_short_launches;
+    hipLaunchKernelGGL(delay, dim3(1), dim3(1), 0, nullptr, 8'000'000LL);
+  }
   support::event start, stop;
-  for (int i = 0; i < launches / 2; ++i) who.launch();
+  for (int i = 0; i < launches; ++i) who.launch();
   start.record();
   for (int i = 0; i < launches; ++i) who.launch();
   stop.record();
@@ -43,7 +41,7 @@ struct result {
   std::vector<double> seconds;  ///< In each round.
 };
 
-std::vector<result> compete(const workload& work, const std::vector<contender>& contenders) {
+std::vector<result> compete(const workload& work, const std::vector<contender>& contenders, pace turns) {
   const std::size_t count = contenders.size();
   std::vector<result> results(count);
   for (std::size_t i = 0; i < count; ++i) {
@@ -52,10 +50,10 @@ std::vector<result> compete(const workload& work, const std::vector<contender>& 
     results[i].wrong_elements = work.wrong_elements();
     results[i].estimate = support::seconds_per_launch(3, contenders[i].launch);
   }
-  for (int round = 0; round < rounds; ++round) {
+  for (int round = 0; round < turns.rounds; ++round) {
     for (std::size_t turn = 0; turn < count; ++turn) {
       const std::size_t i = round % 2 == 0 ? turn : count - 1 - turn;
-      results[i].seconds.push_back(take_turn(contenders[i], results[i].estimate));
+      results[i].seconds.push_back(take_turn(contenders[i], results[i].estimate, turns));
     }
   }
   return results;
@@ -74,9 +72,10 @@ report::report(const std::string& csv_path) : csv_(csv_path) {
   csv_ << "table,type,layouts,size,kernel,microseconds,tflops,ratio,ratio_q1,ratio_q3,wrong_elements\n";
 }
 
-void report::begin_table(const std::string& name, const std::string& title) {
+void report::begin_table(const std::string& name, const std::string& title, pace turns) {
   std::printf("\n%s: %s\nTFLOP/s (multiple of %s)\n", name.c_str(), title.c_str(), vendor_name);
   table_ = name;
+  turns_ = turns;
   needs_header_ = true;
 }
 
@@ -97,10 +96,11 @@ void report::add_row(const workload& work, std::vector<contender> contenders) {
                            std::to_string(shape.k) + (shape.pad_to > 1 ? " padded" : "");
   std::printf("%-5s%-8s%-22s", type, layouts.c_str(), size.c_str());
 
-  const std::vector<result> results = compete(work, contenders);
+  const std::vector<result> results = compete(work, contenders, turns_);
   for (std::size_t i = 0; i < results.size(); ++i) {
+    // Taken round by round, ratios are free of the clock's drift.
     std::vector<double> ratios = results[0].seconds;
-    for (int round = 0; round < rounds; ++round) ratios[round] /= results[i].seconds[round];
+    for (int round = 0; round < turns_.rounds; ++round) ratios[round] /= results[i].seconds[round];
     const double seconds = quartile(results[i].seconds, 2), tflops = shape.operations() / seconds / 1e12;
     if (results[i].wrong_elements == 0) {
       std::printf("%9.1f (%.3f)", tflops, quartile(ratios, 2));

@@ -15,10 +15,9 @@ struct bias_and_gelu {
 
   template <typename Fragment>
   __device__ void operator()(Fragment& sums, int /*row*/, int col, bounds part) const {
-    Fragment biases;
-    load_matrix_sync(biases, aligned_to<16>(bias + col), /*ld=*/0, mem_row_major, part);
-#pragma unroll
-    for (int i = 0; i < Fragment::num_elements; ++i) sums.x[i] = gelu(sums.x[i] + biases.x[i]);
+    per_col<Fragment> offsets;
+    load_vector(offsets, bias + col, part.cols);
+    sums = map_elements([](float sum, float offset) { return gelu(sum + offset); }, sums, offsets);
   }
 };
 
@@ -34,7 +33,7 @@ contender our_gemm(const workload& work, const char* name = "mfmafrag::gemm", Ep
 }  // namespace
 
 void gemm_table(report& out) {
-  out.begin_table("gemm", "the workgroup-level GEMM");
+  out.begin_table("gemm", "the workgroup-level GEMM", short_turns);
   for (const int n : {4096, 8192}) {
     for_each_type([&](auto value) {
       for_each_layout([&](auto a, auto b) {
@@ -47,7 +46,7 @@ void gemm_table(report& out) {
 }
 
 void sizes_table(report& out) {
-  out.begin_table("sizes", "the workgroup-level GEMM on small, large, ragged and thin products");
+  out.begin_table("sizes", "the workgroup-level GEMM on small, large, ragged and thin products", short_turns);
   const auto of = problem_of<float16_t, row_major, col_major>;
   for (const problem& shape : {of(1024, 1024, 1024, 1), of(2048, 2048, 2048, 1), of(16384, 16384, 16384, 1),
                                of(4097, 4095, 4099, 1), of(4097, 4095, 4099, 8), of(64, 8192, 8192, 1)}) {
@@ -57,7 +56,8 @@ void sizes_table(report& out) {
 }
 
 void fused_table(report& out) {
-  out.begin_table("fused", "bias and GELU as an epilogue, against BLAS followed by an element-wise kernel");
+  out.begin_table("fused", "bias and GELU as an epilogue, against BLAS followed by an element-wise kernel",
+                  short_turns);
   for (const int n : {4096, 8192}) {
     for_each_type([&](auto value) {
       using T = decltype(value);
