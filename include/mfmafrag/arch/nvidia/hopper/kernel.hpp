@@ -199,7 +199,7 @@ MFMAFRAG_DEVICE void consume(const gemm_arguments& job, const Finish& finish, ri
       if (step == 0 || step < job.steps) multiply(step > 0);
       output.store(step);
     }
-#pragma unroll 1
+    MFMAFRAG_NO_UNROLL
     for (int step = output.pieces; step < job.steps; ++step) multiply(true);
     wait_for_sums<Shape::cols>(sums);
     release(in_use);

@@ -70,6 +70,8 @@ bool try_tiles(const gemm_problem& problem, const Finish& finish, int multiproce
 /// copy engine stores them.
 template <class Types, class Finish>
 bool try_gemm(const gemm_problem& problem, const Finish& finish, cudaStream_t stream) {
+  constexpr int longest = 1 << 30;  // Sizes are rounded up to whole tiles in an int.
+  if (larger(larger(problem.m, problem.n), problem.k) > longest) return false;
   int device = 0;
   int multiprocessors = 0;
   if (cudaGetDevice(&device) != cudaSuccess ||
