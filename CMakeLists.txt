@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 file(STRINGS include/mfmafrag/version.hpp mfmafrag_version REGEX "^#define MFMAFRAG_VERSION_(MAJOR|MINOR|PATCH) ")
 string(REGEX MATCHALL "[0-9]+" mfmafrag_version "${mfmafrag_version}")
 list(JOIN mfmafrag_version "." mfmafrag_version)
-project(mfmafrag VERSION ${mfmafrag_version} DESCRIPTION "Matrix cores for HIP kernels" LANGUAGES CXX)
+project(mfmafrag VERSION ${mfmafrag_version} DESCRIPTION "Matrix cores for HIP kernels" LANGUAGES NONE)
 
 option(MFMAFRAG_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
 option(MFMAFRAG_BUILD_TESTS "Build the tests (needs Catch2 3.3 or later, and nlohmann-json)" OFF)
@@ -11,6 +11,13 @@ option(MFMAFRAG_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(MFMAFRAG_BUILD_TOOLS "Build the command-line tools (needs CLI11 and nlohmann-json)" OFF)
 option(MFMAFRAG_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 
+# As a dependency it enables no language: that would break a parent project that has only HIP or CUDA.
+if(MFMAFRAG_BUILD_SAMPLES OR MFMAFRAG_BUILD_TESTS OR MFMAFRAG_BUILD_BENCHMARKS OR MFMAFRAG_BUILD_TOOLS)
+  set(mfmafrag_has_programs TRUE)
+endif()
+if(PROJECT_IS_TOP_LEVEL OR mfmafrag_has_programs)
+  enable_language(CXX)
+endif()
 include(GNUInstallDirs)
 
 # Defines mfmafrag::<name>, which puts include<folder> on the include path.
@@ -38,7 +45,7 @@ if(MFMAFRAG_INSTALL)
   include(cmake/install.cmake)
 endif()
 
-if(MFMAFRAG_BUILD_SAMPLES OR MFMAFRAG_BUILD_TESTS OR MFMAFRAG_BUILD_BENCHMARKS OR MFMAFRAG_BUILD_TOOLS)
+if(mfmafrag_has_programs)
   enable_testing()
   include(cmake/runner.cmake)
   include(cmake/precompile.cmake)
