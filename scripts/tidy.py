@@ -29,7 +29,8 @@ COMMON = [
     *(f"-I{ROOT / folder}" for folder in (".", "include", "include/mfmafrag/compat")),
 ]
 HEADER = ["-Wno-pragma-once-outside-header", "-Wno-unused-function", "-Wno-unused-const-variable"]
-EMULATOR = ["-xc++", f"-I{ROOT}/include/mfmafrag/emulator", "-Wno-psabi"]
+CXX = ["-xc++", "-Wno-psabi"]
+EMULATOR = [*CXX, f"-I{ROOT}/include/mfmafrag/emulator", "-D__gfx942__"]
 HIP = ["-xhip", "--offload-device-only", "--offload-arch=gfx942"]
 CUDA = [
     *("-xcuda", "--offload-device-only", "--offload-arch=sm_90a", "-nogpulib", f"-I{ROOT}/support/cuda"),
@@ -80,7 +81,7 @@ class Planner:
         if is_header(file):
             tidy += HEADER
         elif found := self.compilations("clang").get(file):
-            return [*tidy, *EMULATOR, *self.take_turn(found)]
+            return [*tidy, *CXX, *self.take_turn(found)]
         elif self.has_nvcc and (found := self.compilations("cuda").get(file)):
             return [*tidy, *CUDA, *found[0]]
         elif found := self.compilations("hip").get(file):
@@ -92,7 +93,7 @@ class Planner:
             return [*tidy, *CUDA] if self.has_nvcc else None
         if NEEDS_ROCM.search(text):
             return [WITH_ROCM, *tidy, *HIP]
-        return [*tidy, *EMULATOR, "-D__gfx942__"]
+        return [*tidy, *EMULATOR]
 
 
 def lint(files: list[Path], planner: Planner, included: set[Path]) -> bool:
