@@ -4,41 +4,11 @@
 
 #include "arch/scheduling.hpp"
 #include "arch/workgroup_tuning.hpp"
+#include "matrix_view.hpp"
 #include "mma.hpp"
 #include "pipeline.hpp"
 
 namespace mfmafrag {
-
-/// A matrix in global memory.
-///
-/// @tparam T       The element type, const for an input.
-/// @tparam Layout  row_major or col_major.
-template <class T, class Layout>
-struct matrix_view {
-  static_assert(detail::is_same<Layout, row_major> || detail::is_same<Layout, col_major>,
-                "mfmafrag: a matrix_view is row_major or col_major");
-  using element_type = detail::remove_const<T>;  ///< `T` without const.
-  using layout_type = Layout;                    ///< row_major or col_major.
-
-  /// The layout, as a value.
-  static constexpr layout_t layout = detail::is_same<Layout, row_major> ? mem_row_major : mem_col_major;
-
-  T* data;      ///< The first element.
-  unsigned ld;  ///< The leading dimension.
-
-  /// From its first element and its leading dimension.
-  MFMAFRAG_CONSTEXPR matrix_view(T* first, unsigned leading_dimension) : data(first), ld(leading_dimension) {}
-
-  /// The part of the matrix that starts at an element.
-  [[nodiscard]] MFMAFRAG_HOST_DEVICE matrix_view from(detail::size_t row, detail::size_t col) const {
-    return {data + (layout == mem_row_major ? row * ld + col : col * ld + row), ld};
-  }
-
-  /// Whether every row, or every column if col_major, starts on a multiple of `bytes`.
-  [[nodiscard]] MFMAFRAG_HOST_DEVICE bool is_aligned_to(detail::size_t bytes) const {
-    return (reinterpret_cast<detail::size_t>(data) | ld * sizeof(T)) % bytes == 0;
-  }
-};
 
 /// The tile sizes that suit each target and element type, multiplied by `mma_sync` on every target.
 struct wave_level_tiles {
@@ -156,9 +126,9 @@ class workgroup_product {
       "mfmafrag: a workgroup's tile is whole waves' tiles, whose sides are multiples of 16, and its "
       "depth is a multiple of 32 bytes");
 
-  // A wave holds its sums in pieces, small enough that an epilogue has registers for a matrix of their size.
-  static constexpr int piece_m = detail::smaller(detail::even_part(sizes.wave_m), 32);
-  static constexpr int piece_n = detail::smaller(detail::even_part(sizes.wave_n), 64);
+  static constexpr detail::coordinate largest = detail::largest_piece(current_target());
+  static constexpr int piece_m = detail::smaller(detail::even_part(sizes.wave_m), largest.row);
+  static constexpr int piece_n = detail::smaller(detail::even_part(sizes.wave_n), largest.col);
   static constexpr int down = sizes.wave_m / piece_m, across = sizes.wave_n / piece_n;
   static constexpr int slice = detail::slice_depth(current_target(), bytes, sizes.k),
                        slices = sizes.k / slice;

@@ -18,16 +18,14 @@ struct trace {
 
 /// Memory that notes each address on its way to the load.
 template <class Block>
-struct traced {
-  using element = typename Block::element;
-  static constexpr int alignment = Block::alignment;
-  Block block;
+struct traced : Block {
   int* reads;
   trace* log;
 
-  __device__ element* operator()(detail::coordinate origin, detail::coordinate offset) const {
-    element* const address = block(origin, offset);
-    if (*reads < most_reads) log->offsets[(*reads)++][threadIdx.x] = (address - block.data) * sizeof(element);
+  __device__ auto operator()(detail::coordinate origin, detail::coordinate offset) const {
+    const auto address = Block::operator()(origin, offset);
+    if (*reads < most_reads)
+      log->offsets[(*reads)++][threadIdx.x] = (address - this->data) * sizeof(*address);
     return address;
   }
 };

@@ -30,7 +30,9 @@ MFMAFRAG_CONSTEXPR tile_sizes tuned_sizes(instruction_set isa, number_format for
   if (is_mfma(isa) && !(is_double && isa == instruction_set::cdna1)) {
     // Two waves a SIMD, each with 128 registers of sums. Before gfx950 this is all the LDS there is.
     const int k = isa == instruction_set::cdna4 && bits_of(format) <= 16 ? line : line / 2;
-    return is_double ? tile_sizes{256, 128, k, 64, 64, 2} : tile_sizes{256, 256, k, 128, 64, 2};
+    const bool smaller_tile =
+        is_double || isa == instruction_set::cdna1;  // gfx908's operands have 128 at most.
+    return smaller_tile ? tile_sizes{256, 128, k, 64, 64, 2} : tile_sizes{256, 256, k, 128, 64, 2};
   }
   if (is_nvidia(isa) && format != number_format::f32) return {128, 128, line, 64, is_double ? 32 : 64, 3};
   if (isa <= instruction_set::portable || bits_of(format) > 16) {
@@ -45,13 +47,19 @@ MFMAFRAG_CONSTEXPR tile_sizes tuned_sizes(instruction_set isa, number_format for
           2};
 }
 
-/// The depth of the fragments that a stage is read as: the least that fills an instruction and loads 16 bytes a lane. On gfx950 it is a
-/// whole stage, since the compiler makes a read of LDS wait for the copies that were started before it.
+/// The depth of the fragments that a stage is read as: the least that fills an instruction and loads 16 bytes
+/// a lane. On gfx950 it is a whole stage, since the compiler makes a read of LDS wait for the copies that
+/// were started before it.
 MFMAFRAG_CONSTEXPR int slice_depth(target gpu, int bytes, int stage_depth) {
   int depth = (gpu.wave_size == 64 ? 64 : 32) / bytes;
   if (gpu.isa == instruction_set::cdna4 || gpu.isa == instruction_set::gfx1250) depth *= 2;
   if (gpu.isa == instruction_set::rdna3) depth = 16;
   return smaller(depth, even_part(stage_depth));
+}
+
+/// A wave holds its sums in pieces of this size at most, so that an epilogue has the registers for one more.
+MFMAFRAG_CONSTEXPR coordinate largest_piece(target gpu) {
+  return {32, gpu.wave_size == 32 && !is_nvidia(gpu.isa) ? 32 : 64};
 }
 
 /// A wave that lags multiplies, after each barrier, what it read before it, and so has work at once.
