@@ -23,7 +23,14 @@ BOOKKEEPING = re.compile(r"s_(wait|nop|delay_alu|clause)")
 def compile_kernels(hipcc: str, gpu: str, options: list[str]) -> list[str]:
     """Each kernel's assembly, with the compiler's comments on its resources."""
     folder = Path(__file__).resolve().parent
-    command = [hipcc, "-std=c++17", "-O3", "-w", f"-I{folder.parents[1] / 'include'}", f"--offload-arch={gpu}"]
+    command = [
+        hipcc,
+        "-std=c++17",
+        "-O3",
+        "-w",
+        f"-I{folder.parents[1] / 'include'}",
+        f"--offload-arch={gpu}",
+    ]
     command += ["--offload-device-only", "--no-gpu-bundle-output", "-S", "-o", "-", *options]
     text = subprocess.check_output([*command, str(folder / "main_loop.hip")], text=True)
     return re.findall(r"^_Z\w*gemm_kernel\w*:.*?; Occupancy: \d+", text, re.DOTALL | re.MULTILINE)
