@@ -3,6 +3,7 @@
 #include <set>
 #include <vector>
 
+#include <mfmafrag/arch/access_plan.hpp>
 #include <mfmafrag/arch/fragment_layout.hpp>
 #include <mfmafrag/detail/relayout_plan.hpp>
 #include <support/matrix.hpp>
@@ -78,6 +79,25 @@ wave_state after_move(const wave_state& state, const relayout_step& step) {
   return next;
 }
 
+/// What ldmatrix is documented to deliver: register j is the 8x8 matrix whose rows lanes 8j to 8j + 7
+/// address.
+wave_state after_ldmatrix(const access_plan& plan, int bytes) {
+  const int per_word = 4 / bytes, matrices = 4 / plan.addresses.lane.size(axis::none);
+  wave_state state(32);
+  for (int lane = 0; lane < 32; ++lane) {
+    for (int first = 0; first < plan.addresses.element.size(); first += plan.width) {
+      for (int slot = 0; slot < matrices * per_word; ++slot) {
+        const int along = lane % 4 * per_word + slot % per_word;
+        const coordinate at =
+            plan.kind == access::matrix ? coordinate{lane / 4, along} : coordinate{along, lane / 4};
+        const coordinate row = plan.addresses.locate(first, slot / per_word * 8 + at.row);
+        state[lane].push_back(row + step(axis::col, at.col));
+      }
+    }
+  }
+  return state;
+}
+
 }  // namespace
 
 TEST_CASE("digits are mixed-radix numbers") {
@@ -142,6 +162,26 @@ TEST_CASE("the planned steps turn any layout into any other") {
       }
     }
     CHECK(wrong == 0);
+  }
+}
+
+TEST_CASE("ldmatrix delivers a fragment with any number of tiles") {
+  const target gpu = find_target("sm_90");
+  for (const operand_role role : {operand_role::a, operand_role::b, operand_role::accumulator}) {
+    for (const int height : {8, 16, 24, 48, 80}) {
+      for (const int width : {8, 16, 24, 48, 80}) {
+        const layout map = fragment_layout(gpu, {role, height, width, 2});
+        for (const layout& oriented : {map, map.transposed()}) {
+          const access_plan plan = shared_access(gpu, oriented, 2);
+          CAPTURE(role, height, width);
+          REQUIRE(plan.kind != access::plain);
+          wave_state state = after_ldmatrix(plan, 2);
+          REQUIRE(static_cast<int>(state[0].size()) == map.element.size());
+          reorder(state, plan.loaded.element, oriented.element);
+          CHECK(state == contents(oriented));
+        }
+      }
+    }
   }
 }
 

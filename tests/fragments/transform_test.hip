@@ -49,6 +49,18 @@ struct via_slots_of {
   }
 };
 
+struct through_aligned_lds {
+  template <class From>
+  static __device__ From apply(const From& frag) {
+    constexpr unsigned ld = 48;
+    __shared__ __attribute__((aligned(16))) typename From::element_type lds[ld * ld];
+    store_matrix_sync(aligned_to<16>(lds), frag, ld);
+    From loaded;
+    load_matrix_sync(loaded, aligned_to<16>(lds), ld);
+    return loaded;
+  }
+};
+
 __global__ void show_register_file(float* out) {
   fragment<accumulator, 16, 16, 16, float, row_major> frag;
   for (int i = 0; i < frag.num_elements; ++i) frag.x[i] = static_cast<float>(100 * i + threadIdx.x);
@@ -87,6 +99,13 @@ TEST_CASE("apply_data_layout changes only the memory layout") {
   using a = uses<32, 64, float16_t>::a;
   CHECK(errors<a, copies::to_layout<col_major>>() == "");
   CHECK(errors<a, stored_as_columns>() == "");
+}
+
+TEST_CASE("loads that cross lanes deliver three tiles a side") {
+  support::device_or_skip();
+  using as = uses<48, 48, float16_t, fragment_scheduler::plain_tiles>;
+  CHECK(errors<as::b, through_aligned_lds>() == "");
+  CHECK(errors<apply_data_layout_t<as::b, row_major>, through_aligned_lds>() == "");
 }
 
 TEST_CASE("x[i] is the same element in all accumulators") {

@@ -19,12 +19,20 @@ struct access_plan {
   layout loaded = {};     // What the registers hold after loading. A short access takes a whole register.
 };
 
+MFMAFRAG_CONSTEXPR digits followed_by(digits first, const digits& second) {
+  for (const digit& each : second) first.append(each);
+  return first;
+}
+
+/// `list` without any of the bits of `taken`.
+MFMAFRAG_CONSTEXPR digits without_all(digits list, const digits& taken) {
+  for (int mask = 1; mask < taken.size(); mask *= 2) list = without(list, taken.bit(mask));
+  return list;
+}
+
 /// `first`, then the rest of `list`.
-MFMAFRAG_CONSTEXPR digits leading_with(const digits& first, digits list) {
-  for (int mask = 1; mask < first.size(); mask *= 2) list = without(list, first.bit(mask));
-  digits result = first;
-  for (const digit& each : list) result.append(each);
-  return result;
+MFMAFRAG_CONSTEXPR digits leading_with(const digits& first, const digits& list) {
+  return followed_by(first, without_all(list, first));
 }
 
 /// Each lane accesses its own elements, as widely as its runs and `widest` bytes allow.
@@ -53,19 +61,16 @@ MFMAFRAG_CONSTEXPR access_plan global_access(target gpu, const layout& map, int 
 /// ldmatrix loads one 8x8 matrix of 16-bit values for each register, from rows that 8 lanes address.
 MFMAFRAG_CONSTEXPR access_plan ldmatrix_access(const layout& map, int bytes, access kind) {
   const int per_word = 4 / bytes;
-  const digit word = kind == access::matrix ? cols(per_word, 1) : rows(2, 1);
-  const digits loaded = leading_with({word}, map.element);
-  const int matrices = smaller(even_part(loaded.size() / per_word), 4);
-
-  layout addresses = {{cols(4 * per_word, 1)}, {rows(8, 1)}, map.wave};
-  digits rest = loaded;
-  for (int mask = 1; mask < per_word * matrices; mask *= 2) {
-    if (mask >= per_word) addresses.lane.append(loaded.bit(mask));
-    rest = without(rest, loaded.bit(mask));
+  const digits word = {kind == access::matrix ? cols(per_word, 1) : rows(2, 1)};
+  digits matrices;  // Those of one load: one, two or four, so an odd factor of a digit cannot count them.
+  for (const digit& each : without_all(map.element, word)) {
+    matrices.append({smaller(even_part(each.extent), 4 / matrices.size()), each.along, each.stride});
   }
-  addresses.lane.append(copies(4 / matrices));
-  for (const digit& each : rest) addresses.element.append(each);
-  return {kind, 4 * per_word, addresses, {loaded, map.lane, map.wave}};
+  const digits one_load = followed_by(word, matrices);
+  layout addresses = {followed_by({cols(4 * per_word, 1)}, without_all(map.element, one_load)),
+                      followed_by({rows(8, 1)}, matrices), map.wave};
+  addresses.lane.append(copies(4 / matrices.size()));
+  return {kind, 4 * per_word, addresses, {leading_with(one_load, map.element), map.lane, map.wave}};
 }
 
 MFMAFRAG_CONSTEXPR bool has_transposing_loads(instruction_set isa) {
@@ -77,13 +82,10 @@ MFMAFRAG_CONSTEXPR bool has_transposing_loads(instruction_set isa) {
 MFMAFRAG_CONSTEXPR access_plan read_tr_access(target gpu, const layout& map, int bytes, int width) {
   const int first_rows = gpu.isa == instruction_set::cdna4 ? 1 : 4 * bytes;
   const digits column = {rows(width, 1)};
-  layout addresses = {{cols(width, 1)},
+  layout addresses = {followed_by({cols(width, 1)}, without_all(map.element, column)),
                       {rows(first_rows, 1), cols(16 / width, width), rows(width / first_rows, first_rows)},
                       map.wave};
   for (int mask = 16; mask < map.lane.size(); mask *= 2) addresses.lane.append(map.lane.bit(mask));
-  digits rest = map.element;
-  for (int mask = 1; mask < width; mask *= 2) rest = without(rest, column.bit(mask));
-  for (const digit& each : rest) addresses.element.append(each);
   return {access::transposing, width, addresses, {leading_with(column, map.element), map.lane, map.wave}};
 }
 
