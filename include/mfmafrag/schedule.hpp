@@ -2,8 +2,8 @@
 /// A fragment's last template argument: which waves hold it, and how it is arranged.
 #pragma once
 
+#include "arch/checks.hpp"
 #include "arch/fragment_layout.hpp"
-#include "arch/lanes.hpp"
 
 namespace mfmafrag {
 namespace detail {
@@ -29,8 +29,14 @@ struct wave_grid {
   static constexpr int along_x = larger(X / wave_size, 1);
   static constexpr int along_y = larger(X * Y / wave_size / along_x, 1);
 
-  static MFMAFRAG_DEVICE unsigned x() { return along_x == 1 ? 0 : threadIdx.x / wave_size; }
-  static MFMAFRAG_DEVICE unsigned y() { return along_y == 1 ? 0 : threadIdx.y / larger(wave_size / X, 1); }
+  static MFMAFRAG_DEVICE unsigned x() {
+    check(blockDim.x == X, "mfmafrag: blockDim.x is not the size that the scheduler was given");
+    return along_x == 1 ? 0 : threadIdx.x / wave_size;
+  }
+  static MFMAFRAG_DEVICE unsigned y() {
+    check(blockDim.y == Y, "mfmafrag: blockDim.y is not the size that the scheduler was given");
+    return along_y == 1 ? 0 : threadIdx.y / larger(wave_size / X, 1);
+  }
 };
 
 enum class wave_order { row_major, col_major, row_slice, col_slice };
@@ -66,6 +72,7 @@ struct chosen_wave : team_of_waves<wave_order::row_major, wave_size, 1> {
   static_assert(!device_pass || Wave < grid::along_x * grid::along_y,
                 "mfmafrag: the block has no wave of that index");
 
+  static MFMAFRAG_DEVICE unsigned wave_index() { return 0; }
   static MFMAFRAG_DEVICE bool takes_part() { return grid::y() * grid::along_x + grid::x() == Wave; }
 };
 

@@ -47,6 +47,19 @@ TEST_CASE("part of a wave is refused") {
              ContainsSubstring("all lanes of a wave"));
 }
 
+TEST_CASE("a block of another size than its scheduler's is refused") {
+  const auto failure_with = [](auto schedule) {
+    return failure_in_kernel([](tile&, float* data, int) {
+      fragment<accumulator, 16, 16, 16, float, row_major, decltype(schedule)> share;
+      load_matrix_sync(share, data, 16);
+    });
+  };
+  constexpr unsigned lanes = current_target().wave_size;
+  using fragment_scheduler::coop_row_major_2d;
+  CHECK_THAT(failure_with(coop_row_major_2d<2 * lanes, 1>()), ContainsSubstring("blockDim.x is not"));
+  CHECK_THAT(failure_with(coop_row_major_2d<lanes, 2>()), ContainsSubstring("blockDim.y is not"));
+}
+
 TEST_CASE("a leading dimension of 0 repeats one row") {
   const support::matrix row = support::random_matrix<float>(1, 16, 1);
   const support::device_matrix<float> in(row), out(16, 16);
