@@ -78,9 +78,12 @@ MFMAFRAG_DEVICE Result with_same_slots(const Fragment& frag) {
 template <class Fragment>
 using apply_transpose_t = detail::transposed_fragment<Fragment, detail::usual_schedule<Fragment>>;
 
-/// A fragment's type with another memory layout.
+/// A fragment's type with another memory layout. A register file remains one.
 template <class Fragment, class Layout>
-using apply_data_layout_t = detail::with_layout<Fragment, Layout, detail::usual_schedule<Fragment>>;
+using apply_data_layout_t =
+    detail::conditional<detail::arrangement_of<Fragment> == detail::arrangement::register_file,
+                        detail::relabelled<Fragment, Layout>,
+                        detail::with_layout<Fragment, Layout, detail::usual_schedule<Fragment>>>;
 
 /// The matrix whose row i is `x[i]` and whose column l is lane l. Cooperating waves' rows follow each other.
 template <class Fragment>
@@ -93,6 +96,7 @@ using apply_register_file_t =
 /// The transposed matrix, which has the same image in memory.
 ///
 /// Between A and B this costs nothing, f64 on CDNA aside. An accumulator's elements move between lanes.
+/// Where cooperating waves must trade them, this uses LDS and synchronises the workgroup.
 template <class Fragment>
 MFMAFRAG_DEVICE apply_transpose_t<Fragment> apply_transpose(const Fragment& frag) {
   return detail::rearranged<apply_transpose_t<Fragment>, detail::transposed_map<detail::map_of<Fragment>>>(

@@ -70,10 +70,11 @@ struct to_layout {
 struct through_register_file {
   template <class From>
   static __device__ From apply(const From& frag) {
-    using file = mfmafrag::apply_register_file_t<From>;
+    using other = typename mfmafrag::apply_transpose_t<From>::layout_type;
+    using file = mfmafrag::apply_data_layout_t<mfmafrag::apply_register_file_t<From>, other>;
     constexpr unsigned ld = order_of<file> == support::order::row_major ? file::cols : file::rows;
     __shared__ typename From::element_type lds[file::rows * file::cols];
-    store_matrix_sync(lds, to_register_file(frag), ld);
+    store_matrix_sync(lds, mfmafrag::apply_data_layout<other>(to_register_file(frag)), ld);
     file parked;
     load_matrix_sync(parked, lds, ld);
     return mfmafrag::from_register_file<From>(parked);
