@@ -85,6 +85,16 @@ struct oriented {
   }
 };
 
+template <class Stored, class Element>
+MFMAFRAG_CONSTEXPR void check_stored_type() {
+  static_assert(bits_of(format_of<Stored>) == 8 * sizeof(Stored),
+                "mfmafrag: the pointer's type is not an element type, or is const in a store; cast it");
+  static_assert(
+      sizeof(Stored) + sizeof(Element) > 2 || is_integer(format_of<Stored>) == is_integer(format_of<Element>),
+      "mfmafrag: these bytes would be converted as integers, not taken as 8-bit floats' codes; cast the "
+      "pointer to the fragment's element type");
+}
+
 template <class Memory>
 MFMAFRAG_DEVICE void check_access(const Memory& memory, coordinate limit, bool storing) {
   check_whole_wave();
@@ -106,8 +116,7 @@ MFMAFRAG_DEVICE void load(Fragment& frag, const Memory& memory, Bounds part,
   using map = typename view::map;
   using schedule = typename Fragment::schedule_type;
   using stored = remove_const<typename Memory::element>;
-  static_assert(bits_of(format_of<stored>) == 8 * sizeof(stored),
-                "mfmafrag: the pointer's type is not an element type; cast it to one");
+  detail::check_stored_type<stored, typename Fragment::element_type>();
   if (!schedule::takes_part()) return;
   const coordinate limit = view::limit(part);
   detail::check_access(memory, limit, false);
@@ -150,8 +159,7 @@ MFMAFRAG_DEVICE void store(const Memory& memory, const Fragment& frag, Bounds pa
   using map =
       converted_map<stored, typename Fragment::element_type, typename view::map,
                     addresses_of<plain_plan<typename view::map, sizeof(stored), widest_access<Memory>>>>;
-  static_assert(bits_of(format_of<stored>) == 8 * sizeof(stored),
-                "mfmafrag: the pointer's type is const or not an element type; cast it to one");
+  detail::check_stored_type<stored, typename Fragment::element_type>();
   if (!schedule::takes_part()) return;
   const coordinate limit = view::limit(part);
   detail::check_access(memory, limit, true);

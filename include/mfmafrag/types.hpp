@@ -143,7 +143,7 @@ MFMAFRAG_HOST_DEVICE To saturate_to_integer(Wide value) {
     const long long exact = value;
     return static_cast<To>(exact < lowest ? lowest : exact > highest ? highest : exact);
   } else {
-    if (__builtin_isnan(value)) return 0;
+    if (is_nan(value)) return 0;
     if (value <= static_cast<Wide>(lowest)) return static_cast<To>(lowest);
     if (value >= static_cast<Wide>(highest)) return static_cast<To>(highest);
     if constexpr (is_same<Wide, float>) {

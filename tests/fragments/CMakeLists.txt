@@ -43,6 +43,8 @@ list(REMOVE_ITEM siblings gfx9-4-generic)
 mfmafrag_add_assembly_test(wmma_targets SOURCE every_target.hip HIP gfx1100 gfx1201 ${siblings} ${wave64}
   EXPECT v_wmma_f32_16x16x16_f16)
 
+mfmafrag_add_compile_test(fast_math SOURCE every_target.hip HIP gfx942 OPTIONS -ffast-math)
+
 function(refuses mistake gpu message)
   string(MAKE_C_IDENTIFIER ${mistake} name)
   string(TOLOWER ${name} name)
@@ -54,6 +56,7 @@ refuses(OPERANDS_SWAPPED gfx942 "mma_sync takes an accumulator, a matrix_a")
 refuses(TYPES_DIFFER gfx942 "these element types make no product")
 refuses(NO_LAYOUT gfx942 "this fragment has no memory layout.*mem_row_major")
 refuses(NO_ELEMENT_TYPE gfx942 "unsupported element type")
+refuses(BYTES_FOR_FP8 gfx942 "these bytes would be converted as integers")
 refuses(NO_INSTRUCTION=float gfx1100 "gfx1100 has no matrix instruction.*MFMAFRAG_SOFTWARE_FALLBACK" HIP gfx1100)
 refuses(NO_INSTRUCTION=float8_t gfx942 "gfx942 has no matrix instruction.*FNUZ on gfx942")
 refuses(COOPERATIVE_PRODUCT gfx942 "the fragments of a product need the same scheduler")
@@ -61,6 +64,8 @@ refuses(PARTIAL_WAVE gfx942 "a scheduler takes the block's size in threads")
 refuses(OTHER_EXTENT gfx942 "apply_fragment keeps the matrix")
 mfmafrag_add_compile_failure_test(refuses_unknown_target SOURCE misuse.hip HIP gfx1251
   MESSAGE "gfx1251 has no matrix instruction")
+mfmafrag_add_compile_failure_test(refuses_spirv SOURCE misuse.hip HIP amdgcnspirv OPTIONS -E -o /dev/null
+  MESSAGE "SPIR-V cannot work")
 mfmafrag_add_compile_failure_test(refuses_unannounced_wave64 SOURCE misuse.hip HIP gfx1100 OPTIONS -mwavefrontsize64
   MESSAGE "-DMFMAFRAG_WAVE64 together")
 mfmafrag_add_compile_failure_test(refuses_announced_wave32 SOURCE misuse.hip HIP gfx1201 DEFINES MFMAFRAG_WAVE64

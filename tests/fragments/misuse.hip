@@ -22,6 +22,9 @@ __global__ void kernel([[maybe_unused]] float* data) {
   store_matrix_sync(data, half.sum, 16);
 #elif defined(NO_ELEMENT_TYPE)
   [[maybe_unused]] fragment<matrix_a, 16, 16, 16, long, row_major> a;
+#elif defined(BYTES_FOR_FP8)
+  operands<float8_t> bytes;
+  load_matrix_sync(bytes.a, reinterpret_cast<unsigned char*>(data), 16);
 #elif defined(NO_INSTRUCTION)
   operands<NO_INSTRUCTION> other = {};
   mma_sync(other.sum, other.a, other.b, other.sum);

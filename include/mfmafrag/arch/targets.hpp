@@ -164,6 +164,8 @@ static_assert(current_isa == instruction_set::unknown ||
                   find_target(__amdgcn_processor__).wave_size == wave_size,
               "mfmafrag: pass -mwavefrontsize64 and -DMFMAFRAG_WAVE64 together or not at all, so that host "
               "code launches whole waves");
+#elif defined(__HIP_DEVICE_COMPILE__)
+#error "mfmafrag: layouts are fixed at compile time, so SPIR-V cannot work; name a GPU in --offload-arch"
 #else  // HIP's host pass has no target, yet instantiates the kernels.
 inline constexpr bool device_pass = false;
 inline constexpr instruction_set current_isa = instruction_set::portable;

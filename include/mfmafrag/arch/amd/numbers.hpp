@@ -48,8 +48,8 @@ MFMAFRAG_DEVICE unsigned narrow_pair(Float low, Float high) {
   } else {
     // The instructions overflow to NaN or infinity, and the median would turn NaN into a number.
     const float most = decode_small<To>(fields_of(To).largest);
-    low = __builtin_isnan(low) ? low : __builtin_amdgcn_fmed3f(low, -most, most);
-    high = __builtin_isnan(high) ? high : __builtin_amdgcn_fmed3f(high, -most, most);
+    low = is_nan(low) ? low : __builtin_amdgcn_fmed3f(low, -most, most);
+    high = is_nan(high) ? high : __builtin_amdgcn_fmed3f(high, -most, most);
     if constexpr (fields_of(To).mantissa_bits == 3) {
       return static_cast<unsigned>(__builtin_amdgcn_cvt_pk_fp8_f32(low, high, 0, false));
     } else {
