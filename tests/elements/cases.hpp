@@ -23,8 +23,9 @@ using b = mfmafrag::fragment<mfmafrag::matrix_b, 16, Cols, Rows, T, mfmafrag::ro
 template <class Fragment>
 struct derived : Fragment {};
 
-/// Two waves side by side along y.
-using two_waves = schedulers::coop_row_major_2d<mfmafrag::current_target().wave_size, 2>;
+/// Two waves side by side along y. An alias would put the wave size, which the host pass lacks, into kernels'
+/// names.
+struct two_waves : schedulers::coop_row_major_2d<mfmafrag::current_target().wave_size, 2> {};
 
 /// Calls `check(Fragment*)` for every use and element size, with and without padding.
 template <class Check>
