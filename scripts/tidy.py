@@ -23,6 +23,7 @@ GPU_MACRO = re.compile(r"-D__gfx\w+__")
 INCLUDED_HEADER = re.compile(r"^\.+ (.*)\n", re.MULTILINE)  # What -H prints.
 NEEDS_ROCM = re.compile(r"^#include <(hip/hiprtc|hipblas)", re.MULTILINE)
 NEEDS_CUDA = re.compile(r"^#include <(cuda|cublas|mma\.h)", re.MULTILINE)
+NEEDS_PYTORCH = re.compile(r"^#include <(ATen|c10|torch)/", re.MULTILINE)
 
 COMMON = [
     *("-std=c++17", "-Wall", "-Wextra", "-H"),
@@ -76,7 +77,7 @@ class Planner:
         return by_gpu[gpu]
 
     def command(self, file: Path) -> list[str] | None:
-        """None if the file needs CUDA and there is none."""
+        """None if the file needs PyTorch's headers, or CUDA's where there are none."""
         tidy = ["clang-tidy-22", "--quiet", str(file), "--", *COMMON, f"-isystem{self.prefix}/include"]
         if is_header(file):
             tidy += HEADER
@@ -89,6 +90,8 @@ class Planner:
 
         # No build compiles this file on its own.
         text = file.read_text()
+        if NEEDS_PYTORCH.search(text):
+            return None
         if NEEDS_CUDA.search(text) or file.suffix == ".cu" or "nvidia" in file.relative_to(ROOT).parts:
             return [*tidy, *CUDA] if self.has_nvcc else None
         if NEEDS_ROCM.search(text):
@@ -101,7 +104,7 @@ def lint(files: list[Path], planner: Planner, included: set[Path]) -> bool:
 
     def run(file: Path, command: list[str] | None) -> bool:
         if command is None:
-            print(f"Skipped {file}: nvcc is missing")
+            print(f"Skipped {file}: the headers that it needs are not installed")
             return True
         result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
         included.update(Path(header).resolve() for header in INCLUDED_HEADER.findall(result.stderr))
