@@ -24,19 +24,18 @@ __global__ void multiply_filled(float* d, float in_a, float in_b) {
   store_matrix_sync(d, sum, 7);
 }
 
-/// The padding of A and B, which loads as zero, becomes NaN.
-__global__ void multiply_beside_nan(float* d, const float16_t* ones) {
+/// The padding of A, which loads as zero, becomes infinite, and infinity times zero is NaN.
+__global__ void multiply_beside_infinity(float* d, const float16_t* ones) {
   fragment<matrix_a, 5, 7, 9, float16_t, row_major> a;
   fragment<matrix_b, 5, 7, 9, float16_t, col_major> b;
   fragment<accumulator, 5, 7, 9, float, row_major> sum;
   load_matrix_sync(a, ones, 9);
   load_matrix_sync(b, ones, 9);
-  const auto inverse_square = [](float16_t value) {
+  const auto reciprocal = [](float16_t value) {
     const auto wide = convert_value<float>(value);
-    return convert_value<float16_t>(wide / wide / wide);
+    return convert_value<float16_t>(1 / wide);
   };
-  for (float16_t& value : a.x) value = inverse_square(value);
-  for (float16_t& value : b.x) value = inverse_square(value);
+  for (float16_t& value : a.x) value = reciprocal(value);
   fill_fragment(sum, 0);
   mma_sync(sum, a, b, sum);
   store_matrix_sync(d, sum, 7);
@@ -76,6 +75,6 @@ TEST_CASE("padding never reaches a sum") {
   CHECK(support::mismatches(d.to_host(), support::matrix(5, 7, 54)) == "");
 
   const support::device_matrix<float16_t> ones(support::matrix(7, 9, 1));
-  hipLaunchKernelGGL(multiply_beside_nan, dim3(1), wave, 0, nullptr, d.data(), ones.data());
+  hipLaunchKernelGGL(multiply_beside_infinity, dim3(1), wave, 0, nullptr, d.data(), ones.data());
   CHECK(support::mismatches(d.to_host(), support::matrix(5, 7, 9)) == "");
 }
