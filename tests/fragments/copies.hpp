@@ -37,9 +37,15 @@ __global__ void __launch_bounds__(256) transform(const T* in, unsigned in_ld, T*
   store_matrix_sync(out, Transform::apply(frag), out_ld);
 }
 
+/// Not in a host function, where hipcc refuses even an unevaluated call to a device function.
+template <class From, class Transform>
+struct transformed {
+  using type = decltype(Transform::apply(std::declval<From>()));
+};
+
 template <class From, class Transform>
 std::string transform_errors(dim3 block, bool transposes = false) {
-  using result = decltype(Transform::apply(std::declval<From>()));
+  using result = typename transformed<From, Transform>::type;
   return errors<typename From::element_type>(transform<From, Transform>, block, From::rows, From::cols,
                                              order_of<From>, order_of<result>, transposes);
 }

@@ -62,7 +62,7 @@ std::vector<int> waves_by_row() {
 template <class Layout>
 struct stored_at_once {
   template <class From>
-  static __device__ decltype(apply_data_layout<Layout>(std::declval<From>())) apply(const From& frag) {
+  static __device__ detail::relabelled<From, Layout> apply(const From& frag) {
     return apply_data_layout<Layout>(frag);
   }
 };
