@@ -5,6 +5,7 @@
 #
 # Tests, as <name>.assembly.<gpu>, that hipcc's assembly matches every EXPECT and no REJECT, and that no kernel
 # uses scratch memory. With KERNEL, each kernel whose mangled name matches is held to that on its own.
+# Every kernel must also have the same name in the host pass, or it could not be launched.
 # The code is disassembled from the test or sample <program> (<name> unless given), so nothing is compiled twice.
 # A SOURCE holds only kernels: it is compiled, and neither linked nor run.
 function(mfmafrag_add_assembly_test name)

@@ -65,6 +65,10 @@ template <class T, int Bytes>
 MFMAFRAG_DEVICE strided_rows<T, Bytes> lines_at(aligned_pointer<T, Bytes> data, unsigned ld) {
   return {data.address, ld};
 }
+template <class Other>
+MFMAFRAG_DEVICE void lines_at(Other /*data*/, unsigned /*ld*/) {
+  static_assert(sizeof(Other) == 0, "mfmafrag: pass a pointer to elements; cast a void* to one");
+}
 
 /// A fragment as memory sees it: transposed if column-major, so that a row is always adjacent.
 template <class Fragment, class Layout>

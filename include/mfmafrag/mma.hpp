@@ -141,6 +141,10 @@ struct product {
                                                                          detail::to_words(b.x), c);
     } else {
       static_assert(
+          falls_back ||
+              !has_instruction<dense_instructions, input_a, input_b, fragment_scheduler::default_schedule>,
+          "mfmafrag: these element types have no 32x32 instruction; use the default scheduler");
+      static_assert(
           falls_back || target_has_instruction_for<ElementA, ElementB, typename D::element_type>,
           "mfmafrag: " MFMAFRAG_TARGET_NAME
           " has no matrix instruction for these element types. Use f16, "

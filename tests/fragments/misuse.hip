@@ -20,6 +20,12 @@ __global__ void kernel([[maybe_unused]] float* data) {
   mma_sync(half.sum, half.a, operands<bfloat16_t>().b, half.sum);
 #elif defined(NO_LAYOUT)
   store_matrix_sync(data, half.sum, 16);
+#elif defined(VOID_POINTER)
+  load_matrix_sync(half.a, static_cast<void*>(data), 16);
+#elif defined(WIDE_DOUBLES)
+  using wide = fragment_scheduler::block_32x32;
+  fragment<accumulator, 16, 16, 16, double, void, wide> sum = {};
+  mma_sync(sum, operands<double, 16, wide>().a, operands<double, 16, wide>().b, sum);
 #elif defined(NO_ELEMENT_TYPE)
   [[maybe_unused]] fragment<matrix_a, 16, 16, 16, long, row_major> a;
 #elif defined(BYTES_FOR_FP8)
