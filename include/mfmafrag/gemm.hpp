@@ -53,14 +53,20 @@ struct gemm_output {
   template <class Fragment>
   MFMAFRAG_DEVICE void store(const Fragment& sums, int row, int col) const {
     using layout = typename D::layout_type;
-    constexpr int pair = 2 * sizeof(*d.data);  // All that a lane holds side by side on NVIDIA.
-    const auto corner = d.from(row, col).data;
-    if (wide_needs_alignment && D::layout == mem_row_major && d.is_aligned_to(pair) &&
-        m - row >= static_cast<int>(Fragment::rows) && n - col >= static_cast<int>(Fragment::cols)) {
-      detail::store<layout>(detail::lines_at(aligned_to<pair>(corner), d.ld), sums, unbounded());
-    } else {
-      detail::store<layout>(detail::lines_at(corner, d.ld), sums, bounds(m - row, n - col));
+    using T = typename D::element_type;
+    T* const corner = d.from(row, col).data;
+    const bounds part(m - row, n - col);
+    if constexpr (wide_needs_alignment) {  // NVIDIA stores whole sectors fastest, even after a shuffle.
+      if (d.is_aligned_to(chunk_bytes) && part.rows >= int{Fragment::rows} &&
+          part.cols >= int{Fragment::cols}) {
+        using map = typename oriented<Fragment, layout>::map;
+        T elements[Fragment::num_elements];
+        detail::convert_elements(elements, sums.x);
+        return detail::store_planned<global_plan<map, sizeof(T), chunk_bytes>, map>(
+            strided_rows<T, chunk_bytes>{corner, d.ld}, 0, detail::to_words(elements));
+      }
     }
+    detail::store<layout>(detail::lines_at(corner, d.ld), sums, part);
   }
 };
 

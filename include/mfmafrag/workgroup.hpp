@@ -240,6 +240,12 @@ class workgroup_product {
       mma_sync(sums_[i], held.a[i / across], held.b[i % across], sums_[i]);
   }
 
+  template <class Copies>
+  static MFMAFRAG_DEVICE void finish_step(input_type& input, const Copies& copies) {
+    detail::set_wave_priority<0>();
+    input.submit(copies);
+  }
+
   /// Fetches each stage behind a stage's worth of matrix instructions, for as long as K has a whole one.
   /// A wave that lags starts a stage with the previous one's last slice, or with zeros.
   template <bool Lags>
@@ -248,27 +254,33 @@ class workgroup_product {
     MFMAFRAG_NO_UNROLL
     while (input.unfetched >= depth) {
       const int ready = input.turns.wait();
-      if constexpr (!Lags) held = read(input.shared, ready, 0);
-      detail::set_wave_priority<Lags ? 2
-                                     : 0>();  // It ends first, and then reads while its partner multiplies.
-      const auto copies = input.start();
-      if constexpr (!Lags) detail::set_wave_priority<1>();
-      MFMAFRAG_UNROLL
-      for (int i = Lags ? 0 : 1; i < slices; ++i) {
-        if constexpr (Lags && slices > 1) {
-          const operands next = read(input.shared, ready, i);
+      if constexpr (!Lags) {
+        held = read(input.shared, ready, 0);
+        detail::keep_order();
+        const auto copies = input.start();
+        detail::set_wave_priority<1>();
+        add_product(held);
+        MFMAFRAG_UNROLL
+        for (int i = 1; i < slices; ++i) add_product(read(input.shared, ready, i));
+        finish_step(input, copies);
+      } else if constexpr (slices == 1) {
+        detail::set_wave_priority<2>();  // It ends first, and then reads while its partner multiplies.
+        const auto copies = input.start();
+        add_product(held);
+        detail::interleave_loads<sizeof(storage) / stages / threads / detail::chunk_bytes>();
+        held = read(input.shared, ready, 0);
+        finish_step(input, copies);
+      } else {
+        operands next = read(input.shared, ready, 0);
+        const auto copies = input.start();
+        MFMAFRAG_UNROLL
+        for (int i = 1; i <= slices; ++i) {
           add_product(held);
           held = next;
-        } else {
-          add_product(held);
-          if constexpr (Lags)
-            detail::interleave_loads<sizeof(storage) / stages / threads / detail::chunk_bytes>();
-          held = read(input.shared, ready, i);
+          if (i < slices) next = read(input.shared, ready, i);
         }
+        finish_step(input, copies);
       }
-      if constexpr (!Lags) add_product(held);
-      detail::set_wave_priority<0>();
-      input.submit(copies);
     }
     if constexpr (Lags) add_product(held);
   }

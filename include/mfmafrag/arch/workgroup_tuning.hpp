@@ -34,7 +34,9 @@ MFMAFRAG_CONSTEXPR tile_sizes tuned_sizes(instruction_set isa, number_format for
         is_double || isa == instruction_set::cdna1;  // gfx908's operands have 128 at most.
     return smaller_tile ? tile_sizes{256, 128, k, 64, 64, 2} : tile_sizes{256, 256, k, 128, 64, 2};
   }
-  if (is_nvidia(isa) && format != number_format::f32) return {128, 128, line, 64, is_double ? 32 : 64, 3};
+  if (is_nvidia(isa) && format != number_format::f32) {  // 96 KiB, which the smallest chips have too.
+    return is_double ? tile_sizes{128, 128, line, 64, 32, 3} : tile_sizes{128, 256, line, 64, 64, 2};
+  }
   if (isa <= instruction_set::portable || bits_of(format) > 16) {
     return {64, 64, line / 2, 32, 32, 2};  // The product is made in software.
   }
@@ -59,7 +61,7 @@ MFMAFRAG_CONSTEXPR int slice_depth(target gpu, int bytes, int stage_depth) {
 
 /// A wave holds its sums in pieces of this size at most, so that an epilogue has the registers for one more.
 MFMAFRAG_CONSTEXPR coordinate largest_piece(target gpu) {
-  return {32, gpu.wave_size == 32 && !is_nvidia(gpu.isa) ? 32 : 64};
+  return {is_nvidia(gpu.isa) ? 64 : 32, gpu.wave_size == 64 ? 64 : 32};
 }
 
 /// A wave that lags multiplies, after each barrier, what it read before it, and so has work at once.
