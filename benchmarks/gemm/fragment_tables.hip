@@ -1,4 +1,6 @@
 // mfmafrag against nvcuda::wmma.
+#include <cuda_runtime.h>
+
 #include "fragment_kernels.hpp"
 #include "report.hpp"
 

@@ -24,7 +24,7 @@ struct pace {
 inline constexpr pace short_turns = {11, 0.012};
 /// For unlike kernels. The clock takes a tenth of a second to find a kernel's power limit, so in a short turn
 /// a frugal kernel would run at a hungry one's clock, and the hungry one above its own.
-inline constexpr pace long_turns = {5, 0.1};
+inline constexpr pace long_turns = {7, 0.1};
 
 class report {
  public:
