@@ -35,12 +35,8 @@ using lines_map = conditional<is_same<Use, matrix_a>, map_for<matrix_a, Lines, K
 
 /// The lines and the elements along each that a load may read. The data cannot end within a `Unit`.
 template <class Fragment, int Unit, class Bounds>
-MFMAFRAG_DEVICE coordinate packed_limit([[maybe_unused]] Bounds part, unsigned ld) {
-  constexpr bool turned = is_same<typename Fragment::layout_type, col_major>;
-  bounds within(Fragment::rows, Fragment::cols);
-  if constexpr (is_same<Bounds, bounds>)
-    within = {smaller(within.rows, part.rows), smaller(within.cols, part.cols)};
-  const coordinate limit = {turned ? within.cols : within.rows, turned ? within.rows : within.cols};
+MFMAFRAG_DEVICE coordinate packed_limit(Bounds part, unsigned ld) {
+  const coordinate limit = oriented<Fragment, typename Fragment::layout_type, void>::limit(part);
   check(ld % Unit == 0 && limit.col % Unit == 0,
         "mfmafrag: the leading dimension and the bound along it must be multiples of 2 for 4-bit data, 32 "
         "for scaled data and 8 for sparse data");
@@ -56,14 +52,6 @@ MFMAFRAG_DEVICE registers<Map, sizeof(T)> load_array(const T* data, unsigned pit
   detail::check_access(memory, limit, false);
   if (limit == coordinate{height, width}) return detail::load_whole<Map>(memory, wave);
   return detail::load_within<Map>(memory, wave, limit, outside);
-}
-
-/// The `index`-th run of `Bits` bits in the lowest bits of the result. The higher ones are unspecified.
-template <int Bits, int Count>
-MFMAFRAG_DEVICE unsigned field_at(const words<Count>& packed, int index) {
-  const int word = index * Bits / 32, shift = index * Bits % 32;
-  const unsigned long long next = shift + Bits > 32 ? packed[word + 1] : 0;
-  return static_cast<unsigned>((next << 32 | packed[word]) >> shift);
 }
 
 }  // namespace mfmafrag::detail

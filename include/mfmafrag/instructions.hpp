@@ -158,13 +158,10 @@ struct instruction_operand {
       detail::copy_bytes(&value, reinterpret_cast<const char*>(&registers) + slot * sizeof(T), sizeof(T));
       return value;
     } else {
-      const int word = slot * bits / 32;
-      const int shift = slot * bits % 32;
-      unsigned code = registers[word] >> shift;
-      if (shift + bits > 32) code |= registers[word + 1] << (32 - shift);
+      const unsigned code = detail::field_at<bits>(registers, slot) & mask;
       constexpr bool is_signed = format == number_format::i4 && format_of<T> == number_format::i8;
       constexpr unsigned sign = is_signed ? 8 : 0;
-      return detail::bit_cast<T>(static_cast<unsigned char>(((code & mask) ^ sign) - sign));
+      return detail::bit_cast<T>(static_cast<unsigned char>((code ^ sign) - sign));
     }
   }
 
@@ -318,9 +315,8 @@ template <class... Options, class Instruction>
                                                              const c_operand<Instruction>& c,
                                                              const a_scale_operand<Instruction>& a_scale,
                                                              const b_scale_operand<Instruction>& b_scale) {
-  using scales = detail::conditional<sizeof(a_scale) == sizeof(unsigned), unsigned, unsigned long long>;
   return detail::issue<Instruction, detail::checked_modifiers<Instruction, Options...>>(
-      a, b, c, detail::bit_cast<scales>(a_scale.registers), detail::bit_cast<scales>(b_scale.registers));
+      a, b, c, detail::per_lane(a_scale.registers), detail::per_lane(b_scale.registers));
 }
 
 }  // namespace mfmafrag

@@ -71,13 +71,13 @@ MFMAFRAG_DEVICE void lines_at(Other /*data*/, unsigned /*ld*/) {
 }
 
 /// A fragment as memory sees it: transposed if column-major, so that a row is always adjacent.
-template <class Fragment, class Layout>
+template <class Fragment, class Layout, class Map = map_of<Fragment>>
 struct oriented {
   static_assert(!is_same<Layout, void>,
                 "mfmafrag: this fragment has no memory layout; give its type row_major or col_major, or pass "
                 "mem_row_major or mem_col_major to this call");
   static constexpr bool turned = is_same<Layout, col_major>;
-  using map = conditional<turned, transposed_map<map_of<Fragment>>, map_of<Fragment>>;
+  using map = conditional<turned, transposed_map<Map>, Map>;
   static constexpr int height = turned ? Fragment::cols : Fragment::rows;
   static constexpr int width = turned ? Fragment::rows : Fragment::cols;
   static constexpr bool padded =

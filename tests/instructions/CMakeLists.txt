@@ -33,6 +33,8 @@ if(MFMAFRAG_RUNNER STREQUAL "hip")
   add_encoding_tests(every_instruction_elsewhere extended ${other_gpus})
 endif()
 
+mfmafrag_add_assembly_test(uniform_scales SOURCE uniform_scales.hip HIP gfx950 gfx1250 KERNEL _scales
+  EXPECT "_scale_f32_16x16x128_f8f6f4 [^\n]*, v[0-9]+, v[0-9]+ ")
 mfmafrag_add_compile_test(first_include SOURCE first_include.hip EMULATE gfx942)
 
 set(messages "clamp need an iu8" "cbsz goes from" "abid goes from" "blgp goes from" "opsel and tied need"

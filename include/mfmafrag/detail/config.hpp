@@ -71,6 +71,14 @@ struct array {
 template <int Count>
 using words = array<unsigned, Count>;
 
+/// The `index`-th run of `Bits` bits in the lowest bits of the result. The higher ones are unspecified.
+template <int Bits, int Count>
+MFMAFRAG_DEVICE unsigned field_at(const words<Count>& packed, int index) {
+  const int word = index * Bits / 32, shift = index * Bits % 32;
+  const unsigned long long next = shift + Bits > 32 ? packed[word + 1] : 0;
+  return static_cast<unsigned>((next << 32 | packed[word]) >> shift);
+}
+
 MFMAFRAG_HOST_DEVICE void copy_bytes(void* to, const void* from, size_t size) {
   __builtin_memcpy(to, from, size);
 }

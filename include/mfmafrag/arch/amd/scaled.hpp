@@ -39,6 +39,17 @@ MFMAFRAG_DEFINE_TABLE(scaled_f4_instructions, MFMAFRAG_SCALED_F4_TABLE)
 
 namespace detail {
 
+/// Keeps scales in a vector register, where a fragment's loads leave them anyway. Of a scalar one gfx1250
+/// reads only the lowest byte, and both targets take the constant 0 for no scaling.
+template <int Count>
+MFMAFRAG_DEVICE auto per_lane(words<Count> scales) {
+  auto value = bit_cast<conditional<Count == 1, unsigned, unsigned long long>>(scales);
+#ifdef __AMDGCN__
+  __asm__("" : "+v"(value));
+#endif
+  return value;
+}
+
 using scaled_instructions =
     join<f8f6f4_pairs<instructions::mfma_scale_f32_16x16x128_f8f6f4>,
          f8f6f4_pairs<instructions::mfma_scale_f32_32x32x64_f8f6f4>,
