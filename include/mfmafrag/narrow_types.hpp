@@ -36,11 +36,6 @@ inline constexpr int scale_block = 32;
 
 namespace detail {
 
-MFMAFRAG_CONSTEXPR bool is_microscaling_element(number_format format) {
-  return format == number_format::fp8 || format == number_format::bf8 ||
-         (format >= number_format::fp6 && format <= number_format::fp4);
-}
-
 /// The value whose code is in the lowest bits.
 template <class T>
 MFMAFRAG_HOST_DEVICE T from_code(unsigned code) {

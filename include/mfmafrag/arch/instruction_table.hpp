@@ -89,10 +89,8 @@ using f8f6f4_pairs = typename format_pairs<Entry, number_format::fp8, number_for
 /// How the f8f6f4 instructions encode an operand's format.
 template <number_format Format>
 MFMAFRAG_CONSTEXPR int f8f6f4_code() {
-  constexpr bool narrow = Format >= number_format::fp6 && Format <= number_format::fp4;
-  static_assert(narrow || Format == number_format::fp8 || Format == number_format::bf8,
-                "mfmafrag: an f8f6f4 instruction takes fp8, bf8, fp6, bf6 or fp4");
-  if (narrow) return 2 + static_cast<int>(Format) - static_cast<int>(number_format::fp6);
+  static_assert(is_microscaling_element(Format), "mfmafrag: f8f6f4 takes fp8, bf8, fp6, bf6 or fp4");
+  if (bits_of(Format) < 8) return 2 + static_cast<int>(Format) - static_cast<int>(number_format::fp6);
   return Format == number_format::fp8 ? 0 : 1;
 }
 

@@ -47,6 +47,10 @@ MFMAFRAG_CONSTEXPR bool is_integer(number_format format) { return format >= numb
 MFMAFRAG_CONSTEXPR bool is_unsigned(number_format format) {
   return format == number_format::u32 || format == number_format::u8 || format == number_format::u4;
 }
+MFMAFRAG_CONSTEXPR bool is_microscaling_element(number_format format) {
+  return format == number_format::fp8 || format == number_format::bf8 ||
+         (format >= number_format::fp6 && format <= number_format::fp4);
+}
 
 }  // namespace detail
 
