@@ -89,13 +89,16 @@ TEST_CASE("gfx942: modifiers out of range stop the program") {
 TEST_CASE("gfx950: fp8 is OCP's, and scales are E8M0") {
   constexpr long bytes = 0x3838383838383838;
   CHECK_LANES(__builtin_amdgcn_mfma_f32_16x16x32_fp8_fp8(bytes, bytes, (vec<float, 4>{}), 0, 0, 0)[0], 32);
-  const auto with = [](int a_scale, int b_scale) {
-    const auto ones = splat<int, 8>(0x38383838);
+  const auto ones = splat<int, 8>(0x38383838);
+  const auto with = [&](int a_scale, int b_scale) {
     return __builtin_amdgcn_mfma_scale_f32_16x16x128_f8f6f4(ones, ones, vec<float, 4>{}, 0, 0, 0, a_scale, 0,
                                                             b_scale)[0];
   };
   CHECK_LANES(with(0, 254), 128);
-  CHECK_LANES(with(0, 0), 128);
+  CHECK_LANES(with(0, 0), 0);
+  CHECK_LANES(
+      __builtin_amdgcn_mfma_scale_f32_16x16x128_f8f6f4(ones, ones, (vec<float, 4>{}), 0, 0, 0, 0, 0, 0)[0],
+      128);
   CHECK_LANES(std::isnan(with(255, 127)), true);
 }
 #endif
@@ -140,6 +143,16 @@ TEST_CASE("gfx1250: C may be negated or absolute, A and B not") {
   CHECK_LANES(with(2, -10), 14);
   CHECK_LANES(with(3, -10), -6);
   CHECK_THAT(stop_of([&](int) { with(0, 0, true); }), says("cannot negate A or B"));
+}
+
+TEST_CASE("gfx1250: a scale of 0 is 2^-127, but the constant 0 is no scale") {
+  const auto with = [](int b_scales) {
+    const auto ones = splat<int, 16>(0x22222222);
+    return __builtin_amdgcn_wmma_scale_f32_16x16x128_f8f6f4(4, ones, 4, ones, 0, vec<float, 8>{}, 0, 0, 0, 0,
+                                                            0, b_scales, false, false)[0];
+  };
+  CHECK_LANES(with(0x7f7f7f7f), 128);
+  CHECK_LANES(with(0), 0x1p-120);
 }
 
 TEST_CASE("gfx1250: fp4 also takes E5M3 and E4M3 scales") {

@@ -2,6 +2,7 @@
 // double, rounds once and hands D back.
 #pragma once
 
+#include <cstddef>
 #include <cstring>
 #include <type_traits>
 
@@ -23,7 +24,17 @@ struct block_scales {
   int span = 0;                           // Zero for an unscaled instruction.
   int first_lane = 0;                     // Of those that hold scales.
   const number_format* format = nullptr;  // Null for E8M0.
-  bool constant_zero = false;             // Where every lane says so, the scales stand for 1.
+};
+
+// The constant 0 means no scaling, while a register that holds 0 means 2^-127. Only a literal 0 converts to
+// `nullptr_t`, and then beats the template.
+struct scale_operand {
+  scale_operand(std::nullptr_t /*zero*/) : constant_zero(true) {}
+  template <class = void>
+  scale_operand(unsigned long long value) : codes(value) {}
+
+  std::uint64_t codes = 0;
+  bool constant_zero = false;
 };
 
 struct matrix_input {
@@ -138,14 +149,6 @@ inline void gather_input(const matrix_request& request, input_member member, dou
   }
 }
 
-inline bool is_scaled(input_member member) {
-  for (int lane = 0; lane < wave_size; ++lane) {
-    const block_scales& scales = (request_of<matrix_request>(lane).*member).scales;
-    if (!scales.constant_zero) return scales.span != 0;
-  }
-  return false;
-}
-
 // On gfx950 the lanes that share a line each give the scale of one span. On gfx1250 one lane gives them all.
 inline void apply_scales(const matrix_request& request, input_member member, int lines, double* elements) {
   const block_scales& kind = (request.*member).scales;
@@ -228,8 +231,8 @@ inline void execute_matrix_instruction(lane_mask /*whole wave*/) {
   const matrix_shape& shape = request.instruction->shape;
   gather_input(request, &matrix_request::a, dense.a);
   gather_input(request, &matrix_request::b, dense.b);
-  if (is_scaled(&matrix_request::a)) apply_scales(request, &matrix_request::a, shape.m, dense.a);
-  if (is_scaled(&matrix_request::b)) apply_scales(request, &matrix_request::b, shape.n, dense.b);
+  if (request.a.scales.span != 0) apply_scales(request, &matrix_request::a, shape.m, dense.a);
+  if (request.b.scales.span != 0) apply_scales(request, &matrix_request::b, shape.n, dense.b);
   const operand_layout layout = accumulator_layout(shape, request.c.format.bits);
   gather_accumulator(request, layout);
   for (std::ptrdiff_t block = 0; block < shape.blocks; ++block) {

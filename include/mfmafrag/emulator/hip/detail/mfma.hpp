@@ -36,8 +36,12 @@ inline void set_smfmac_indices(matrix_request& request, int indices, int cbsz, i
   request.sparse_indices = static_cast<unsigned>(indices) >> ((cbsz & 3) == 0 ? abid * set_bits & 31 : 0);
 }
 
-inline block_scales selected_scale(int scales, int byte) {
-  return {static_cast<unsigned>(scales) >> 8 * (byte & 3), 32};
+// The compiler picks the unscaled instruction when both scales are the constant 0.
+inline void set_mfma_scales(matrix_request& request, int a_byte, scale_operand a, int b_byte,
+                            scale_operand b) {
+  if (a.constant_zero && b.constant_zero) return;
+  request.a.scales = {a.codes >> 8 * (a_byte & 3), 32};
+  request.b.scales = {b.codes >> 8 * (b_byte & 3), 32};
 }
 
 namespace global {
@@ -99,19 +103,16 @@ MFMAFRAG_EMULATOR_MFMA(mfma_i32_16x16x64_i8, gfx950, i8, i8, i32, 16, 64, 1)
 MFMAFRAG_EMULATOR_MFMA(mfma_i32_32x32x32_i8, gfx950, i8, i8, i32, 32, 32, 1)
 #undef MFMAFRAG_EMULATOR_MFMA
 
-// A and B always take eight registers, of which the narrower formats use the first six or four. The compiler
-// picks the unscaled instruction when both scales are the constant 0, which here is 0 in every lane.
-#define MFMAFRAG_EMULATOR_SCALED_MFMA(name, side, k)                                                         \
-  template <class A, class B, class C>                                                                       \
-  C __builtin_amdgcn_##name(A a, B b, C c, int a_format, int b_format, int a_byte, int a_scales, int b_byte, \
-                            int b_scales, call_site site = call_site::here()) {                              \
-    MFMAFRAG_EMULATOR_INSTRUCTION(name, gfx950, e4m3, e4m3, f32, f32, side, side, k, 1, false, true);        \
-    request.a.format = selected_format(a_format);                                                            \
-    request.b.format = selected_format(b_format);                                                            \
-    request.a.scales = selected_scale(a_scales, a_byte);                                                     \
-    request.b.scales = selected_scale(b_scales, b_byte);                                                     \
-    request.a.scales.constant_zero = request.b.scales.constant_zero = a_scales == 0 && b_scales == 0;        \
-    return issue<instruction, C>(request, a, b, c, site);                                                    \
+// A and B always take eight registers, of which the narrower formats use the first six or four.
+#define MFMAFRAG_EMULATOR_SCALED_MFMA(name, side, k)                                                       \
+  template <class A, class B, class C>                                                                     \
+  C __builtin_amdgcn_##name(A a, B b, C c, int a_format, int b_format, int a_byte, scale_operand a_scales, \
+                            int b_byte, scale_operand b_scales, call_site site = call_site::here()) {      \
+    MFMAFRAG_EMULATOR_INSTRUCTION(name, gfx950, e4m3, e4m3, f32, f32, side, side, k, 1, false, true);      \
+    request.a.format = selected_format(a_format);                                                          \
+    request.b.format = selected_format(b_format);                                                          \
+    set_mfma_scales(request, a_byte, a_scales, b_byte, b_scales);                                          \
+    return issue<instruction, C>(request, a, b, c, site);                                                  \
   }
 
 MFMAFRAG_EMULATOR_SCALED_MFMA(mfma_scale_f32_16x16x128_f8f6f4, 16, 128)

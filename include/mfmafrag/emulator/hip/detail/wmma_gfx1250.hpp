@@ -18,11 +18,11 @@ inline void refuse_negation(bool requested, const char* name) {
 
 // `lanes` picks the half of the wave that holds the scales. The hardware reads the constant 0 as a scale
 // of 1.
-inline block_scales wmma_scales(int lanes, int format, std::uint64_t codes, int span) {
+inline block_scales wmma_scales(int lanes, int format, scale_operand scales, int span) {
   if (format < 0 || format > 2)
     stop(device.lane, "%d selects no scale format: 0 is E8M0, 1 E5M3 and 2 E4M3", format);
   const number_format* const choices[] = {nullptr, &formats::e5m3, &formats::e4m3};
-  return {codes, span, 16 * (lanes & 1), choices[format], codes == 0};
+  return {scales.codes, scales.constant_zero ? 0 : span, 16 * (lanes & 1), choices[format]};
 }
 
 inline void check_scale_formats(const matrix_request& request) {
@@ -103,24 +103,24 @@ C __builtin_amdgcn_wmma_f32_16x16x128_f8f6f4(int a_format, A a, int b_format, B 
   return issue<instruction, C>(request, a, b, c, site);
 }
 
-#define MFMAFRAG_EMULATOR_SCALED(name, scales_type, span)                                                \
+#define MFMAFRAG_EMULATOR_SCALED(name, span)                                                             \
   template <class A, class B, class C>                                                                   \
   C __builtin_amdgcn_##name(int a_format, A a, int b_format, B b, int c_modifier, C c, int a_lanes,      \
-                            int a_scale_format, scales_type a_scales, int b_lanes, int b_scale_format,   \
-                            scales_type b_scales, bool /*reuse_a*/, bool /*reuse_b*/,                    \
+                            int a_scale_format, scale_operand a_scales, int b_lanes, int b_scale_format, \
+                            scale_operand b_scales, bool /*reuse_a*/, bool /*reuse_b*/,                  \
                             call_site site = call_site::here()) {                                        \
     MFMAFRAG_EMULATOR_INSTRUCTION(name, gfx1250, e4m3, e4m3, f32, f32, 16, 16, 128, 1, false, true);     \
     request.a.format = selected_format(a_format);                                                        \
     request.b.format = selected_format(b_format);                                                        \
-    request.a.scales = wmma_scales(a_lanes, a_scale_format, static_cast<std::uint64_t>(a_scales), span); \
-    request.b.scales = wmma_scales(b_lanes, b_scale_format, static_cast<std::uint64_t>(b_scales), span); \
+    request.a.scales = wmma_scales(a_lanes, a_scale_format, a_scales, span);                             \
+    request.b.scales = wmma_scales(b_lanes, b_scale_format, b_scales, span);                             \
     check_scale_formats(request);                                                                        \
     set_c_modifier(request, c_modifier);                                                                 \
     return issue<instruction, C>(request, a, b, c, site);                                                \
   }
 
-MFMAFRAG_EMULATOR_SCALED(wmma_scale_f32_16x16x128_f8f6f4, int, 32)
-MFMAFRAG_EMULATOR_SCALED(wmma_scale16_f32_16x16x128_f8f6f4, std::int64_t, 16)
+MFMAFRAG_EMULATOR_SCALED(wmma_scale_f32_16x16x128_f8f6f4, 32)
+MFMAFRAG_EMULATOR_SCALED(wmma_scale16_f32_16x16x128_f8f6f4, 16)
 #undef MFMAFRAG_EMULATOR_SCALED
 
 template <class A, class B, class C>
@@ -132,21 +132,21 @@ C __builtin_amdgcn_wmma_f32_32x16x128_f4(A a, B b, int c_modifier, C c, call_sit
 }
 
 // The scales of A's 32 rows fill the wave, which leaves no half to pick.
-#define MFMAFRAG_EMULATOR_SCALED_FP4(name, scales_type, span)                                            \
-  template <class A, class B, class C>                                                                   \
-  C __builtin_amdgcn_##name(A a, B b, int c_modifier, C c, int /*a_lanes*/, int a_scale_format,          \
-                            scales_type a_scales, int b_lanes, int b_scale_format, scales_type b_scales, \
-                            bool /*reuse_a*/, bool /*reuse_b*/, call_site site = call_site::here()) {    \
-    MFMAFRAG_EMULATOR_INSTRUCTION(name, gfx1250, e2m1, e2m1, f32, f32, 32, 16, 128, 1, false, true);     \
-    request.a.scales = wmma_scales(0, a_scale_format, static_cast<std::uint64_t>(a_scales), span);       \
-    request.b.scales = wmma_scales(b_lanes, b_scale_format, static_cast<std::uint64_t>(b_scales), span); \
-    check_scale_formats(request);                                                                        \
-    set_c_modifier(request, c_modifier);                                                                 \
-    return issue<instruction, C>(request, a, b, c, site);                                                \
+#define MFMAFRAG_EMULATOR_SCALED_FP4(name, span)                                                             \
+  template <class A, class B, class C>                                                                       \
+  C __builtin_amdgcn_##name(A a, B b, int c_modifier, C c, int /*a_lanes*/, int a_scale_format,              \
+                            scale_operand a_scales, int b_lanes, int b_scale_format, scale_operand b_scales, \
+                            bool /*reuse_a*/, bool /*reuse_b*/, call_site site = call_site::here()) {        \
+    MFMAFRAG_EMULATOR_INSTRUCTION(name, gfx1250, e2m1, e2m1, f32, f32, 32, 16, 128, 1, false, true);         \
+    request.a.scales = wmma_scales(0, a_scale_format, a_scales, span);                                       \
+    request.b.scales = wmma_scales(b_lanes, b_scale_format, b_scales, span);                                 \
+    check_scale_formats(request);                                                                            \
+    set_c_modifier(request, c_modifier);                                                                     \
+    return issue<instruction, C>(request, a, b, c, site);                                                    \
   }
 
-MFMAFRAG_EMULATOR_SCALED_FP4(wmma_scale_f32_32x16x128_f4, int, 32)
-MFMAFRAG_EMULATOR_SCALED_FP4(wmma_scale16_f32_32x16x128_f4, std::int64_t, 16)
+MFMAFRAG_EMULATOR_SCALED_FP4(wmma_scale_f32_32x16x128_f4, 32)
+MFMAFRAG_EMULATOR_SCALED_FP4(wmma_scale16_f32_32x16x128_f4, 16)
 #undef MFMAFRAG_EMULATOR_SCALED_FP4
 
 }  // namespace global
