@@ -112,6 +112,7 @@ TEST_CASE("a copy fills a tile that is adjacent along K") {
   check_copies<a_fragment<float16_t, row_major, 32, 32>, 64, 64>();
   check_copies<b_fragment<float16_t, col_major, 16, 16>, 16, 16, 2>();  // Fewer chunks than threads.
   check_copies<b_fragment<float16_t, col_major, 48, 16>, 80, 96>();
+  check_copies<b_fragment<float16_t, col_major, 16, 48>, 48, 32>();
 }
 
 TEST_CASE("a copy fills a tile that is strided along K") {
@@ -119,6 +120,23 @@ TEST_CASE("a copy fills a tile that is strided along K") {
   check_copies<a_fragment<float16_t, col_major, 32, 32, fragment_scheduler::plain_tiles>, 96, 64>();
   check_copies<a_fragment<int8_t, col_major, 32, 32, fragment_scheduler::plain_tiles>, 64, 32>();
   check_copies<b_fragment<float, row_major, 32, 16>, 16, 64, 4>();
+}
+
+TEST_CASE("on every target, a load from LDS addresses just the fragment's elements") {
+  using namespace detail;
+  for (const char* name : {"sm_80", "gfx950", "gfx1250"}) {
+    for (int index = 0; index < 6 * 6 * 8; ++index) {
+      const int height = 16 + index % 6 * 16, width = 16 + index / 6 % 6 * 16, choice = index / 36;
+      const int bytes = 1 + choice % 2;
+      const operand_role role = choice / 2 % 2 == 0 ? operand_role::a : operand_role::b;
+      layout map = fragment_layout(find_target(name), {role, height, width, bytes, arrangement::plain_tiles});
+      if (choice / 4 == 1) map = map.transposed();
+      const layout addresses = shared_access(find_target(name), map, bytes).addresses;
+      CAPTURE(name, height, width, choice);
+      REQUIRE(addresses.extent(axis::row) == map.extent(axis::row));
+      REQUIRE(addresses.extent(axis::col) == map.extent(axis::col));
+    }
+  }
 }
 
 TEST_CASE("a fragment of another kind stores to a tile") {

@@ -27,26 +27,23 @@ namespace detail {
 MFMAFRAG_CONSTEXPR tile_sizes tuned_sizes(instruction_set isa, number_format format) {
   const int line = 128 * 8 / bits_of(format);  // The elements in a cache line.
   const bool is_double = format == number_format::f64;
-  if (is_mfma(isa) && !(is_double && isa == instruction_set::cdna1)) {
-    // Two waves a SIMD, each with 128 registers of sums. Before gfx950 this is all the LDS there is.
-    const int k = isa == instruction_set::cdna4 && bits_of(format) <= 16 ? line : line / 2;
-    const bool smaller_tile =
-        is_double || isa == instruction_set::cdna1;  // gfx908's operands have 128 at most.
-    return smaller_tile ? tile_sizes{256, 128, k, 64, 64, 2} : tile_sizes{256, 256, k, 128, 64, 2};
-  }
   if (is_nvidia(isa) && format != number_format::f32) {  // 96 KiB, which the smallest chips have too.
-    return is_double ? tile_sizes{128, 128, line, 64, 32, 3} : tile_sizes{128, 256, line, 64, 64, 2};
+    if (is_double) return {128, 64, line, 32, 32, 4};
+    if (bits_of(format) == 8) return {128, 128, line, 64, 32, 3};  // A packed copy needs registers.
+    return {128, 256, line, 64, 64, 2};
   }
-  if (isa <= instruction_set::portable || bits_of(format) > 16) {
-    return {64, 64, line / 2, 32, 32, 2};  // The product is made in software.
+  if (is_mfma(isa) && isa != instruction_set::cdna1) {
+    // Two waves a SIMD, each with 128 registers of sums. Before gfx950 this takes all the LDS there is.
+    const int k = isa == instruction_set::cdna4 && bits_of(format) <= 16 ? line : line / 2;
+    return is_double ? tile_sizes{256, 128, k, 64, 64, 2} : tile_sizes{256, 256, k, 128, 64, 2};
   }
-  // gfx11's operands take twice the registers, so more waves share the copying.
-  return {isa == instruction_set::rdna3 ? 256 : 128,
-          128,
-          isa == instruction_set::gfx1250 ? line : line / 2,
-          64,
-          64,
-          2};
+  const bool in_software =
+      isa <= instruction_set::portable || (is_mfma(isa) ? is_double : bits_of(format) > 16);
+  if (in_software) return {64, 64, line / 2, 32, 32, 2};
+  if (isa == instruction_set::rdna4) return {128, 128, line / 2, 64, 64, 2};
+  if (isa == instruction_set::gfx1250) return {128, 128, line, 64, 64, 2};
+  return {256, 128, line / 2,
+          64,  64,  2};  // gfx908 and gfx11 are short of registers, so more waves share a copy.
 }
 
 /// The depth of the fragments that a stage is read as: the least that fills an instruction and loads 16 bytes
