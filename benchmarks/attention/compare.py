@@ -4,13 +4,14 @@ import argparse
 import itertools
 from collections.abc import Callable
 from functools import partial
+from math import ceil
 from statistics import median
 
 import torch  # type: ignore[import-not-found, unused-ignore]
 from mfmafrag_attention import attention  # type: ignore[import-not-found, unused-ignore]
 from torch.nn.attention import SDPBackend, sdpa_kernel  # type: ignore[import-not-found, unused-ignore]
 
-ROUNDS, LAUNCHES = 9, 10
+ROUNDS, WARM_UP, TIMED = 3, 0.1, 0.1  # The last two are seconds.
 Call = Callable[[], torch.Tensor]
 
 
@@ -19,15 +20,22 @@ def on_backend(backend: SDPBackend, inputs: torch.Tensor, causal: bool) -> torch
         return torch.nn.functional.scaled_dot_product_attention(*inputs, is_causal=causal)
 
 
-def seconds(call: Call) -> float:
+def mean_seconds(call: Call, untimed: int, timed: int) -> float:
     start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-    call()  # Keeps the GPU busy while the timed launches are queued.
+    for _ in range(untimed):
+        call()
     start.record()
-    for _ in range(LAUNCHES):
+    for _ in range(timed):
         call()
     stop.record()
     stop.synchronize()
-    return float(start.elapsed_time(stop)) / 1e3 / LAUNCHES
+    return float(start.elapsed_time(stop)) / 1e3 / timed
+
+
+def seconds(call: Call) -> float:
+    """At the power limit, the clock needs the warm-up to settle at what this kernel can sustain."""
+    estimate = mean_seconds(call, 1, 2)
+    return mean_seconds(call, ceil(WARM_UP / estimate), ceil(TIMED / estimate))
 
 
 def check(name: str, call: Call, inputs: torch.Tensor, causal: bool) -> None:
@@ -39,9 +47,9 @@ def check(name: str, call: Call, inputs: torch.Tensor, causal: bool) -> None:
 
 
 def teraflops(inputs: torch.Tensor, causal: bool) -> dict[str, float]:
-    """The contenders take turns, so that all meet the same clocks and temperature."""
+    """The contenders take turns, so that all meet the same temperature."""
     calls: dict[str, Call] = {
-        "mfmafrag": partial(attention, *inputs, causal),
+        "mfmafrag": partial(attention, inputs[0], inputs[1], inputs[2], causal),
         "flash": partial(on_backend, SDPBackend.FLASH_ATTENTION, inputs, causal),
     }
     if not torch.version.hip:

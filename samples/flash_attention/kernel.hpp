@@ -17,15 +17,25 @@ using namespace mfmafrag;
 
 constexpr int block_queries = 128;
 
-/// A wave takes 32 queries, or 16 on AMD's 32-lane waves, whose registers would not hold more.
-__host__ __device__ constexpr int waves_on(target gpu) {
-  return gpu.wave_size == 64 || gpu.isa >= instruction_set::sm80 ? 4 : 8;
+/// How a target's registers and LDS are spent.
+struct plan {
+  int waves;       ///< Each takes 32 queries, or 16 where AMD's 32 lanes would not hold more.
+  int step_keys;   ///< Whose scores are in registers at once.
+  int stage_keys;  ///< That are copied to LDS at once.
+  bool q_in_lds;   ///< Q has no room in registers beside the output.
+};
+
+__host__ __device__ constexpr plan plan_for(target gpu, int head_size) {
+  const bool nvidia = gpu.isa >= instruction_set::sm80;
+  const int step_keys = 4096 / head_size;
+  return {nvidia || gpu.wave_size == 64 ? 4 : 8, step_keys, nvidia ? 64 : step_keys,
+          nvidia && head_size > 64};
 }
 
-constexpr int waves = waves_on(current_target());
-constexpr int threads = waves * current_target().wave_size;
-constexpr int rows = block_queries / waves;
+constexpr int lanes = current_target().wave_size, waves = plan_for(current_target(), 64).waves;
+constexpr int threads = lanes * waves, rows = block_queries / waves;
 
+/// The scores become the A of the product with V.
 template <class Use, int N, int K, class T, class Layout = row_major>
 using tile = fragment<Use, rows, N, K, T, Layout, fragment_scheduler::chained_as_a>;
 
@@ -39,21 +49,39 @@ __device__ auto address(const tensor& in, int batch, int head, std::int64_t toke
 template <class T, int HeadSize>
 __global__ void __launch_bounds__(threads, 2) forward(problem p) {
   // A head is taken in parts, so that little of K and V is in registers at once.
-  constexpr int step = 4096 / HeadSize, part = 32, parts = HeadSize / part;
+  constexpr plan tuned = plan_for(current_target(), HeadSize);
+  constexpr int step = tuned.step_keys, stage = tuned.stage_keys, part = 32, parts = HeadSize / part;
   using q_part = tile<matrix_a, step, part, T>;
   using k_part = tile<matrix_b, step, part, T, col_major>;
   using v_part = tile<matrix_b, part, step, T>;
   using score_tile = tile<accumulator, step, part, float>;
-  __shared__ shared_tile<k_part, HeadSize, step> k_tiles[2];
-  __shared__ shared_tile<v_part, step, HeadSize> v_tiles[2];
+  HIP_DYNAMIC_SHARED(uint4, lds)
+  auto* k_tiles = reinterpret_cast<shared_tile<k_part, HeadSize, stage>*>(lds);
+  auto* v_tiles = reinterpret_cast<shared_tile<v_part, stage, HeadSize>*>(k_tiles + 2);
+  auto* q_tiles = reinterpret_cast<shared_tile<q_part, rows, HeadSize>*>(v_tiles + 2);
 
-  // Later queries see more keys when causal, so their blocks go first.
-  const int batch = blockIdx.z, head = blockIdx.y, kv_head = head / (p.heads / p.kv_heads);
-  const int block_row = (gridDim.x - 1 - blockIdx.x) * block_queries;
+  const int index = blockIdx.z * gridDim.x + blockIdx.x;
+  const int batch = index / p.heads, head = index % p.heads, kv_head = head / (p.heads / p.kv_heads);
+  if (batch >= p.batch) return;
+  const int block_row = (gridDim.y - 1 - blockIdx.y) * block_queries;
   const int first_row = block_row + threadIdx.y * rows;
   const int seen_by_any = p.causal ? min(p.keys, block_row + block_queries) : p.keys;
   const int seen_by_all = p.causal ? min(p.keys, block_row + 1) : p.keys;
-  const bounds own_rows(p.queries - first_row, part);
+  const bounds own_rows(p.queries - first_row, HeadSize);
+
+  q_part q[parts];
+  if constexpr (tuned.q_in_lds) {
+    for (int wave = 0; wave < waves; ++wave) {
+      const int row = block_row + wave * rows;
+      finish_copies(start_copy<threads>(q_tiles[wave], address<T>(p.q, batch, head, row), p.q.token_stride,
+                                        bounds(p.queries - row, HeadSize)));
+    }
+  } else {
+#pragma unroll
+    for (int i = 0; i < parts; ++i) {
+      load_matrix_sync(q[i], address<T>(p.q, batch, head, first_row, i * part), p.q.token_stride, own_rows);
+    }
+  }
 
   pipeline<2> stages;
   const auto copy_k = [&](int key) {
@@ -66,63 +94,62 @@ __global__ void __launch_bounds__(threads, 2) forward(problem p) {
   };
   stages.submit(copy_k(0), copy_v(0));
 
-  q_part q[parts];
-#pragma unroll
-  for (int i = 0; i < parts; ++i) {
-    load_matrix_sync(q[i], address<T>(p.q, batch, head, first_row, i * part), p.q.token_stride, own_rows);
-  }
-
-  // A key's weight is 2^(scale * score - shift). `out` and `total` sum the weighted values and the weights.
+  // A key's weight is 2^(scale * score - shift). The matrix cores sum the weights too, as a product with
+  // ones.
   const float scale = p.scale * 1.44269504F;
-  tile<accumulator, part, step, float> out[parts] = {};
-  partial_per_row<score_tile> total = {};
-  per_row<score_tile> shift;
-  fill_fragment(shift, -3e38F);  // Finite, so that a score of minus infinity gives 0 and not NaN.
   const auto exponent = [=](float score, float by) { return fmaf(score, scale, -by); };
   const auto greater = [](float a, float b) { return fmaxf(a, b); };
+  tile<accumulator, part, step, float> out[parts] = {};
+  tile<accumulator, 1, step, float> total = {};
+  tile<matrix_b, 1, step, T> ones;
+  per_row<score_tile> shift;
+  fill_fragment(ones, 1);
+  fill_fragment(shift, -3e38F);  // Finite, so that a score of minus infinity gives 0 and not NaN.
 
-  for (int key = 0; key < seen_by_any; key += step) {
+  for (int first_key = 0; first_key < seen_by_any; first_key += stage) {
     const int ready = stages.wait();
-    const auto next_k = copy_k(key + step);
-    const auto next_v = copy_v(key + step);
-
-    score_tile scores = {};
+    const auto next_k = copy_k(first_key + stage);
+    const auto next_v = copy_v(first_key + stage);
+#pragma unroll 1  // Two steps at once would spill.
+    for (int j = 0; j < stage / step; ++j) {
+      const int key = first_key + j * step;
+      score_tile scores = {};
 #pragma unroll
-    for (int i = 0; i < parts; ++i) {
-      k_part k;
-      load_matrix_sync(k, k_tiles[ready], i, 0);
-      mma_sync(scores, q[i], k, scores);
-    }
-    if (key + step > seen_by_all) {
-      const auto last_seen = map_with_coordinates(
-          [&](float, int row, int) { return min(p.causal ? first_row + row : p.keys, p.keys - 1) - key; },
-          shift);
-      scores = map_with_coordinates(
-          [](float score, int last, int, int col) { return col <= last ? score : -INFINITY; }, scores,
-          last_seen);
-    }
+      for (int i = 0; i < parts; ++i) {
+        k_part k;
+        load_matrix_sync(k, k_tiles[ready], i, j);
+        if constexpr (tuned.q_in_lds) load_matrix_sync(q[i], q_tiles[threadIdx.y], 0, i);
+        mma_sync(scores, q[i], k, scores);
+      }
+      if (key + step > seen_by_all) {
+        const auto last_col = [&](float, int row, int) {
+          return min(p.causal ? first_row + row : p.keys, p.keys - 1) - key;
+        };
+        const auto mask = [](float score, int last, int, int col) { return col <= last ? score : -INFINITY; };
+        scores = map_with_coordinates(mask, scores, map_with_coordinates(last_col, shift));
+      }
 
-    // Any shift gives the same softmax. So it moves up to the rows' maxima only when a weight would pass
-    // 2^8, and most steps neither exchange maxima between lanes nor rescale.
-    const auto peaks = partial_reduce_rows(scores, -INFINITY, greater);
-    if (any_element([&](float peak, float by) { return exponent(peak, by) > 8; }, peaks, shift)) {
-      const auto raised = map_elements(greater, row_max(peaks) * scale, shift);
-      const auto decay = map_elements([](float x) { return fast_exp2(x); }, shift - raised);
-      shift = raised;
-      total *= decay;
+      // Any shift gives the same softmax. So it moves up to the rows' maxima only when a weight would pass
+      // 2^8, and most steps neither exchange maxima between lanes nor rescale.
+      const auto peaks = partial_reduce_rows(scores, -INFINITY, greater);
+      if (any_element([&](float peak, float by) { return exponent(peak, by) > 8; }, peaks, shift)) {
+        const auto raised = map_elements(greater, row_max(peaks) * scale, shift);
+        const auto decay = map_elements([](float x) { return fast_exp2(x); }, shift - raised);
+        shift = raised;
+        total *= decay;
 #pragma unroll
-      for (auto& sums : out) sums *= decay;
-    }
-    const auto weights =
-        map_elements([&](float score, float by) { return fast_exp2(exponent(score, by)); }, scores, shift);
-    total += partial_reduce_rows(weights, 0.0F, [](float a, float b) { return a + b; });
+        for (auto& sums : out) sums *= decay;
+      }
 
-    const auto narrow_weights = apply_fragment<tile<matrix_a, part, step, T>>(weights);
+      const auto weigh = [&](float score, float by) { return fast_exp2(exponent(score, by)); };
+      const auto weights = apply_fragment<tile<matrix_a, part, step, T>>(map_elements(weigh, scores, shift));
+      mma_sync(total, weights, ones, total);
 #pragma unroll
-    for (int i = 0; i < parts; ++i) {
-      v_part v;
-      load_matrix_sync(v, v_tiles[ready], 0, i);
-      mma_sync(out[i], narrow_weights, v, out[i]);
+      for (int i = 0; i < parts; ++i) {
+        v_part v;
+        load_matrix_sync(v, v_tiles[ready], j, i);
+        mma_sync(out[i], weights, v, out[i]);
+      }
     }
     stages.submit(next_k, next_v);
   }
@@ -131,20 +158,19 @@ __global__ void __launch_bounds__(threads, 2) forward(problem p) {
   const auto inverse = map_elements([](float sum) { return sum == 0 ? 0 : 1 / sum; }, row_sum(total));
 #pragma unroll
   for (int i = 0; i < parts; ++i) {
-    store_matrix_sync(address<T>(p.out, batch, head, first_row, i * part), out[i] * inverse,
-                      p.out.token_stride, own_rows);
+    if constexpr (tuned.q_in_lds) {
+      store_matrix_sync(q_tiles[threadIdx.y], apply_fragment<q_part>(out[i] * inverse), 0, i);
+    } else {
+      store_matrix_sync(address<T>(p.out, batch, head, first_row, i * part), out[i] * inverse,
+                        p.out.token_stride, own_rows);
+    }
   }
-}
-
-/// Starts the kernel. Returns null, or else what is wrong.
-template <class T, int HeadSize>
-const char* launch(const problem& p, target gpu, hipStream_t stream) {
-  if (const char* fault = fault_in(p, HeadSize)) return fault;
-  if (p.batch == 0 || p.heads == 0 || p.queries == 0) return nullptr;
-  const dim3 grid((p.queries - 1) / block_queries + 1, p.heads, p.batch), block(gpu.wave_size, waves_on(gpu));
-  hipLaunchKernelGGL(HIP_KERNEL_NAME(forward<T, HeadSize>), grid, block, 0, stream, p);
-  const hipError_t status = hipGetLastError();
-  return status == hipSuccess ? nullptr : hipGetErrorString(status);
+  if constexpr (tuned.q_in_lds) {  // From Q's place in LDS, the output leaves in whole cache lines.
+    fragment<matrix_a, rows, 1, HeadSize, T, row_major, fragment_scheduler::coop_row_major_2d<lanes, 1>>
+        lines;
+    load_matrix_sync(lines, q_tiles[threadIdx.y], 0, 0);
+    store_matrix_sync(address<T>(p.out, batch, head, first_row), lines, p.out.token_stride, own_rows);
+  }
 }
 
 }  // namespace attention

@@ -3,7 +3,7 @@
 
 #include <support/device_matrix.hpp>
 
-#include "kernel.hpp"
+#include "launch.hpp"
 #include "reference.hpp"
 
 int main() {

@@ -12,15 +12,15 @@
 
 namespace {
 
-/// Sizes too large for an int stay too large for the kernel, which refuses them.
-int size_of(const at::Tensor& in, int axis) {
-  return static_cast<int>(std::min<int64_t>(in.size(axis), INT_MAX));
-}
+/// What is too large for an int stays too large for the kernel, which refuses it.
+int saturated(int64_t count) { return static_cast<int>(std::min<int64_t>(count, INT_MAX)); }
+
+int size_of(const at::Tensor& in, int axis) { return saturated(in.size(axis)); }
 
 /// PyTorch leaves the stride of an axis of one element arbitrary.
 attention::tensor describe(const at::Tensor& in) {
   const auto stride = [&](int axis) { return in.size(axis) > 1 ? in.stride(axis) : in.size(3); };
-  return {in.data_ptr(), stride(0), stride(1), stride(2)};
+  return {in.data_ptr(), stride(0), stride(1), static_cast<unsigned>(saturated(stride(2)))};
 }
 
 /// The tensor itself if the kernel can address it, and else a copy.

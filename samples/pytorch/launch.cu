@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "../flash_attention/kernel.hpp"
+#include "../flash_attention/launch.hpp"
 
 namespace attention {
 

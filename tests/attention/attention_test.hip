@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include <samples/flash_attention/kernel.hpp>
+#include <samples/flash_attention/launch.hpp>
 #include <samples/flash_attention/reference.hpp>
 #include <support/test.hpp>
 
@@ -67,7 +67,7 @@ void check(const shape& s, void (*adjust)(inputs&) = nullptr) {
   const support::device_matrix<T> out(q.rows(), q.columns(), support::fenced(by_rows, 32));
   const auto heads = [&](const support::device_matrix<T>& all) {
     return attention::tensor{all.data(), all.rows() / s.batch * all.leading_dimension(), Size,
-                             all.leading_dimension()};
+                             static_cast<unsigned>(all.leading_dimension())};
   };
   const attention::problem problem = {heads(q),   heads(k),  heads(v), heads(out), s.batch, s.heads,
                                       s.kv_heads, s.queries, s.keys,   scale,      s.causal};
@@ -107,7 +107,7 @@ TEST_CASE("attention takes any lengths") {
 }
 
 TEST_CASE("groups of query heads share their keys and values") {
-  check<float16_t, 64>({5, 33, false, 2, 4, 2});
+  check<float16_t, 64>({5, 33, false, 3, 6, 2});
 }
 
 TEST_CASE("scores far beyond the range of the weights are rescaled") {
@@ -128,8 +128,9 @@ TEST_CASE("a problem that the kernel cannot take is refused with the reason") {
     return std::string(fault == nullptr ? "" : fault);
   };
   CHECK(fault_after([](attention::problem&) {}) == "");
-  CHECK(fault_after([](attention::problem& p) { p.keys = -1; }).find("negative") != std::string::npos);
-  CHECK(fault_after([](attention::problem& p) { p.batch = 65536; }).find("limited") != std::string::npos);
+  CHECK(fault_after([](attention::problem& p) { p.queries = -1; }).find("negative") != std::string::npos);
+  CHECK(fault_after([](attention::problem& p) { p.keys = 0; }).find("one key") != std::string::npos);
+  CHECK(fault_after([](attention::problem& p) { p.batch = 1 << 30; }).find("limited") != std::string::npos);
   CHECK(fault_after([](attention::problem& p) { p.kv_heads = 3; }).find("divide") != std::string::npos);
   CHECK(fault_after([](attention::problem& p) { p.scale = 0; }).find("positive") != std::string::npos);
   CHECK(fault_after([](attention::problem& p) { p.v.token_stride = 68; }).find("16 bytes") !=

@@ -50,7 +50,8 @@ class AttentionTest(unittest.TestCase):
 
     def test_other_stream(self) -> None:
         with torch.cuda.stream(torch.cuda.Stream()):
-            self.check(*normal(3, 1, 2, 500, 128), causal=True)
+            q, k, v = normal(3, 1, 2, 500, 128)
+            self.check(q, k, v, causal=True)
 
     def test_no_queries(self) -> None:
         k = normal(1, 2, 5, 64)
