@@ -146,10 +146,13 @@ struct packed_map {
   static constexpr layout value = packed(Map::value, Format::depth, Format::chunk);
 };
 
-template <class Format, int Threads>
+/// Where a lane cannot load a chunk at once it takes a word or two, so that each load touches few cache
+/// lines.
+template <class Format, int Threads, int Widest>
 struct copy_map {
+  static constexpr int run = Format::depth > 1 ? Format::chunk : larger(Widest, 4) / Format::bytes;
   static constexpr layout value = copy_layout(wave_size, larger(Threads / wave_size, 1),
-                                              {Format::height, Format::width}, Format::depth, Format::chunk);
+                                              {Format::height, Format::width}, Format::depth, run);
 };
 
 }  // namespace mfmafrag::detail

@@ -150,7 +150,8 @@ template <class Format, class Map, class Memory>
 inline constexpr bool copies_async = has_async_copy && Memory::alignment >= chunk_bytes &&
                                      Format::depth == 1 && Map::value.lane.size(axis::none) == 1;
 
-template <class T, class Format, int Threads, class Memory, class Map = copy_map<Format, Threads>>
+template <class T, class Format, int Threads, class Memory,
+          class Map = copy_map<Format, Threads, widest_access<Memory>>>
 using copy_for =
     conditional<copies_async<Format, Map, Memory>, async_copy<T, Format, Map>, staged_copy<T, Format, Map>>;
 
