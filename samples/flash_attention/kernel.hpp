@@ -26,10 +26,10 @@ struct plan {
 };
 
 __host__ __device__ constexpr plan plan_for(target gpu, int head_size) {
-  const bool nvidia = gpu.isa >= instruction_set::sm80;
-  const int step_keys = 4096 / head_size;
-  return {nvidia || gpu.wave_size == 64 ? 4 : 8, step_keys, nvidia ? 64 : step_keys,
-          nvidia && head_size > 64};
+  const int keys = 4096 / head_size;
+  if (gpu.isa >= instruction_set::sm80) return {4, keys, 64, head_size > 64};
+  const bool has_duplicates = gpu.isa == instruction_set::rdna3;  // They double the registers of A and B.
+  return {gpu.wave_size == 64 ? 4 : 8, has_duplicates ? keys / 2 : keys, keys, false};
 }
 
 constexpr int lanes = current_target().wave_size, waves = plan_for(current_target(), 64).waves;

@@ -5,6 +5,7 @@ mfmafrag_add_test(reduce_test EMULATE gfx950 gfx1100 EXTENDED_EMULATE ${others} 
 mfmafrag_add_test(parts_test EMULATE gfx942 gfx1100 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx942 gfx1100 CUDA)
 mfmafrag_add_test(bounds_test SANITIZE gfx942 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx942 gfx1100 CUDA)
 mfmafrag_add_test(convert_test EMULATE gfx942 gfx1201 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx950 gfx1201 CUDA)
+mfmafrag_add_test(chain_test HOST SOURCES chain_test.cpp)
 
 set(gpus gfx942 gfx950 gfx1100 gfx1201)
 set(lds_unit "[ \t]ds_")
