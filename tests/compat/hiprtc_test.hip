@@ -24,3 +24,20 @@ TEST_CASE("hipRTC compiles a kernel that includes every header") {
     CHECK(code.find("square_each.kd") != std::string::npos);
   }
 }
+
+TEST_CASE("hipRTC compiles a workgroup's product") {
+  const std::string code = compile(R"(
+    #include <mfmafrag/workgroup.hpp>
+    using namespace mfmafrag;
+    using view = matrix_view<const float16_t, row_major>;
+    using product_type = workgroup_product<view, view, fixed_tiles<32, 32, 32, 16, 16>>;
+    extern "C" __global__ void one_tile(view a, view b, int k, float* d) {
+      __shared__ product_type::storage shared;
+      product_type product;
+      product.multiply(shared, a, b, bounds(32, 32), k);
+      product.for_each_fragment(
+          [&](auto& sums, int row, int col) { store_matrix_sync(d + row * 32 + col, sums, 32, mem_row_major); });
+    })",
+                                   "gfx1201");
+  CHECK(code.find("one_tile.kd") != std::string::npos);
+}
