@@ -4,6 +4,7 @@
 /// Elements are widened to `float`, `double` or a 32-bit integer, whose overflow wraps. The result has the
 /// operands' element type, to which it is converted as by `convert_value`, or the widened type if theirs
 /// differ. A plain value adopts the other operand's type, except that an integer with a float gives `float`.
+/// Integer division is undefined where C++'s is.
 #pragma once
 
 #include "elementwise.hpp"
@@ -14,8 +15,19 @@ namespace detail {
 template <class T>
 using widened = decltype(detail::exact_value(T()));
 
+/// A plain value may have any type that converts to a number. It is an integer if it has a remainder.
+template <class T, class = void>
+inline constexpr bool is_floating = true;
 template <class T>
-inline constexpr bool is_floating = format_of<T> != number_format::none && !is_integer(format_of<T>);
+inline constexpr bool is_floating<T, decltype(void(T() % 1))> =
+    format_of<T> != number_format::none && !is_integer(format_of<T>);
+
+/// `exact_value` makes a `double` of a 64-bit integer, which would then not wrap.
+template <class Wide, class T>
+MFMAFRAG_DEVICE Wide widen(T value) {
+  if constexpr (is_floating<T>) return static_cast<Wide>(detail::exact_value(value));
+  if constexpr (!is_floating<T>) return static_cast<Wide>(value);
+}
 
 template <char Symbol>
 struct arithmetic {
@@ -52,8 +64,8 @@ MFMAFRAG_DEVICE result_of<T, A, B> combine(const A& a, const B& b) {
   using wide = typename arithmetic_types<A, B>::wide;
   return mfmafrag::map_elements(
       [](element_of<A> left, element_of<B> right) {
-        return mfmafrag::convert_value<T>(arithmetic<Symbol>()(
-            static_cast<wide>(detail::exact_value(left)), static_cast<wide>(detail::exact_value(right))));
+        return mfmafrag::convert_value<T>(
+            arithmetic<Symbol>()(detail::widen<wide>(left), detail::widen<wide>(right)));
       },
       a, b);
 }

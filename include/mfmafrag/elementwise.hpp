@@ -4,7 +4,8 @@
 /// An operand is a fragment, a vector or a plain value. The first fragment, or else the first vector, gives
 /// the shape. Other fragments need the same rows and columns, and vectors and plain values are repeated to
 /// fill them. Elements move between lanes only for an operand of another use or scheduler, or for an A or B
-/// whose elements have another size. The function is never called for padding.
+/// whose elements have another size. The function is never called for padding. A map calls it for each of
+/// gfx11's duplicates too, and they must get the same value.
 #pragma once
 
 #include "coordinates.hpp"
@@ -23,7 +24,7 @@ struct operand_traits {
   using element = Operand;
 };
 template <class Fragment>
-struct operand_traits<Fragment, decltype(void(Fragment::k))> {
+struct operand_traits<Fragment, decltype(void(Fragment::k + Fragment::num_elements))> {
   static constexpr operand_kind kind = operand_kind::matrix;
   using element = typename Fragment::element_type;
   template <class T>

@@ -2,7 +2,8 @@
 /// Reducing each row, or each column, of a fragment to one value. Padding and duplicates never count.
 ///
 /// Sums, maxima and minima are `float`, `double` or 32-bit integers, whichever holds the elements. Integer
-/// sums wrap. Maxima and minima pass over NaN, as `fmax` does.
+/// sums wrap. Maxima and minima pass over NaN, as `fmax` does. A vector is a matrix of one row or
+/// column, so `col_max(row_max(frag))` is the greatest of all, which every lane holds as `x[0]`.
 #pragma once
 
 #include "arithmetic.hpp"
@@ -60,9 +61,10 @@ MFMAFRAG_DEVICE T reduce_lanes(T value, Combine combine) {
   }
 }
 
-template <axis Kept, sharing Shared, class Fragment, class T, class Combine>
-MFMAFRAG_DEVICE vector_of<Fragment, Kept, T, Shared> reduce(const Fragment& frag, T identity,
-                                                            Combine combine) {
+template <axis Kept, sharing Shared, class Fragment, class Identity, class Combine>
+MFMAFRAG_DEVICE auto reduce(const Fragment& frag, Identity identity, Combine combine) {
+  // The identity's own type would make integers of a sum that starts at `0`.
+  using T = decltype(combine(identity, widened<element_of<Fragment>>()));
   using map = map_of<Fragment>;
   static_assert(Fragment::schedule_type::waves == 1,
                 "mfmafrag: a reduction needs a fragment that one wave holds; store a cooperative one to LDS "
@@ -74,9 +76,10 @@ MFMAFRAG_DEVICE vector_of<Fragment, Kept, T, Shared> reduce(const Fragment& frag
   vector_of<Fragment, Kept, T, Shared> result = {};
   MFMAFRAG_UNROLL
   for (int i = 0; i < Fragment::num_elements; ++i) {
-    const T value = position(offsets.items[i]).is_padding ? identity : mfmafrag::convert_value<T>(frag.x[i]);
+    const T value = position(offsets.items[i]).is_padding ? mfmafrag::convert_value<T>(identity)
+                                                          : mfmafrag::convert_value<T>(frag.x[i]);
     T& line = result.x[slots.items[i]];
-    line = offsets.items[i].on(other(Kept)) == 0 ? value : static_cast<T>(combine(line, value));
+    line = offsets.items[i].on(other(Kept)) == 0 ? value : combine(line, value);
   }
   if constexpr (Shared == sharing::copies) {
     constexpr int lanes = map::value.lane.mask_of(other(Kept));
@@ -94,18 +97,16 @@ MFMAFRAG_DEVICE auto reduce_by(const Fragment& frag) {
 
 }  // namespace detail
 
-/// The `per_row` of each row's elements, converted to `T` and combined by `combine(T, T)` in any order.
-/// `identity` stands in for padding, and must leave any value unchanged.
-template <class Fragment, class T, class Combine>
-[[nodiscard]] MFMAFRAG_DEVICE per_row<Fragment, T> reduce_rows(const Fragment& frag, T identity,
-                                                               Combine combine) {
+/// The `per_row` of each row's elements, converted to the type that `combine` returns and combined by it in
+/// any order. `identity` stands in for padding, and must leave any value unchanged.
+template <class Fragment, class Identity, class Combine>
+[[nodiscard]] MFMAFRAG_DEVICE auto reduce_rows(const Fragment& frag, Identity identity, Combine combine) {
   return detail::reduce<detail::axis::row, detail::sharing::copies>(frag, identity, combine);
 }
 
 /// As `reduce_rows`, for each column.
-template <class Fragment, class T, class Combine>
-[[nodiscard]] MFMAFRAG_DEVICE per_col<Fragment, T> reduce_cols(const Fragment& frag, T identity,
-                                                               Combine combine) {
+template <class Fragment, class Identity, class Combine>
+[[nodiscard]] MFMAFRAG_DEVICE auto reduce_cols(const Fragment& frag, Identity identity, Combine combine) {
   return detail::reduce<detail::axis::col, detail::sharing::copies>(frag, identity, combine);
 }
 
@@ -157,16 +158,16 @@ template <class Fragment, class T = typename Fragment::element_type>
 using partial_per_col = detail::vector_of<Fragment, detail::axis::col, T, detail::sharing::parts>;
 
 /// The `partial_per_row` that `reduce_rows` would go on to combine.
-template <class Fragment, class T, class Combine>
-[[nodiscard]] MFMAFRAG_DEVICE partial_per_row<Fragment, T> partial_reduce_rows(const Fragment& frag,
-                                                                               T identity, Combine combine) {
+template <class Fragment, class Identity, class Combine>
+[[nodiscard]] MFMAFRAG_DEVICE auto partial_reduce_rows(const Fragment& frag, Identity identity,
+                                                       Combine combine) {
   return detail::reduce<detail::axis::row, detail::sharing::parts>(frag, identity, combine);
 }
 
 /// The `partial_per_col` that `reduce_cols` would go on to combine.
-template <class Fragment, class T, class Combine>
-[[nodiscard]] MFMAFRAG_DEVICE partial_per_col<Fragment, T> partial_reduce_cols(const Fragment& frag,
-                                                                               T identity, Combine combine) {
+template <class Fragment, class Identity, class Combine>
+[[nodiscard]] MFMAFRAG_DEVICE auto partial_reduce_cols(const Fragment& frag, Identity identity,
+                                                       Combine combine) {
   return detail::reduce<detail::axis::col, detail::sharing::parts>(frag, identity, combine);
 }
 

@@ -66,8 +66,7 @@ struct vector_source {
 };
 template <class Vector, axis Kept, class Map, axis Own, sharing Shared>
 struct vector_source<Vector, Kept, vector_use<Map, Own, Shared>> {
-  static_assert(Kept == Own, "mfmafrag: a per_row vector has only rows, and a per_col vector only columns");
-  using type = Map;
+  using type = conditional<Kept == Own, Map, projected_map<Map, Own, Shared>>;
 };
 
 template <class Fragment, axis Kept, class T, sharing Shared = sharing::copies>

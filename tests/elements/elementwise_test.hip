@@ -74,6 +74,18 @@ __global__ void integer_edges(const float* in, float* out) {
   store_matrix_sync(out + 15, load_packed<cases::a<3, 5, std::int8_t>>(in) * 50, 5);
 }
 
+/// A user's number. Its member has a name that fragments have too.
+struct number {
+  float k;
+  __device__ operator float() const { return k; }
+};
+
+__global__ void other_numbers(const float* in, float* out) {
+  const auto frag = load_packed<cases::sum<3, 5, int>>(in);
+  store_matrix_sync(out, frag * 0x100000003LL, 5);
+  store_matrix_sync(out + 15, frag * number{0.5F}, 5);
+}
+
 __global__ void find_each_value(const float* in, float* out) {
   const auto frag = load_packed<cases::a<5, 7, float>>(in);
   for (int wanted = 0; wanted < 40; ++wanted) {
@@ -122,6 +134,12 @@ TEST_CASE("32-bit integers wrap, bytes saturate, and padding is never divided by
     return i < 3 ? std::trunc(100 / (value * value + 1)) / 2 : std::fmin(std::fmax(50 * value, -128), 127);
   };
   CHECK(cases::errors(integer_edges, values, 6, 5, expected) == "");
+}
+
+TEST_CASE("a 64-bit value wraps beside integers, and a user's number keeps its fraction") {
+  const matrix values = cases::integers(3, 5, 4);
+  const auto expected = [&](int i, int j) { return values(i % 3, j) * (i < 3 ? 3 : 0.5); };
+  CHECK(cases::errors(other_numbers, values, 6, 5, expected) == "");
 }
 
 TEST_CASE("any_element tells every lane, and ignores padding") {

@@ -6,7 +6,7 @@ namespace {
 using namespace mfmafrag;
 using support::matrix;
 
-constexpr int reductions = 5;
+constexpr int reductions = 6;
 constexpr double sentinel = -1000;
 
 /// Each reduction's values for the rows, then those for the columns.
@@ -26,18 +26,21 @@ __global__ void reduce_each_way(const float* in, float* out) {
   store(3, reduce_rows(frag, 0, toggle), reduce_cols(frag, 0, toggle));
   store(4, row_sum(partial_reduce_rows(frag, 0.0F, add) * row_max(frag)),
         col_sum(partial_reduce_cols(frag, 0.0F, add) * col_max(frag)));
+  store(5, row_max(frag) * 0.0F + col_sum(row_sum(frag)).x[0],
+        col_max(frag) * 0.0F + row_sum(col_sum(frag)).x[0]);
 }
 
 double reduced(const matrix& values, int reduction, int row) {
-  double sum = 0, most = -HUGE_VAL, least = HUGE_VAL;
+  double sum = 0, all = 0, most = -HUGE_VAL, least = HUGE_VAL;
   int bits = 0;
   for (int j = 0; j < values.columns(); ++j) {
     sum += values(row, j);
+    for (int i = 0; i < values.rows(); ++i) all += values(i, j);
     most = std::fmax(most, values(row, j));
     least = std::fmin(least, values(row, j));
     bits ^= static_cast<int>(values(row, j));
   }
-  const double results[reductions] = {sum, most, least, static_cast<double>(bits), sum * most};
+  const double results[reductions] = {sum, most, least, static_cast<double>(bits), sum * most, all};
   return results[reduction];
 }
 
@@ -62,6 +65,12 @@ __global__ void extremes(const float* in, float* out) {
   store_vector(out, map_elements(shown, row_max(frag)));
   store_vector(out + 6, map_elements(shown, row_min(frag)));
   store_vector(out + 12, map_elements(shown, row_sum(frag)));
+}
+
+__global__ void sum_quarters(const float* in, float* out) {
+  const auto quarters = cases::load_packed<odd>(in);
+  store_vector(out, reduce_rows(quarters, 0, [](float a, float b) { return a + b; }));
+  store_vector(out + 6, reduce_rows(quarters, 0, [](auto a, auto b) { return a + b; }));
 }
 
 /// The input is four values that end with their allocation, and the output has room for five.
@@ -95,6 +104,10 @@ TEST_CASE("infinities and NaN reduce as fmax, fmin and + have them") {
                                  {-HUGE_VAL, HUGE_VAL, sentinel, 1, -HUGE_VAL, 1},
                                  {-HUGE_VAL, HUGE_VAL, sentinel, sentinel, -HUGE_VAL, 21}};
   CHECK(cases::errors(extremes, values, 3, 6, [&](int i, int j) { return expected[i][j]; }) == "");
+}
+
+TEST_CASE("an integer identity does not make a sum of floats an integer") {
+  CHECK(cases::errors(sum_quarters, matrix(6, 21, 0.25), 2, 6, [](int, int) { return 5.25; }) == "");
 }
 
 TEST_CASE("a vector's count limits what is read and written") {
