@@ -62,7 +62,8 @@ struct tile_blocks {
                 "mfmafrag: a shared tile's rows and columns must be multiples of the fragment's");
   static_assert(!device_pass || (!view::padded && view::height % format::depth == 0 &&
                                  (format::depth == 1 || view::width % format::chunk == 0)),
-                "mfmafrag: this fragment is too small or odd for a shared tile; use multiples of 16");
+                "mfmafrag: this fragment is too small or odd for a shared tile; use multiples of 16, or 32 "
+                "for block_32x32, and give a cooperative one an element for each thread");
 
   static MFMAFRAG_DEVICE coordinate corner(int down, int across) {
     check_whole_wave();

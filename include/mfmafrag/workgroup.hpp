@@ -12,7 +12,9 @@ namespace mfmafrag {
 
 /// The tile sizes that suit each target and element type, multiplied by `mma_sync` on every target.
 struct wave_level_tiles {
-  /// The sizes for a target, and the format of A. A type of your own with this member serves too.
+  /// The sizes for a target, and the format of A. A type of your own with this member serves too. It must
+  /// give all NVIDIA targets the same sizes, and all that can run one generic AMD build the same but for `k`
+  /// and `stages`.
   static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu, number_format format) {
     return detail::tuned_sizes(gpu.isa, format);
   }
@@ -103,7 +105,7 @@ struct operand_stream {
 /// The block has `threads` threads, in any shape. All of them make every call, with the same arguments.
 ///
 /// @tparam A, B   matrix_view types.
-/// @tparam Tiles  default_tiles or fixed_tiles.
+/// @tparam Tiles  default_tiles or wave_level_tiles, which are the same here, or fixed_tiles.
 template <class A, class B, class Tiles = default_tiles>
 class workgroup_product {
   using a_element = typename A::element_type;

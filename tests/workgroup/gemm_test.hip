@@ -23,6 +23,13 @@ struct add_position {
   }
 };
 
+struct dequantize {
+  template <class Sums>
+  __device__ auto operator()(const Sums& sums, int /*row*/, int /*col*/, bounds /*part*/) const {
+    return map_elements([](int sum) { return static_cast<float>(sum) / 4; }, sums);
+  }
+};
+
 struct problem {
   int m;
   int n;
@@ -116,6 +123,18 @@ TEST_CASE("a kernel of the user's own adds products") {
   hipLaunchKernelGGL(multiply_twice, dim3(1), dim3(16, wave_size / 4), 0, nullptr,
                      view_of<row_major>(device_a), view_of<row_major>(device_b), 208, device_d.data());
   CHECK(support::mismatches(device_d.to_host(), support::reference_gemm(a, b, {64, 64}, 2)) == "");
+}
+
+TEST_CASE("an epilogue may return a fragment of another type") {
+  support::device_or_skip();
+  const support::matrix a = small_integers(40, 50, 1), b = small_integers(50, 30, 2);
+  const support::device_matrix<int8_t> device_a(a), device_b(b, {support::order::col_major});
+  const support::device_matrix<float> device_d(40, 30);
+  support::check(gemm<fixed_tiles<32, 16, 32, 16, 16>>(40, 30, 50, view_of<row_major>(device_a),
+                                                       view_of<col_major>(device_b),
+                                                       view_of<row_major>(device_d), dequantize())
+                     .error);
+  CHECK(support::mismatches(device_d.to_host(), support::reference_gemm(a, b, {40, 30}, 0.25)) == "");
 }
 
 TEST_CASE("an empty product launches nothing, and an impossible one is refused") {
