@@ -24,9 +24,12 @@ struct operand_traits {
   using element = Operand;
 };
 template <class Fragment>
-struct operand_traits<Fragment, decltype(void(Fragment::k + Fragment::num_elements))> {
+struct operand_traits<Fragment, decltype(void(Fragment::k), void(typename Fragment::schedule_type()))> {
   static constexpr operand_kind kind = operand_kind::matrix;
   using element = typename Fragment::element_type;
+  static_assert(bits_of(format_of<element>) == 8 * sizeof(element),
+                "mfmafrag: packed, scaled and sparse fragments are only multiplied; load the values into a "
+                "fragment of a plain element type to compute with them");
   template <class T>
   using with = fragment<typename Fragment::use_type, Fragment::m, Fragment::n, Fragment::k, T,
                         typename Fragment::layout_type, typename Fragment::schedule_type>;

@@ -101,6 +101,18 @@ __global__ void powers_of_two(const float* in, float* out) {
       16);
 }
 
+/// A result has its operands' element type, or the wider one.
+[[maybe_unused]] __device__ void check_result_types() {
+  using halves = cases::sum<16, 16, float16_t>;
+  using floats = cases::sum<16, 16, float>;
+  using integers = cases::sum<16, 16, int>;
+  static_assert(std::is_same_v<decltype(halves() * 0.5 + halves()), halves>);
+  static_assert(std::is_same_v<decltype(halves() + floats()), floats>);
+  static_assert(std::is_same_v<decltype(integers() * 2L), integers>);
+  static_assert(std::is_same_v<decltype(per_row<integers, float>() * integers()), floats>);
+  static_assert(std::is_same_v<per_row<floats>, per_row<cases::sum<16, 64, float16_t>, float>>);
+}
+
 }  // namespace
 
 TEST_CASE("each element has one owner, at its position, and vectors apply to their rows and columns") {
@@ -114,17 +126,6 @@ TEST_CASE("operands may differ in use and type") {
     return values(64 + i / 16, i % 16) + (values(i, j) + 3) * values(32 + i, j) / 2 + 0.25;
   };
   CHECK(cases::errors(mix_uses, values, 32, 16, expected) == "");
-}
-
-TEST_CASE("a result has its operands' element type, or the wider one") {
-  using halves = cases::sum<16, 16, float16_t>;
-  using floats = cases::sum<16, 16, float>;
-  using integers = cases::sum<16, 16, int>;
-  STATIC_CHECK(std::is_same_v<decltype(halves() * 0.5 + halves()), halves>);
-  STATIC_CHECK(std::is_same_v<decltype(halves() + floats()), floats>);
-  STATIC_CHECK(std::is_same_v<decltype(integers() * 2L), integers>);
-  STATIC_CHECK(std::is_same_v<decltype(per_row<integers, float>() * integers()), floats>);
-  STATIC_CHECK(std::is_same_v<per_row<floats>, per_row<cases::sum<16, 64, float16_t>, float>>);
 }
 
 TEST_CASE("32-bit integers wrap, bytes saturate, and padding is never divided by") {

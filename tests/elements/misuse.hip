@@ -1,5 +1,6 @@
 // Each macro selects a mistake that must not compile.
 #include <mfmafrag/mfmafrag.hpp>
+#include <mfmafrag/packed.hpp>
 
 using namespace mfmafrag;
 
@@ -16,6 +17,8 @@ __global__ void misuse(float* out) {
   store_matrix_sync(out, get_slice<24, 48>(frag, 0, 0), 48, mem_row_major);
 #elif defined(COOPERATIVE_SUM)
   store_vector(out, row_sum(shared()));
+#elif defined(PACKED_OPERAND)
+  frag += fragment<matrix_a, 48, 16, 48, int4_t, row_major>();
 #endif
   store_matrix_sync(out, frag, 48, mem_row_major);
 }
