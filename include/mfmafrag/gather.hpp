@@ -35,15 +35,13 @@ struct gathered_rows {
 /// Loads row `i` from `address_of(i)`. Given `bounds`, the rest is not read, and becomes `outside`.
 template <class Fragment, class AddressOf, class Bounds = detail::unbounded, class Value = int>
 MFMAFRAG_DEVICE void gather_rows(Fragment& frag, AddressOf address_of, Bounds part = {}, Value outside = 0) {
-  detail::load<row_major>(frag, detail::gathered_rows<AddressOf>{address_of}, part,
-                          mfmafrag::convert_value<typename Fragment::element_type>(outside));
+  detail::load<row_major>(frag, detail::gathered_rows<AddressOf>{address_of}, part, outside);
 }
 
 /// Loads column `i` from `address_of(i)`. Given `bounds`, the rest is not read, and becomes `outside`.
 template <class Fragment, class AddressOf, class Bounds = detail::unbounded, class Value = int>
 MFMAFRAG_DEVICE void gather_cols(Fragment& frag, AddressOf address_of, Bounds part = {}, Value outside = 0) {
-  detail::load<col_major>(frag, detail::gathered_rows<AddressOf>{address_of}, part,
-                          mfmafrag::convert_value<typename Fragment::element_type>(outside));
+  detail::load<col_major>(frag, detail::gathered_rows<AddressOf>{address_of}, part, outside);
 }
 
 /// Stores row `i` to `address_of(i)`, within `bounds` if given. The rows must not overlap.

@@ -8,8 +8,8 @@
 /// A wave can load what it has stored at once; other waves need `synchronize_workgroup` first.
 #pragma once
 
-#include "arch/convert.hpp"
 #include "arch/transfer.hpp"
+#include "conversion.hpp"
 #include "fragment.hpp"
 
 namespace mfmafrag {
@@ -113,9 +113,8 @@ MFMAFRAG_DEVICE void check_access(const Memory& memory, coordinate limit, bool s
   }
 }
 
-template <class Layout, class Fragment, class Memory, class Bounds>
-MFMAFRAG_DEVICE void load(Fragment& frag, const Memory& memory, Bounds part,
-                          typename Fragment::element_type outside = {}) {
+template <class Layout, class Fragment, class Memory, class Bounds, class Value = int>
+MFMAFRAG_DEVICE void load(Fragment& frag, const Memory& memory, Bounds part, Value value_outside = 0) {
   using view = oriented<Fragment, Layout>;
   using map = typename view::map;
   using schedule = typename Fragment::schedule_type;
@@ -125,6 +124,8 @@ MFMAFRAG_DEVICE void load(Fragment& frag, const Memory& memory, Bounds part,
   const coordinate limit = view::limit(part);
   detail::check_access(memory, limit, false);
 
+  [[maybe_unused]] const auto outside =
+      mfmafrag::convert_value<typename Fragment::element_type>(value_outside);
   constexpr bool converts = format_of<stored> != format_of<typename Fragment::element_type>;
   const unsigned wave = schedule::wave_index();
   const bool whole = !view::padded && limit == view::limit(unbounded());
@@ -200,32 +201,25 @@ MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, unsigned ld)
 /// Loads a fragment from memory in the given layout.
 template <class Fragment, class Pointer>
 MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, unsigned ld, layout_t layout) {
-  if (layout == mem_row_major) {
-    detail::load<row_major>(frag, detail::lines_at(data, ld), detail::unbounded());
-  } else {
-    detail::load<col_major>(frag, detail::lines_at(data, ld), detail::unbounded());
-  }
+  if (layout == mem_row_major)
+    return detail::load<row_major>(frag, detail::lines_at(data, ld), detail::unbounded());
+  detail::load<col_major>(frag, detail::lines_at(data, ld), detail::unbounded());
 }
 
 /// Loads the part of a fragment that is within bounds. The rest is not read, and becomes `outside`.
 template <class Fragment, class Pointer, class Value = int>
 MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, unsigned ld, bounds part,
                                       Value outside = 0) {
-  detail::load<typename Fragment::layout_type>(
-      frag, detail::lines_at(data, ld), part,
-      mfmafrag::convert_value<typename Fragment::element_type>(outside));
+  detail::load<typename Fragment::layout_type>(frag, detail::lines_at(data, ld), part, outside);
 }
 
 /// Loads the part of a fragment that is within bounds, from memory in the given layout.
 template <class Fragment, class Pointer, class Value = int>
 MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, unsigned ld, layout_t layout, bounds part,
                                       Value outside = 0) {
-  const auto filler = mfmafrag::convert_value<typename Fragment::element_type>(outside);
-  if (layout == mem_row_major) {
-    detail::load<row_major>(frag, detail::lines_at(data, ld), part, filler);
-  } else {
-    detail::load<col_major>(frag, detail::lines_at(data, ld), part, filler);
-  }
+  if (layout == mem_row_major)
+    return detail::load<row_major>(frag, detail::lines_at(data, ld), part, outside);
+  detail::load<col_major>(frag, detail::lines_at(data, ld), part, outside);
 }
 
 /// Stores a fragment to memory in the fragment's layout.
@@ -237,11 +231,9 @@ MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, unsig
 /// Stores a fragment to memory in the given layout.
 template <class Pointer, class Fragment>
 MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, unsigned ld, layout_t layout) {
-  if (layout == mem_row_major) {
-    detail::store<row_major>(detail::lines_at(data, ld), frag, detail::unbounded());
-  } else {
-    detail::store<col_major>(detail::lines_at(data, ld), frag, detail::unbounded());
-  }
+  if (layout == mem_row_major)
+    return detail::store<row_major>(detail::lines_at(data, ld), frag, detail::unbounded());
+  detail::store<col_major>(detail::lines_at(data, ld), frag, detail::unbounded());
 }
 
 /// Stores the part of a fragment that is within bounds.
@@ -254,11 +246,8 @@ MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, unsig
 template <class Pointer, class Fragment>
 MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, unsigned ld, layout_t layout,
                                        bounds part) {
-  if (layout == mem_row_major) {
-    detail::store<row_major>(detail::lines_at(data, ld), frag, part);
-  } else {
-    detail::store<col_major>(detail::lines_at(data, ld), frag, part);
-  }
+  if (layout == mem_row_major) return detail::store<row_major>(detail::lines_at(data, ld), frag, part);
+  detail::store<col_major>(detail::lines_at(data, ld), frag, part);
 }
 
 }  // namespace mfmafrag

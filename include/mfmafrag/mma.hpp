@@ -3,9 +3,9 @@
 #pragma once
 
 #include "arch/checks.hpp"
-#include "arch/convert.hpp"
 #include "arch/multiply.hpp"
 #include "arch/software_multiply.hpp"
+#include "conversion.hpp"
 #include "fragment.hpp"
 
 namespace mfmafrag {

@@ -116,8 +116,7 @@ MFMAFRAG_DEVICE void load_vector(Vector& values, Pointer data) {
 template <class Vector, class Pointer, class Count, class Value = int>
 MFMAFRAG_DEVICE void load_vector(Vector& values, Pointer data, Count count, Value outside = 0) {
   detail::load<typename Vector::layout_type>(values, detail::lines_at(data, 0),
-                                             detail::vector_bounds<Vector>(count),
-                                             mfmafrag::convert_value<typename Vector::element_type>(outside));
+                                             detail::vector_bounds<Vector>(count), outside);
 }
 
 /// Stores a vector, or its first `count` values, to adjacent elements.

@@ -5,8 +5,8 @@
 // step of the next tile it hands one piece to the copy engine, through shared memory that is the warp's own.
 #pragma once
 
-#include "../../../detail/format.hpp"
 #include "../../../detail/layout.hpp"
+#include "../numbers.hpp"
 #include "tensor_copy.hpp"
 
 namespace mfmafrag::detail::hopper {
@@ -36,7 +36,7 @@ class deferred_output {
   MFMAFRAG_DEVICE void hold(const Accumulator& sums, int offset, bool wanted) {
     MFMAFRAG_UNROLL
     for (int i = 0; i < Accumulator::num_elements / 2; ++i) {
-      held_[offset / piece_cols * piece_words + i] = narrow(sums.x[2 * i], sums.x[2 * i + 1]);
+      held_[offset / piece_cols * piece_words + i] = narrow_pair<Format>(sums.x[2 * i], sums.x[2 * i + 1]);
     }
     if (wanted) wanted_cols_ = offset + Accumulator::cols;
   }
@@ -64,16 +64,6 @@ class deferred_output {
  private:
   static constexpr int buffers_used = smaller(piece_buffers, pieces);
   static constexpr int piece_words = piece_bytes / 4 / 32;
-
-  MFMAFRAG_DEVICE static unsigned narrow(float low, float high) {
-    unsigned pair;
-    if constexpr (Format == number_format::f16) {
-      asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-    } else {
-      asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
-    }
-    return pair;
-  }
 
   /// stmatrix writes 16 x 16 elements as four 8 x 8 blocks. Each lane names one line of one block.
   MFMAFRAG_DEVICE void write_piece(unsigned buffer, const unsigned* from) const {

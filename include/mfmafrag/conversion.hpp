@@ -1,14 +1,15 @@
-// Converts a lane's elements to another type, two at a time where the target has an instruction for that.
-// Every route gives what `convert_value` gives, but for the sign and payload of a NaN.
+/// @file
+/// Converts a lane's elements to another type, two at a time where the target has an instruction for that.
+/// Every route gives what `convert_value` gives, but for the sign and payload of a NaN.
 #pragma once
 
-#include "../types.hpp"
-#include "relayout.hpp"
+#include "arch/relayout.hpp"
+#include "types.hpp"
 
 #if defined(__CUDACC__) && !defined(__HIP__)
-#include "nvidia/numbers.hpp"
+#include "arch/nvidia/numbers.hpp"
 #else
-#include "amd/numbers.hpp"
+#include "arch/amd/numbers.hpp"
 #endif
 
 namespace mfmafrag::detail {
