@@ -27,8 +27,7 @@ int main() {
   const support::matrix x = support::random_matrix<float16_t>(m, k, 1);
   const support::matrix w = support::random_matrix<float16_t>(k, n, 2);
   const support::matrix bias = support::random_matrix<float>(1, n, 3);
-  const support::device_matrix<float16_t> device_x(x), device_w(w, {support::order::col_major}),
-      device_y(m, n);
+  const support::device_matrix<float16_t> device_x(x), device_w(w, {support::order::col_major}), device_y(m, n);
   const support::device_matrix<float> device_bias(bias);
 
   const gemm_status status =
@@ -37,8 +36,7 @@ int main() {
            matrix_view<float16_t, row_major>(device_y.data(), n), bias_and_relu{device_bias.data()});
   support::check(status.error);
 
-  support::matrix y =
-      support::reference_gemm(x, w, support::reference_gemm(support::matrix(m, 1, 1), bias, {m, n}));
+  support::matrix y = support::reference_gemm(x, w, support::reference_gemm(support::matrix(m, 1, 1), bias, {m, n}));
   for (double& value : y) value = value > 0 ? value : 0;
   return support::verify(device_y.to_host(), y, {1e-3, 0x1p-10});
 }

@@ -19,9 +19,8 @@ using tile = fragment<Use, rows, N, K, T, Layout, fragment_scheduler::chained_as
 
 // X and Y (tokens x width) are row-major. The weights are column-major, as a PyTorch Linear keeps them.
 // `tokens` and `hidden` may be anything. A block is one wave.
-__global__ void __launch_bounds__(64)
-    fused_mlp(int tokens, int hidden, const float16_t* x, const float16_t* w1, const float* b1,
-              const float16_t* w2, const float* b2, float16_t* y) {
+__global__ void __launch_bounds__(64) fused_mlp(int tokens, int hidden, const float16_t* x, const float16_t* w1,
+                                                const float* b1, const float16_t* w2, const float* b2, float16_t* y) {
   const int row = blockIdx.x * rows;
   tile<matrix_a, part, width, float16_t> input;
   load_matrix_sync(input, aligned_to<16>(x + row * width), width, bounds(tokens - row, width));
@@ -37,8 +36,7 @@ __global__ void __launch_bounds__(64)
     load_vector(bias, b1 + unit, hidden - unit);
 
     mma_sync(sums, input, up, sums);
-    const auto active =
-        map_elements([](float v) { return v / (1 + fast_exp2(-1.442695F * v)); }, sums + bias);
+    const auto active = map_elements([](float v) { return v / (1 + fast_exp2(-1.442695F * v)); }, sums + bias);
     mma_sync(output, apply_fragment<tile<matrix_a, width, part, float16_t>>(active), down, output);
   }
 
@@ -48,8 +46,7 @@ __global__ void __launch_bounds__(64)
 }
 
 // X W + b.
-support::matrix linear(const support::matrix& x, const support::matrix& weights,
-                       const support::matrix& bias) {
+support::matrix linear(const support::matrix& x, const support::matrix& weights, const support::matrix& bias) {
   const support::matrix ones(x.rows(), 1, 1), zeros(x.rows(), weights.columns());
   return support::reference_gemm(x, weights, support::reference_gemm(ones, bias, zeros));
 }

@@ -32,12 +32,10 @@ int main() {
   constexpr int m = 64, n = 48, k = 96;
 
   // Without a GPU the kernel is still compiled, to show that it can be.
-  const std::string architecture =
-      support::why_no_device().empty() ? support::current_device().architecture : "gfx942";
-  const std::string code =
-      support::compile_with_hiprtc(source, architecture,
-                                   {"-std=c++17", "-I" MFMAFRAG_INCLUDE, "-DSIZE_N=" + std::to_string(n),
-                                    "-DSIZE_K=" + std::to_string(k)});
+  const std::string architecture = support::why_no_device().empty() ? support::current_device().architecture : "gfx942";
+  const std::string code = support::compile_with_hiprtc(
+      source, architecture,
+      {"-std=c++17", "-I" MFMAFRAG_INCLUDE, "-DSIZE_N=" + std::to_string(n), "-DSIZE_K=" + std::to_string(k)});
   std::printf("Compiled %zu bytes for %s\n", code.size(), architecture.c_str());
   const int wave_size = support::device_or_exit().wave_size;
 
@@ -53,8 +51,7 @@ int main() {
   void* pointers[] = {device_a.data(), device_b.data(), device_d.data()};
   void* arguments[] = {static_cast<void*>(&pointers[0]), static_cast<void*>(&pointers[1]),
                        static_cast<void*>(&pointers[2])};
-  support::check(
-      hipModuleLaunchKernel(kernel, n / 16, m / 16, 1, wave_size, 1, 1, 0, nullptr, arguments, nullptr));
+  support::check(hipModuleLaunchKernel(kernel, n / 16, m / 16, 1, wave_size, 1, 1, 0, nullptr, arguments, nullptr));
   const support::matrix d = device_d.to_host();
   support::check(hipModuleUnload(module));
   return support::verify(d, support::reference_gemm(a, b, support::matrix(m, n)), {1e-3});

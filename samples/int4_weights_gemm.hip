@@ -17,8 +17,8 @@ constexpr int group = 64;
 // The input (m x k), the scales (k / group x n) and the output (m x n) are row-major, and the weights (k x n)
 // column-major. A block is one wave.
 __global__ void __launch_bounds__(64)
-    int4_weights_gemm(int n, int k, const float16_t* input, packed_pointer<int4_t> weights,
-                      const float16_t* scales, float* output) {
+    int4_weights_gemm(int n, int k, const float16_t* input, packed_pointer<int4_t> weights, const float16_t* scales,
+                      float* output) {
   const int row = blockIdx.y * tile;
   const int column = blockIdx.x * tile;
 
@@ -44,8 +44,7 @@ int main() {
   const support::matrix scales = support::random_matrix<float16_t>(k / group, n, 2, 0.02, 0.2);
   support::matrix codes = support::random_matrix<int>(n, k, 3, -8, 7);  // A row for each column of weights.
   const support::device_matrix<float16_t> device_input(input), device_scales(scales);
-  const support::device_buffer<unsigned char> device_weights(
-      pack<int4_t>(std::vector(codes.begin(), codes.end())));
+  const support::device_buffer<unsigned char> device_weights(pack<int4_t>(std::vector(codes.begin(), codes.end())));
   const support::device_matrix<float> device_output(m, n);
 
   hipLaunchKernelGGL(int4_weights_gemm, dim3(n / tile, m / tile), dim3(wave_size), 0, nullptr, n, k,

@@ -16,8 +16,7 @@ constexpr int tile = 32;
 constexpr int depth = 128;
 
 // A (m x k) and D (m x n) are row-major, and B (k x n) is column-major. A block is one wave.
-__global__ void __launch_bounds__(64)
-    mxfp4_gemm(int n, int k, scaled_pointer<fp4> a, scaled_pointer<fp4> b, float* d) {
+__global__ void __launch_bounds__(64) mxfp4_gemm(int n, int k, scaled_pointer<fp4> a, scaled_pointer<fp4> b, float* d) {
   const int row = blockIdx.y * tile;
   const int column = blockIdx.x * tile;
 
@@ -56,8 +55,8 @@ int main() {
   const scaled_pointer<fp4> device_b = {b_codes.data(), b_scales.data()};
   const support::device_matrix<float> d(m, n);
 
-  hipLaunchKernelGGL(mxfp4_gemm, dim3(n / tile, m / tile), dim3(wave_size), 0, nullptr, n, k, device_a,
-                     device_b, d.data());
+  hipLaunchKernelGGL(mxfp4_gemm, dim3(n / tile, m / tile), dim3(wave_size), 0, nullptr, n, k, device_a, device_b,
+                     d.data());
 
   return support::verify(d.to_host(),
                          support::reference_gemm(a, support::transposed(b_columns), support::matrix(m, n)));

@@ -41,10 +41,8 @@ struct sizes {
 // From the command line: nothing, or M, N and K.
 inline sizes parse_sizes(int argc, char** argv) {
   if (argc == 1) return {};
-  const sizes given =
-      argc == 4 ? sizes{std::stoi(argv[1]), std::stoi(argv[2]), std::stoi(argv[3])} : sizes{0};
-  if (given.m <= 0 || given.n <= 0 || given.k <= 0)
-    throw std::invalid_argument("pass M, N and K, all positive");
+  const sizes given = argc == 4 ? sizes{std::stoi(argv[1]), std::stoi(argv[2]), std::stoi(argv[3])} : sizes{0};
+  if (given.m <= 0 || given.n <= 0 || given.k <= 0) throw std::invalid_argument("pass M, N and K, all positive");
   return given;
 }
 
@@ -66,9 +64,7 @@ constexpr bool is_row_major = std::is_same_v<Layout, row_major>;
 template <class Input, class Output, class LayoutA, class LayoutB, class Scalar>
 bool run(const char* name, sizes size, Scalar alpha, Scalar beta, support::tolerance allowed) {
   constexpr double range = std::is_integral_v<Input> ? 127 : 1;
-  const auto order = [](bool by_rows) {
-    return by_rows ? support::order::row_major : support::order::col_major;
-  };
+  const auto order = [](bool by_rows) { return by_rows ? support::order::row_major : support::order::col_major; };
   const support::matrix a = support::random_matrix<Input>(size.m, size.k, 1, -range, range);
   const support::matrix b = support::random_matrix<Input>(size.k, size.n, 2, -range, range);
   const support::matrix c = support::random_matrix<Output>(size.m, size.n, 3, -range, range);
@@ -85,12 +81,11 @@ bool run(const char* name, sizes size, Scalar alpha, Scalar beta, support::toler
     support::check(gemm(size.m, size.n, size.k, view_a, view_b, view_d, epilogue).error);
   });
 
-  const std::string wrong =
-      support::mismatches(some_rows(device_d.to_host()),
-                          support::reference_gemm(some_rows(a), b, some_rows(c), alpha, beta), allowed);
-  std::printf("%s %c%c %d x %d x %d: %.4g T operations a second, %s%s\n", name,
-              is_row_major<LayoutA> ? 'N' : 'T', is_row_major<LayoutB> ? 'N' : 'T', size.m, size.n, size.k,
-              operations / seconds / 1e12, wrong.empty() ? "PASSED" : "FAILED: ", wrong.c_str());
+  const std::string wrong = support::mismatches(
+      some_rows(device_d.to_host()), support::reference_gemm(some_rows(a), b, some_rows(c), alpha, beta), allowed);
+  std::printf("%s %c%c %d x %d x %d: %.4g T operations a second, %s%s\n", name, is_row_major<LayoutA> ? 'N' : 'T',
+              is_row_major<LayoutB> ? 'N' : 'T', size.m, size.n, size.k, operations / seconds / 1e12,
+              wrong.empty() ? "PASSED" : "FAILED: ", wrong.c_str());
   return wrong.empty();
 }
 

@@ -43,6 +43,5 @@ int main() {
 
   hipLaunchKernelGGL(dgemm, dim3(n / tile, m / tile), dim3(wave_size), 0, nullptr, n, k, device_a.data(),
                      device_b.data(), device_c.data());
-  return support::verify(device_c.to_host(), support::reference_gemm(a, support::transposed(b), c, -1),
-                         {1e-13});
+  return support::verify(device_c.to_host(), support::reference_gemm(a, support::transposed(b), c, -1), {1e-13});
 }

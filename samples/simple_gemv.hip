@@ -35,7 +35,7 @@ int main() {
   const support::device_matrix<bfloat16_t> device_a(a), device_x(x);
   const support::device_matrix<float> device_y(m, 1);
 
-  hipLaunchKernelGGL(gemv, dim3(m / height), dim3(wave_size), 0, nullptr, m, k, device_a.data(),
-                     device_x.data(), device_y.data());
+  hipLaunchKernelGGL(gemv, dim3(m / height), dim3(wave_size), 0, nullptr, m, k, device_a.data(), device_x.data(),
+                     device_y.data());
   return support::verify(device_y.to_host(), support::reference_gemm(a, x, support::matrix(m, 1)), {1e-3});
 }

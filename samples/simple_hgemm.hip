@@ -11,8 +11,8 @@ constexpr int tile = 16;
 
 // A (m x k), C and D (m x n) are row-major, and B (k x n) is column-major. The sizes are multiples of the
 // tile. A block has one wave for each threadIdx.y.
-__global__ void hgemm(int n, int k, float alpha, const float16_t* a, const float16_t* b, float beta,
-                      const float16_t* c, float16_t* d) {
+__global__ void hgemm(int n, int k, float alpha, const float16_t* a, const float16_t* b, float beta, const float16_t* c,
+                      float16_t* d) {
   const int row = blockIdx.y * tile;
   const int column = (blockIdx.x * blockDim.y + threadIdx.y) * tile;
   if (column >= n) return;
@@ -48,8 +48,8 @@ int main() {
   const support::device_matrix<float16_t> device_c(c), device_d(m, n);
 
   const dim3 grid((n / tile + waves - 1) / waves, m / tile);
-  hipLaunchKernelGGL(hgemm, grid, dim3(wave_size, waves), 0, nullptr, n, k, alpha, device_a.data(),
-                     device_b.data(), beta, device_c.data(), device_d.data());
+  hipLaunchKernelGGL(hgemm, grid, dim3(wave_size, waves), 0, nullptr, n, k, alpha, device_a.data(), device_b.data(),
+                     beta, device_c.data(), device_d.data());
 
   // D is rounded to f16's 11 bits.
   return support::verify(device_d.to_host(), support::reference_gemm(a, b, c, alpha, beta), {1e-3, 0x1p-10});

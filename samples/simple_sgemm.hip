@@ -40,8 +40,7 @@ int main() {
   const support::matrix b = support::random_matrix<float>(k, n, 2);
   const support::matrix c = support::random_matrix<float>(m, n, 3);
   const support::placement by_columns = {support::order::col_major};
-  const support::device_matrix<float> device_a(a, by_columns), device_b(b, by_columns),
-      device_c(c, by_columns);
+  const support::device_matrix<float> device_a(a, by_columns), device_b(b, by_columns), device_c(c, by_columns);
 
   const dim3 grid((m + tile - 1) / tile, (n + tile - 1) / tile);
   hipLaunchKernelGGL(sgemm, grid, dim3(wave_size), 0, nullptr, m, n, k, device_a.data(), device_b.data(),

@@ -36,8 +36,7 @@ __global__ void __launch_bounds__(64)
 support::matrix pruned(support::matrix values) {
   for (double* group = values.begin(); group != values.end(); group += 4) {
     double* order[] = {group, group + 1, group + 2, group + 3};
-    std::sort(order, order + 4,
-              [](const double* x, const double* y) { return std::fabs(*x) < std::fabs(*y); });
+    std::sort(order, order + 4, [](const double* x, const double* y) { return std::fabs(*x) < std::fabs(*y); });
     *order[0] = *order[1] = 0;
   }
   return values;

@@ -63,8 +63,7 @@ inline device_info device_or_exit() {
     std::exit(skipped);
   }
   device_info device = current_device();
-  std::printf("Running on %s (%s, waves of %d)\n", device.name.c_str(), device.architecture.c_str(),
-              device.wave_size);
+  std::printf("Running on %s (%s, waves of %d)\n", device.name.c_str(), device.architecture.c_str(), device.wave_size);
   return device;
 }
 

@@ -74,8 +74,7 @@ class untyped_device_matrix {
   }
 
   std::vector<unsigned char> image(const matrix* values) const {
-    std::vector<unsigned char> bytes(offset(rows_ - 1, columns_ - 1) + (1 + where_.after) * type_.size,
-                                     poison);
+    std::vector<unsigned char> bytes(offset(rows_ - 1, columns_ - 1) + (1 + where_.after) * type_.size, poison);
     if (values == nullptr) return bytes;
     for (int i = 0; i < rows_; ++i) {
       for (int j = 0; j < columns_; ++j) type_.write(&bytes[offset(i, j)], (*values)(i, j));

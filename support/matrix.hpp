@@ -58,9 +58,7 @@ class random_numbers {
     return x ^ (x >> 31);
   }
   /// Uniform in [low, high).
-  double real(double low, double high) {
-    return low + (high - low) * static_cast<double>(bits() >> 11) * 0x1p-53;
-  }
+  double real(double low, double high) { return low + (high - low) * static_cast<double>(bits() >> 11) * 0x1p-53; }
   /// Uniform in [low, high].
   std::int64_t integer(std::int64_t low, std::int64_t high) {
     return low + static_cast<std::int64_t>(bits() % static_cast<std::uint64_t>(high - low + 1));
@@ -84,8 +82,7 @@ matrix random_matrix(int rows, int columns, std::uint64_t seed, double low = -1,
   matrix result(rows, columns);
   for (double& value : result) {
     if constexpr (std::is_integral_v<T>) {
-      value = static_cast<double>(
-          random.integer(static_cast<std::int64_t>(low), static_cast<std::int64_t>(high)));
+      value = static_cast<double>(random.integer(static_cast<std::int64_t>(low), static_cast<std::int64_t>(high)));
     } else {
       value = to_double(to_element<T>(random.real(low, high)));
     }

@@ -120,8 +120,7 @@ __global__ void __launch_bounds__(threads)
   auto* ring = reinterpret_cast<stage<LayoutA, LayoutB>*>(memory);
   const int row = blockIdx.y * rows, col = blockIdx.x * cols, steps = k / depth;
   const int warp = threadIdx.x / 32;
-  const int warp_row = warp / (cols / warp_tile) * warp_tile,
-            warp_col = warp % (cols / warp_tile) * warp_tile;
+  const int warp_row = warp / (cols / warp_tile) * warp_tile, warp_col = warp % (cols / warp_tile) * warp_tile;
 
   const auto fetch = [&](int step) {
     if (step < steps) {
@@ -152,8 +151,7 @@ __global__ void __launch_bounds__(threads)
         load_matrix_sync(b_tiles[i], Library::aligned(ready.b.at(inner, warp_col + 16 * i)), ready.b.ld);
       }
 #pragma unroll
-      for (int i = 0; i < count * count; ++i)
-        mma_sync(sums[i], a_tiles[i / count], b_tiles[i % count], sums[i]);
+      for (int i = 0; i < count * count; ++i) mma_sync(sums[i], a_tiles[i / count], b_tiles[i % count], sums[i]);
     }
   }
 

@@ -35,8 +35,7 @@ void simple_table(report& out) {
 }
 
 void tiled_table(report& out) {
-  out.begin_table("tiled",
-                  "one kernel with padded shared tiles on both libraries, and our GEMM kept to mma.sync",
+  out.begin_table("tiled", "one kernel with padded shared tiles on both libraries, and our GEMM kept to mma.sync",
                   long_turns);
   for (const int n : {4096, 8192}) {
     for_each_layout([&](auto a, auto b) {

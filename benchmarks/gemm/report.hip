@@ -90,10 +90,9 @@ void report::add_row(const workload& work, std::vector<contender> contenders) {
 
   const problem& shape = work.shape;
   const char* type = mfmafrag::name_of(shape.format);
-  const std::string layouts =
-      std::string(shape.a_row_major ? "row" : "col") + (shape.b_row_major ? "-row" : "-col");
-  const std::string size = std::to_string(shape.m) + "x" + std::to_string(shape.n) + "x" +
-                           std::to_string(shape.k) + (shape.pad_to > 1 ? " padded" : "");
+  const std::string layouts = std::string(shape.a_row_major ? "row" : "col") + (shape.b_row_major ? "-row" : "-col");
+  const std::string size = std::to_string(shape.m) + "x" + std::to_string(shape.n) + "x" + std::to_string(shape.k) +
+                           (shape.pad_to > 1 ? " padded" : "");
   std::printf("%-5s%-8s%-22s", type, layouts.c_str(), size.c_str());
 
   const std::vector<result> results = compete(work, contenders, turns_);
@@ -108,9 +107,9 @@ void report::add_row(const workload& work, std::vector<contender> contenders) {
       std::printf("%11u WRONG", results[i].wrong_elements);
       all_right_ = false;
     }
-    csv_ << table_ << ',' << type << ',' << layouts << ',' << size << ',' << contenders[i].name << ','
-         << seconds * 1e6 << ',' << tflops << ',' << quartile(ratios, 2) << ',' << quartile(ratios, 1) << ','
-         << quartile(ratios, 3) << ',' << results[i].wrong_elements << std::endl;
+    csv_ << table_ << ',' << type << ',' << layouts << ',' << size << ',' << contenders[i].name << ',' << seconds * 1e6
+         << ',' << tflops << ',' << quartile(ratios, 2) << ',' << quartile(ratios, 1) << ',' << quartile(ratios, 3)
+         << ',' << results[i].wrong_elements << std::endl;
   }
   std::printf("\n");
   std::fflush(stdout);

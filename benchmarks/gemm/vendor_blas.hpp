@@ -38,10 +38,9 @@ inline void vendor_gemm(const problem& shape, const void* a, const void* b, void
   const auto type = shape.format == mfmafrag::number_format::f16 ? BLAS_REAL(16F) : BLAS_REAL(16BF);
   const float one = 1, zero = 0;
   // BLAS is column-major, so it computes the transpose of D.
-  check_blas(BLAS(GemmEx)(handle, operation(shape.b_row_major), operation(shape.a_row_major), shape.n,
-                          shape.m, shape.k, &one, b, type, shape.ldb(), a, type, shape.lda(), &zero, d,
-                          wide ? BLAS_REAL(32F) : type, shape.ldd(), BLAS_CONSTANT(COMPUTE_32F),
-                          BLAS_CONSTANT(GEMM_DEFAULT)));
+  check_blas(BLAS(GemmEx)(handle, operation(shape.b_row_major), operation(shape.a_row_major), shape.n, shape.m, shape.k,
+                          &one, b, type, shape.ldb(), a, type, shape.lda(), &zero, d, wide ? BLAS_REAL(32F) : type,
+                          shape.ldd(), BLAS_CONSTANT(COMPUTE_32F), BLAS_CONSTANT(GEMM_DEFAULT)));
 }
 
 }  // namespace benchmark

@@ -62,8 +62,7 @@ void fused_table(report& out) {
     for_each_type([&](auto value) {
       using T = decltype(value);
       const workload work(problem_of<T, row_major, col_major>(n, n, n), /*fused=*/true);
-      out.add_row(work,
-                  {our_gemm<T, row_major, col_major>(work, "mfmafrag::gemm", bias_and_gelu{work.bias()})});
+      out.add_row(work, {our_gemm<T, row_major, col_major>(work, "mfmafrag::gemm", bias_and_gelu{work.bias()})});
     });
   }
 }
@@ -72,8 +71,7 @@ void fused_table(report& out) {
 contender wave_level_gemm(const workload& work) {
   contender found;
   for_each_layout([&](auto a, auto b) {
-    if (is_row_major<decltype(a)> == work.shape.a_row_major &&
-        is_row_major<decltype(b)> == work.shape.b_row_major) {
+    if (is_row_major<decltype(a)> == work.shape.a_row_major && is_row_major<decltype(b)> == work.shape.b_row_major) {
       found = our_gemm<float16_t, decltype(a), decltype(b), wave_level_tiles>(work, "wave-level gemm");
     }
   });

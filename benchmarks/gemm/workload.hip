@@ -62,8 +62,8 @@ __global__ void add_bias_and_gelu(std::size_t runs, T* d, const float* bias, uns
 }
 
 template <typename T>
-__global__ void count_wrong(std::size_t count, const T* d, const float* reference, int n, int ld,
-                            float absolute, float relative, unsigned* wrong) {
+__global__ void count_wrong(std::size_t count, const T* d, const float* reference, int n, int ld, float absolute,
+                            float relative, unsigned* wrong) {
   if (item() >= count || static_cast<int>(item() % ld) >= n) return;
   const float error = fabsf(convert_value<float>(d[item()]) - reference[item()]);
   if (!(error <= absolute + relative * fabsf(reference[item()]))) atomicAdd(wrong, 1U);
@@ -91,8 +91,7 @@ workload::workload(const problem& shape, bool fused)
   for_each_item(randomise<float>, bias_.size(), bias_.data(), 3);
   vendor_gemm(shape, a_.data(), b_.data(), reference_.data(), /*wide=*/true);
   if (fused) {
-    for_each_item(add_bias_and_gelu<float>, d_.size() / run_of<float>::length, reference_.data(), bias(),
-                  shape.ldd());
+    for_each_item(add_bias_and_gelu<float>, d_.size() / run_of<float>::length, reference_.data(), bias(), shape.ldd());
   }
 }
 
@@ -114,8 +113,8 @@ unsigned workload::wrong_elements() const {
   const support::device_buffer<unsigned> wrong(std::vector<unsigned>{0});
   with_type(shape.format, [&](auto value) {
     using T = decltype(value);
-    for_each_item(count_wrong<T>, d_.size(), d<T>(), reference_.data(), shape.n, shape.ldd(), absolute,
-                  last_place, wrong.data());
+    for_each_item(count_wrong<T>, d_.size(), d<T>(), reference_.data(), shape.n, shape.ldd(), absolute, last_place,
+                  wrong.data());
   });
   return wrong.to_host()[0];
 }

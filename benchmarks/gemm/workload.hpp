@@ -59,9 +59,7 @@ void for_each_type(const Visit& visit) {
 }
 
 /// The tanh form of GELU, as a logistic function.
-__device__ inline float gelu(float x) {
-  return __fdividef(x, 1 + __expf(-1.5957691F * (x + 0.044715F * x * x * x)));
-}
+__device__ inline float gelu(float x) { return __fdividef(x, 1 + __expf(-1.5957691F * (x + 0.044715F * x * x * x))); }
 
 /// "cuBLAS" or "hipBLAS".
 extern const char* const vendor_name;

@@ -46,7 +46,6 @@ int main() {
   const support::matrix b = support::random_matrix<_Float16>(16, 16, 2);
   const support::device_matrix<_Float16> device_a(a), device_b(b, {support::order::col_major});
   const support::device_matrix<float> d(16, 16);
-  hipLaunchKernelGGL(multiply, dim3(1), dim3(wave_size), 0, nullptr, device_a.data(), device_b.data(),
-                     d.data());
+  hipLaunchKernelGGL(multiply, dim3(1), dim3(wave_size), 0, nullptr, device_a.data(), device_b.data(), d.data());
   return support::verify(d.to_host(), support::reference_gemm(a, b, {16, 16}), {0.01});
 }

@@ -10,8 +10,7 @@ using namespace mfmafrag;
 constexpr int block_tile = 64, wave_tile = 32, step = 32;
 constexpr int lanes = current_target().wave_size;
 
-__global__ void __launch_bounds__(4 * lanes)
-    gemm(int n, int k, const float16_t* a, const float16_t* b, float* d) {
+__global__ void __launch_bounds__(4 * lanes) gemm(int n, int k, const float16_t* a, const float16_t* b, float* d) {
   constexpr int pitch = step + 8;
   __shared__ __attribute__((aligned(16))) float16_t lds_a[block_tile * pitch], lds_b[block_tile * pitch];
   const int top = blockIdx.y * block_tile, left = blockIdx.x * block_tile;

@@ -13,8 +13,7 @@ constexpr int head = 32, tile = 16;
 template <class Use, int M, int N, int K, class T, class Layout = row_major>
 using chained = fragment<Use, M, N, K, T, Layout, fragment_scheduler::chained_as_a>;
 
-__global__ void attention(int tokens, const float16_t* q, const float16_t* k, const float16_t* v,
-                          float* out) {
+__global__ void attention(int tokens, const float16_t* q, const float16_t* k, const float16_t* v, float* out) {
   chained<matrix_a, tile, tile, head, float16_t> queries;
   chained<matrix_b, tile, tile, head, float16_t, col_major> keys;  // Row-major K is column-major K^T.
   chained<matrix_b, tile, head, tile, float16_t> values;
@@ -38,8 +37,7 @@ __global__ void attention(int tokens, const float16_t* q, const float16_t* k, co
     total = total * shrink + row_sum(weights);
 
     load_matrix_sync(values, v + first * head, head);
-    mma_sync(result, apply_fragment<chained<matrix_a, tile, head, tile, float16_t>>(weights), values,
-             result * shrink);
+    mma_sync(result, apply_fragment<chained<matrix_a, tile, head, tile, float16_t>>(weights), values, result * shrink);
   }
   store_matrix_sync(out + blockIdx.x * tile * head, result / total, head);
 }
@@ -54,8 +52,7 @@ int main() {
   hipLaunchKernelGGL(attention, dim3(tokens / tile), dim3(wave_size), 0, nullptr, tokens, device_q.data(),
                      device_k.data(), device_v.data(), out.data());
 
-  support::matrix weights =
-      support::reference_gemm(q, support::transposed(k), {tokens, tokens}, 1 / std::sqrt(head));
+  support::matrix weights = support::reference_gemm(q, support::transposed(k), {tokens, tokens}, 1 / std::sqrt(head));
   for (double& weight : weights) weight = std::exp(weight);
   const support::matrix totals = support::reference_gemm(weights, {tokens, 1, 1}, {tokens, 1});
   for (int i = 0; i < tokens; ++i) {

@@ -7,8 +7,7 @@
 using namespace mfmafrag;
 
 template <class LayoutA>
-__global__ void __launch_bounds__(64)
-    multiply(const float16_t* a, unsigned ld, const float16_t* b, float* d) {
+__global__ void __launch_bounds__(64) multiply(const float16_t* a, unsigned ld, const float16_t* b, float* d) {
   fragment<matrix_a, 16, 16, 32, float16_t, LayoutA> left;
   fragment<matrix_b, 16, 16, 32, float16_t, col_major> right;
   fragment<accumulator, 16, 16, 32, float, col_major> sum = {};
@@ -24,8 +23,8 @@ int run(support::order order_of_a) {
   const support::matrix b = support::random_matrix<float16_t>(32, 16, 2);
   const support::device_matrix<float16_t> device_a(a, {order_of_a}), device_b(b, {support::order::col_major});
   const support::device_matrix<float> d(16, 16, {support::order::col_major});
-  hipLaunchKernelGGL(multiply<LayoutA>, dim3(1), dim3(support::current_device().wave_size), 0, nullptr,
-                     device_a.data(), device_a.leading_dimension(), device_b.data(), d.data());
+  hipLaunchKernelGGL(multiply<LayoutA>, dim3(1), dim3(support::current_device().wave_size), 0, nullptr, device_a.data(),
+                     device_a.leading_dimension(), device_b.data(), d.data());
   return support::verify(d.to_host(), support::reference_gemm(a, b, {16, 16}), {1e-3});
 }
 

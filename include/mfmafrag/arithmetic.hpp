@@ -44,9 +44,9 @@ struct arithmetic {
 
 /// The element type that `Operand` brings to an operation with `Other`.
 template <class Operand, class Other>
-using element_beside = conditional<
-    kind_of<Operand> != operand_kind::value, element_of<Operand>,
-    conditional<is_floating<Operand> && !is_floating<element_of<Other>>, float, element_of<Other>>>;
+using element_beside =
+    conditional<kind_of<Operand> != operand_kind::value, element_of<Operand>,
+                conditional<is_floating<Operand> && !is_floating<element_of<Other>>, float, element_of<Other>>>;
 
 template <class A, class B>
 struct arithmetic_types {
@@ -64,8 +64,7 @@ MFMAFRAG_DEVICE result_of<T, A, B> combine(const A& a, const B& b) {
   using wide = typename arithmetic_types<A, B>::wide;
   return mfmafrag::map_elements(
       [](element_of<A> left, element_of<B> right) {
-        return mfmafrag::convert_value<T>(
-            arithmetic<Symbol>()(detail::widen<wide>(left), detail::widen<wide>(right)));
+        return mfmafrag::convert_value<T>(arithmetic<Symbol>()(detail::widen<wide>(left), detail::widen<wide>(right)));
       },
       a, b);
 }

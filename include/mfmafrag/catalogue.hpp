@@ -17,12 +17,12 @@ namespace mfmafrag {
 
 /// An instruction as one target has it.
 struct catalogue_entry {
-  instruction_info info;  ///< What is the same on every target.
-  target gpu;             ///< The target.
-  std::string mnemonic;   ///< As the target's assembler spells it.
-  std::string type;       ///< Its type as written inside `namespace mfmafrag`, template arguments included.
-  int operations;         ///< Multiplications and additions, counting the zeros of a sparse A.
-  std::optional<int> cycles;              ///< How long it occupies the matrix core, if known.
+  instruction_info info;      ///< What is the same on every target.
+  target gpu;                 ///< The target.
+  std::string mnemonic;       ///< As the target's assembler spells it.
+  std::string type;           ///< Its type as written inside `namespace mfmafrag`, template arguments included.
+  int operations;             ///< Multiplications and additions, counting the zeros of a sparse A.
+  std::optional<int> cycles;  ///< How long it occupies the matrix core, if known.
   std::optional<int> coexecution_cycles;  ///< In how many of those the vector ALU can issue, if known.
   modifiers highest;                      ///< See `highest_modifiers`.
 };
@@ -67,28 +67,26 @@ struct modifier_field {
 };
 
 /// Every member of `modifiers`.
-inline constexpr std::array<modifier_field, 15> modifier_fields = {
-    {{"a_unsigned", &modifiers::a_unsigned, nullptr},
-     {"b_unsigned", &modifiers::b_unsigned, nullptr},
-     {"clamp", &modifiers::clamp, nullptr},
-     {"cbsz", nullptr, &modifiers::cbsz},
-     {"abid", nullptr, &modifiers::abid},
-     {"blgp", nullptr, &modifiers::blgp},
-     {"opsel", &modifiers::opsel, nullptr},
-     {"tied", &modifiers::tied, nullptr},
-     {"negate_a", &modifiers::negate_a, nullptr},
-     {"negate_b", &modifiers::negate_b, nullptr},
-     {"negate_c", &modifiers::negate_c, nullptr},
-     {"absolute_c", &modifiers::absolute_c, nullptr},
-     {"index_set", nullptr, &modifiers::index_set},
-     {"a_scale_set", nullptr, &modifiers::a_scale_set},
-     {"b_scale_set", nullptr, &modifiers::b_scale_set}}};
+inline constexpr std::array<modifier_field, 15> modifier_fields = {{{"a_unsigned", &modifiers::a_unsigned, nullptr},
+                                                                    {"b_unsigned", &modifiers::b_unsigned, nullptr},
+                                                                    {"clamp", &modifiers::clamp, nullptr},
+                                                                    {"cbsz", nullptr, &modifiers::cbsz},
+                                                                    {"abid", nullptr, &modifiers::abid},
+                                                                    {"blgp", nullptr, &modifiers::blgp},
+                                                                    {"opsel", &modifiers::opsel, nullptr},
+                                                                    {"tied", &modifiers::tied, nullptr},
+                                                                    {"negate_a", &modifiers::negate_a, nullptr},
+                                                                    {"negate_b", &modifiers::negate_b, nullptr},
+                                                                    {"negate_c", &modifiers::negate_c, nullptr},
+                                                                    {"absolute_c", &modifiers::absolute_c, nullptr},
+                                                                    {"index_set", nullptr, &modifiers::index_set},
+                                                                    {"a_scale_set", nullptr, &modifiers::a_scale_set},
+                                                                    {"b_scale_set", nullptr, &modifiers::b_scale_set}}};
 
 namespace detail {
 
 template <class... Instructions>
-constexpr std::array<instruction_info, sizeof...(Instructions)> infos_of(
-    type_list<Instructions...> /*list*/) {
+constexpr std::array<instruction_info, sizeof...(Instructions)> infos_of(type_list<Instructions...> /*list*/) {
   return {Instructions::info...};
 }
 
@@ -175,12 +173,11 @@ inline void check_modifiers(const catalogue_entry& entry, const modifiers& with)
     const int value = field.get(with);
     if (value >= 0 && value <= field.get(highest)) continue;
     const std::string subject = entry.mnemonic + " on " + entry.gpu.name;
-    if (field.get(entry.highest) == 0)
-      throw std::invalid_argument(subject + " has no modifier " + field.name);
+    if (field.get(entry.highest) == 0) throw std::invalid_argument(subject + " has no modifier " + field.name);
     const bool is_abid = field.number == &modifiers::abid;
-    throw std::invalid_argument(
-        subject + " takes " + field.name + " from 0 to " + std::to_string(field.get(highest)) +
-        (is_abid ? " when cbsz is " + std::to_string(with.cbsz) : "") + ", not " + std::to_string(value));
+    throw std::invalid_argument(subject + " takes " + field.name + " from 0 to " + std::to_string(field.get(highest)) +
+                                (is_abid ? " when cbsz is " + std::to_string(with.cbsz) : "") + ", not " +
+                                std::to_string(value));
   }
 }
 
@@ -188,8 +185,7 @@ inline void check_modifiers(const catalogue_entry& entry, const modifiers& with)
 inline operand_shape shape_of(const catalogue_entry& entry, operand which) {
   const instruction_info& info = entry.info;
   if (!has_operand(info, which)) {
-    throw std::invalid_argument(entry.mnemonic +
-                                (which == operand::index ? " has no index" : " has no scales"));
+    throw std::invalid_argument(entry.mnemonic + (which == operand::index ? " has no index" : " has no scales"));
   }
   const detail::layout map = detail::operand_layout(info, which);
   return {map.extent(detail::axis::row),
@@ -203,8 +199,7 @@ inline operand_shape shape_of(const catalogue_entry& entry, operand which) {
 /// Where the instruction reads or writes each element of an operand. On gfx11 an element of A or B has
 /// several places; under CBSZ or BLGP a place has several elements.
 /// @throws std::invalid_argument if the instruction lacks the operand or a modifier is illegal.
-inline std::vector<element_place> places_of(const catalogue_entry& entry, operand which,
-                                            const modifiers& with = {}) {
+inline std::vector<element_place> places_of(const catalogue_entry& entry, operand which, const modifiers& with = {}) {
   check_modifiers(entry, with);
   const int slots = shape_of(entry, which).slots;
   const detail::layout map = detail::operand_layout(entry.info, which);

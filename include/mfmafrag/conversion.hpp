@@ -6,7 +6,7 @@
 #include "arch/relayout.hpp"
 #include "types.hpp"
 
-#if defined(__CUDACC__) && !defined(__HIP__)
+#ifdef MFMAFRAG_NVIDIA
 #include "arch/nvidia/numbers.hpp"
 #else
 #include "arch/amd/numbers.hpp"

@@ -49,8 +49,7 @@ class lane_positions {
 /// In an unrolled loop, the row and the column are each one register plus a constant.
 template <class Fragment>
 MFMAFRAG_DEVICE element_position position_of(const Fragment& /*frag*/, unsigned i) {
-  return detail::lane_positions<Fragment>()(
-      detail::locate<detail::map_of<Fragment>, &detail::layout::element>(i));
+  return detail::lane_positions<Fragment>()(detail::locate<detail::map_of<Fragment>, &detail::layout::element>(i));
 }
 
 }  // namespace mfmafrag

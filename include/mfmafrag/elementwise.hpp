@@ -50,8 +50,7 @@ using element_of = typename operand_traits<Operand>::element;
 
 template <class First, class... Rest>
 struct shape_among {
-  static_assert(kind_of<First> != operand_kind::value,
-                "mfmafrag: one operand must be a fragment or a vector");
+  static_assert(kind_of<First> != operand_kind::value, "mfmafrag: one operand must be a fragment or a vector");
   using type = First;
 };
 template <class First, class Second, class... Rest>
@@ -67,8 +66,7 @@ using result_of = typename operand_traits<shape_of<Operands...>>::template with<
 template <class Shape, class Operand>
 MFMAFRAG_CONSTEXPR bool fills() {
   constexpr axis kept = vector_axis<Operand>;
-  return (kept == axis::col || Operand::rows == Shape::rows) &&
-         (kept == axis::row || Operand::cols == Shape::cols) &&
+  return (kept == axis::col || Operand::rows == Shape::rows) && (kept == axis::row || Operand::cols == Shape::cols) &&
          (kept != axis::none || kind_of<Operand> == kind_of<Shape>);
 }
 
@@ -81,10 +79,9 @@ MFMAFRAG_DEVICE array<element_of<Operand>, Shape::num_elements> spread(const Ope
     MFMAFRAG_UNROLL
     for (T& value : values.items) value = operand;
   } else {
-    static_assert(
-        fills<Shape, Operand>(),
-        "mfmafrag: the operands' shapes differ. Fragments need the same rows and columns, a per_row "
-        "their rows and a per_col their columns; reduce partial results before applying them");
+    static_assert(fills<Shape, Operand>(),
+                  "mfmafrag: the operands' shapes differ. Fragments need the same rows and columns, a per_row "
+                  "their rows and a per_col their columns; reduce partial results before applying them");
     static_assert(is_same<usual_schedule<Shape>, usual_schedule<Operand>> ||
                       !(Shape::schedule_type::cooperative || Operand::schedule_type::cooperative),
                   "mfmafrag: the same waves must hold all operands; give them one scheduler");
@@ -95,13 +92,11 @@ MFMAFRAG_DEVICE array<element_of<Operand>, Shape::num_elements> spread(const Ope
       MFMAFRAG_UNROLL
       for (int i = 0; i < slots_of<wanted>; ++i) held[i] = operand.x[i];
     } else {
-      detail::from_words(held,
-                         detail::relayout<map_of<Operand>, wanted, sizeof(T)>(detail::to_words(operand.x)));
+      detail::from_words(held, detail::relayout<map_of<Operand>, wanted, sizeof(T)>(detail::to_words(operand.x)));
     }
     constexpr auto slots = projected_slots<map_of<Shape>, kept>();
     MFMAFRAG_UNROLL
-    for (int i = 0; i < Shape::num_elements; ++i)
-      values.items[i] = held[kept == axis::none ? i : slots.items[i]];
+    for (int i = 0; i < Shape::num_elements; ++i) values.items[i] = held[kept == axis::none ? i : slots.items[i]];
   }
   return values;
 }
@@ -123,9 +118,7 @@ template <class Result, class Function, class... Operands>
 MFMAFRAG_DEVICE Result map_into(Function function, const Operands&... operands) {
   Result result = {};
   detail::visit_slots<Result>(
-      [&](int i, element_position at, const element_of<Operands>&... values) {
-        result.x[i] = function(at, values...);
-      },
+      [&](int i, element_position at, const element_of<Operands>&... values) { result.x[i] = function(at, values...); },
       detail::spread<Result>(operands)...);
   return result;
 }
@@ -145,8 +138,7 @@ template <class Function, class... Operands>
 [[nodiscard]] MFMAFRAG_DEVICE auto map_with_coordinates(Function function, const Operands&... operands) {
   using T = decltype(function(detail::element_of<Operands>()..., 0, 0));
   return detail::map_into<detail::result_of<T, Operands...>>(
-      [&](element_position at, const auto&... values) { return function(values..., at.row, at.col); },
-      operands...);
+      [&](element_position at, const auto&... values) { return function(values..., at.row, at.col); }, operands...);
 }
 
 /// Calls `function(element..., row, col)` for each element in just one lane, as atomic updates need.

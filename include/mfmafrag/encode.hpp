@@ -45,9 +45,8 @@ std::vector<float> unpack(const std::vector<unsigned char>& bytes) {
 /// The two arrays of a `scaled_pointer<T>`.
 template <class T>
 struct scaled_array {
-  static_assert(
-      detail::is_microscaling_element(format_of<T>),
-      "mfmafrag: a scaled array holds float8_t, bfloat8_t, float6_e2m3_t, float6_e3m2_t or float4_e2m1_t");
+  static_assert(detail::is_microscaling_element(format_of<T>),
+                "mfmafrag: a scaled array holds float8_t, bfloat8_t, float6_e2m3_t, float6_e3m2_t or float4_e2m1_t");
 
   std::vector<unsigned char> codes;   ///< As `pack` gives them.
   std::vector<unsigned char> scales;  ///< An E8M0 byte for every 32 codes.
@@ -90,8 +89,7 @@ std::vector<float> dequantize(const scaled_array<T>& array) {
   if (values.size() != array.scales.size() * scale_block) {
     throw std::invalid_argument("mfmafrag: dequantize needs one scale for every 32 codes");
   }
-  for (std::size_t i = 0; i < values.size(); ++i)
-    values[i] *= detail::decode_scale(array.scales[i / scale_block]);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] *= detail::decode_scale(array.scales[i / scale_block]);
   return values;
 }
 
@@ -118,9 +116,9 @@ sparse_array<T> compress(const std::vector<T>& dense, std::size_t cols) {
     const T* group = &dense[first];
     auto spare = std::count_if(group, group + 4, is_zero) - 2;
     if (spare < 0) {
-      throw std::invalid_argument(
-          "mfmafrag: the matrix is not 2:4 sparse: row " + std::to_string(first / cols) + ", group " +
-          std::to_string(first % cols / 4) + " has " + std::to_string(2 - spare) + " non-zeros");
+      throw std::invalid_argument("mfmafrag: the matrix is not 2:4 sparse: row " + std::to_string(first / cols) +
+                                  ", group " + std::to_string(first % cols / 4) + " has " + std::to_string(2 - spare) +
+                                  " non-zeros");
     }
     for (int column = 0; column < 4; ++column) {
       if (is_zero(group[column]) && spare-- <= 0) continue;

@@ -45,8 +45,8 @@ MFMAFRAG_DEVICE coordinate packed_limit(Bounds part, unsigned ld) {
 
 /// Loads one array of an operand. Whatever lies beyond `limit`, padding included, becomes `outside`.
 template <class Map, int Alignment, class T>
-MFMAFRAG_DEVICE registers<Map, sizeof(T)> load_array(const T* data, unsigned pitch, coordinate limit,
-                                                     T outside = {}, unsigned wave = 0) {
+MFMAFRAG_DEVICE registers<Map, sizeof(T)> load_array(const T* data, unsigned pitch, coordinate limit, T outside = {},
+                                                     unsigned wave = 0) {
   constexpr int height = Map::value.extent(axis::row), width = Map::value.extent(axis::col);
   const strided_rows<const T, Alignment> memory = {data, pitch};
   detail::check_access(memory, limit, false);

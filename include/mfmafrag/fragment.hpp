@@ -29,9 +29,8 @@ inline constexpr operand_role role_of = is_same<Use, matrix_a>   ? operand_role:
                                                                  : operand_role::accumulator;
 
 template <class Use, int Rows, int Cols, class T, class Layout, class Schedule>
-using map_for =
-    fragment_map<role_of<Use>, Rows, Cols, sizeof(T), Schedule::template arranged<is_same<Layout, col_major>>,
-                 even_part(Schedule::waves)>;
+using map_for = fragment_map<role_of<Use>, Rows, Cols, sizeof(T),
+                             Schedule::template arranged<is_same<Layout, col_major>>, even_part(Schedule::waves)>;
 
 /// Vectors specialise this.
 template <class Fragment, class Use>
@@ -63,8 +62,7 @@ inline constexpr int bytes_of = sizeof(typename Fragment::element_type);
 template <class Use, unsigned M, unsigned N, unsigned K, class T, class Layout = void,
           class Schedule = fragment_scheduler::default_schedule>
 struct fragment {
-  static_assert(detail::is_same<Use, matrix_a> || detail::is_same<Use, matrix_b> ||
-                    detail::is_same<Use, accumulator>,
+  static_assert(detail::is_same<Use, matrix_a> || detail::is_same<Use, matrix_b> || detail::is_same<Use, accumulator>,
                 "mfmafrag: a fragment's first argument is matrix_a, matrix_b or accumulator");
   static_assert(M > 0 && N > 0 && K > 0, "mfmafrag: a fragment's M, N and K must be at least 1");
   static_assert(bits_of(format_of<T>) == 8 * sizeof(T),
@@ -98,17 +96,15 @@ struct fragment {
   MFMAFRAG_DEVICE const T& operator[](unsigned i) const { return x[i]; }
 
   /// Brings a cooperative result of `apply_data_layout` into the arrangement that its layout usually has.
-  template <class Usual,
-            class = char[detail::is_same<Usual, typename detail::underlying_schedule<Schedule>::type> &&
-                                 !detail::is_same<Usual, Schedule>
-                             ? 1
-                             : -1]>
+  template <class Usual, class = char[detail::is_same<Usual, typename detail::underlying_schedule<Schedule>::type> &&
+                                              !detail::is_same<Usual, Schedule>
+                                          ? 1
+                                          : -1]>
   MFMAFRAG_DEVICE operator fragment<Use, M, N, K, T, Layout, Usual>() const {
     using result_type = fragment<Use, M, N, K, T, Layout, Usual>;
     result_type result;
-    detail::from_words(result.x,
-                       detail::relayout<detail::map_of<fragment>, detail::map_of<result_type>, sizeof(T)>(
-                           detail::to_words(x)));
+    detail::from_words(result.x, detail::relayout<detail::map_of<fragment>, detail::map_of<result_type>, sizeof(T)>(
+                                     detail::to_words(x)));
     return result;
   }
 };

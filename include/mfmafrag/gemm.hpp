@@ -15,8 +15,8 @@ struct no_epilogue {
   /// `sums` is an accumulator of any shape, at (`row`, `col`) of D, and `part` says how much of D there is
   /// from there on. One whole wave calls it, so it must not synchronise the workgroup.
   template <class Fragment>
-  MFMAFRAG_DEVICE void operator()([[maybe_unused]] Fragment& sums, [[maybe_unused]] int row,
-                                  [[maybe_unused]] int col, [[maybe_unused]] bounds part) const {}
+  MFMAFRAG_DEVICE void operator()([[maybe_unused]] Fragment& sums, [[maybe_unused]] int row, [[maybe_unused]] int col,
+                                  [[maybe_unused]] bounds part) const {}
 };
 
 /// Which instructions a product was launched with.
@@ -71,8 +71,7 @@ struct gemm_output {
     T* const corner = d.from(row, col).data;
     const bounds part(m - row, n - col);
     if constexpr (wide_needs_alignment) {  // NVIDIA stores whole sectors fastest, even after a shuffle.
-      if (d.is_aligned_to(chunk_bytes) && part.rows >= int{Fragment::rows} &&
-          part.cols >= int{Fragment::cols}) {
+      if (d.is_aligned_to(chunk_bytes) && part.rows >= int{Fragment::rows} && part.cols >= int{Fragment::cols}) {
         using map = typename oriented<Fragment, layout>::map;
         T elements[Fragment::num_elements];
         detail::convert_elements(elements, sums.x);
@@ -99,15 +98,14 @@ __global__ void __launch_bounds__((gemm_threads<Tiles, A>)) gemm_kernel(A a, B b
     constexpr tile_sizes sizes = product_type::sizes;
     const coordinate tiles = tiles_of(output.m, output.n, sizes);
     // A user's `Tiles` may tell the device from the target that this code was built for.
-    if (blockDim.x != product_type::threads || gridDim.x != static_cast<unsigned>(tiles.row * tiles.col))
-      stop_kernel();
+    if (blockDim.x != product_type::threads || gridDim.x != static_cast<unsigned>(tiles.row * tiles.col)) stop_kernel();
     const coordinate tile = tile_of_block(current_isa, blockIdx.x, tiles);
     const int top = tile.row * sizes.m, left = tile.col * sizes.n;
     const bounds part(output.m - top, output.n - left);
 
     product_type product;
-    product.multiply(detail::kernel_storage<typename product_type::storage>(), a.from(top, 0),
-                     b.from(0, left), part, k);
+    product.multiply(detail::kernel_storage<typename product_type::storage>(), a.from(top, 0), b.from(0, left), part,
+                     k);
     product.for_each_fragment([&](auto& sums, int row, int col) {
       if (row >= part.rows || col >= part.cols) return;
       output.store(output.result(sums, top + row, left + col), top + row, left + col);
@@ -122,8 +120,7 @@ bool is_valid(View matrix, int rows, int cols) {
   constexpr int longest_side = larger(larger(sizes.m, sizes.n), larger(sizes.k, 256));  // 256 in tuned tiles.
   const bool by_rows = View::layout == mem_row_major;
   const size_t lines = smaller(by_rows ? rows : cols, longest_side), length = by_rows ? cols : rows;
-  return rows >= 0 && cols >= 0 && matrix.ld >= length &&
-         lines * matrix.ld * sizeof(*matrix.data) <= size_t{1} << 32;
+  return rows >= 0 && cols >= 0 && matrix.ld >= length && lines * matrix.ld * sizeof(*matrix.data) <= size_t{1} << 32;
 }
 
 }  // namespace detail
@@ -147,8 +144,7 @@ gemm_status gemm(int m, int n, int k, A a, B b, D d, const Epilogue& epilogue = 
     return {detail::invalid_value, gemm_path::none};
   }
   if (m == 0 || n == 0) return {{}, gemm_path::none};
-  if (const auto earlier = detail::last_error(); earlier != detail::error_type())
-    return {earlier, gemm_path::none};
+  if (const auto earlier = detail::last_error(); earlier != detail::error_type()) return {earlier, gemm_path::none};
   using output_type = detail::gemm_output<D, Epilogue>;
   const output_type output = {d, m, n, epilogue};
   const auto launched = [](gemm_path path) {
@@ -157,7 +153,7 @@ gemm_status gemm(int m, int n, int k, A a, B b, D d, const Epilogue& epilogue = 
   };
   constexpr int bytes = sizeof(*a.data);
 
-#if defined(__CUDACC__) && !defined(__HIP__)
+#ifdef MFMAFRAG_NVIDIA
   if constexpr (detail::is_same<Tiles, default_tiles> && bytes == 2 &&
                 format_of<typename A::element_type> == format_of<typename B::element_type>) {
     using types = detail::hopper::gemm_types<format_of<typename A::element_type>, A::layout == mem_row_major,
@@ -176,9 +172,8 @@ gemm_status gemm(int m, int n, int k, A a, B b, D d, const Epilogue& epilogue = 
 
   const tile_sizes sizes = Tiles::sizes(gpu, format_of<typename A::element_type>);
   const detail::coordinate tiles = detail::tiles_of(m, n, sizes);
-  detail::launch(detail::gemm_kernel<Tiles, A, B, output_type>, tiles.row * tiles.col,
-                 sizes.waves() * gpu.wave_size, sizes.stages * (sizes.m + sizes.n) * sizes.k * bytes, stream,
-                 a, b, k, output);
+  detail::launch(detail::gemm_kernel<Tiles, A, B, output_type>, tiles.row * tiles.col, sizes.waves() * gpu.wave_size,
+                 sizes.stages * (sizes.m + sizes.n) * sizes.k * bytes, stream, a, b, k, output);
   return launched(gemm_path::wave_level);
 }
 

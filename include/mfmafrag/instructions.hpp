@@ -43,38 +43,30 @@ struct checked_modifiers {
  private:
   static constexpr modifiers highest = highest_modifiers(Instruction::info, current_isa);
   static constexpr bool checked = device_pass && Instruction::info.runs_on(current_target());
-  static MFMAFRAG_CONSTEXPR bool legal(int chosen, int limit) {
-    return !checked || (chosen >= 0 && chosen <= limit);
-  }
+  static MFMAFRAG_CONSTEXPR bool legal(int chosen, int limit) { return !checked || (chosen >= 0 && chosen <= limit); }
 
-  static_assert(
-      legal(value.a_unsigned || value.b_unsigned || value.clamp, highest.clamp),
-      "mfmafrag: a_unsigned, b_unsigned and clamp need an iu8 or iu4 instruction; an MFMA's integers "
-      "are signed and wrap");
+  static_assert(legal(value.a_unsigned || value.b_unsigned || value.clamp, highest.clamp),
+                "mfmafrag: a_unsigned, b_unsigned and clamp need an iu8 or iu4 instruction; an MFMA's integers "
+                "are signed and wrap");
   static_assert(legal(value.cbsz, highest.cbsz),
                 "mfmafrag: cbsz goes from 0 to log2(blocks), on multi-block MFMAs other than f64");
   static_assert(legal(value.abid, (1 << smaller(larger(value.cbsz, 0), highest.cbsz)) - 1),
                 "mfmafrag: abid goes from 0 to 2^cbsz - 1; a sparse instruction takes index_set instead");
-  static_assert(
-      legal(value.blgp, highest.blgp),
-      "mfmafrag: blgp goes from 0 to 7, on dense MFMAs other than f64; from gfx942 on, only on those "
-      "with several blocks or f32 inputs");
+  static_assert(legal(value.blgp, highest.blgp),
+                "mfmafrag: blgp goes from 0 to 7, on dense MFMAs other than f64; from gfx942 on, only on those "
+                "with several blocks or f32 inputs");
   static_assert(legal(value.opsel || value.tied, highest.opsel),
                 "mfmafrag: opsel and tied need a gfx11 WMMA with a 16-bit result");
-  static_assert(
-      legal(value.negate_a || value.negate_b, highest.negate_a),
-      "mfmafrag: negate_a and negate_b need f16 or bf16 inputs on gfx11 or gfx12, or f64 from gfx942 on");
-  static_assert(
-      legal(value.negate_c, highest.negate_c) && legal(value.absolute_c, highest.absolute_c),
-      "mfmafrag: negate_c and absolute_c need a dense WMMA with f16 or bf16 inputs, or any floats on "
-      "gfx1250; f64 takes negate_c from gfx942 on");
-  static_assert(
-      legal(value.index_set, highest.index_set),
-      "mfmafrag: index_set needs a sparse instruction with room for that set; see highest_modifiers");
-  static_assert(
-      legal(value.a_scale_set, highest.a_scale_set) && legal(value.b_scale_set, highest.b_scale_set),
-      "mfmafrag: a_scale_set and b_scale_set need a scaled instruction, and go up to 3 on gfx950 and to "
-      "1 on gfx1250, where an A of 32 rows has one set");
+  static_assert(legal(value.negate_a || value.negate_b, highest.negate_a),
+                "mfmafrag: negate_a and negate_b need f16 or bf16 inputs on gfx11 or gfx12, or f64 from gfx942 on");
+  static_assert(legal(value.negate_c, highest.negate_c) && legal(value.absolute_c, highest.absolute_c),
+                "mfmafrag: negate_c and absolute_c need a dense WMMA with f16 or bf16 inputs, or any floats on "
+                "gfx1250; f64 takes negate_c from gfx942 on");
+  static_assert(legal(value.index_set, highest.index_set),
+                "mfmafrag: index_set needs a sparse instruction with room for that set; see highest_modifiers");
+  static_assert(legal(value.a_scale_set, highest.a_scale_set) && legal(value.b_scale_set, highest.b_scale_set),
+                "mfmafrag: a_scale_set and b_scale_set need a scaled instruction, and go up to 3 on gfx950 and to "
+                "1 on gfx1250, where an A of 32 rows has one set");
 };
 
 template <class Instruction, operand Which>
@@ -188,10 +180,9 @@ struct instruction_operand {
 
   template <class T>
   static MFMAFRAG_DEVICE void check() {
-    static_assert(
-        detail::holds<T>(Instruction::info, Which),
-        "mfmafrag: this type does not have the operand's number format; see the instruction's info. "
-        "Indices, scales and elements of under 8 bits are one unsigned char each");
+    static_assert(detail::holds<T>(Instruction::info, Which),
+                  "mfmafrag: this type does not have the operand's number format; see the instruction's info. "
+                  "Indices, scales and elements of under 8 bits are one unsigned char each");
   }
 };
 
@@ -259,8 +250,7 @@ MFMAFRAG_DEVICE d_operand<Instruction> issue(const a_operand<Instruction>& a, co
                                  : info.first == instruction_set::rdna3 ? 0x8000
                                                                         : both;
     return {Instruction::template call<Modifiers>(
-        with_signs(a.registers, 0, with.negate_a ? both : 0),
-        with_signs(b.registers, 0, with.negate_b ? both : 0),
+        with_signs(a.registers, 0, with.negate_a ? both : 0), with_signs(b.registers, 0, with.negate_b ? both : 0),
         with_signs(c.registers, with.absolute_c ? c_signs : 0, with.negate_c ? c_signs : 0), more...)};
   } else {
     return {Instruction::template call<Modifiers>(a.registers, b.registers, c.registers, more...)};
@@ -272,8 +262,7 @@ MFMAFRAG_DEVICE d_operand<Instruction> issue(const a_operand<Instruction>& a, co
 /// Loads an operand with the whole wave. `opsel`, `index_set`, `a_scale_set` and `b_scale_set` choose the
 /// part of the registers to fill, and the rest stays as it was. Other options change nothing here.
 template <class... Options, class Instruction, operand Which, class T>
-MFMAFRAG_DEVICE void load_operand(instruction_operand<Instruction, Which>& to, const T* from,
-                                  operand_strides strides) {
+MFMAFRAG_DEVICE void load_operand(instruction_operand<Instruction, Which>& to, const T* from, operand_strides strides) {
   detail::for_each_used_slot<Instruction, Which, detail::checked_modifiers<Instruction, Options...>>(
       strides, [&](int slot, long long offset) { to.set(slot, from[offset]); });
 }
@@ -292,9 +281,8 @@ template <class... Options, class Instruction>
 [[nodiscard]] MFMAFRAG_DEVICE d_operand<Instruction> execute(const a_operand<Instruction>& a,
                                                              const b_operand<Instruction>& b,
                                                              const c_operand<Instruction>& c) {
-  static_assert(
-      !Instruction::info.sparse && Instruction::info.scale_block == 0,
-      "mfmafrag: after C, a sparse instruction takes its index, and a scaled one the scales of A and B");
+  static_assert(!Instruction::info.sparse && Instruction::info.scale_block == 0,
+                "mfmafrag: after C, a sparse instruction takes its index, and a scaled one the scales of A and B");
   return detail::issue<Instruction, detail::checked_modifiers<Instruction, Options...>>(a, b, c);
 }
 
@@ -304,8 +292,7 @@ template <class... Options, class Instruction>
                                                              const b_operand<Instruction>& b,
                                                              const c_operand<Instruction>& c,
                                                              const index_operand<Instruction>& index) {
-  return detail::issue<Instruction, detail::checked_modifiers<Instruction, Options...>>(a, b, c,
-                                                                                        index.registers[0]);
+  return detail::issue<Instruction, detail::checked_modifiers<Instruction, Options...>>(a, b, c, index.registers[0]);
 }
 
 /// The same with A and B scaled.

@@ -39,8 +39,7 @@ struct bounds {
 
   /// Takes any integers. An unsigned difference that has wrapped round counts as negative.
   template <class Rows, class Cols>
-  MFMAFRAG_CONSTEXPR bounds(Rows row_count, Cols col_count)
-      : rows(clamp(row_count)), cols(clamp(col_count)) {}
+  MFMAFRAG_CONSTEXPR bounds(Rows row_count, Cols col_count) : rows(clamp(row_count)), cols(clamp(col_count)) {}
 
  private:
   template <class Integer>
@@ -80,8 +79,7 @@ struct oriented {
   using map = conditional<turned, transposed_map<Map>, Map>;
   static constexpr int height = turned ? Fragment::cols : Fragment::rows;
   static constexpr int width = turned ? Fragment::rows : Fragment::cols;
-  static constexpr bool padded =
-      map::value.extent(axis::row) != height || map::value.extent(axis::col) != width;
+  static constexpr bool padded = map::value.extent(axis::row) != height || map::value.extent(axis::col) != width;
 
   static MFMAFRAG_DEVICE coordinate limit(unbounded /*all*/) { return {height, width}; }
   static MFMAFRAG_DEVICE coordinate limit(bounds part) {
@@ -93,10 +91,9 @@ template <class Stored, class Element>
 MFMAFRAG_CONSTEXPR void check_stored_type() {
   static_assert(bits_of(format_of<Stored>) == 8 * sizeof(Stored),
                 "mfmafrag: the pointer's type is not an element type, or is const in a store; cast it");
-  static_assert(
-      sizeof(Stored) + sizeof(Element) > 2 || is_integer(format_of<Stored>) == is_integer(format_of<Element>),
-      "mfmafrag: these bytes would be converted as integers, not taken as 8-bit floats' codes; cast the "
-      "pointer to the fragment's element type");
+  static_assert(sizeof(Stored) + sizeof(Element) > 2 || is_integer(format_of<Stored>) == is_integer(format_of<Element>),
+                "mfmafrag: these bytes would be converted as integers, not taken as 8-bit floats' codes; cast the "
+                "pointer to the fragment's element type");
 }
 
 template <class Memory>
@@ -124,8 +121,7 @@ MFMAFRAG_DEVICE void load(Fragment& frag, const Memory& memory, Bounds part, Val
   const coordinate limit = view::limit(part);
   detail::check_access(memory, limit, false);
 
-  [[maybe_unused]] const auto outside =
-      mfmafrag::convert_value<typename Fragment::element_type>(value_outside);
+  [[maybe_unused]] const auto outside = mfmafrag::convert_value<typename Fragment::element_type>(value_outside);
   constexpr bool converts = format_of<stored> != format_of<typename Fragment::element_type>;
   const unsigned wave = schedule::wave_index();
   const bool whole = !view::padded && limit == view::limit(unbounded());
@@ -134,8 +130,7 @@ MFMAFRAG_DEVICE void load(Fragment& frag, const Memory& memory, Bounds part, Val
     held = detail::load_whole<map>(memory, wave);
   } else {
     const stored filler = mfmafrag::convert_value<stored>(outside);
-    held =
-        whole ? detail::load_whole<map>(memory, wave) : detail::load_within<map>(memory, wave, limit, filler);
+    held = whole ? detail::load_whole<map>(memory, wave) : detail::load_within<map>(memory, wave, limit, filler);
   }
 
   if constexpr (converts) {
@@ -161,9 +156,8 @@ MFMAFRAG_DEVICE void store(const Memory& memory, const Fragment& frag, Bounds pa
   using view = oriented<Fragment, Layout>;
   using schedule = typename Fragment::schedule_type;
   using stored = typename Memory::element;
-  using map =
-      converted_map<stored, typename Fragment::element_type, typename view::map,
-                    addresses_of<plain_plan<typename view::map, sizeof(stored), widest_access<Memory>>>>;
+  using map = converted_map<stored, typename Fragment::element_type, typename view::map,
+                            addresses_of<plain_plan<typename view::map, sizeof(stored), widest_access<Memory>>>>;
   detail::check_stored_type<stored, typename Fragment::element_type>();
   if (!schedule::takes_part()) return;
   const coordinate limit = view::limit(part);
@@ -201,15 +195,13 @@ MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, unsigned ld)
 /// Loads a fragment from memory in the given layout.
 template <class Fragment, class Pointer>
 MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, unsigned ld, layout_t layout) {
-  if (layout == mem_row_major)
-    return detail::load<row_major>(frag, detail::lines_at(data, ld), detail::unbounded());
+  if (layout == mem_row_major) return detail::load<row_major>(frag, detail::lines_at(data, ld), detail::unbounded());
   detail::load<col_major>(frag, detail::lines_at(data, ld), detail::unbounded());
 }
 
 /// Loads the part of a fragment that is within bounds. The rest is not read, and becomes `outside`.
 template <class Fragment, class Pointer, class Value = int>
-MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, unsigned ld, bounds part,
-                                      Value outside = 0) {
+MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, unsigned ld, bounds part, Value outside = 0) {
   detail::load<typename Fragment::layout_type>(frag, detail::lines_at(data, ld), part, outside);
 }
 
@@ -217,8 +209,7 @@ MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, unsigned ld,
 template <class Fragment, class Pointer, class Value = int>
 MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, unsigned ld, layout_t layout, bounds part,
                                       Value outside = 0) {
-  if (layout == mem_row_major)
-    return detail::load<row_major>(frag, detail::lines_at(data, ld), part, outside);
+  if (layout == mem_row_major) return detail::load<row_major>(frag, detail::lines_at(data, ld), part, outside);
   detail::load<col_major>(frag, detail::lines_at(data, ld), part, outside);
 }
 
@@ -231,8 +222,7 @@ MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, unsig
 /// Stores a fragment to memory in the given layout.
 template <class Pointer, class Fragment>
 MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, unsigned ld, layout_t layout) {
-  if (layout == mem_row_major)
-    return detail::store<row_major>(detail::lines_at(data, ld), frag, detail::unbounded());
+  if (layout == mem_row_major) return detail::store<row_major>(detail::lines_at(data, ld), frag, detail::unbounded());
   detail::store<col_major>(detail::lines_at(data, ld), frag, detail::unbounded());
 }
 
@@ -244,8 +234,7 @@ MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, unsig
 
 /// Stores the part of a fragment that is within bounds, to memory in the given layout.
 template <class Pointer, class Fragment>
-MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, unsigned ld, layout_t layout,
-                                       bounds part) {
+MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, unsigned ld, layout_t layout, bounds part) {
   if (layout == mem_row_major) return detail::store<row_major>(detail::lines_at(data, ld), frag, part);
   detail::store<col_major>(detail::lines_at(data, ld), frag, part);
 }

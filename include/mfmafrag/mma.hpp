@@ -79,12 +79,11 @@ MFMAFRAG_DEVICE void convert_sum(To (&to)[Count], const From (&from)[Count]) {
 }
 
 template <number_format Input>
-using wide_sum =
-    conditional<is_integer(Input), unsigned, conditional<Input == number_format::f64, double, float>>;
+using wide_sum = conditional<is_integer(Input), unsigned, conditional<Input == number_format::f64, double, float>>;
 
 /// D = A B + C by an instruction of `List`. The other arguments are those of `multiply_tiles`.
-template <class List, number_format A, number_format B, int K, class MapSum, class D, class C, int WordsA,
-          int WordsB, class... More>
+template <class List, number_format A, number_format B, int K, class MapSum, class D, class C, int WordsA, int WordsB,
+          class... More>
 MFMAFRAG_DEVICE void issue_product(D& d, const words<WordsA>& a, const words<WordsB>& b, const C& c,
                                    const More&... more) {
   using T = typename D::element_type;
@@ -108,8 +107,7 @@ MFMAFRAG_DEVICE void issue_product(D& d, const words<WordsA>& a, const words<Wor
 }
 
 /// As `issue_product`, for the transposed product where the scheduler has laid the fragments out for that.
-template <class List, number_format A, number_format B, int K, class D, class C, int WordsA, int WordsB,
-          class... More>
+template <class List, number_format A, number_format B, int K, class D, class C, int WordsA, int WordsB, class... More>
 MFMAFRAG_DEVICE void multiply_natively(D& d, const words<WordsA>& a, const words<WordsB>& b, const C& c,
                                        const More&... more) {
   if constexpr (D::schedule_type::template arranged<false> == arrangement::swapped_tiles) {
@@ -141,15 +139,13 @@ struct product {
                                                                          detail::to_words(b.x), c);
     } else {
       static_assert(
-          falls_back ||
-              !has_instruction<dense_instructions, input_a, input_b, fragment_scheduler::default_schedule>,
+          falls_back || !has_instruction<dense_instructions, input_a, input_b, fragment_scheduler::default_schedule>,
           "mfmafrag: these element types have no 32x32 instruction; use the default scheduler");
-      static_assert(
-          falls_back || target_has_instruction_for<ElementA, ElementB, typename D::element_type>,
-          "mfmafrag: " MFMAFRAG_TARGET_NAME
-          " has no matrix instruction for these element types. Use f16, "
-          "bf16 or int8, which all matrix cores take; or choose types with is_native (fp8 is FNUZ on "
-          "gfx942 and OCP elsewhere); or define MFMAFRAG_SOFTWARE_FALLBACK for a slow, exact path");
+      static_assert(falls_back || target_has_instruction_for<ElementA, ElementB, typename D::element_type>,
+                    "mfmafrag: " MFMAFRAG_TARGET_NAME
+                    " has no matrix instruction for these element types. Use f16, "
+                    "bf16 or int8, which all matrix cores take; or choose types with is_native (fp8 is FNUZ on "
+                    "gfx942 and OCP elsewhere); or define MFMAFRAG_SOFTWARE_FALLBACK for a slow, exact path");
       wide_sum<input_a> sum[D::num_elements], wide_a[A::num_elements], wide_b[B::num_elements];
       detail::convert_sum(sum, c.x);
       detail::convert_sum(wide_a, a.x);
@@ -183,26 +179,22 @@ template <class D, class A, class B, class C>
 MFMAFRAG_DEVICE void mma_sync(D& d, const A& a, const B& b, const C& c) {
   using detail::is_same;
   using schedule = typename D::schedule_type;
-  constexpr bool uses = is_same<typename D::use_type, accumulator> &&
-                        is_same<typename A::use_type, matrix_a> && is_same<typename B::use_type, matrix_b> &&
-                        is_same<typename C::use_type, accumulator>;
-  constexpr bool shapes = A::rows == D::rows && A::cols == B::rows && B::cols == D::cols &&
-                          C::rows == D::rows && C::cols == D::cols;
+  constexpr bool uses = is_same<typename D::use_type, accumulator> && is_same<typename A::use_type, matrix_a> &&
+                        is_same<typename B::use_type, matrix_b> && is_same<typename C::use_type, accumulator>;
+  constexpr bool shapes =
+      A::rows == D::rows && A::cols == B::rows && B::cols == D::cols && C::rows == D::rows && C::cols == D::cols;
   constexpr bool schedules = !schedule::cooperative && is_same<schedule, typename A::schedule_type> &&
                              is_same<schedule, typename B::schedule_type> &&
                              is_same<schedule, typename C::schedule_type>;
   using product = detail::product<typename A::element_type, typename B::element_type>;
   constexpr bool types = product::sums_into(format_of<typename C::element_type>) &&
                          product::sums_into(format_of<typename D::element_type>);
-  static_assert(
-      uses,
-      "mfmafrag: mma_sync takes an accumulator, a matrix_a, a matrix_b and an accumulator, in that order");
-  static_assert(!uses || shapes,
-                "mfmafrag: mismatched shapes; give the fragments of a product the same M, N and K");
-  static_assert(
-      schedules,
-      "mfmafrag: the fragments of a product need the same scheduler, and not a cooperative one; store "
-      "a cooperative fragment to LDS and load each wave's operand from there");
+  static_assert(uses,
+                "mfmafrag: mma_sync takes an accumulator, a matrix_a, a matrix_b and an accumulator, in that order");
+  static_assert(!uses || shapes, "mfmafrag: mismatched shapes; give the fragments of a product the same M, N and K");
+  static_assert(schedules,
+                "mfmafrag: the fragments of a product need the same scheduler, and not a cooperative one; store "
+                "a cooperative fragment to LDS and load each wave's operand from there");
   static_assert(types,
                 "mfmafrag: these element types make no product. A and B have one type, or are both 8-bit "
                 "integers, both 4-bit integers, both 8-bit floats or both scaled; only A may be sparse; the "
@@ -222,11 +214,9 @@ struct saturating {};
 template <class D, class A, class B, class C>
 MFMAFRAG_DEVICE void mma_sync(D& d, const A& a, const B& b, const C& c, saturating /*mode*/) {
   using T = typename D::element_type;
-  constexpr bool integers =
-      detail::is_integer(format_of<T>) && detail::is_integer(format_of<typename C::element_type>);
+  constexpr bool integers = detail::is_integer(format_of<T>) && detail::is_integer(format_of<typename C::element_type>);
   static_assert(integers, "mfmafrag: only integer sums saturate; leave saturating() out");
-  static_assert(A::cols <= 0x7fffffff / (255 * 255),
-                "mfmafrag: a saturating product needs a K of 33025 at most");
+  static_assert(A::cols <= 0x7fffffff / (255 * 255), "mfmafrag: a saturating product needs a K of 33025 at most");
   if constexpr (integers) {
     detail::integer_sums<D> exact;
     detail::integer_sums<C> zero = {};

@@ -12,8 +12,7 @@ namespace mfmafrag {
 /// Points into an array of 4-bit values. Value 2i is the low half of byte i, and value 2i + 1 the high half.
 template <class T, int Alignment = 1>
 struct packed_pointer {
-  static_assert(bits_of(format_of<T>) == 4,
-                "mfmafrag: a packed_pointer is to int4_t, uint4_t or float4_e2m1_t");
+  static_assert(bits_of(format_of<T>) == 4, "mfmafrag: a packed_pointer is to int4_t, uint4_t or float4_e2m1_t");
 
   const unsigned char* bytes;  ///< The byte whose low half is the first value.
 
@@ -63,8 +62,8 @@ struct product<narrow_integer<A>, narrow_integer<B>> {
       word = word >> shift & 0x0f0f0f0f;
       if (!is_unsigned(format_of<typename Fragment::element_type>)) word |= (word & 0x08080808) * 0x1e;
     }
-    return bit_cast<fragment<typename Fragment::use_type, Fragment::m, Fragment::n, Fragment::k / 2,
-                             signed char, void, typename Fragment::schedule_type>>(halves);
+    return bit_cast<fragment<typename Fragment::use_type, Fragment::m, Fragment::n, Fragment::k / 2, signed char, void,
+                             typename Fragment::schedule_type>>(halves);
   }
 
   template <class D, class FragmentA, class FragmentB, class C>
@@ -81,35 +80,30 @@ struct product<narrow_integer<A>, narrow_integer<B>> {
 };
 
 template <class Fragment, class T, int Alignment, class Bounds>
-MFMAFRAG_DEVICE void load_packed(Fragment& frag, packed_pointer<T, Alignment> data, unsigned ld,
-                                 Bounds part) {
+MFMAFRAG_DEVICE void load_packed(Fragment& frag, packed_pointer<T, Alignment> data, unsigned ld, Bounds part) {
   using element = typename Fragment::element_type;
   using layout_type = typename Fragment::layout_type;
   using schedule = typename Fragment::schedule_type;
   constexpr bool ordinary = bits_of(format_of<element>) >= 8;
-  static_assert(
-      ordinary || is_same<element, T>,
-      "mfmafrag: a packed_pointer loads a fragment of its own integer type, or an ordinary fragment");
+  static_assert(ordinary || is_same<element, T>,
+                "mfmafrag: a packed_pointer loads a fragment of its own integer type, or an ordinary fragment");
   if (!schedule::takes_part()) return;
   const coordinate limit = detail::packed_limit<Fragment, 2>(part, ld), bytes = {limit.row, limit.col / 2};
 
   if constexpr (ordinary) {
     using view = oriented<Fragment, layout_type>;
     using map = typename view::map;
-    static_assert(
-        view::width % 2 == 0,
-        "mfmafrag: two 4-bit values share a byte, so the fragment's lines must have an even length");
+    static_assert(view::width % 2 == 0,
+                  "mfmafrag: two 4-bit values share a byte, so the fragment's lines must have an even length");
     constexpr auto offsets = slot_offsets<map>();
     constexpr auto slots = group_slots<map, 2>();
     const unsigned wave = schedule::wave_index();
-    const auto pairs =
-        detail::load_array<grouped_map<map, 2>, Alignment>(data.bytes, ld / 2, bytes, {}, wave);
+    const auto pairs = detail::load_array<grouped_map<map, 2>, Alignment>(data.bytes, ld / 2, bytes, {}, wave);
     const int first = detail::lane_origin<map>(wave).col % 2;  // Two lanes may share a byte.
     T values[Fragment::num_elements];
     MFMAFRAG_UNROLL
     for (int i = 0; i < Fragment::num_elements; ++i) {
-      values[i] =
-          detail::from_code<T>(detail::field_at<8>(pairs, slots[i]) >> 4 * (first + offsets[i].col % 2));
+      values[i] = detail::from_code<T>(detail::field_at<8>(pairs, slots[i]) >> 4 * (first + offsets[i].col % 2));
     }
     detail::convert_elements(frag.x, values);
   } else if constexpr (is_same<element, T>) {
@@ -129,8 +123,7 @@ MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, packed_pointer<T, Alignmen
 
 /// Loads the 4-bit values that are within bounds, and makes the rest zero. Lines end on a whole byte.
 template <class Fragment, class T, int Alignment>
-MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, packed_pointer<T, Alignment> data, unsigned ld,
-                                      bounds part) {
+MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, packed_pointer<T, Alignment> data, unsigned ld, bounds part) {
   detail::load_packed(frag, data, ld, part);
 }
 

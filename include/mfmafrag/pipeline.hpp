@@ -30,8 +30,7 @@ MFMAFRAG_DEVICE auto copy_from(Tile& tile, const Memory& source, Bounds part) {
   coordinate limit = {format::height, format::width};
   if constexpr (!is_same<Bounds, unbounded>) {
     constexpr bool turned = tile_traits<Tile>::view::turned;
-    limit = {smaller(turned ? part.cols : part.rows, limit.row),
-             smaller(turned ? part.rows : part.cols, limit.col)};
+    limit = {smaller(turned ? part.cols : part.rows, limit.row), smaller(turned ? part.rows : part.cols, limit.col)};
   }
   detail::check_access(source, limit, false);
 

@@ -12,10 +12,9 @@ namespace mfmafrag {
 /// All lanes of a wave call it. The output of several waves may mingle, so let one wave print at a time.
 template <class Fragment>
 MFMAFRAG_DEVICE void print_fragment(const Fragment& frag, const char* name = "fragment") {
-  static_assert(
-      !Fragment::schedule_type::cooperative,
-      "mfmafrag: print_fragment needs a fragment that one wave holds; store a cooperative one to LDS "
-      "and load it with the default scheduler");
+  static_assert(!Fragment::schedule_type::cooperative,
+                "mfmafrag: print_fragment needs a fragment that one wave holds; store a cooperative one to LDS "
+                "and load it with the default scheduler");
   using map = detail::map_of<Fragment>;
   constexpr number_format format = format_of<typename Fragment::element_type>;
   constexpr int rows = Fragment::rows, cols = Fragment::cols;
@@ -29,8 +28,7 @@ MFMAFRAG_DEVICE void print_fragment(const Fragment& frag, const char* name = "fr
       auto bits = detail::bit_cast<detail::words<2>>(mfmafrag::convert_value<double>(frag.x[slot]));
       for (unsigned& word : bits.items) word = detail::read_lane(word, lane);
       const auto value = detail::bit_cast<double>(bits);
-      if (prints)
-        printf(detail::is_integer(format) ? " %11.0f%s" : " %11.5g%s", value, col + 1 < cols ? "" : "\n");
+      if (prints) printf(detail::is_integer(format) ? " %11.0f%s" : " %11.5g%s", value, col + 1 < cols ? "" : "\n");
     }
   }
 }

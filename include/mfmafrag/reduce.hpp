@@ -91,8 +91,7 @@ MFMAFRAG_DEVICE auto reduce(const Fragment& frag, Identity identity, Combine com
 
 template <class Combine, axis Kept, sharing Shared = sharing::copies, class Fragment>
 MFMAFRAG_DEVICE auto reduce_by(const Fragment& frag) {
-  return detail::reduce<Kept, Shared>(frag, Combine::template identity<widened<element_of<Fragment>>>(),
-                                      Combine());
+  return detail::reduce<Kept, Shared>(frag, Combine::template identity<widened<element_of<Fragment>>>(), Combine());
 }
 
 }  // namespace detail
@@ -159,15 +158,13 @@ using partial_per_col = detail::vector_of<Fragment, detail::axis::col, T, detail
 
 /// The `partial_per_row` that `reduce_rows` would go on to combine.
 template <class Fragment, class Identity, class Combine>
-[[nodiscard]] MFMAFRAG_DEVICE auto partial_reduce_rows(const Fragment& frag, Identity identity,
-                                                       Combine combine) {
+[[nodiscard]] MFMAFRAG_DEVICE auto partial_reduce_rows(const Fragment& frag, Identity identity, Combine combine) {
   return detail::reduce<detail::axis::row, detail::sharing::parts>(frag, identity, combine);
 }
 
 /// The `partial_per_col` that `reduce_cols` would go on to combine.
 template <class Fragment, class Identity, class Combine>
-[[nodiscard]] MFMAFRAG_DEVICE auto partial_reduce_cols(const Fragment& frag, Identity identity,
-                                                       Combine combine) {
+[[nodiscard]] MFMAFRAG_DEVICE auto partial_reduce_cols(const Fragment& frag, Identity identity, Combine combine) {
   return detail::reduce<detail::axis::col, detail::sharing::parts>(frag, identity, combine);
 }
 

@@ -36,9 +36,9 @@ MFMAFRAG_HOST_DEVICE scaled_pointer<T, Bytes> aligned_to(scaled_pointer<T> data)
 namespace detail {
 
 template <number_format A, number_format B>
-using scaled_instructions_for = type_list<instructions::mfma_scale_f32_16x16x128_f8f6f4<A, B>,
-                                          instructions::mfma_scale_f32_32x32x64_f8f6f4<A, B>,
-                                          instructions::wmma_scale_f32_16x16x128_f8f6f4<A, B>>;
+using scaled_instructions_for =
+    type_list<instructions::mfma_scale_f32_16x16x128_f8f6f4<A, B>, instructions::mfma_scale_f32_32x32x64_f8f6f4<A, B>,
+              instructions::wmma_scale_f32_16x16x128_f8f6f4<A, B>>;
 
 /// Where a scaled operand's codes and scales are. Neither depends on the other operand's format.
 template <class Use, int Lines, int K, number_format Format, class Schedule>
@@ -74,9 +74,8 @@ struct scaled_maps {
 template <class Use, unsigned M, unsigned N, unsigned K, class T, class Layout, class Schedule>
 struct fragment<Use, M, N, K, scaled<T>, Layout, Schedule>
     : detail::encoded_fragment<Use, M, N, K, scaled<T>, Layout, Schedule> {
-  static_assert(
-      detail::is_microscaling_element(format_of<T>),
-      "mfmafrag: scaled<T> takes float8_t, bfloat8_t, float6_e2m3_t, float6_e3m2_t or float4_e2m1_t");
+  static_assert(detail::is_microscaling_element(format_of<T>),
+                "mfmafrag: scaled<T> takes float8_t, bfloat8_t, float6_e2m3_t, float6_e3m2_t or float4_e2m1_t");
   static_assert(K % scale_block == 0, "mfmafrag: 32 values share a scale, so K must be a multiple of 32");
 
   /// @cond
@@ -100,8 +99,8 @@ MFMAFRAG_DEVICE auto dequantized(const fragment<Use, M, N, K, scaled<T>, Layout,
   result_type result;
   MFMAFRAG_UNROLL
   for (int i = 0; i < result_type::num_elements; ++i) {
-    const float code = mfmafrag::convert_value<float>(
-        detail::from_code<T>(detail::field_at<bits_of(format_of<T>)>(frag.codes, i)));
+    const float code =
+        mfmafrag::convert_value<float>(detail::from_code<T>(detail::field_at<bits_of(format_of<T>)>(frag.codes, i)));
     const float value = code * decode_scale(detail::field_at<8>(frag.scales, i / scale_block) % 256);
     // A code has at most four significant bits, so there is nothing to round.
     result.x[slots[i / slots_of<along_k>][i % slots_of<along_k>]].bits = bit_cast<unsigned>(value) >> 16;
@@ -127,12 +126,8 @@ struct product<scaled<ElementA>, scaled<ElementB>> {
       constexpr int bits = 8 * operand_layout(instruction::info, operand::a_scale).element.size(axis::col);
       detail::multiply_natively<list, input_a, input_b, A::k>(
           d, a.codes, b.codes, c,
-          [&](int tile, int /*tile_b*/, int step) {
-            return detail::field_at<bits>(a.scales, tile * steps + step);
-          },
-          [&](int /*tile_a*/, int tile, int step) {
-            return detail::field_at<bits>(b.scales, tile * steps + step);
-          });
+          [&](int tile, int /*tile_b*/, int step) { return detail::field_at<bits>(a.scales, tile * steps + step); },
+          [&](int /*tile_a*/, int tile, int step) { return detail::field_at<bits>(b.scales, tile * steps + step); });
     } else {
       static_assert(falls_back || target_has_instruction_for<scaled<ElementA>, scaled<ElementB>>,
                     "mfmafrag: " MFMAFRAG_TARGET_NAME
@@ -144,8 +139,7 @@ struct product<scaled<ElementA>, scaled<ElementB>> {
 };
 
 template <class Fragment, class T, int Alignment, class Bounds>
-MFMAFRAG_DEVICE void load_scaled(Fragment& frag, scaled_pointer<T, Alignment> data, unsigned ld,
-                                 Bounds part) {
+MFMAFRAG_DEVICE void load_scaled(Fragment& frag, scaled_pointer<T, Alignment> data, unsigned ld, Bounds part) {
   constexpr bool matches = is_same<typename Fragment::element_type, scaled<T>>;
   static_assert(matches, "mfmafrag: a scaled_pointer<T> loads a fragment of scaled<T>");
   if constexpr (matches) {
@@ -170,8 +164,7 @@ MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, scaled_pointer<T, Alignmen
 
 /// Loads the scaled values that are within bounds, and makes the rest zero. K ends on a whole block.
 template <class Fragment, class T, int Alignment>
-MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, scaled_pointer<T, Alignment> data, unsigned ld,
-                                      bounds part) {
+MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, scaled_pointer<T, Alignment> data, unsigned ld, bounds part) {
   detail::load_scaled(frag, data, ld, part);
 }
 

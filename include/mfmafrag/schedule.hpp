@@ -69,8 +69,7 @@ struct team_of_waves {
 template <unsigned X, unsigned Y, unsigned Wave>
 struct chosen_wave : team_of_waves<wave_order::row_major, wave_size, 1> {
   using grid = wave_grid<X, Y>;
-  static_assert(!device_pass || Wave < grid::along_x * grid::along_y,
-                "mfmafrag: the block has no wave of that index");
+  static_assert(!device_pass || Wave < grid::along_x * grid::along_y, "mfmafrag: the block has no wave of that index");
 
   static MFMAFRAG_DEVICE unsigned wave_index() { return 0; }
   static MFMAFRAG_DEVICE bool takes_part() { return grid::y() * grid::along_x + grid::x() == Wave; }
@@ -111,14 +110,12 @@ struct plain_tiles : detail::one_wave<detail::arrangement::plain_tiles> {};
 /// `apply_fragment` then makes a 16-bit A of an accumulator without moving elements between lanes, but for
 /// the duplicates that gfx11 needs. An AMD accumulator resembles B, so there the instructions compute the
 /// transposed product. That shows only in which element `x[i]` is.
-struct chained_as_a
-    : detail::one_wave<detail::is_nvidia(detail::current_isa) ? detail::arrangement::tiles
-                                                              : detail::arrangement::swapped_tiles> {};
+struct chained_as_a : detail::one_wave<detail::is_nvidia(detail::current_isa) ? detail::arrangement::tiles
+                                                                              : detail::arrangement::swapped_tiles> {};
 
 /// As chained_as_a, where each result is the next one's B. Here it is NVIDIA that transposes.
-struct chained_as_b
-    : detail::one_wave<detail::is_nvidia(detail::current_isa) ? detail::arrangement::swapped_tiles
-                                                              : detail::arrangement::tiles> {};
+struct chained_as_b : detail::one_wave<detail::is_nvidia(detail::current_isa) ? detail::arrangement::swapped_tiles
+                                                                              : detail::arrangement::tiles> {};
 
 /// All waves share the fragment, numbered along y first.
 template <unsigned BlockX, unsigned BlockY>

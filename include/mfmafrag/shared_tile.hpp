@@ -55,9 +55,8 @@ struct tile_blocks {
   using view = oriented<Fragment, typename Tile::layout_type>;
   using map = typename view::map;
 
-  static_assert(
-      format_of<typename Fragment::element_type> == format_of<typename Tile::element_type>,
-      "mfmafrag: a fragment and a shared tile need the same element type; convert with apply_fragment");
+  static_assert(format_of<typename Fragment::element_type> == format_of<typename Tile::element_type>,
+                "mfmafrag: a fragment and a shared tile need the same element type; convert with apply_fragment");
   static_assert(Tile::rows % Fragment::rows == 0 && Tile::cols % Fragment::cols == 0,
                 "mfmafrag: a shared tile's rows and columns must be multiples of the fragment's");
   static_assert(!device_pass || (!view::padded && view::height % format::depth == 0 &&

@@ -13,13 +13,13 @@ namespace mfmafrag {
 
 /// The type of a `Rows` x `Cols` slice of a fragment.
 template <class Fragment, unsigned Rows, unsigned Cols>
-using slice_t = fragment<
-    typename Fragment::use_type, detail::is_same<typename Fragment::use_type, matrix_b> ? Fragment::m : Rows,
-    detail::is_same<typename Fragment::use_type, matrix_a> ? Fragment::n : Cols,
-    detail::is_same<typename Fragment::use_type, matrix_a>   ? Cols
-    : detail::is_same<typename Fragment::use_type, matrix_b> ? Rows
-                                                             : Fragment::k,
-    typename Fragment::element_type, typename Fragment::layout_type, typename Fragment::schedule_type>;
+using slice_t =
+    fragment<typename Fragment::use_type, detail::is_same<typename Fragment::use_type, matrix_b> ? Fragment::m : Rows,
+             detail::is_same<typename Fragment::use_type, matrix_a> ? Fragment::n : Cols,
+             detail::is_same<typename Fragment::use_type, matrix_a>   ? Cols
+             : detail::is_same<typename Fragment::use_type, matrix_b> ? Rows
+                                                                      : Fragment::k,
+             typename Fragment::element_type, typename Fragment::layout_type, typename Fragment::schedule_type>;
 
 namespace detail {
 
@@ -32,10 +32,9 @@ struct slice_grid {
     constexpr int least = arrangement_of<Fragment> == arrangement::tiles_32x32 ? 32 : 16;
     return part == whole || (whole % part == 0 && part == even_part(part) && part >= least);
   }
-  static_assert(
-      divides(Fragment::rows, Slice::rows) && divides(Fragment::cols, Slice::cols),
-      "mfmafrag: a slice's height must be the fragment's own, or divide it and be a power of two of "
-      "at least 16 (32 under block_32x32); likewise its width");
+  static_assert(divides(Fragment::rows, Slice::rows) && divides(Fragment::cols, Slice::cols),
+                "mfmafrag: a slice's height must be the fragment's own, or divide it and be a power of two of "
+                "at least 16 (32 under block_32x32); likewise its width");
   static_assert(!Fragment::schedule_type::cooperative,
                 "mfmafrag: a cooperative fragment has no slices; load the part as a fragment of its own");
 
@@ -84,8 +83,7 @@ MFMAFRAG_DEVICE void assign_if(bool condition, T (&to)[Count], const T (&from)[C
 ///
 /// Constant indices, such as an unrolled loop's, cost nothing. Others select among the registers.
 template <unsigned Rows, unsigned Cols, class Fragment>
-[[nodiscard]] MFMAFRAG_DEVICE slice_t<Fragment, Rows, Cols> get_slice(const Fragment& frag, int row,
-                                                                      int col) {
+[[nodiscard]] MFMAFRAG_DEVICE slice_t<Fragment, Rows, Cols> get_slice(const Fragment& frag, int row, int col) {
   using grid = detail::slice_grid<Fragment, slice_t<Fragment, Rows, Cols>>;
   const int wanted = grid::index(row, col);
   const auto all = grid::split(frag);

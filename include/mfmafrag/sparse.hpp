@@ -43,8 +43,7 @@ using sparse_products = join<smfmac_instructions, swmmac_instructions, mma_spars
 template <int M, int K, class T, class Schedule>
 struct sparse_maps {
   static constexpr number_format format = format_of<T>;
-  static constexpr int chosen =
-      instruction_for<sparse_products, format, format, wide_sum_format(format), Schedule, K>;
+  static constexpr int chosen = instruction_for<sparse_products, format, format, wide_sum_format(format), Schedule, K>;
   using dense = lines_map<matrix_a, M, K, T, Schedule>;
 
   static MFMAFRAG_CONSTEXPR layout layout_of([[maybe_unused]] operand which) {
@@ -123,23 +122,21 @@ struct product<sparse<ElementA>, ElementB> : product<ElementA, ElementB> {
 
   template <class D, class A, class B, class C>
   static MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
-    constexpr bool native =
-        has_instruction<sparse_products, dense::input_a, dense::input_b, typename D::schedule_type>;
-    static_assert(native || (falls_back && A::maps::chosen < 0) ||
-                      target_has_instruction_for<sparse<ElementA>, ElementB>,
-                  "mfmafrag: " MFMAFRAG_TARGET_NAME
-                  " has no sparse instruction for these element types. Choose types with is_native (fp8 is "
-                  "FNUZ on gfx942 and OCP elsewhere, in both operands), or define MFMAFRAG_SOFTWARE_FALLBACK "
-                  "to multiply the dense matrix");
+    constexpr bool native = has_instruction<sparse_products, dense::input_a, dense::input_b, typename D::schedule_type>;
+    static_assert(
+        native || (falls_back && A::maps::chosen < 0) || target_has_instruction_for<sparse<ElementA>, ElementB>,
+        "mfmafrag: " MFMAFRAG_TARGET_NAME
+        " has no sparse instruction for these element types. Choose types with is_native (fp8 is "
+        "FNUZ on gfx942 and OCP elsewhere, in both operands), or define MFMAFRAG_SOFTWARE_FALLBACK "
+        "to multiply the dense matrix");
     if constexpr (native) {
       using instruction = typename list_item<A::maps::chosen, sparse_products>::type;
       constexpr int k = instruction::info.k, steps = A::k / k;
       constexpr digits indices = index_layout(instruction::info).element;
       constexpr int bits = 2 * indices.size() / indices.size(axis::none);
       detail::multiply_natively<sparse_products, dense::input_a, dense::input_b, k>(
-          d, a.values, detail::to_words(b.x), c, [&](int tile, int /*tile_b*/, int step) {
-            return detail::field_at<bits>(a.indices, tile * steps + step);
-          });
+          d, a.values, detail::to_words(b.x), c,
+          [&](int tile, int /*tile_b*/, int step) { return detail::field_at<bits>(a.indices, tile * steps + step); });
     } else if constexpr (A::maps::chosen < 0) {
       dense::multiply_add(d, detail::decompressed(a), b, c);
     }
@@ -147,8 +144,7 @@ struct product<sparse<ElementA>, ElementB> : product<ElementA, ElementB> {
 };
 
 template <class Fragment, class T, int Alignment, class Bounds>
-MFMAFRAG_DEVICE void load_sparse(Fragment& frag, sparse_pointer<T, Alignment> data, unsigned ld,
-                                 Bounds part) {
+MFMAFRAG_DEVICE void load_sparse(Fragment& frag, sparse_pointer<T, Alignment> data, unsigned ld, Bounds part) {
   constexpr bool matches = is_same<typename Fragment::element_type, sparse<T>>;
   static_assert(matches, "mfmafrag: a sparse_pointer<T> loads a fragment of sparse<T>");
   if constexpr (matches) {
@@ -156,10 +152,9 @@ MFMAFRAG_DEVICE void load_sparse(Fragment& frag, sparse_pointer<T, Alignment> da
     constexpr int index_alignment = larger(Alignment / (4 * sizeof(T)), 1);
     constexpr unsigned char first_two = 0b01'00'01'00;  // Equal indices are undefined, even over zeros.
     const coordinate limit = detail::packed_limit<Fragment, 8>(part, ld);
-    frag.values =
-        detail::load_array<typename maps::values, Alignment>(data.values, ld / 2, {limit.row, limit.col / 2});
-    frag.indices = detail::load_array<typename maps::indices, index_alignment>(
-        data.indices, ld / 8, {limit.row, limit.col / 8}, first_two);
+    frag.values = detail::load_array<typename maps::values, Alignment>(data.values, ld / 2, {limit.row, limit.col / 2});
+    frag.indices = detail::load_array<typename maps::indices, index_alignment>(data.indices, ld / 8,
+                                                                               {limit.row, limit.col / 8}, first_two);
   }
 }
 
@@ -174,8 +169,7 @@ MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, sparse_pointer<T, Alignmen
 /// Loads the part that is within the dense matrix's bounds, and makes the rest zero. K ends on a multiple
 /// of 8.
 template <class Fragment, class T, int Alignment>
-MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, sparse_pointer<T, Alignment> data, unsigned ld,
-                                      bounds part) {
+MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, sparse_pointer<T, Alignment> data, unsigned ld, bounds part) {
   detail::load_sparse(frag, data, ld, part);
 }
 

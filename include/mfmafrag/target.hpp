@@ -11,7 +11,7 @@ namespace mfmafrag {
 /// The target of a device, for host code. Launches take their wave size from here.
 /// A device that does not exist gives `instruction_set::unknown` and a wave size of 0.
 inline target device_target(int device = 0) {
-#if defined(__CUDACC__) && !defined(__HIP__)
+#ifdef MFMAFRAG_NVIDIA
   cudaDeviceProp properties;
   if (cudaGetDeviceProperties(&properties, device) != cudaSuccess) return find_target("");
   return detail::nvidia_target(properties.major * 10 + properties.minor);

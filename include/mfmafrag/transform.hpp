@@ -22,15 +22,15 @@ inline constexpr arrangement arrangement_of =
 template <class Fragment, class Layout, class Usual = usual_schedule<Fragment>>
 using relabelled =
     with_layout<Fragment, Layout,
-                conditional<arrangement_of<with_layout<Fragment, Layout, Usual>> == arrangement_of<Fragment>,
-                            Usual, arranged_as<Usual, arrangement_of<Fragment>>>>;
+                conditional<arrangement_of<with_layout<Fragment, Layout, Usual>> == arrangement_of<Fragment>, Usual,
+                            arranged_as<Usual, arrangement_of<Fragment>>>>;
 
 template <class Use>
 using transposed_use =
     conditional<is_same<Use, matrix_a>, matrix_b, conditional<is_same<Use, matrix_b>, matrix_a, accumulator>>;
 template <class Layout>
-using transposed_layout = conditional<is_same<Layout, row_major>, col_major,
-                                      conditional<is_same<Layout, col_major>, row_major, void>>;
+using transposed_layout =
+    conditional<is_same<Layout, row_major>, col_major, conditional<is_same<Layout, col_major>, row_major, void>>;
 
 template <class Fragment, class Schedule>
 using transposed_fragment =
@@ -88,9 +88,8 @@ using apply_data_layout_t =
 /// The matrix whose row i is `x[i]` and whose column l is lane l. Cooperating waves' rows follow each other.
 template <class Fragment>
 using apply_register_file_t =
-    fragment<matrix_b, detail::wave_size, detail::wave_size,
-             Fragment::num_elements * Fragment::schedule_type::waves, typename Fragment::element_type,
-             typename Fragment::layout_type,
+    fragment<matrix_b, detail::wave_size, detail::wave_size, Fragment::num_elements * Fragment::schedule_type::waves,
+             typename Fragment::element_type, typename Fragment::layout_type,
              detail::arranged_as<detail::usual_schedule<Fragment>, detail::arrangement::register_file>>;
 
 /// The transposed matrix, which has the same image in memory.
@@ -99,8 +98,7 @@ using apply_register_file_t =
 /// Where cooperating waves must trade them, this uses LDS and synchronises the workgroup.
 template <class Fragment>
 MFMAFRAG_DEVICE apply_transpose_t<Fragment> apply_transpose(const Fragment& frag) {
-  return detail::rearranged<apply_transpose_t<Fragment>, detail::transposed_map<detail::map_of<Fragment>>>(
-      frag.x);
+  return detail::rearranged<apply_transpose_t<Fragment>, detail::transposed_map<detail::map_of<Fragment>>>(frag.x);
 }
 
 /// The same matrix with another memory layout. This costs nothing.
@@ -123,8 +121,7 @@ MFMAFRAG_DEVICE Result apply_fragment(const Fragment& frag) {
   constexpr bool extents = Result::rows == Fragment::rows && Result::cols == Fragment::cols;
   constexpr bool waves = detail::is_same<detail::usual_schedule<Fragment>, detail::usual_schedule<Result>> ||
                          (!from::cooperative && !to::cooperative);
-  static_assert(
-      extents, "mfmafrag: apply_fragment keeps the matrix, so both fragments need the same rows and columns");
+  static_assert(extents, "mfmafrag: apply_fragment keeps the matrix, so both fragments need the same rows and columns");
   static_assert(waves,
                 "mfmafrag: apply_fragment cannot change which waves hold a fragment; store it to LDS, "
                 "synchronise and load it");

@@ -10,7 +10,7 @@
 // and it does not matter whether a build disables their operators.
 // NOLINTBEGIN(bugprone-reserved-identifier)
 struct __half;
-#if defined(__CUDACC__) && !defined(__HIP__)  // Portable code often aliases the other vendor's names.
+#ifdef MFMAFRAG_NVIDIA  // Portable code often aliases the other vendor's names.
 struct __nv_bfloat16;
 struct __nv_fp8_e4m3;
 struct __nv_fp8_e5m2;
@@ -59,16 +59,16 @@ struct narrow_float {
   MFMAFRAG_HOST_DEVICE narrow_float& operator/=(float other) { return *this = *this / other; }
 };
 
-#if defined(__CUDACC__) && !defined(__HIP__)
+#ifdef MFMAFRAG_NVIDIA
 using float16_t = __half;  // nvcc has no _Float16 in device code.
 #else
 using float16_t = _Float16;  ///< IEEE binary16: `_Float16`, or `__half` under nvcc.
 #endif
-using bfloat16_t = narrow_float<number_format::bf16>;         ///< bfloat16.
-using xfloat32_t = narrow_float<number_format::xf32>;         ///< A float of 10 mantissa bits; NVIDIA's tf32.
-using float8_t = narrow_float<number_format::fp8>;            ///< OCP E4M3.
-using bfloat8_t = narrow_float<number_format::bf8>;           ///< OCP E5M2.
-using float8_fnuz_t = narrow_float<number_format::fp8_fnuz>;  ///< gfx942's E4M3.
+using bfloat16_t = narrow_float<number_format::bf16>;          ///< bfloat16.
+using xfloat32_t = narrow_float<number_format::xf32>;          ///< A float of 10 mantissa bits; NVIDIA's tf32.
+using float8_t = narrow_float<number_format::fp8>;             ///< OCP E4M3.
+using bfloat8_t = narrow_float<number_format::bf8>;            ///< OCP E5M2.
+using float8_fnuz_t = narrow_float<number_format::fp8_fnuz>;   ///< gfx942's E4M3.
 using bfloat8_fnuz_t = narrow_float<number_format::bf8_fnuz>;  ///< gfx942's E5M2.
 
 /// @cond
@@ -85,7 +85,7 @@ MFMAFRAG_ELEMENT(unsigned, u32);
 MFMAFRAG_ELEMENT(signed char, i8);
 MFMAFRAG_ELEMENT(unsigned char, u8);
 MFMAFRAG_ELEMENT(::__half, f16);
-#if defined(__CUDACC__) && !defined(__HIP__)
+#ifdef MFMAFRAG_NVIDIA
 MFMAFRAG_ELEMENT(::__nv_bfloat16, bf16);
 MFMAFRAG_ELEMENT(::__nv_fp8_e4m3, fp8);
 MFMAFRAG_ELEMENT(::__nv_fp8_e5m2, bf8);
@@ -106,7 +106,7 @@ MFMAFRAG_ELEMENT(__bf16, bf16);
 
 namespace detail {
 
-#if defined(__CUDACC__) && !defined(__HIP__)
+#ifdef MFMAFRAG_NVIDIA
 MFMAFRAG_HOST_DEVICE float from_half(float16_t value) { return __half2float(value); }
 MFMAFRAG_HOST_DEVICE float16_t to_half(float value) { return __float2half_rn(value); }
 #else
@@ -123,8 +123,7 @@ MFMAFRAG_HOST_DEVICE auto exact_value(T value) {
   } else if constexpr (format == number_format::bf16) {
     return detail::bit_cast<float>(static_cast<unsigned>(detail::bit_cast<unsigned short>(value)) << 16);
   } else if constexpr (format == number_format::xf32) {
-    return detail::bit_cast<float>(detail::bit_cast<unsigned>(value) >>
-                                   13 << 13);  // The bits that a product reads.
+    return detail::bit_cast<float>(detail::bit_cast<unsigned>(value) >> 13 << 13);  // The bits that a product reads.
   } else if constexpr (format == number_format::f32 || is_integer(format)) {
     return +value;
   } else if constexpr (format == number_format::f64 || format == number_format::none) {

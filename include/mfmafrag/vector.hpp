@@ -24,11 +24,9 @@ struct fragment_vector {
   using layout_type = detail::conditional<Use::kept == detail::axis::row, col_major, row_major>;
 
   /// Its height as a matrix: 1 for a `per_col`.
-  static constexpr unsigned rows =
-      Use::kept == detail::axis::row ? Length : Use::map::value.extent(detail::axis::row);
+  static constexpr unsigned rows = Use::kept == detail::axis::row ? Length : Use::map::value.extent(detail::axis::row);
   /// Its width as a matrix: 1 for a `per_row`.
-  static constexpr unsigned cols =
-      Use::kept == detail::axis::col ? Length : Use::map::value.extent(detail::axis::col);
+  static constexpr unsigned cols = Use::kept == detail::axis::col ? Length : Use::map::value.extent(detail::axis::col);
   /// The values in each lane, duplicates and padding included. It depends on the target.
   static constexpr int num_elements = detail::slots_of<typename Use::map>;
 
@@ -58,11 +56,10 @@ struct map_source<Vector, vector_use<Map, Kept, Shared>> {
 template <class Fragment, axis Kept, class Use = typename Fragment::use_type>
 struct vector_source {
   using schedule = typename Fragment::schedule_type;
-  using type =
-      conditional<schedule::cooperative, map_of<Fragment>,
-                  map_for<Use, Kept == axis::row ? Fragment::rows : 1, Kept == axis::col ? Fragment::cols : 1,
-                          conditional<is_same<Use, accumulator>, float, typename Fragment::element_type>,
-                          void, schedule>>;
+  using type = conditional<
+      schedule::cooperative, map_of<Fragment>,
+      map_for<Use, Kept == axis::row ? Fragment::rows : 1, Kept == axis::col ? Fragment::cols : 1,
+              conditional<is_same<Use, accumulator>, float, typename Fragment::element_type>, void, schedule>>;
 };
 template <class Vector, axis Kept, class Map, axis Own, sharing Shared>
 struct vector_source<Vector, Kept, vector_use<Map, Own, Shared>> {
@@ -78,8 +75,7 @@ using vector_of =
 template <class Operand>
 inline constexpr axis vector_axis = axis::none;
 template <class Map, axis Kept, unsigned Length, class T, class Schedule>
-inline constexpr axis
-    vector_axis<fragment_vector<vector_use<Map, Kept, sharing::copies>, Length, T, Schedule>> = Kept;
+inline constexpr axis vector_axis<fragment_vector<vector_use<Map, Kept, sharing::copies>, Length, T, Schedule>> = Kept;
 
 template <class Vector>
 MFMAFRAG_DEVICE auto vector_bounds(unbounded all) {
@@ -115,15 +111,14 @@ MFMAFRAG_DEVICE void load_vector(Vector& values, Pointer data) {
 /// `outside`.
 template <class Vector, class Pointer, class Count, class Value = int>
 MFMAFRAG_DEVICE void load_vector(Vector& values, Pointer data, Count count, Value outside = 0) {
-  detail::load<typename Vector::layout_type>(values, detail::lines_at(data, 0),
-                                             detail::vector_bounds<Vector>(count), outside);
+  detail::load<typename Vector::layout_type>(values, detail::lines_at(data, 0), detail::vector_bounds<Vector>(count),
+                                             outside);
 }
 
 /// Stores a vector, or its first `count` values, to adjacent elements.
 template <class Pointer, class Vector, class Count = detail::unbounded>
 MFMAFRAG_DEVICE void store_vector(Pointer data, const Vector& values, Count count = {}) {
-  detail::store<typename Vector::layout_type>(detail::lines_at(data, 0), values,
-                                              detail::vector_bounds<Vector>(count));
+  detail::store<typename Vector::layout_type>(detail::lines_at(data, 0), values, detail::vector_bounds<Vector>(count));
 }
 
 }  // namespace mfmafrag

@@ -122,28 +122,24 @@ class workgroup_product {
                                        detail::conditional<bytes == 8, double, float>>;
 
  private:
-  static_assert(
-      sizes.m % sizes.wave_m == 0 && sizes.n % sizes.wave_n == 0 && sizes.wave_m % 16 == 0 &&
-          sizes.wave_n % 16 == 0 && sizes.k * bytes % 32 == 0,
-      "mfmafrag: a workgroup's tile is whole waves' tiles, whose sides are multiples of 16, and its "
-      "depth is a multiple of 32 bytes");
+  static_assert(sizes.m % sizes.wave_m == 0 && sizes.n % sizes.wave_n == 0 && sizes.wave_m % 16 == 0 &&
+                    sizes.wave_n % 16 == 0 && sizes.k * bytes % 32 == 0,
+                "mfmafrag: a workgroup's tile is whole waves' tiles, whose sides are multiples of 16, and its "
+                "depth is a multiple of 32 bytes");
 
   static constexpr detail::coordinate largest = detail::largest_piece(current_target());
   static constexpr int piece_m = detail::smaller(detail::even_part(sizes.wave_m), largest.row);
   static constexpr int piece_n = detail::smaller(detail::even_part(sizes.wave_n), largest.col);
   static constexpr int down = sizes.wave_m / piece_m, across = sizes.wave_n / piece_n;
-  static constexpr int slice = detail::slice_depth(current_target(), bytes, sizes.k),
-                       slices = sizes.k / slice;
+  static constexpr int slice = detail::slice_depth(current_target(), bytes, sizes.k), slices = sizes.k / slice;
   static constexpr int depth = sizes.k, stages = sizes.stages, waves = sizes.waves();
 
   static constexpr bool transposes = detail::has_transposing_loads(detail::current_isa) && bytes <= 2 &&
                                      (A::layout == mem_col_major || B::layout == mem_row_major);
   using schedule =
       detail::conditional<transposes, fragment_scheduler::plain_tiles, fragment_scheduler::default_schedule>;
-  using a_fragment =
-      fragment<matrix_a, piece_m, piece_n, slice, a_element, typename A::layout_type, schedule>;
-  using b_fragment =
-      fragment<matrix_b, piece_m, piece_n, slice, b_element, typename B::layout_type, schedule>;
+  using a_fragment = fragment<matrix_a, piece_m, piece_n, slice, a_element, typename A::layout_type, schedule>;
+  using b_fragment = fragment<matrix_b, piece_m, piece_n, slice, b_element, typename B::layout_type, schedule>;
 
  public:
   /// What `for_each_fragment` hands out.
@@ -238,8 +234,7 @@ class workgroup_product {
   MFMAFRAG_DEVICE void add_product(const operands& registers) {
     const auto held = detail::bit_cast<operand_fragments>(registers);
     MFMAFRAG_UNROLL
-    for (int i = 0; i < down * across; ++i)
-      mma_sync(sums_[i], held.a[i / across], held.b[i % across], sums_[i]);
+    for (int i = 0; i < down * across; ++i) mma_sync(sums_[i], held.a[i / across], held.b[i % across], sums_[i]);
   }
 
   template <class Copies>

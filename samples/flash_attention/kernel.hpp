@@ -161,13 +161,12 @@ __global__ void __launch_bounds__(threads, 2) forward(problem p) {
     if constexpr (tuned.q_in_lds) {
       store_matrix_sync(q_tiles[threadIdx.y], apply_fragment<q_part>(out[i] * inverse), 0, i);
     } else {
-      store_matrix_sync(address<T>(p.out, batch, head, first_row, i * part), out[i] * inverse,
-                        p.out.token_stride, own_rows);
+      store_matrix_sync(address<T>(p.out, batch, head, first_row, i * part), out[i] * inverse, p.out.token_stride,
+                        own_rows);
     }
   }
   if constexpr (tuned.q_in_lds) {  // From Q's place in LDS, the output leaves in whole cache lines.
-    fragment<matrix_a, rows, 1, HeadSize, T, row_major, fragment_scheduler::coop_row_major_2d<lanes, 1>>
-        lines;
+    fragment<matrix_a, rows, 1, HeadSize, T, row_major, fragment_scheduler::coop_row_major_2d<lanes, 1>> lines;
     load_matrix_sync(lines, q_tiles[threadIdx.y], 0, 0);
     store_matrix_sync(address<T>(p.out, batch, head, first_row), lines, p.out.token_stride, own_rows);
   }

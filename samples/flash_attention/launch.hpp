@@ -24,8 +24,8 @@ const char* launch(const problem& p, target gpu, hipStream_t stream) {
   const int lds_bytes = (4 * tuned.stage_keys + (tuned.q_in_lds ? block_queries : 0)) * HeadSize * sizeof(T);
 
   const auto kernel = forward<T, HeadSize>;
-  hipError_t status = hipFuncSetAttribute(reinterpret_cast<const void*>(kernel),
-                                          hipFuncAttributeMaxDynamicSharedMemorySize, lds_bytes);
+  hipError_t status =
+      hipFuncSetAttribute(reinterpret_cast<const void*>(kernel), hipFuncAttributeMaxDynamicSharedMemorySize, lds_bytes);
   if (status == hipSuccess) {
     hipLaunchKernelGGL(kernel, grid, dim3(gpu.wave_size, tuned.waves), lds_bytes, stream, p);
     status = hipGetLastError();

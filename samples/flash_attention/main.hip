@@ -21,8 +21,7 @@ int main() {
   const attention::problem problem = {head(device_q), head(device_k), head(device_v), head(out), /*batch=*/1,
                                       /*heads=*/1,    /*kv_heads=*/1, tokens,         tokens,    scale,
                                       /*causal=*/true};
-  if (const char* fault =
-          attention::launch<float16_t, head_size>(problem, mfmafrag::device_target(), nullptr)) {
+  if (const char* fault = attention::launch<float16_t, head_size>(problem, mfmafrag::device_target(), nullptr)) {
     std::printf("FAILED: %s\n", fault);
     return 1;
   }

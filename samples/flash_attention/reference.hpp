@@ -17,8 +17,7 @@ inline support::matrix reference(const support::matrix& q, const support::matrix
     const double peak = *std::max_element(row, row + seen);
     double total = 0;
     for (int j = 0; j < seen; ++j) total += std::exp(row[j] - peak);
-    for (int j = 0; j < k.rows(); ++j)
-      row[j] = j < seen && peak > -HUGE_VAL ? std::exp(row[j] - peak) / total : 0;
+    for (int j = 0; j < k.rows(); ++j) row[j] = j < seen && peak > -HUGE_VAL ? std::exp(row[j] - peak) / total : 0;
   }
   return support::reference_gemm(weights, v, {q.rows(), v.columns()});
 }

@@ -29,14 +29,13 @@ at::Tensor addressable(const at::Tensor& in) {
   return fits ? in : in.clone(at::MemoryFormat::Contiguous);
 }
 
-at::Tensor attend(const at::Tensor& query, const at::Tensor& key, const at::Tensor& value, bool causal,
-                  double scale) {
+at::Tensor attend(const at::Tensor& query, const at::Tensor& key, const at::Tensor& value, bool causal, double scale) {
   const at::ScalarType type = query.scalar_type();
   TORCH_CHECK(type == at::kHalf || type == at::kBFloat16, "attention: the type must be float16 or bfloat16");
   for (const at::Tensor& each : {query, key, value}) {
     TORCH_CHECK(each.dim() == 4, "attention: the axes must be batch, heads, tokens and head size");
-    TORCH_CHECK(each.scalar_type() == type && each.device() == query.device() &&
-                    each.size(0) == query.size(0) && each.size(3) == query.size(3),
+    TORCH_CHECK(each.scalar_type() == type && each.device() == query.device() && each.size(0) == query.size(0) &&
+                    each.size(3) == query.size(3),
                 "attention: query, key and value must agree in type, device, batch and head size");
   }
   TORCH_CHECK(key.sizes() == value.sizes(), "attention: key and value must have the same shape");

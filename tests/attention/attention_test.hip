@@ -42,11 +42,10 @@ std::string errors(const shape& s, const inputs& in, const matrix& out, double a
   for (int batch = 0; batch < s.batch; ++batch) {
     for (int head = 0; head < s.heads; ++head) {
       const int kv_head = head * s.kv_heads / s.heads;
-      const matrix expected = attention::reference(
-          head_of(in.q, batch, s.queries, head, size), head_of(in.k, batch, s.keys, kv_head, size),
-          head_of(in.v, batch, s.keys, kv_head, size), scale, s.causal);
-      std::string wrong =
-          support::mismatches(head_of(out, batch, s.queries, head, size), expected, {allowed});
+      const matrix expected =
+          attention::reference(head_of(in.q, batch, s.queries, head, size), head_of(in.k, batch, s.keys, kv_head, size),
+                               head_of(in.v, batch, s.keys, kv_head, size), scale, s.causal);
+      std::string wrong = support::mismatches(head_of(out, batch, s.queries, head, size), expected, {allowed});
       if (!wrong.empty()) return wrong;
     }
   }
@@ -92,8 +91,7 @@ TEST_CASE("attention takes any lengths") {
   support::random_numbers random(1);
   for (const bool causal : {false, true}) {
     const auto any = [&] {
-      return shape{static_cast<int>(random.integer(2, 200)), static_cast<int>(random.integer(2, 200)),
-                   causal};
+      return shape{static_cast<int>(random.integer(2, 200)), static_cast<int>(random.integer(2, 200)), causal};
     };
     check<float16_t, 64>({1, 1, causal});
     check<float16_t, 64>({129, 128, causal});
@@ -106,9 +104,7 @@ TEST_CASE("attention takes any lengths") {
   }
 }
 
-TEST_CASE("groups of query heads share their keys and values") {
-  check<float16_t, 64>({5, 33, false, 3, 6, 2});
-}
+TEST_CASE("groups of query heads share their keys and values") { check<float16_t, 64>({5, 33, false, 3, 6, 2}); }
 
 TEST_CASE("scores far beyond the range of the weights are rescaled") {
   check<float16_t, 64>({40, 200, false}, add_slope);
@@ -133,6 +129,5 @@ TEST_CASE("a problem that the kernel cannot take is refused with the reason") {
   CHECK(fault_after([](attention::problem& p) { p.batch = 1 << 30; }).find("limited") != std::string::npos);
   CHECK(fault_after([](attention::problem& p) { p.kv_heads = 3; }).find("divide") != std::string::npos);
   CHECK(fault_after([](attention::problem& p) { p.scale = 0; }).find("positive") != std::string::npos);
-  CHECK(fault_after([](attention::problem& p) { p.v.token_stride = 68; }).find("16 bytes") !=
-        std::string::npos);
+  CHECK(fault_after([](attention::problem& p) { p.v.token_stride = 68; }).find("16 bytes") != std::string::npos);
 }

@@ -37,9 +37,7 @@ class AttentionTest(unittest.TestCase):
     def test_shapes(self) -> None:
         lengths = [(1, 1), (1, 777), (129, 64), (300, 1000), (1000, 300), (2048, 2048)]
         types = [torch.float16, torch.bfloat16]
-        for dtype, size, causal, (queries, keys) in itertools.product(
-            types, [64, 128], [False, True], lengths
-        ):
+        for dtype, size, causal, (queries, keys) in itertools.product(types, [64, 128], [False, True], lengths):
             with self.subTest(dtype=dtype, size=size, causal=causal, queries=queries, keys=keys):
                 k, v = (normal(2, 2, keys, size, dtype=dtype) for _ in range(2))
                 self.check(4 * normal(2, 6, queries, size, dtype=dtype), k, v, causal)

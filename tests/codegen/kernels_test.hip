@@ -20,11 +20,10 @@ void check_kernels(std::initializer_list<kernel<In, Sum>> kernels, int tile, dim
     return support::fenced(by_rows ? support::order::row_major : support::order::col_major, padding);
   };
   for (int layouts = 0; layouts < 4; ++layouts) {
-    const support::device_matrix<In> device_a(a, placed(layouts / 2 == 1)),
-        device_b(b, placed(layouts % 2 == 1));
+    const support::device_matrix<In> device_a(a, placed(layouts / 2 == 1)), device_b(b, placed(layouts % 2 == 1));
     const support::device_matrix<Sum> d(size, size, placed(true));
-    hipLaunchKernelGGL(kernels.begin()[layouts], dim3(size / tile, size / tile), block, 0, nullptr,
-                       device_a.data(), device_b.data(), d.data(), size, size + padding);
+    hipLaunchKernelGGL(kernels.begin()[layouts], dim3(size / tile, size / tile), block, 0, nullptr, device_a.data(),
+                       device_b.data(), d.data(), size, size + padding);
     CAPTURE(tile, layouts);
     CHECK(support::mismatches(d.to_host(), expected, {0x1p-10}) == "");
   }

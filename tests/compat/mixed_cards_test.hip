@@ -34,11 +34,9 @@ TEST_CASE("the product is right, and host and device agree on whether it is nati
   const support::device_matrix<float16_t> input(a);
   const support::device_matrix<float> product(16, 16);
   const support::device_buffer<int> native(1);
-  hipLaunchKernelGGL(gram, dim3(1), dim3(gpu.wave_size), 0, nullptr, input.data(), product.data(),
-                     native.data());
+  hipLaunchKernelGGL(gram, dim3(1), dim3(gpu.wave_size), 0, nullptr, input.data(), product.data(), native.data());
 
-  const support::matrix expected =
-      support::reference_gemm(a, support::transposed(a), support::matrix(16, 16));
+  const support::matrix expected = support::reference_gemm(a, support::transposed(a), support::matrix(16, 16));
   CHECK(support::mismatches(product.to_host(), expected, {1e-4}) == "");
   CHECK(native.to_host()[0] == is_native<float16_t, float16_t, float>(gpu));
 }

@@ -40,8 +40,8 @@ TEST_CASE("numeric_limits has each format's published values") {
 
 TEST_CASE("the narrow types print as numbers") {
   std::ostringstream text;
-  text << convert<float16_t>(1.5) << ' ' << convert<hfloat16_t>(-2) << ' ' << convert<bfloat16_t>(0.25F)
-       << ' ' << convert<float8_t>(3) << ' ' << convert<xfloat32_t>(5);
+  text << convert<float16_t>(1.5) << ' ' << convert<hfloat16_t>(-2) << ' ' << convert<bfloat16_t>(0.25F) << ' '
+       << convert<float8_t>(3) << ' ' << convert<xfloat32_t>(5);
   CHECK(text.str() == "1.5 -2 0.25 3 5");
 }
 

@@ -18,16 +18,15 @@ __global__ void copy_strided(const T* in, T* out, unsigned ld, layout_t layout, 
   F frag;
   load_matrix_sync(frag, aligned_to<Alignment>(in), ld, layout, part, filler);
   store_matrix_sync(aligned_to<Alignment>(out), frag, ld, layout, part);
-  for_each_element(
-      [&](auto value, int row, int col) { seen[row * F::cols + col] = convert_value<float>(value); }, frag);
+  for_each_element([&](auto value, int row, int col) { seen[row * F::cols + col] = convert_value<float>(value); },
+                   frag);
 }
 
 /// Goes through the lines backwards. Asked for one that does not exist, it gives a null pointer.
 template <class F, class T, int Alignment>
 __global__ void copy_gathered(const T* in, T* out, unsigned ld, layout_t layout, bounds part, float* seen) {
   const bool by_rows = layout == mem_row_major;
-  const int lines =
-      by_rows ? min(part.rows, static_cast<int>(F::rows)) : min(part.cols, static_cast<int>(F::cols));
+  const int lines = by_rows ? min(part.rows, static_cast<int>(F::rows)) : min(part.cols, static_cast<int>(F::cols));
   const auto backwards = [=](auto* data) {
     return [=](int i) { return aligned_to<Alignment>(i < lines ? data + (lines - 1 - i) * ld : nullptr); };
   };
@@ -54,8 +53,7 @@ void check_copies(copier<T> copy, int rows, int cols, int alignment, int waves) 
   const dim3 block(support::device_or_skip().wave_size, waves);
   support::random_numbers random(rows);
   for (int trial = 0; trial < 12; ++trial) {
-    const int height = trial < 2 ? rows : random.integer(1, rows),
-              width = trial < 4 ? cols : random.integer(1, cols);
+    const int height = trial < 2 ? rows : random.integer(1, rows), width = trial < 4 ? cols : random.integer(1, cols);
     const order major = trial % 2 == 0 ? order::row_major : order::col_major;
     const int step = alignment / sizeof(T), length = trial % 2 == 0 ? width : height;
     const int padding = step - length % step;
@@ -67,8 +65,8 @@ void check_copies(copier<T> copy, int rows, int cols, int alignment, int waves) 
     const support::device_matrix<float> seen(rows, cols);
     const auto launch = [&](bounds part) {
       hipLaunchKernelGGL(copy, dim3(1), block, 0, nullptr, in.data(), out.data(),
-                         static_cast<unsigned>(length + padding),
-                         trial % 2 == 0 ? mem_row_major : mem_col_major, part, seen.data());
+                         static_cast<unsigned>(length + padding), trial % 2 == 0 ? mem_row_major : mem_col_major, part,
+                         seen.data());
     };
     matrix expected(rows, cols, filler);
     launch(trial % 3 == 0 ? bounds(0U - 5U, width) : bounds(height, 0));

@@ -42,8 +42,7 @@ template <class Fragment>
 __device__ void poison_padding(Fragment& frag) {
   using T = typename Fragment::element_type;
   for (int i = 0; i < Fragment::num_elements; ++i) {
-    if (position_of(frag, i).is_padding)
-      frag.x[i] = mfmafrag::convert_value<T>(std::is_integral_v<T> ? 127 : NAN);
+    if (position_of(frag, i).is_padding) frag.x[i] = mfmafrag::convert_value<T>(std::is_integral_v<T> ? 127 : NAN);
   }
 }
 

@@ -8,10 +8,9 @@ using namespace mfmafrag;
 using namespace mfmafrag::detail;
 
 TEST_CASE("a chained accumulator's lanes hold the next 16-bit operand's elements") {
-  for (const target gpu :
-       {find_target("gfx908"), find_target("gfx90a"), find_target("gfx942"), find_target("gfx950"),
-        find_target("gfx1201"), target{"gfx1201", instruction_set::rdna4, 64}, find_target("gfx1250"),
-        find_target("sm_90")}) {
+  for (const target gpu : {find_target("gfx908"), find_target("gfx90a"), find_target("gfx942"), find_target("gfx950"),
+                           find_target("gfx1201"), target{"gfx1201", instruction_set::rdna4, 64},
+                           find_target("gfx1250"), find_target("sm_90")}) {
     for (const operand_role next : {operand_role::a, operand_role::b}) {
       const bool natural = is_nvidia(gpu.isa) == (next == operand_role::a);
       const arrangement arranged = natural ? arrangement::tiles : arrangement::swapped_tiles;

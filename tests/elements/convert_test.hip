@@ -100,8 +100,8 @@ void check_conversions(examples all) {
   while (all.inputs.size() % chunk != 0) all.add(0, 0, 0);
   const support::device_buffer<float> in(all.inputs), out(in.size());
   const support::device_buffer<T> narrow(in.size());
-  hipLaunchKernelGGL(there_and_back<T>, dim3(in.size() / chunk), dim3(lanes), 0, nullptr, in.data(),
-                     narrow.data(), out.data());
+  hipLaunchKernelGGL(there_and_back<T>, dim3(in.size() / chunk), dim3(lanes), 0, nullptr, in.data(), narrow.data(),
+                     out.data());
   const std::vector<T> codes = narrow.to_host();
   const std::vector<float> rounded = out.to_host();
 
@@ -112,15 +112,14 @@ void check_conversions(examples all) {
   for (std::size_t i = 0; i < in.size(); ++i) {
     const T on_host = convert_value<T>(all.inputs[i]);
     if (is_right(i, codes[i], rounded[i]) && is_right(i, on_host, convert_value<float>(on_host))) continue;
-    FAIL(all.inputs[i] << " is code " << all.codes[i] << ", but the device gives " << code_of(codes[i])
-                       << " (" << rounded[i] << ") and the host " << code_of(on_host));
+    FAIL(all.inputs[i] << " is code " << all.codes[i] << ", but the device gives " << code_of(codes[i]) << " ("
+                       << rounded[i] << ") and the host " << code_of(on_host));
   }
   SUCCEED();
 }
 
 __global__ void through_other_types(const float* in, float* out) {
-  const auto bytes =
-      apply_fragment<cases::a<5, 7, float8_t>>(cases::load_packed<cases::sum<5, 7, float16_t>>(in));
+  const auto bytes = apply_fragment<cases::a<5, 7, float8_t>>(cases::load_packed<cases::sum<5, 7, float16_t>>(in));
   store_matrix_sync(out, apply_fragment<cases::b<5, 7, std::int8_t>>(bytes), 7);
 }
 

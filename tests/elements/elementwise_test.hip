@@ -18,13 +18,10 @@ __global__ void count_owners(const float* in, float* out) {
     const element_position at = position_of(frag, i);
     if (at.is_padding) continue;
     const int index = at.row * F::cols + at.col;
-    atomicAdd(out + index, convert_value<float>(frag.x[i]) != in[index] ? 100.0F
-                           : at.is_duplicate                            ? 0
-                                                                        : 1.0F);
+    atomicAdd(out + index, convert_value<float>(frag.x[i]) != in[index] ? 100.0F : at.is_duplicate ? 0 : 1.0F);
   }
-  for_each_element([&](auto value, int row,
-                       int col) { atomicAdd(out + row * F::cols + col, convert_value<float>(value)); },
-                   frag);
+  for_each_element(
+      [&](auto value, int row, int col) { atomicAdd(out + row * F::cols + col, convert_value<float>(value)); }, frag);
 }
 
 /// The input is a matrix, then a row whose start is a value for each row, and likewise for each column.
@@ -51,12 +48,9 @@ void check_elements(int waves = 1) {
   CAPTURE(rows, cols);
   matrix values = cases::integers(rows + (rows + cols - 1) / cols + 1, cols, rows);
   const double* vectors = values.begin() + rows * cols;
-  CHECK(cases::errors(
-            count_owners<F>, values, rows, cols, [&](int i, int j) { return 1 + values(i, j); }, waves) ==
-        "");
-  const auto expected = [&](int i, int j) {
-    return values(i, j) * vectors[i] + vectors[rows + j] + 256 * (i - 2 * j);
-  };
+  CHECK(
+      cases::errors(count_owners<F>, values, rows, cols, [&](int i, int j) { return 1 + values(i, j); }, waves) == "");
+  const auto expected = [&](int i, int j) { return values(i, j) * vectors[i] + vectors[rows + j] + 256 * (i - 2 * j); };
   CHECK(cases::errors(scale_and_shift<F>, values, rows, cols, expected, waves) == "");
 }
 
@@ -96,9 +90,8 @@ __global__ void find_each_value(const float* in, float* out) {
 }
 
 __global__ void powers_of_two(const float* in, float* out) {
-  store_matrix_sync(
-      out, map_elements([](float x) { return fast_exp2(x); }, load_packed<cases::sum<16, 16, float>>(in)),
-      16);
+  store_matrix_sync(out, map_elements([](float x) { return fast_exp2(x); }, load_packed<cases::sum<16, 16, float>>(in)),
+                    16);
 }
 
 /// A result has its operands' element type, or the wider one.

@@ -41,13 +41,9 @@ __global__ void chain_as_b(tile<matrix_a, float16_t, as_b>* a, tile<matrix_b, fl
   chain(a, b, sum);
 }
 
-__global__ void reduce_each_row(sums* sum, per_row<sums>* out) {
-  out[threadIdx.x] = row_sum(sum[threadIdx.x]);
-}
+__global__ void reduce_each_row(sums* sum, per_row<sums>* out) { out[threadIdx.x] = row_sum(sum[threadIdx.x]); }
 
-__global__ void reduce_each_col(sums* sum, per_col<sums>* out) {
-  out[threadIdx.x] = col_max(sum[threadIdx.x]);
-}
+__global__ void reduce_each_col(sums* sum, per_col<sums>* out) { out[threadIdx.x] = col_max(sum[threadIdx.x]); }
 
 __global__ void local_mask_and_scale(sums* sum, per_row<sums>* scale, per_col<sums>* bias) {
   const unsigned lane = threadIdx.x;
@@ -61,8 +57,7 @@ __global__ void __launch_bounds__(64) local_slices(fragment<accumulator, 16, 128
   sum[threadIdx.x] = wide;
 }
 
-__global__ void convert_all(sums* sum, float16_t* halves, bfloat16_t* brains, float8_t* ocp,
-                            float8_fnuz_t* fnuz) {
+__global__ void convert_all(sums* sum, float16_t* halves, bfloat16_t* brains, float8_t* ocp, float8_fnuz_t* fnuz) {
   const sums values = sum[threadIdx.x];
   store_matrix_sync(halves, values, 32);
   store_matrix_sync(brains, values, 32);

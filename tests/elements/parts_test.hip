@@ -56,16 +56,14 @@ __global__ void chain(const float* in, float* out) {
 }
 
 std::string chain_errors(cases::kernel function, int size, bool as_a, int lowest_y = -2) {
-  const matrix x = cases::integers(size, size, 1, 1),
-               y = support::random_matrix<int>(size, size, 2, lowest_y, 2);
+  const matrix x = cases::integers(size, size, 1, 1), y = support::random_matrix<int>(size, size, 2, lowest_y, 2);
   matrix both(2 * size, size);
   for (int i = 0; i < 2 * size; ++i) {
     for (int j = 0; j < size; ++j) both(i, j) = i < size ? x(i, j) : y(i - size, j);
   }
   const matrix zero(size, size), first = support::reference_gemm(x, y, zero);
-  return support::mismatches(
-      cases::run(function, both, size, size),
-      as_a ? support::reference_gemm(first, y, zero) : support::reference_gemm(y, first, zero));
+  return support::mismatches(cases::run(function, both, size, size),
+                             as_a ? support::reference_gemm(first, y, zero) : support::reference_gemm(y, first, zero));
 }
 
 __global__ void print_matrices(const float* in, float* out) {

@@ -26,8 +26,7 @@ __global__ void reduce_each_way(const float* in, float* out) {
   store(3, reduce_rows(frag, 0, toggle), reduce_cols(frag, 0, toggle));
   store(4, row_sum(partial_reduce_rows(frag, 0.0F, add) * row_max(frag)),
         col_sum(partial_reduce_cols(frag, 0.0F, add) * col_max(frag)));
-  store(5, row_max(frag) * 0.0F + col_sum(row_sum(frag)).x[0],
-        col_max(frag) * 0.0F + row_sum(col_sum(frag)).x[0]);
+  store(5, row_max(frag) * 0.0F + col_sum(row_sum(frag)).x[0], col_max(frag) * 0.0F + row_sum(col_sum(frag)).x[0]);
 }
 
 double reduced(const matrix& values, int reduction, int row) {

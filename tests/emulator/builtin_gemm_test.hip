@@ -17,8 +17,8 @@ __device__ Vector load(const _Float16* source) {
 }
 
 // One wave computes 16 x 16 of D. A is row-major, B and D column-major.
-__global__ void gemm([[maybe_unused]] const _Float16* a, [[maybe_unused]] const _Float16* b,
-                     [[maybe_unused]] float* d, [[maybe_unused]] int size) {
+__global__ void gemm([[maybe_unused]] const _Float16* a, [[maybe_unused]] const _Float16* b, [[maybe_unused]] float* d,
+                     [[maybe_unused]] int size) {
 #ifdef __HIP_DEVICE_COMPILE__
   const unsigned line = threadIdx.x % 16;
   const unsigned group = threadIdx.x / 16;
@@ -29,8 +29,8 @@ __global__ void gemm([[maybe_unused]] const _Float16* a, [[maybe_unused]] const 
 #if defined(__GFX9__)
   float_x4 sums{};
   for (int k = 0; k < size; k += 16) {
-    sums = __builtin_amdgcn_mfma_f32_16x16x16f16(load<half4>(a + k + 4 * group),
-                                                 load<half4>(b + k + 4 * group), sums, 0, 0, 0);
+    sums = __builtin_amdgcn_mfma_f32_16x16x16f16(load<half4>(a + k + 4 * group), load<half4>(b + k + 4 * group), sums,
+                                                 0, 0, 0);
   }
   for (int slot = 0; slot < 4; ++slot) d[4 * group + slot] = sums[slot];
 #elif defined(__GFX11__)

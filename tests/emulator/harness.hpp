@@ -15,9 +15,7 @@
 
 inline const int wave = static_cast<int>(__builtin_amdgcn_wavefrontsize());
 
-inline __global__ void body_kernel(const std::function<void(int)>* body) {
-  (*body)(static_cast<int>(threadIdx.x));
-}
+inline __global__ void body_kernel(const std::function<void(int)>* body) { (*body)(static_cast<int>(threadIdx.x)); }
 
 // Runs body(thread) in one block.
 inline void run(const std::function<void(int)>& body, int threads = wave) {
@@ -60,8 +58,7 @@ inline std::string failure_of(const std::function<void()>& action) {
   close(ends[1]);
   std::string message;
   char buffer[512];
-  for (ssize_t length = 0; (length = read(ends[0], buffer, sizeof(buffer))) > 0;)
-    message.append(buffer, length);
+  for (ssize_t length = 0; (length = read(ends[0], buffer, sizeof(buffer))) > 0;) message.append(buffer, length);
   close(ends[0]);
   int status = 0;
   REQUIRE(waitpid(child, &status, 0) == child);

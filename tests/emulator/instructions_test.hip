@@ -13,8 +13,8 @@ void check_with_each_sign(description instruction, wave_call call) {
     modifiers& options = instruction.options;
     options.a_is_signed = (signs & 1) == 0;
     options.b_is_signed = (signs & 2) == 0;
-    CAPTURE(instruction.name, instruction.a_type, instruction.b_type, signs, options.cbsz, options.abid,
-            options.blgp, options.upper_half);
+    CAPTURE(instruction.name, instruction.a_type, instruction.b_type, signs, options.cbsz, options.abid, options.blgp,
+            options.upper_half);
     CHECK(check_product(instruction, call, /*seed=*/1 + signs) == "");
   }
 }
@@ -24,8 +24,7 @@ void check_with_each_sign(description instruction, wave_call call) {
 #if defined(__gfx950__) || defined(__gfx1250__)
 
 TEST_CASE("the builtins agree with the manual") {
-  const auto describe_all =
-      std::string(__amdgcn_processor__) == "gfx950" ? describe_gfx950 : describe_gfx1250;
+  const auto describe_all = std::string(__amdgcn_processor__) == "gfx950" ? describe_gfx950 : describe_gfx1250;
   for (const builtin& candidate : builtins) {
     for (const description& instruction : describe_all(candidate.name))
       check_with_each_sign(instruction, candidate.call);
@@ -53,8 +52,7 @@ std::vector<description> tables_or_skip() {
 std::string essence(std::string name) {
   // On CDNA2, _1k tells two instructions apart. CDNA3 keeps only those, and drops it from the mnemonic.
   const char* obsolete = std::string(__amdgcn_processor__) == "gfx942" ? "_1k" : "v_";
-  for (const std::string noise :
-       {obsolete, "v_", "_w32", "_w64", "_gfx12", "_tied", "_2b", "_4b", "_16b", "_"}) {
+  for (const std::string noise : {obsolete, "v_", "_w32", "_w64", "_gfx12", "_tied", "_2b", "_4b", "_16b", "_"}) {
     for (std::size_t at = 0; (at = name.find(noise)) != std::string::npos;) name.erase(at, noise.size());
   }
   return name;

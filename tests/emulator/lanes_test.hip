@@ -86,14 +86,10 @@ TEST_CASE("permlane64") { CHECK_LANES(__builtin_amdgcn_permlane64(lane), lane ^ 
 
 #ifdef __gfx950__
 TEST_CASE("the swaps exchange the first operand's odd rows with the second's even rows") {
-  CHECK_LANES(__builtin_amdgcn_permlane16_swap(lane, 100 + lane, false, false)[0],
-              lane & 16 ? 84 + lane : lane);
-  CHECK_LANES(__builtin_amdgcn_permlane16_swap(lane, 100 + lane, false, false)[1],
-              lane & 16 ? 100 + lane : 16 + lane);
-  CHECK_LANES(__builtin_amdgcn_permlane32_swap(lane, 100 + lane, false, false)[0],
-              lane & 32 ? 68 + lane : lane);
-  CHECK_LANES(__builtin_amdgcn_permlane32_swap(lane, 100 + lane, false, false)[1],
-              lane & 32 ? 100 + lane : 32 + lane);
+  CHECK_LANES(__builtin_amdgcn_permlane16_swap(lane, 100 + lane, false, false)[0], lane & 16 ? 84 + lane : lane);
+  CHECK_LANES(__builtin_amdgcn_permlane16_swap(lane, 100 + lane, false, false)[1], lane & 16 ? 100 + lane : 16 + lane);
+  CHECK_LANES(__builtin_amdgcn_permlane32_swap(lane, 100 + lane, false, false)[0], lane & 32 ? 68 + lane : lane);
+  CHECK_LANES(__builtin_amdgcn_permlane32_swap(lane, 100 + lane, false, false)[1], lane & 32 ? 100 + lane : 32 + lane);
 }
 #endif
 
@@ -120,9 +116,7 @@ TEST_CASE("lanes meet again after a loop that they leave at different times") {
     for (int round = 0; round < lane % 3; ++round) votes += __popcll(__ballot(lane < 6));
     return votes * 100 + __popcll(__ballot(1));
   });
-  CHECK(results == for_each_lane([](int lane) {
-          return (lane % 3 == 0 ? 0 : lane % 3 == 1 ? 400 : 600) + wave;
-        }));
+  CHECK(results == for_each_lane([](int lane) { return (lane % 3 == 0 ? 0 : lane % 3 == 1 ? 400 : 600) + wave; }));
 }
 
 TEST_CASE("wave_barrier makes a wave's stores visible to its loads") {

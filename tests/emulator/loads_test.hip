@@ -17,11 +17,9 @@ std::vector<T> counting(int length) {
 TEST_CASE("a buffer checks each word against its size") {
   std::vector<int> memory = counting<int>(8);
   const auto buffer = __builtin_amdgcn_make_buffer_rsrc(memory.data(), 0, 6 * sizeof(int), 0);
-  CHECK_LANES(__builtin_amdgcn_raw_buffer_load_b128(buffer, 16, 0, 0)[lane % 4],
-              lane % 4 < 2 ? 4 + lane % 4 : 0);
+  CHECK_LANES(__builtin_amdgcn_raw_buffer_load_b128(buffer, 16, 0, 0)[lane % 4], lane % 4 < 2 ? 4 + lane % 4 : 0);
   CHECK_LANES(__builtin_amdgcn_raw_buffer_load_b96(buffer, 4, 8, 0)[lane % 3], 3 + lane % 3);
-  CHECK_LANES(__builtin_amdgcn_raw_buffer_load_b8(buffer, 4 * (lane - 1), 0, 0),
-              lane >= 1 && lane <= 6 ? lane - 1 : 0);
+  CHECK_LANES(__builtin_amdgcn_raw_buffer_load_b8(buffer, 4 * (lane - 1), 0, 0), lane >= 1 && lane <= 6 ? lane - 1 : 0);
   run(
       [&](int) {
         __builtin_amdgcn_raw_buffer_store_b64(vec<unsigned, 2>{50, 60}, buffer, 20, 0, 0);
@@ -48,9 +46,7 @@ TEST_CASE("transposing loads give each lane a piece of a column") {
                 ((lane / 16 * 8 + slot) * 16 + lane % 16) % 256);
 #else
     const auto half_address = [&](int lane) { return &halves[(lane / 16 * 8 + lane % 8) * 16 + (lane & 8)]; };
-    const auto byte_address = [&](int lane) {
-      return &bytes[(lane / 8 * 4 + lane % 4) * 16 + 2 * (lane & 4)];
-    };
+    const auto byte_address = [&](int lane) { return &bytes[(lane / 8 * 4 + lane % 4) * 16 + 2 * (lane & 4)]; };
     const auto expected = [&](int lane) { return (lane / 16 * 8 + slot) * 16 + lane % 16; };
     CHECK_LANES(__builtin_amdgcn_global_load_tr_b128_v8i16(half_address(lane))[slot], expected(lane));
     CHECK_LANES(byte_of(__builtin_amdgcn_global_load_tr_b64_v2i32(byte_address(lane)), slot), expected(lane));

@@ -7,15 +7,14 @@ namespace {
 // or 32.
 double multiply_halves(double a, double b, double c = 0) {
 #if defined(__GFX9__)
-  return __builtin_amdgcn_mfma_f32_16x16x16f16(splat<_Float16, 4>(a), splat<_Float16, 4>(b),
-                                               splat<float, 4>(c), 0, 0, 0)[0];
+  return __builtin_amdgcn_mfma_f32_16x16x16f16(splat<_Float16, 4>(a), splat<_Float16, 4>(b), splat<float, 4>(c), 0, 0,
+                                               0)[0];
 #elif defined(__GFX11__)
   return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(splat<_Float16, 16>(a), splat<_Float16, 16>(b),
                                                     splat<float, 8>(c))[0];
 #elif defined(__gfx1250__)
-  return __builtin_amdgcn_wmma_f32_16x16x32_f16(false, splat<_Float16, 16>(a), false,
-                                                splat<_Float16, 16>(b / 2), 0, splat<float, 8>(c), false,
-                                                false)[0];
+  return __builtin_amdgcn_wmma_f32_16x16x32_f16(false, splat<_Float16, 16>(a), false, splat<_Float16, 16>(b / 2), 0,
+                                                splat<float, 8>(c), false, false)[0];
 #else
   return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(splat<_Float16, 8>(a), splat<_Float16, 8>(b),
                                                           splat<float, 8>(c))[0];
@@ -72,8 +71,8 @@ TEST_CASE("gfx942: BLGP negates the operands of f64 instructions") {
 TEST_CASE("gfx942: ABID picks a set of sparse indices, unless CBSZ is set") {
   const auto with = [](int cbsz, int abid) {
     const vec<_Float16, 8> b{1, 2, 4, 8, 1, 2, 4, 8};
-    return __builtin_amdgcn_smfmac_f32_16x16x32_f16(splat<_Float16, 4>(1), b, vec<float, 4>{}, 0x00ee0044,
-                                                    cbsz, abid)[0];
+    return __builtin_amdgcn_smfmac_f32_16x16x32_f16(splat<_Float16, 4>(1), b, vec<float, 4>{}, 0x00ee0044, cbsz,
+                                                    abid)[0];
   };
   CHECK_LANES(with(0, 2), 8 * (4 + 8));
   CHECK_LANES(with(1, 2), 8 * (1 + 2));
@@ -96,9 +95,8 @@ TEST_CASE("gfx950: fp8 is OCP's, and scales are E8M0") {
   };
   CHECK_LANES(with(0, 254), 128);
   CHECK_LANES(with(0, 0), 0);
-  CHECK_LANES(
-      __builtin_amdgcn_mfma_scale_f32_16x16x128_f8f6f4(ones, ones, (vec<float, 4>{}), 0, 0, 0, 0, 0, 0)[0],
-      128);
+  CHECK_LANES(__builtin_amdgcn_mfma_scale_f32_16x16x128_f8f6f4(ones, ones, (vec<float, 4>{}), 0, 0, 0, 0, 0, 0)[0],
+              128);
   CHECK_LANES(std::isnan(with(255, 127)), true);
 }
 #endif
@@ -112,19 +110,17 @@ TEST_CASE("gfx11: A and B must be repeated in the upper lanes") {
 
 TEST_CASE("gfx11: only the tied builtin keeps the other half of the accumulator") {
   const auto ones = splat<_Float16, 16>(1);
-  CHECK_LANES(__builtin_amdgcn_wmma_f16_16x16x16_f16_tied_w32(ones, ones, ones, true)[lane % 16],
-              lane % 2 ? 17 : 1);
-  CHECK_LANES(
-      std::isnan(float(__builtin_amdgcn_wmma_f16_16x16x16_f16_w32(ones, ones, ones, true)[lane % 16])),
-      lane % 2 == 0);
+  CHECK_LANES(__builtin_amdgcn_wmma_f16_16x16x16_f16_tied_w32(ones, ones, ones, true)[lane % 16], lane % 2 ? 17 : 1);
+  CHECK_LANES(std::isnan(float(__builtin_amdgcn_wmma_f16_16x16x16_f16_w32(ones, ones, ones, true)[lane % 16])),
+              lane % 2 == 0);
 }
 #endif
 
 #ifdef __gfx1201__
 TEST_CASE("gfx12: the clamp flag saturates") {
   const auto with = [](int c, bool a_is_signed, bool clamp) {
-    return __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32_gfx12(
-        a_is_signed, splat<int, 2>(-1), true, splat<int, 2>(0x01010101), splat<int, 8>(c), clamp)[0];
+    return __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32_gfx12(a_is_signed, splat<int, 2>(-1), true,
+                                                            splat<int, 2>(0x01010101), splat<int, 8>(c), clamp)[0];
   };
   CHECK_LANES(with(INT32_MAX, false, true), INT32_MAX);
   CHECK_LANES(with(INT32_MAX, false, false), INT32_MIN + 4079);
@@ -136,8 +132,8 @@ TEST_CASE("gfx12: the clamp flag saturates") {
 TEST_CASE("gfx1250: C may be negated or absolute, A and B not") {
   const auto with = [](int c_modifier, double c, bool negate_a = false) {
     const auto ones = splat<float, 2>(1);
-    return __builtin_amdgcn_wmma_f32_16x16x4_f32(negate_a, ones, false, ones, c_modifier, splat<float, 8>(c),
-                                                 false, false)[0];
+    return __builtin_amdgcn_wmma_f32_16x16x4_f32(negate_a, ones, false, ones, c_modifier, splat<float, 8>(c), false,
+                                                 false)[0];
   };
   CHECK_LANES(with(1, 10), -6);
   CHECK_LANES(with(2, -10), 14);
@@ -148,8 +144,8 @@ TEST_CASE("gfx1250: C may be negated or absolute, A and B not") {
 TEST_CASE("gfx1250: a scale of 0 is 2^-127, but the constant 0 is no scale") {
   const auto with = [](int b_scales) {
     const auto ones = splat<int, 16>(0x22222222);
-    return __builtin_amdgcn_wmma_scale_f32_16x16x128_f8f6f4(4, ones, 4, ones, 0, vec<float, 8>{}, 0, 0, 0, 0,
-                                                            0, b_scales, false, false)[0];
+    return __builtin_amdgcn_wmma_scale_f32_16x16x128_f8f6f4(4, ones, 4, ones, 0, vec<float, 8>{}, 0, 0, 0, 0, 0,
+                                                            b_scales, false, false)[0];
   };
   CHECK_LANES(with(0x7f7f7f7f), 128);
   CHECK_LANES(with(0), 0x1p-120);
@@ -159,8 +155,8 @@ TEST_CASE("gfx1250: fp4 also takes E5M3 and E4M3 scales") {
   const auto with = [](int format, int scale_format, int scales) {
     const auto ones = splat<int, 16>(0x22222222);
     return __builtin_amdgcn_wmma_scale_f32_16x16x128_f8f6f4(format, ones, format, ones, 0, vec<float, 8>{}, 0,
-                                                            scale_format, scales, 0, scale_format, scales,
-                                                            false, false)[0];
+                                                            scale_format, scales, 0, scale_format, scales, false,
+                                                            false)[0];
   };
   CHECK_LANES(with(4, 1, 0x7c7c7c7c), 128 * 1.5 * 1.5);
   CHECK_LANES(with(4, 2, 0x44444444), 128 * 3 * 3);

@@ -195,9 +195,8 @@ TEST_CASE("host threads may launch at the same time") {
 TEST_CASE("a stop names the kernel, the block, the wave and the lane") {
   const std::string message =
       failure_of([] { hipLaunchKernelGGL(barriers_in_both_branches, dim3(1, 2), 2 * wave, 0, nullptr); });
-  CHECK_THAT(message,
-             says("kernel barriers_in_both_branches, block (0, 1, 0), wave 1, lane 0: a barrier at") &&
-                 says("cannot complete in a divergent wave"));
+  CHECK_THAT(message, says("kernel barriers_in_both_branches, block (0, 1, 0), wave 1, lane 0: a barrier at") &&
+                          says("cannot complete in a divergent wave"));
   CHECK_THAT(stop_of([](int lane) {
                if (lane == 9) MFMAFRAG_ON_FAILED_CHECK("100% wrong");
              }),
@@ -206,10 +205,9 @@ TEST_CASE("a stop names the kernel, the block, the wave and the lane") {
 
 TEST_CASE("misuse of the runtime stops the program") {
   int value = 0;
-  CHECK_THAT(failure_of([&] {
-               hipExtLaunchKernelGGL(scale<int, 2>, 1, 1, 65537, nullptr, nullptr, nullptr, 0, &value, 0);
-             }),
-             says("kernel scale<int, 2> asks for 65537 bytes of LDS, and the target has 65536"));
+  CHECK_THAT(
+      failure_of([&] { hipExtLaunchKernelGGL(scale<int, 2>, 1, 1, 65537, nullptr, nullptr, nullptr, 0, &value, 0); }),
+      says("kernel scale<int, 2> asks for 65537 bytes of LDS, and the target has 65536"));
   CHECK_THAT(failure_of([] { __syncthreads(); }), says("outside a kernel"));
 }
 
@@ -217,8 +215,7 @@ TEST_CASE("misuse of the runtime stops the program") {
 TEST_CASE("AddressSanitizer guards device memory and both kinds of LDS") {
   CHECK_THAT(failure_of([] {
                int* memory = nullptr;
-               if (hipMalloc(&memory, 100) == hipSuccess)
-                 hipLaunchKernelGGL(assign, 1, 1, 0, nullptr, memory + 25, 1);
+               if (hipMalloc(&memory, 100) == hipSuccess) hipLaunchKernelGGL(assign, 1, 1, 0, nullptr, memory + 25, 1);
              }),
              says("heap-buffer-overflow"));
   int seen = 0;

@@ -40,9 +40,7 @@ class Browser:
         self.events: list[Json] = []
         self.unread = b""
         self.session: Json = {}
-        self.call(
-            "Browser.setDownloadBehavior", behavior="allow", downloadPath=str(folder), eventsEnabled=True
-        )
+        self.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(folder), eventsEnabled=True)
         tab = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", targetId=tab["targetId"], flatten=True)
         for domain in ["Page", "Runtime", "Network"]:
@@ -113,6 +111,4 @@ class Browser:
     def press(self, *keys: str) -> None:
         for key in keys:
             for action in ["keyDown", "keyUp"]:
-                self.call(
-                    "Input.dispatchKeyEvent", type=action, key=key, windowsVirtualKeyCode=KEY_CODES[key]
-                )
+                self.call("Input.dispatchKeyEvent", type=action, key=key, windowsVirtualKeyCode=KEY_CODES[key])

@@ -68,12 +68,8 @@ class Answers(unittest.TestCase):
         figures = ["operations", "cycles", "operations_per_cycle", "VALU_coexecution_cycles"]
         self.assertEqual([facts[name] for name in figures], [8192, 16, 512, 12])
         self.assertEqual([operand["registers"] for operand in facts["operands"]], [2, 2, 4, 4])
-        self.assertEqual(
-            facts["operands"][3]["to_element"], {"row": "slot + 4 * (lane / 16)", "col": "lane % 16"}
-        )
-        self.assertEqual(
-            ask("show", "gfx942", BLOCKS)["modifiers"], ["--cbsz 0..4", "--abid 0..15", "--blgp 0..7"]
-        )
+        self.assertEqual(facts["operands"][3]["to_element"], {"row": "slot + 4 * (lane / 16)", "col": "lane % 16"})
+        self.assertEqual(ask("show", "gfx942", BLOCKS)["modifiers"], ["--cbsz 0..4", "--abid 0..15", "--blgp 0..7"])
 
     def test_an_instruction_has_several_names(self) -> None:
         for name in [
@@ -96,9 +92,7 @@ class Answers(unittest.TestCase):
     def test_where_under_modifiers(self) -> None:
         broadcast = ["--block", "5", "--cbsz", "2", "--abid", "3"]
         self.assertEqual(where("gfx942", BLOCKS, "A[1][0]", *broadcast), [(29, "v0[15:0]")])
-        self.assertEqual(
-            where("gfx942", BLOCKS, "B[0][1]", "--block", "12", "--blgp", "3"), [(1, "v0[15:0]")]
-        )
+        self.assertEqual(where("gfx942", BLOCKS, "B[0][1]", "--block", "12", "--blgp", "3"), [(1, "v0[15:0]")])
         self.assertEqual(where("gfx1100", WMMA, "D[5][2]", "--opsel"), [(18, "v2[31:16]")])
         self.assertEqual(where("gfx1100", WMMA, "D[5][2]", "--wave-size", "64"), [(18, "v1[15:0]")])
         sparse = ["gfx942", "v_smfmac_f32_16x16x32_f16", "index[0][1]"]
@@ -109,9 +103,7 @@ class Answers(unittest.TestCase):
         self.assertEqual(what("gfx942", MFMA, "A", "-l", "17", "-r", "v1"), [["A[1][6]"], ["A[1][7]"]])
         self.assertEqual(what("gfx1100", WMMA, "D", "-l", "0", "-r", "v1", "--opsel"), [[], ["D[2][0]"]])
         self.assertEqual(what("gfx942", FRAGMENT, "-l", "17", "-r", "x[2]"), [["A[1][10]"]])
-        self.assertEqual(
-            what("gfx942", "fragment<accumulator,5,7,9,float>", "-l", "63", "-r", "x0"), [["padding"]]
-        )
+        self.assertEqual(what("gfx942", "fragment<accumulator,5,7,9,float>", "-l", "63", "-r", "x0"), [["padding"]])
 
     def test_accesses(self) -> None:
         def widths(target: str, fragment: str) -> list[tuple[str, int, int, int]]:
@@ -137,9 +129,7 @@ class Formats(unittest.TestCase):
         self.assertEqual(rows[1 + 3][1 + 5], "3,19:v2[31:16]")
 
     def test_markdown(self) -> None:
-        self.assertIn(
-            "| 17 | 4,1 | 5,1 | 6,1 | 7,1 |\n", run("registers", "gfx942", MFMA, "D", "-f", "markdown")
-        )
+        self.assertIn("| 17 | 4,1 | 5,1 | 6,1 | 7,1 |\n", run("registers", "gfx942", MFMA, "D", "-f", "markdown"))
         self.assertIn("fragment\\<matrix_a", run("show", "gfx942", FRAGMENT, "-f", "markdown"))
 
     def test_svg(self) -> None:

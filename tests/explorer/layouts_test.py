@@ -47,9 +47,7 @@ class Formulas(unittest.TestCase):
         self.assertEqual(as_set(solutions), places)
         for each in solutions:
             if "register" in each:
-                self.assertEqual(
-                    (each["register"], each.get("bit", 0)), divmod(each["slot"] * operand["bits"], 32)
-                )
+                self.assertEqual((each["register"], each.get("bit", 0)), divmod(each["slot"] * operand["bits"], 32))
         waves = 1 + max(place[0] for place in places)
         slots = itertools.product(range(waves), range(lanes), range(operand["slots"]))
         self.assertEqual(

@@ -102,9 +102,7 @@ class Page(unittest.TestCase):
         self.assertIn("A[6][0–15] in v0–v1 of lanes 6, 22, 38, 54", self.of("readout"))
         self.assertEqual(self.lit("matrix A", 16), {(6, k) for k in range(16)})
         self.assertEqual(self.lit("matrix B", 16), {(k, 1) for k in range(16)})
-        self.assertEqual(
-            self.lit("registers B", 64), {(s, lane) for s in range(4) for lane in (1, 17, 33, 49)}
-        )
+        self.assertEqual(self.lit("registers B", 64), {(s, lane) for s in range(4) for lane in (1, 17, 33, 49)})
         self.assertEqual(self.lit("registers D", 64), {(2, 17)})
         self.browser.point_at("h1")
         self.assertEqual(self.lit("matrix A", 16), set())
@@ -170,9 +168,7 @@ class Page(unittest.TestCase):
     def test_download(self) -> None:
         self.go_to(CHOICES[0])
         self.browser.point_at("#download", click=True)
-        while all(
-            each["state"] == "inProgress" for each in self.browser.reported("Browser.downloadProgress")
-        ):
+        while all(each["state"] == "inProgress" for each in self.browser.reported("Browser.downloadProgress")):
             self.browser.receive()
         self.assertEqual((self.folder / "kernel.hip").read_text(), run("kernel", *as_arguments(CHOICES[0])))
 
@@ -182,9 +178,7 @@ class Page(unittest.TestCase):
             for row in (ask("list") if EXTENDED else [])
         ]
         keys = ["lane", "slot", "row", "col", "block"]
-        places = (
-            f"choice.operands.map((o) => [o.name, o.places.map((p) => {json.dumps(keys)}.map((k) => p[k]))])"
-        )
+        places = f"choice.operands.map((o) => [o.name, o.places.map((p) => {json.dumps(keys)}.map((k) => p[k]))])"
         for choice in CHOICES + every:
             with self.subTest(choice):
                 self.go_to(choice)

@@ -30,8 +30,7 @@ std::string kind_of(const catalogue_entry& entry) {
 }
 
 /// A program's text stays as it is, in a namespace. Its headers have been included outside.
-void write_case(std::ostream& out, int number, const std::string& name, const std::string& source,
-                const char* status) {
+void write_case(std::ostream& out, int number, const std::string& name, const std::string& source, const char* status) {
   out << "namespace kernel_" << number << " {\n"
       << source << "}\n"
       << "TEST_CASE(\"" << number << ": " << name << "\") {\n"

@@ -71,12 +71,9 @@ TEST_CASE("a fragment of an instruction's shape holds what that instruction read
       const arrangement arranged = m == 32 ? arrangement::tiles_32x32 : arrangement::tiles;
       renumbering rows, cols, depth;
       CAPTURE(name, instruction);
-      compare(line["layouts"]["A"], fragment_layout(gpu, {operand_role::a, m, k, bytes, arranged}), rows,
-              depth);
-      compare(line["layouts"]["B"], fragment_layout(gpu, {operand_role::b, k, m, bytes, arranged}), depth,
-              cols);
-      compare(line["layouts"]["D"], fragment_layout(gpu, {operand_role::accumulator, m, m, 4, arranged}),
-              rows, cols);
+      compare(line["layouts"]["A"], fragment_layout(gpu, {operand_role::a, m, k, bytes, arranged}), rows, depth);
+      compare(line["layouts"]["B"], fragment_layout(gpu, {operand_role::b, k, m, bytes, arranged}), depth, cols);
+      compare(line["layouts"]["D"], fragment_layout(gpu, {operand_role::accumulator, m, m, 4, arranged}), rows, cols);
       CHECK(rows.is_permutation_of(m));
       CHECK(cols.is_permutation_of(m));
       CHECK(depth.is_permutation_of(k));

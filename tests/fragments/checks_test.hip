@@ -32,11 +32,10 @@ TEST_CASE("a short leading dimension is refused") {
 }
 
 TEST_CASE("a broken promise of alignment is refused") {
-  CHECK_THAT(failure_in_kernel(
-                 [](tile& frag, float* data, int) { load_matrix_sync(frag, aligned_to<16>(data + 1), 16); }),
-             ContainsSubstring("not aligned"));
-  CHECK_THAT(failure_in_kernel(
-                 [](tile& frag, float* data, int) { load_matrix_sync(frag, aligned_to<16>(data), 18); }),
+  CHECK_THAT(
+      failure_in_kernel([](tile& frag, float* data, int) { load_matrix_sync(frag, aligned_to<16>(data + 1), 16); }),
+      ContainsSubstring("not aligned"));
+  CHECK_THAT(failure_in_kernel([](tile& frag, float* data, int) { load_matrix_sync(frag, aligned_to<16>(data), 18); }),
              ContainsSubstring("not aligned"));
 }
 
@@ -68,15 +67,13 @@ TEST_CASE("a leading dimension of 0 repeats one row") {
     load_matrix_sync(frag, in.data(), 0);
     store_matrix_sync(out.data(), frag, 16);
   });
-  CHECK(support::mismatches(out.to_host(),
-                            support::reference_gemm(support::matrix(16, 1, 1), row, {16, 16})) == "");
+  CHECK(support::mismatches(out.to_host(), support::reference_gemm(support::matrix(16, 1, 1), row, {16, 16})) == "");
 }
 
 TEST_CASE("offsets are exact up to a span of 4 GiB, and refused beyond") {
   constexpr std::size_t span = std::size_t{1} << 32;
   constexpr unsigned widest = (span / sizeof(float) - 17) / 15;
-  void* pages =
-      mmap(nullptr, span, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* pages = mmap(nullptr, span, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   REQUIRE(pages != MAP_FAILED);
   auto* far = static_cast<float*>(pages);
   const support::matrix values = support::random_matrix<float>(16, 16, 2);
@@ -92,9 +89,8 @@ TEST_CASE("offsets are exact up to a span of 4 GiB, and refused beyond") {
   CHECK(support::mismatches(out.to_host(), values) == "");
   munmap(pages, span);
 
-  CHECK_THAT(
-      failure_in_kernel([](tile& frag, float* data, int) { load_matrix_sync(frag, data, widest + 2); }),
-      ContainsSubstring("less than 4 GiB"));
+  CHECK_THAT(failure_in_kernel([](tile& frag, float* data, int) { load_matrix_sync(frag, data, widest + 2); }),
+             ContainsSubstring("less than 4 GiB"));
 }
 
 TEST_CASE("a misaligned tile may end where its allocation does") {  // The sanitizers see a read past it.

@@ -18,14 +18,12 @@ using kernel = void (*)(const T* in, unsigned in_ld, T* out, unsigned out_ld);
 template <class T>
 std::string errors(kernel<T> copy, dim3 block, int rows, int cols, support::order from, support::order to,
                    bool transposes = false) {
-  const support::matrix values =
-      support::rounded<T>(support::random_matrix<int>(rows, cols, rows + cols, -127, 127));
+  const support::matrix values = support::rounded<T>(support::random_matrix<int>(rows, cols, rows + cols, -127, 127));
   const support::matrix expected = transposes ? support::transposed(values) : values;
   const support::device_matrix<T> in(values, support::fenced(from, 3, 1));
   const support::device_matrix<T> out(expected.rows(), expected.columns(), support::fenced(to, 5, 1));
-  hipLaunchKernelGGL(copy, dim3(1), block, 0, nullptr, in.data(),
-                     static_cast<unsigned>(in.leading_dimension()), out.data(),
-                     static_cast<unsigned>(out.leading_dimension()));
+  hipLaunchKernelGGL(copy, dim3(1), block, 0, nullptr, in.data(), static_cast<unsigned>(in.leading_dimension()),
+                     out.data(), static_cast<unsigned>(out.leading_dimension()));
   return support::mismatches(out.to_host(), expected);
 }
 
@@ -46,8 +44,8 @@ struct transformed {
 template <class From, class Transform>
 std::string transform_errors(dim3 block, bool transposes = false) {
   using result = typename transformed<From, Transform>::type;
-  return errors<typename From::element_type>(transform<From, Transform>, block, From::rows, From::cols,
-                                             order_of<From>, order_of<result>, transposes);
+  return errors<typename From::element_type>(transform<From, Transform>, block, From::rows, From::cols, order_of<From>,
+                                             order_of<result>, transposes);
 }
 
 template <class To>

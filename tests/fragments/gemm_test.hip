@@ -20,8 +20,8 @@ void check_static_layouts(std::integer_sequence<int, Layouts...> /*all*/) {
   for (const int layouts : {Layouts...}) {
     for (const int padding : {0, 8, 1}) {
       CAPTURE(M, N, K, layouts, padding);
-      CHECK(product::errors<float16_t, float16_t, float>(kernels[layouts], M, N, K,
-                                                         {layouts, padding, padding % 2}) == "");
+      CHECK(product::errors<float16_t, float16_t, float>(kernels[layouts], M, N, K, {layouts, padding, padding % 2}) ==
+            "");
     }
   }
 }
@@ -88,8 +88,8 @@ TEST_CASE("any block of whole waves works") {
   for (const dim3 block : blocks) {
     for (int layouts = 0; layouts < product::layout_combinations; ++layouts) {
       CAPTURE(block.x, block.y, block.z, layouts);
-      CHECK(product::errors<float16_t, float16_t, float>(product::multiply<tile_a, tile_b, tile_sum>, 16, 16,
-                                                         16, {layouts, 0, 0, block, 4}) == "");
+      CHECK(product::errors<float16_t, float16_t, float>(product::multiply<tile_a, tile_b, tile_sum>, 16, 16, 16,
+                                                         {layouts, 0, 0, block, 4}) == "");
     }
   }
 }
@@ -98,9 +98,7 @@ TEST_CASE("aligned operands go through LDS, and D need not be C") {
   support::device_or_skip();
   for (int layouts = 0; layouts < product::layout_combinations; ++layouts) {
     CAPTURE(layouts);
-    CHECK(product::errors<float16_t, float16_t, float>(multiply_through_lds<16>, 16, 16, 32, {layouts, 8}) ==
-          "");
-    CHECK(product::errors<float16_t, float16_t, float>(multiply_through_lds<32>, 32, 32, 32, {layouts, 8}) ==
-          "");
+    CHECK(product::errors<float16_t, float16_t, float>(multiply_through_lds<16>, 16, 16, 32, {layouts, 8}) == "");
+    CHECK(product::errors<float16_t, float16_t, float>(multiply_through_lds<32>, 32, 32, 32, {layouts, 8}) == "");
   }
 }

@@ -31,8 +31,8 @@ T any_of(support::random_numbers& random, std::initializer_list<T> choices) {
 fragment_shape any_shape(support::random_numbers& random, int height, int width, int bytes, int waves) {
   const operand_role role = any_of(random, {operand_role::a, operand_role::b, operand_role::accumulator});
   const arrangement shared = any_of(random, {arrangement::by_rows, arrangement::by_cols});
-  const arrangement any = any_of(random, {arrangement::tiles, arrangement::tiles, arrangement::plain_tiles,
-                                          arrangement::tiles_32x32, shared});
+  const arrangement any = any_of(
+      random, {arrangement::tiles, arrangement::tiles, arrangement::plain_tiles, arrangement::tiles_32x32, shared});
   return {role, height, width, bytes, waves == 1 ? any : shared, waves};
 }
 
@@ -88,8 +88,7 @@ wave_state after_ldmatrix(const access_plan& plan, int bytes) {
     for (int first = 0; first < plan.addresses.element.size(); first += plan.width) {
       for (int slot = 0; slot < matrices * per_word; ++slot) {
         const int along = lane % 4 * per_word + slot % per_word;
-        const coordinate at =
-            plan.kind == access::matrix ? coordinate{lane / 4, along} : coordinate{along, lane / 4};
+        const coordinate at = plan.kind == access::matrix ? coordinate{lane / 4, along} : coordinate{along, lane / 4};
         const coordinate row = plan.addresses.locate(first, slot / per_word * 8 + at.row);
         state[lane].push_back(row + step(axis::col, at.col));
       }

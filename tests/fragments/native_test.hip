@@ -8,18 +8,16 @@ using namespace mfmafrag;
 template <number_format Format>
 using element_for = std::conditional_t<
     Format == number_format::f64, double,
-    std::conditional_t<
-        Format == number_format::f32, float,
-        std::conditional_t<Format == number_format::f16, float16_t,
-                           std::conditional_t<Format == number_format::i32, int,
-                                              std::conditional_t<Format == number_format::i8, signed char,
-                                                                 narrow_float<Format>>>>>>;
+    std::conditional_t<Format == number_format::f32, float,
+                       std::conditional_t<Format == number_format::f16, float16_t,
+                                          std::conditional_t<Format == number_format::i32, int,
+                                                             std::conditional_t<Format == number_format::i8,
+                                                                                signed char, narrow_float<Format>>>>>>;
 
 template <class Instruction>
 struct fragments_for {
   static constexpr unsigned m = Instruction::info.m, k = Instruction::info.k;
-  using schedule =
-      std::conditional_t<m == 32, fragment_scheduler::block_32x32, fragment_scheduler::default_schedule>;
+  using schedule = std::conditional_t<m == 32, fragment_scheduler::block_32x32, fragment_scheduler::default_schedule>;
   using a = fragment<matrix_a, m, m, k, element_for<Instruction::info.a>, void, schedule>;
   using b = fragment<matrix_b, m, m, k, element_for<Instruction::info.b>, void, schedule>;
   using sum = fragment<accumulator, m, m, k, element_for<Instruction::info.d>, void, schedule>;
@@ -47,8 +45,8 @@ int check_if_present(target gpu) {
     constexpr instruction_info info = Instruction::info;
     if (!info.runs_on(gpu)) return 0;
     INFO(info.name);
-    product::check_layouts<element_for<info.a>, element_for<info.b>, element_for<info.d>>(
-        multiply<Instruction>, info.m, info.m, info.k, 1);
+    product::check_layouts<element_for<info.a>, element_for<info.b>, element_for<info.d>>(multiply<Instruction>, info.m,
+                                                                                          info.m, info.k, 1);
     return 1;
   } else {
     return 0;

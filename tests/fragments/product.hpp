@@ -90,8 +90,7 @@ struct setup {
 
 /// Hardware does not sum as IEEE 754 would: it may truncate, flush f16 subnormals, and keep only 14 bits of
 /// an fp8 sum. A wrong layout errs by about 1.
-inline support::tolerance tolerance_for(mfmafrag::number_format input, mfmafrag::number_format sum,
-                                        int depth) {
+inline support::tolerance tolerance_for(mfmafrag::number_format input, mfmafrag::number_format sum, int depth) {
   using format = mfmafrag::number_format;
   const double rounded_often = (depth / 16.0 + 2) * __builtin_sqrt(depth);
   if (sum == format::f64) return {depth * 0x1p-48};
@@ -108,8 +107,7 @@ support::matrix random_values(int rows, int cols, int seed) {
 }
 
 inline support::placement placement_for(const setup& how, int bit) {
-  const support::order major =
-      (how.layouts & bit) != 0 ? support::order::col_major : support::order::row_major;
+  const support::order major = (how.layouts & bit) != 0 ? support::order::col_major : support::order::row_major;
   return support::fenced(major, how.padding, how.misalignment);
 }
 
@@ -123,10 +121,8 @@ operand operand_for(const support::device_matrix<T>& matrix, const setup& how, i
 template <class A, class B, class Sum>
 std::string errors(void (*kernel)(problem), int m, int n, int k, const setup& how) {
   const int wave_size = support::current_device().wave_size;
-  const int rows = how.tiles * m, cols = (how.tiles + 1) * n, depth = 2 * k,
-            seed = m + 3 * n + 7 * k + how.layouts;
-  const support::matrix a = random_values<A>(rows, depth, seed),
-                        b = random_values<B>(depth, cols, seed + 1000);
+  const int rows = how.tiles * m, cols = (how.tiles + 1) * n, depth = 2 * k, seed = m + 3 * n + 7 * k + how.layouts;
+  const support::matrix a = random_values<A>(rows, depth, seed), b = random_values<B>(depth, cols, seed + 1000);
   const support::matrix c = random_values<Sum>(rows, cols, seed + 2000);
   const support::device_matrix<A> device_a(a, placement_for(how, a_by_cols));
   const support::device_matrix<B> device_b(b, placement_for(how, b_by_cols));

@@ -14,9 +14,7 @@ constexpr unsigned unit = 64;
 /// Each team copies its own 32 rows, so a team that mixes with another gives wrong rows.
 template <class Fragment, bool TeamsAlongX, bool TeamsAlongY, class T = typename Fragment::element_type>
 __global__ void copy_by_teams(const T* in, unsigned in_ld, T* out, unsigned out_ld) {
-  const unsigned team = TeamsAlongX   ? threadIdx.x / current_target().wave_size
-                        : TeamsAlongY ? threadIdx.y
-                                      : 0;
+  const unsigned team = TeamsAlongX ? threadIdx.x / current_target().wave_size : TeamsAlongY ? threadIdx.y : 0;
   Fragment frag;
   load_matrix_sync(frag, in + team * Fragment::rows * in_ld, in_ld);
   store_matrix_sync(out + team * Fragment::rows * out_ld, frag, out_ld);
@@ -29,8 +27,7 @@ template <unsigned X, unsigned Y>
 void check_block() {
   const int along_x = X / support::device_or_skip().wave_size;
   const auto errors = [](copies::kernel<float16_t> kernel, int teams) {
-    return copies::errors(kernel, dim3(X, Y), 32 * teams, 48, support::order::row_major,
-                          support::order::row_major);
+    return copies::errors(kernel, dim3(X, Y), 32 * teams, 48, support::order::row_major, support::order::row_major);
   };
   CAPTURE(X, Y);
   CHECK(errors(copy_by_teams<shared_a<coop_row_major_2d<X, Y>>, false, false>, 1) == "");
@@ -96,8 +93,7 @@ TEST_CASE("waves are numbered as each scheduler says") {
 }
 
 TEST_CASE("a wave holds only its share") {
-  STATIC_CHECK(
-      fragment<matrix_a, 128, 128, 32, float16_t, row_major, coop_row_major_2d<128, 2>>::num_elements == 16);
+  STATIC_CHECK(fragment<matrix_a, 128, 128, 32, float16_t, row_major, coop_row_major_2d<128, 2>>::num_elements == 16);
 }
 
 TEST_CASE("cooperative fragments transform") {
@@ -115,8 +111,6 @@ TEST_CASE("cooperative fragments transform") {
   CHECK(transform_errors<a, copies::through_register_file>(block) == "");
   CHECK(transform_errors<ragged, copies::to_layout<col_major>>(block) == "");
   CHECK(transform_errors<square, copies::to_transpose>(block, true) == "");
-  CHECK(transform_errors<square, to_fragment<fragment<matrix_a, 32, 32, 32, float, col_major, together>>>(
-            block) == "");
-  CHECK(transform_errors<square, to_fragment<fragment<matrix_b, 32, 32, 32, float, col_major, together>>>(
-            block) == "");
+  CHECK(transform_errors<square, to_fragment<fragment<matrix_a, 32, 32, 32, float, col_major, together>>>(block) == "");
+  CHECK(transform_errors<square, to_fragment<fragment<matrix_b, 32, 32, 32, float, col_major, together>>>(block) == "");
 }

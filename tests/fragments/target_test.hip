@@ -9,8 +9,8 @@ using namespace mfmafrag;
 template <class A, class B, class Sum>
 std::string native_on() {
   std::string names;
-  for (const char* name : {"gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx9-4-generic", "gfx1030",
-                           "gfx1151", "gfx1201", "gfx1250", "sm_80", "sm_90"}) {
+  for (const char* name : {"gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx9-4-generic", "gfx1030", "gfx1151",
+                           "gfx1201", "gfx1250", "sm_80", "sm_90"}) {
     if (is_native<A, B, Sum>(find_target(name))) names += (names.empty() ? "" : " ") + std::string(name);
   }
   return names;
@@ -66,8 +66,8 @@ TEST_CASE("the host and the kernel agree about the device") {
   hipLaunchKernelGGL(describe, dim3(1), dim3(1), 0, nullptr, out.data());
   const target gpu = device_target();
   CHECK(gpu.wave_size == wave_size);
-  CHECK(out.to_host() == std::vector<int>{static_cast<int>(gpu.isa), wave_size,
-                                          is_native<double, double, double>(gpu) ? 1 : 0});
+  CHECK(out.to_host() ==
+        std::vector<int>{static_cast<int>(gpu.isa), wave_size, is_native<double, double, double>(gpu) ? 1 : 0});
   CHECK(device_target(1000).isa == instruction_set::unknown);
   static_cast<void>(hipGetLastError());
 }

@@ -22,8 +22,7 @@ std::string slot_name(int first_bit, int bits) {
   const std::string word = std::to_string(first_bit / 32);
   if (bits == 64) return "v[" + std::to_string(first_bit / 32 + 1) + ":" + word + "]";
   if (bits == 32) return "v" + word;
-  return "v" + word + ".[" + std::to_string(first_bit % 32 + bits - 1) + ":" +
-         std::to_string(first_bit % 32) + "]";
+  return "v" + word + ".[" + std::to_string(first_bit % 32 + bits - 1) + ":" + std::to_string(first_bit % 32) + "]";
 }
 
 cells catalogue_cells(const catalogue_entry& entry, operand which, const modifiers& with) {
@@ -33,12 +32,10 @@ cells catalogue_cells(const catalogue_entry& entry, operand which, const modifie
   const int bits = shape_of(entry, which).bits * per_slot;
   cells result;
   for (const element_place& place : places_of(entry, which, with)) {
-    const std::string prefix = std::to_string(place.lane) + " " +
-                               slot_name(place.slot / per_slot * bits, bits) + " " +
+    const std::string prefix = std::to_string(place.lane) + " " + slot_name(place.slot / per_slot * bits, bits) + " " +
                                std::to_string(place.row) + ",";
     const std::string block = entry.info.blocks > 1 ? "," + std::to_string(place.block) : "";
-    for (int i = 0; i < per_slot; ++i)
-      result.insert(prefix + std::to_string(place.col * per_slot + i).append(block));
+    for (int i = 0; i < per_slot; ++i) result.insert(prefix + std::to_string(place.col * per_slot + i).append(block));
   }
   return result;
 }
@@ -98,14 +95,13 @@ modifiers modifiers_of(const json& line) {
 }  // namespace
 
 TEST_CASE("the catalogue and the calculator have the same instructions, figures and layouts") {
-  const auto [file, name, wave_size] =
-      GENERATE(table<std::string, const char*, int>({{"cdna1", "gfx908", 64},
-                                                     {"cdna2", "gfx90a", 64},
-                                                     {"cdna3", "gfx942", 64},
-                                                     {"rdna3", "gfx1100", 32},
-                                                     {"rdna3", "gfx1100", 64},
-                                                     {"rdna4", "gfx1201", 32},
-                                                     {"rdna4", "gfx1201", 64}}));
+  const auto [file, name, wave_size] = GENERATE(table<std::string, const char*, int>({{"cdna1", "gfx908", 64},
+                                                                                      {"cdna2", "gfx90a", 64},
+                                                                                      {"cdna3", "gfx942", 64},
+                                                                                      {"rdna3", "gfx1100", 32},
+                                                                                      {"rdna3", "gfx1100", 64},
+                                                                                      {"rdna4", "gfx1201", 32},
+                                                                                      {"rdna4", "gfx1201", 64}}));
   const std::string path = MFMAFRAG_AMD_LAYOUTS "/" + file + "-wave" + std::to_string(wave_size) + ".jsonl";
   std::ifstream lines(path);
   if (!lines) SKIP("cannot read " + path);

@@ -55,13 +55,12 @@ void check_covers_matrix(const catalogue_entry& entry, operand which) {
 
 TEST_CASE("every operand of every entry holds each element of its matrix") {
   std::set<std::string> types;
-  for (const char* name :
-       {"gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250", "sm_90"}) {
+  for (const char* name : {"gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250", "sm_90"}) {
     for (const int wave_size : {32, 64}) {
       for (const catalogue_entry& entry : instructions_of({name, find_target(name).isa, wave_size})) {
         if (!types.insert(entry.type).second) continue;
-        for (const operand which : {operand::a, operand::b, operand::c, operand::d, operand::index,
-                                    operand::a_scale, operand::b_scale}) {
+        for (const operand which :
+             {operand::a, operand::b, operand::c, operand::d, operand::index, operand::a_scale, operand::b_scale}) {
           INFO(entry.type << ", operand " << static_cast<int>(which));
           if (has_operand(entry.info, which)) check_covers_matrix(entry, which);
         }
@@ -88,10 +87,8 @@ TEST_CASE("gfx1250 has the layouts of the CDNA5 manual") {
   const char* scaled = "v_wmma_scale_f32_16x16x128_f8f6f4";
   CHECK(runs_along_k(entry_of("gfx1250", "v_wmma_f32_16x16x4_f32"), operand::a, 16) == "2-3");
   CHECK(runs_along_k(entry_of("gfx1250", "v_wmma_f32_16x16x32_f16"), operand::b, 16) == "8-15 24-31");
-  CHECK(runs_along_k(entry_of("gfx1250", "v_wmma_i32_16x16x64_iu8"), operand::a, 0) ==
-        "0-7 16-23 32-39 48-55");
-  CHECK(runs_along_k(entry_of("gfx1250", scaled, number_format::bf8), operand::a, 16) ==
-        "16-31 48-63 80-95 112-127");
+  CHECK(runs_along_k(entry_of("gfx1250", "v_wmma_i32_16x16x64_iu8"), operand::a, 0) == "0-7 16-23 32-39 48-55");
+  CHECK(runs_along_k(entry_of("gfx1250", scaled, number_format::bf8), operand::a, 16) == "16-31 48-63 80-95 112-127");
   CHECK(runs_along_k(entry_of("gfx1250", scaled, number_format::bf6), operand::a, 16) == "32-63 96-127");
   modifiers upper_lanes;
   upper_lanes.a_scale_set = 1;
@@ -107,8 +104,7 @@ TEST_CASE("an entry has its target's mnemonic, formats and cycles") {
   CHECK(entry_of("gfx950", "__builtin_amdgcn_mfma_f64_16x16x4f64").cycles == 64);
   CHECK(entry_of("gfx950", "v_mfma_f32_32x32x64_f8f6f4", number_format::fp4).type ==
         "instructions::mfma_f32_32x32x64_f8f6f4<number_format::fp4, number_format::fp8>");
-  CHECK(entry_of("sm_80", "mma_f64_16x8x4_f64").mnemonic ==
-        "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64");
+  CHECK(entry_of("sm_80", "mma_f64_16x8x4_f64").mnemonic == "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64");
   CHECK(!entry_of("gfx1250", "wmma_f32_16x16x32_f16").cycles.has_value());
 }
 
@@ -126,8 +122,7 @@ TEST_CASE("an illegal modifier is refused with the legal range") {
   const catalogue_entry blocks = entry_of("gfx942", "v_mfma_f32_16x16x4_4b_f16");
   modifiers with;
   with.cbsz = 3;
-  CHECK_THROWS_WITH(check_modifiers(blocks, with),
-                    "v_mfma_f32_16x16x4_4b_f16 on gfx942 takes cbsz from 0 to 2, not 3");
+  CHECK_THROWS_WITH(check_modifiers(blocks, with), "v_mfma_f32_16x16x4_4b_f16 on gfx942 takes cbsz from 0 to 2, not 3");
   with.cbsz = -1;
   CHECK_THROWS_AS(places_of(blocks, operand::a, with), std::invalid_argument);
   with.cbsz = 1;

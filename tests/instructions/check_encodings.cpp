@@ -34,8 +34,7 @@ std::map<std::string, fields> read_instructions(const char* path) {
   std::string label;
   for (std::string line; std::getline(file, line);) {
     if (!line.empty() && line.back() == ':') label = line;
-    if (line.rfind("\tv_", 0) != 0 || (line.find("mfma") == line.npos && line.find("wmma") == line.npos))
-      continue;
+    if (line.rfind("\tv_", 0) != 0 || (line.find("mfma") == line.npos && line.find("wmma") == line.npos)) continue;
     std::istringstream words(line);
     for (std::string word; words >> word;) {
       const bool is_register = word[1] == '[' || (word[1] >= '0' && word[1] <= '9');
@@ -120,8 +119,7 @@ int main(int argc, char** argv) {
     if (detail::negates_in_software(entry.info) && with.negate_c) found.erase("neg_lo:[0,0,1]");
     if (detail::negates_in_software(entry.info) && with.absolute_c) found.erase("neg_hi:[0,0,1]");
     if (found == expected) continue;
-    std::printf("%s: expected%s; found%s\n", entry.type.c_str(), joined(expected).c_str(),
-                joined(found).c_str());
+    std::printf("%s: expected%s; found%s\n", entry.type.c_str(), joined(expected).c_str(), joined(found).c_str());
     ++failures;
   }
   std::printf("%d of %zu entries are wrongly encoded\n", failures, entries.size());

@@ -33,8 +33,7 @@ MFMAFRAG_CONSTEXPR mfmafrag::modifiers drawn_modifiers(const mfmafrag::instructi
 
 /// The draws that an instruction is run with. Where 25 pairs of formats share an opcode, they share the
 /// draws.
-MFMAFRAG_CONSTEXPR bool is_drawn(const mfmafrag::instruction_info& info, mfmafrag::instruction_set isa,
-                                 int draw) {
+MFMAFRAG_CONSTEXPR bool is_drawn(const mfmafrag::instruction_info& info, mfmafrag::instruction_set isa, int draw) {
   if (draw < FIRST_DRAW || draw > LAST_DRAW) return false;
   const int turn = (static_cast<int>(info.a) + static_cast<int>(info.b)) % (LAST_DRAW - FIRST_DRAW + 1);
   if (info.selects_format) return draw == FIRST_DRAW + turn;

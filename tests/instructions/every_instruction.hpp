@@ -57,16 +57,15 @@ MFMAFRAG_DEVICE void execute_draw(int draw, lane_registers* lane) {
 
 template <class Instruction>
 MFMAFRAG_DEVICE void count_down(int& position, int draw, lane_registers* lane) {
-  constexpr bool exists =
-      mfmafrag::detail::device_pass && Instruction::info.runs_on(mfmafrag::current_target());
+  constexpr bool exists = mfmafrag::detail::device_pass && Instruction::info.runs_on(mfmafrag::current_target());
   if constexpr (exists) {
     if (position-- == 0) execute_draw<Instruction>(draw, lane);
   }
 }
 
 template <class... Instructions>
-MFMAFRAG_DEVICE void execute_from(mfmafrag::detail::type_list<Instructions...> /*list*/, int position,
-                                  int draw, lane_registers* lane) {
+MFMAFRAG_DEVICE void execute_from(mfmafrag::detail::type_list<Instructions...> /*list*/, int position, int draw,
+                                  lane_registers* lane) {
   (count_down<Instructions>(position, draw, lane), ...);
 }
 

@@ -72,13 +72,12 @@ double value_of(uint64_t code, const operand_shape& shape, bool is_unsigned) {
   const uint64_t sign = uint64_t{1} << (shape.bits - 1);
   const auto magnitude = code & (sign - 1);
   if (shape.format == number_format::none || is_unsigned) return static_cast<double>(code);
-  if (detail::is_integer(shape.format))
-    return static_cast<double>(magnitude) - static_cast<double>(code & sign);
+  if (detail::is_integer(shape.format)) return static_cast<double>(magnitude) - static_cast<double>(code & sign);
   if (magnitude == 0) return 0;
   const auto [mantissa, bias] = fields_of(shape.format);
   const uint64_t one = uint64_t{1} << mantissa;
-  const double value = std::ldexp(static_cast<double>(one + magnitude % one),
-                                  static_cast<int>(magnitude >> mantissa) - bias - mantissa);
+  const double value =
+      std::ldexp(static_cast<double>(one + magnitude % one), static_cast<int>(magnitude >> mantissa) - bias - mantissa);
   return (code & sign) != 0 ? -value : value;
 }
 
@@ -113,12 +112,10 @@ void fill(wave& registers, const catalogue_entry& entry, operand which, const mo
 }
 
 /// The operand's matrices, one block below the other.
-support::matrix read(const wave& registers, const catalogue_entry& entry, operand which,
-                     const modifiers& with) {
+support::matrix read(const wave& registers, const catalogue_entry& entry, operand which, const modifiers& with) {
   if (!has_operand(entry.info, which)) return {0, 0};
   const operand_shape shape = shape_of(entry, which);
-  const bool is_unsigned =
-      (which == operand::a && with.a_unsigned) || (which == operand::b && with.b_unsigned);
+  const bool is_unsigned = (which == operand::a && with.a_unsigned) || (which == operand::b && with.b_unsigned);
   support::matrix values(entry.info.blocks * shape.rows, shape.cols);
   for (const element_place& place : places_of(entry, which, with)) {
     values(place.block * shape.rows + place.row, place.col) =
@@ -135,8 +132,7 @@ double to_int32(double sum, bool clamp) {
 support::matrix scalar_product(const wave& registers, const catalogue_entry& entry, const modifiers& with) {
   const instruction_info& info = entry.info;
   const auto matrix_of = [&](operand which) { return read(registers, entry, which, with); };
-  const support::matrix a = matrix_of(operand::a), b = matrix_of(operand::b),
-                        index = matrix_of(operand::index);
+  const support::matrix a = matrix_of(operand::a), b = matrix_of(operand::b), index = matrix_of(operand::index);
   const support::matrix a_scale = matrix_of(operand::a_scale), b_scale = matrix_of(operand::b_scale);
   support::matrix d = matrix_of(operand::c);
   for (int row = 0; row < d.rows(); ++row) {
@@ -162,28 +158,24 @@ void check_instruction(const catalogue_entry& entry, int position, int draw) {
   modifiers with = drawn_modifiers(entry.info, entry.gpu.isa, draw);
   std::string description = entry.type;
   for (const modifier_field& field : modifier_fields) {
-    if (field.get(with) != 0)
-      description += std::string(" ") + field.name + "=" + std::to_string(field.get(with));
+    if (field.get(with) != 0) description += std::string(" ") + field.name + "=" + std::to_string(field.get(with));
   }
   INFO(description);
 
   support::random_numbers random(position * 100 + draw);
   wave registers(entry);
-  for (const operand which :
-       {operand::a, operand::b, operand::c, operand::index, operand::a_scale, operand::b_scale}) {
+  for (const operand which : {operand::a, operand::b, operand::c, operand::index, operand::a_scale, operand::b_scale}) {
     if (has_operand(entry.info, which)) fill(registers, entry, which, with, random);
   }
   const support::device_buffer<lane_registers> lanes(registers.lanes);
-  hipLaunchKernelGGL(execute_any, dim3(1), dim3(entry.info.wave_size), 0, nullptr, position, draw,
-                     lanes.data());
+  hipLaunchKernelGGL(execute_any, dim3(1), dim3(entry.info.wave_size), 0, nullptr, position, draw, lanes.data());
   registers.lanes = lanes.to_host();
-  CHECK(support::mismatches(read(registers, entry, operand::d, with),
-                            scalar_product(registers, entry, with)) == "");
+  CHECK(support::mismatches(read(registers, entry, operand::d, with), scalar_product(registers, entry, with)) == "");
 
   if (with.tied) {
     with.opsel = !with.opsel;
-    CHECK(support::mismatches(read(registers, entry, operand::d, with),
-                              read(registers, entry, operand::c, with)) == "");
+    CHECK(support::mismatches(read(registers, entry, operand::d, with), read(registers, entry, operand::c, with)) ==
+          "");
   }
 }
 

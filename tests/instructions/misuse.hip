@@ -8,8 +8,7 @@ using namespace mfmafrag::instructions;
 
 template <class Instruction, class... Options>
 __device__ void run() {
-  static_cast<void>(
-      execute<Options...>(a_operand<Instruction>{}, b_operand<Instruction>{}, c_operand<Instruction>{}));
+  static_cast<void>(execute<Options...>(a_operand<Instruction>{}, b_operand<Instruction>{}, c_operand<Instruction>{}));
 }
 
 #if defined(MODIFIERS)

@@ -40,8 +40,8 @@ __global__ void round_trip(const void* from, void* to, unsigned char* shown, ope
 
 using round_trip_kernel = void (*)(const void*, void*, unsigned char*, operand_strides);
 
-void check_round_trip(round_trip_kernel kernel, const catalogue_entry& entry, operand which,
-                      const modifiers& with, bool extends_sign) {
+void check_round_trip(round_trip_kernel kernel, const catalogue_entry& entry, operand which, const modifiers& with,
+                      bool extends_sign) {
   INFO(entry.type << ", operand " << static_cast<int>(which));
   const operand_shape shape = shape_of(entry, which);
   const int bytes = (shape.bits + 7) / 8;
@@ -56,20 +56,18 @@ void check_round_trip(round_trip_kernel kernel, const catalogue_entry& entry, op
   }
 
   std::vector<unsigned char> expected_memory(memory.size());
-  std::vector<unsigned char> expected_registers(static_cast<std::size_t>(entry.info.wave_size) * lane_bytes,
-                                                0xff);
+  std::vector<unsigned char> expected_registers(static_cast<std::size_t>(entry.info.wave_size) * lane_bytes, 0xff);
   const support::device_buffer<unsigned char> from(memory), to(expected_memory), shown(expected_registers);
   for (const element_place& place : places_of(entry, which, with)) {
-    const int offset =
-        (place.row * strides.row + place.col * strides.col + place.block * strides.block) * bytes;
+    const int offset = (place.row * strides.row + place.col * strides.col + place.block * strides.block) * bytes;
     std::memcpy(&expected_memory[offset], &memory[offset], bytes);
     for (int i = 0, at = place.slot * shape.bits; i < shape.bits; ++i, ++at) {
       if ((memory[offset + i / 8] >> i % 8 & 1) == 0)
         expected_registers[place.lane * lane_bytes + at / 8] ^= 1 << at % 8;
     }
   }
-  hipLaunchKernelGGL(kernel, dim3(1), dim3(entry.info.wave_size), 0, nullptr, from.data(), to.data(),
-                     shown.data(), strides);
+  hipLaunchKernelGGL(kernel, dim3(1), dim3(entry.info.wave_size), 0, nullptr, from.data(), to.data(), shown.data(),
+                     strides);
   CHECK((shown.to_host() == expected_registers));
   CHECK((to.to_host() == expected_memory));
 }
@@ -78,8 +76,8 @@ void check_round_trip(round_trip_kernel kernel, const catalogue_entry& entry, op
 template <class Instruction, operand Which, class T, class... Options>
 int check_operand(target gpu) {
   if (!Instruction::info.runs_on(gpu)) return 0;
-  check_round_trip(round_trip<Instruction, Which, T, Options...>, detail::entry_on(Instruction::info, gpu),
-                   Which, detail::modifiers_from<Options...>(), format_of<T> == number_format::i8);
+  check_round_trip(round_trip<Instruction, Which, T, Options...>, detail::entry_on(Instruction::info, gpu), Which,
+                   detail::modifiers_from<Options...>(), format_of<T> == number_format::i8);
   return 1;
 }
 
@@ -111,14 +109,12 @@ int check_product(target gpu, double sign, int a_block) {
   for (int row = 0; row < expected.rows(); ++row) {
     for (int col = 0; col < info.n; ++col) {
       for (int k = 0; k < info.k; ++k) {
-        expected(row, col) +=
-            sign * a(a_block * info.m + row % info.m, k) * b(row / info.m * info.k + k, col);
+        expected(row, col) += sign * a(a_block * info.m + row % info.m, k) * b(row / info.m * info.k + k, col);
       }
     }
   }
   const support::device_matrix<float16_t> a_values(a), b_values(b);
-  const support::device_matrix<float> d_values(expected.rows(), info.n,
-                                               support::fenced(support::order::row_major));
+  const support::device_matrix<float> d_values(expected.rows(), info.n, support::fenced(support::order::row_major));
   const auto kernel = multiply<Instruction, float16_t, Options...>;
   hipLaunchKernelGGL(kernel, dim3(1), dim3(gpu.wave_size), 0, nullptr, a_values.data(), b_values.data(),
                      d_values.data());
@@ -133,24 +129,23 @@ TEST_CASE("a load fills the slots that the catalogue names and no others, and a 
   using byte = unsigned char;
   using mixed = in::mfma_scale_f32_32x32x64_f8f6f4<number_format::fp6, number_format::bf8>;
   using scale16 = in::wmma_scale16_f32_32x16x128_f4;
-  const int ran =
-      check_operand<in::mfma_f64_4x4x4_4b_f64, operand::b, double>(gpu) +
-      check_operand<in::mfma_f32_16x16x4_4b_f16, operand::c, float>(gpu) +
-      check_operand<in::smfmac_f32_16x16x32_f16, operand::index, byte, option::index_set<2>>(gpu) +
-      check_operand<mixed, operand::a, byte>(gpu) + check_operand<mixed, operand::b, bfloat8_t>(gpu) +
-      check_operand<mixed, operand::b_scale, byte, option::b_scale_set<3>>(gpu) +
-      check_operand<in::wmma_bf16_16x16x16_bf16_w32, operand::c, bfloat16_t>(gpu) +
-      check_operand<in::wmma_f16_16x16x16_f16_w32, operand::c, float16_t, option::opsel>(gpu) +
-      check_operand<in::wmma_i32_16x16x16_iu4_w32, operand::a, signed char>(gpu) +
-      check_operand<in::wmma_i32_16x16x16_iu8_w32, operand::b, byte>(gpu) +
-      check_operand<in::swmmac_i32_16x16x32_iu4_w64, operand::a, byte>(gpu) +
-      check_operand<in::swmmac_i32_16x16x32_iu4_w64, operand::index, byte, option::index_set<1>>(gpu) +
-      check_operand<scale16, operand::a, byte>(gpu) +
-      check_operand<scale16, operand::b_scale, byte, option::b_scale_set<1>>(gpu) +
-      check_operand<in::wmma_bf16f32_16x16x32_bf16, operand::d, bfloat16_t>(gpu) +
-      check_operand<in::mma_f32_16x8x8_tf32, operand::a, float>(gpu) +
-      check_operand<in::mma_f64_16x8x4_f64, operand::c, double>(gpu) +
-      check_operand<in::mma_sp_f32_16x8x32_f16, operand::index, byte, option::index_set<1>>(gpu);
+  const int ran = check_operand<in::mfma_f64_4x4x4_4b_f64, operand::b, double>(gpu) +
+                  check_operand<in::mfma_f32_16x16x4_4b_f16, operand::c, float>(gpu) +
+                  check_operand<in::smfmac_f32_16x16x32_f16, operand::index, byte, option::index_set<2>>(gpu) +
+                  check_operand<mixed, operand::a, byte>(gpu) + check_operand<mixed, operand::b, bfloat8_t>(gpu) +
+                  check_operand<mixed, operand::b_scale, byte, option::b_scale_set<3>>(gpu) +
+                  check_operand<in::wmma_bf16_16x16x16_bf16_w32, operand::c, bfloat16_t>(gpu) +
+                  check_operand<in::wmma_f16_16x16x16_f16_w32, operand::c, float16_t, option::opsel>(gpu) +
+                  check_operand<in::wmma_i32_16x16x16_iu4_w32, operand::a, signed char>(gpu) +
+                  check_operand<in::wmma_i32_16x16x16_iu8_w32, operand::b, byte>(gpu) +
+                  check_operand<in::swmmac_i32_16x16x32_iu4_w64, operand::a, byte>(gpu) +
+                  check_operand<in::swmmac_i32_16x16x32_iu4_w64, operand::index, byte, option::index_set<1>>(gpu) +
+                  check_operand<scale16, operand::a, byte>(gpu) +
+                  check_operand<scale16, operand::b_scale, byte, option::b_scale_set<1>>(gpu) +
+                  check_operand<in::wmma_bf16f32_16x16x32_bf16, operand::d, bfloat16_t>(gpu) +
+                  check_operand<in::mma_f32_16x8x8_tf32, operand::a, float>(gpu) +
+                  check_operand<in::mma_f64_16x8x4_f64, operand::c, double>(gpu) +
+                  check_operand<in::mma_sp_f32_16x8x32_f16, operand::index, byte, option::index_set<1>>(gpu);
   if (ran == 0) SKIP("this target has none of the chosen instructions");
 }
 

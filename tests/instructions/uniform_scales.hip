@@ -10,10 +10,9 @@ using product = instructions::mfma_scale_f32_16x16x128_f8f6f4<number_format::fp4
 #endif
 
 __device__ __forceinline__ void multiply(float* sums, unsigned scales) {
-  store_operand(
-      sums,
-      execute(a_operand<product>{}, b_operand<product>{}, c_operand<product>{}, {{{scales}}}, {{{scales}}}),
-      {16, 1});
+  store_operand(sums,
+                execute(a_operand<product>{}, b_operand<product>{}, c_operand<product>{}, {{{scales}}}, {{{scales}}}),
+                {16, 1});
 }
 
 __global__ void constant_scales(float* sums) { multiply(sums, 0); }

@@ -21,8 +21,8 @@ __global__ void load_from(Pointer data, int offset, int ld, bounds part) {
 template <class T, class Pointer>
 void check_unit(Pointer data, int unit) {
   const auto load = [&](int offset, int ld, int k) {
-    hipLaunchKernelGGL((load_from<T, Pointer>), dim3(1), dim3(support::current_device().wave_size), 0,
-                       nullptr, data, offset, ld, bounds(3, k));
+    hipLaunchKernelGGL((load_from<T, Pointer>), dim3(1), dim3(support::current_device().wave_size), 0, nullptr, data,
+                       offset, ld, bounds(3, k));
     support::synchronize();
   };
   CHECK_NOTHROW(load(unit, 3 * unit, 2 * unit));

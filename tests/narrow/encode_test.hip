@@ -28,15 +28,13 @@ void check_quantize(const reference::format& format) {
     floats values(32);
     float largest = 0;
     for (float& value : values) {
-      value = static_cast<float>(
-          std::ldexp(random.real(-1, 1), magnitude - static_cast<int>(random.integer(0, 12))));
+      value = static_cast<float>(std::ldexp(random.real(-1, 1), magnitude - static_cast<int>(random.integer(0, 12))));
       largest = std::fmax(largest, std::fabs(value));
     }
     const int exponent = std::ilogb(largest) - std::ilogb(format.largest);
     floats expected;
     for (const float value : values)
-      expected.push_back(
-          static_cast<float>(std::ldexp(format.round(std::ldexp(value, -exponent)), exponent)));
+      expected.push_back(static_cast<float>(std::ldexp(format.round(std::ldexp(value, -exponent)), exponent)));
 
     const scaled_array<T> array = quantize<T>(values);
     REQUIRE(array.scales == bytes(1, exponent + 127));

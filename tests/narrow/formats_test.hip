@@ -21,8 +21,7 @@ std::vector<Real> probes(const reference::format& format) {
     const double value = format.decode(code), below = format.decode(std::max(code - 1, 0));
     for (const double point : {value, (value + below) / 2, value + (value - below) / 2, 2 * value}) {
       const auto exact = static_cast<Real>(point);
-      result.insert(result.end(),
-                    {exact, std::nextafter(exact, Real(0)), std::nextafter(exact, Real(INFINITY))});
+      result.insert(result.end(), {exact, std::nextafter(exact, Real(0)), std::nextafter(exact, Real(INFINITY))});
     }
   }
   for (std::size_t i = result.size(); i-- > 0;) result.push_back(-result[i]);
@@ -40,8 +39,7 @@ __global__ void convert(const From* from, To* to) {
     load_matrix_sync(tile, from + first, 16);
     store_matrix_sync(to + first, tile, 16);
   } else {
-    for (unsigned i = first + threadIdx.x; i < first + 256; i += blockDim.x)
-      to[i] = convert_value<To>(from[i]);
+    for (unsigned i = first + threadIdx.x; i < first + 256; i += blockDim.x) to[i] = convert_value<To>(from[i]);
   }
 }
 
@@ -51,14 +49,13 @@ template <class To, class From>
 std::vector<To> converted(const std::vector<From>& values, side where) {
   if (where == side::host) {
     std::vector<To> result(values.size());
-    std::transform(values.begin(), values.end(), result.begin(),
-                   [](From value) { return convert_value<To>(value); });
+    std::transform(values.begin(), values.end(), result.begin(), [](From value) { return convert_value<To>(value); });
     return result;
   }
   const support::device_buffer<From> from(values);
   const support::device_buffer<To> to(values.size());
-  hipLaunchKernelGGL((convert<To, From>), dim3(values.size() / 256),
-                     dim3(support::device_or_skip().wave_size), 0, nullptr, from.data(), to.data());
+  hipLaunchKernelGGL((convert<To, From>), dim3(values.size() / 256), dim3(support::device_or_skip().wave_size), 0,
+                     nullptr, from.data(), to.data());
   return to.to_host();
 }
 
@@ -88,21 +85,18 @@ void check_format(const reference::format& format, side where) {
   for (int code = 0; code < format.codes(); ++code) check_identical(code, values[code], format.decode(code));
 
   check_rounding<T, float>(format, where);
-  if (where == side::host)
-    check_rounding<T, double>(format, where);  // Rounding twice would miss the ties' neighbours.
+  if (where == side::host) check_rounding<T, double>(format, where);  // Rounding twice would miss the ties' neighbours.
 }
 
 template <class T>
 void check_integer(int lowest, int highest, side where) {
   INFO(name_of(format_of<T>));
   std::vector<float> inputs = {NAN, INFINITY, -INFINITY, FLT_MAX, -FLT_MAX};
-  for (int quarters = 4 * lowest - 8; quarters <= 4 * highest + 8; ++quarters)
-    inputs.push_back(quarters / 4.0F);
+  for (int quarters = 4 * lowest - 8; quarters <= 4 * highest + 8; ++quarters) inputs.push_back(quarters / 4.0F);
   inputs.resize((inputs.size() + 255) / 256 * 256);
   const std::vector<float> outputs = converted<float>(converted<T>(inputs, where), where);
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const double nearest =
-        std::isnan(inputs[i]) ? 0 : std::clamp<double>(std::nearbyint(inputs[i]), lowest, highest);
+    const double nearest = std::isnan(inputs[i]) ? 0 : std::clamp<double>(std::nearbyint(inputs[i]), lowest, highest);
     check_identical(inputs[i], outputs[i], static_cast<int>(nearest));
   }
 }
@@ -147,9 +141,7 @@ void check_all(side where) {
 
 }  // namespace
 
-TEST_CASE("the host decodes every code, and rounds to nearest even with saturation") {
-  check_all(side::host);
-}
+TEST_CASE("the host decodes every code, and rounds to nearest even with saturation") { check_all(side::host); }
 
 TEST_CASE("so does the device") {
   support::device_or_skip();

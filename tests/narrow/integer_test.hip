@@ -30,8 +30,7 @@ struct device_integers {
 
 template <class T>
 matrix any_values(int rows, int columns, int seed) {
-  return support::random_matrix<int>(rows, columns, seed, convert_value<T>(INT_MIN),
-                                     convert_value<T>(INT_MAX));
+  return support::random_matrix<int>(rows, columns, seed, convert_value<T>(INT_MIN), convert_value<T>(INT_MAX));
 }
 
 template <class Tiles, int Alignment = 0, class... Mode>
@@ -83,8 +82,7 @@ void check_widening(Decode decode) {
   const support::device_buffer<unsigned char> from(reference::pack_codes(codes, 4));
   const support::device_matrix<float> to(32, 32);
   hipLaunchKernelGGL((widen<Fragment, T>), dim3(1), dim3(support::device_or_skip().wave_size), 0, nullptr,
-                     packed_pointer<T>{from.data()}, to.data(), 32,
-                     by_rows ? bounds(31, 30) : bounds(30, 31));
+                     packed_pointer<T>{from.data()}, to.data(), 32, by_rows ? bounds(31, 30) : bounds(30, 31));
   CHECK(support::mismatches(to.to_host(), wanted) == "");
 }
 
@@ -138,6 +136,6 @@ TEST_CASE("4-bit values load into ordinary fragments") {
   check_widening<fragment<matrix_b, 32, 32, 32, float16_t, col_major>, int4_t>(
       [](int code) { return code < 8 ? code : code - 16; });
   check_widening<fragment<accumulator, 32, 32, 32, float, col_major>, uint4_t>([](int code) { return code; });
-  check_widening<fragment<matrix_b, 32, 32, 32, bfloat16_t, row_major, fragment_scheduler::plain_tiles>,
-                 float4_e2m1_t>([](int code) { return reference::e2m1.decode(code); });
+  check_widening<fragment<matrix_b, 32, 32, 32, bfloat16_t, row_major, fragment_scheduler::plain_tiles>, float4_e2m1_t>(
+      [](int code) { return reference::e2m1.decode(code); });
 }

@@ -30,8 +30,7 @@ __global__ void four_bits(packed_pointer<int4_t> a, packed_pointer<uint4_t> b, i
   multiply<int4_t, uint4_t, int, 32>(a, b, c, ld);
 }
 
-__global__ void mixed_scaled(scaled_pointer<float6_e2m3_t> a, scaled_pointer<bfloat8_t> b, float* c,
-                             unsigned ld) {
+__global__ void mixed_scaled(scaled_pointer<float6_e2m3_t> a, scaled_pointer<bfloat8_t> b, float* c, unsigned ld) {
   multiply<scaled<float6_e2m3_t>, scaled<bfloat8_t>, float, 128>(a, b, c, ld);
 }
 

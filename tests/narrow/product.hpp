@@ -10,8 +10,7 @@ namespace narrow {
 
 using namespace mfmafrag;
 
-template <class A, class B, class Sum, int M, int N, int K,
-          class Schedule = fragment_scheduler::default_schedule>
+template <class A, class B, class Sum, int M, int N, int K, class Schedule = fragment_scheduler::default_schedule>
 struct tiles {
   using a = fragment<matrix_a, M, N, K, A, row_major, Schedule>;
   using b = fragment<matrix_b, M, N, K, B, col_major, Schedule>;
@@ -48,17 +47,15 @@ __global__ void __launch_bounds__(64)
 template <class Tiles, int Alignment = 0, class... Mode, class A, class B>
 support::matrix multiply(A a, B b, const support::matrix& c, int k, int ld) {
   using sum = typename Tiles::sum;
-  const support::device_matrix<typename sum::element_type> result(c,
-                                                                  support::fenced(support::order::row_major));
+  const support::device_matrix<typename sum::element_type> result(c, support::fenced(support::order::row_major));
   const dim3 grid((c.rows() + sum::m - 1) / sum::m, (c.columns() + sum::n - 1) / sum::n);
-  hipLaunchKernelGGL((gemm<Tiles, Alignment, A, B, Mode...>), grid, dim3(support::device_or_skip().wave_size),
-                     0, nullptr, a, b, result.data(), c.rows(), c.columns(), k, ld);
+  hipLaunchKernelGGL((gemm<Tiles, Alignment, A, B, Mode...>), grid, dim3(support::device_or_skip().wave_size), 0,
+                     nullptr, a, b, result.data(), c.rows(), c.columns(), k, ld);
   return result.to_host();
 }
 
 /// The same on the host. `b` has a row for each of B's columns.
-inline support::matrix expected(const support::matrix& a, const support::matrix& b, support::matrix c,
-                                int k) {
+inline support::matrix expected(const support::matrix& a, const support::matrix& b, support::matrix c, int k) {
   for (int i = 0; i < c.rows(); ++i) {
     for (int j = 0; j < c.columns(); ++j) {
       for (int step = 0; step < k; ++step) c(i, j) += a(i, step) * b(j, step);

@@ -63,8 +63,7 @@ inline bool identical(double a, double b) {
 /// Codes without gaps, one bit at a time from each byte's lowest.
 inline std::vector<unsigned char> pack_codes(const std::vector<int>& codes, int bits) {
   std::vector<unsigned char> bytes((codes.size() * bits + 7) / 8);
-  for (std::size_t i = 0; i < codes.size() * bits; ++i)
-    bytes[i / 8] |= (codes[i / bits] >> i % bits & 1) << i % 8;
+  for (std::size_t i = 0; i < codes.size() * bits; ++i) bytes[i / 8] |= (codes[i / bits] >> i % bits & 1) << i % 8;
   return bytes;
 }
 

@@ -48,14 +48,13 @@ void check_random() {
   const scaled_array<B> b = random_blocks<B>(n, k, ld, 2);
   const matrix c = support::random_matrix<float>(m, n, 3);
   const matrix wanted = expected(as_matrix(dequantize(a), ld), as_matrix(dequantize(b), ld), c, k);
-  CHECK(support::mismatches(product_of<scaled_tiles<A, B, M, N, K, Schedule>, Alignment>(a, b, c, k, ld),
-                            wanted, {1e-3}) == "");
+  CHECK(support::mismatches(product_of<scaled_tiles<A, B, M, N, K, Schedule>, Alignment>(a, b, c, k, ld), wanted,
+                            {1e-3}) == "");
 }
 
 /// Row i of A has `codes[i]` somewhere and the scale `scales[i]`. B is ones with the scale `b_scale`.
 template <class A, class B>
-matrix single_codes(const std::vector<int>& codes, const std::vector<unsigned char>& scales,
-                    unsigned char b_scale) {
+matrix single_codes(const std::vector<int>& codes, const std::vector<unsigned char>& scales, unsigned char b_scale) {
   std::vector<int> rows(codes.size() * 32);
   for (std::size_t i = 0; i < codes.size(); ++i) rows[i * 32 + i % 31] = codes[i];
   const scaled_array<A> a = {reference::pack_codes(rows, bits_of(format_of<A>)), scales};

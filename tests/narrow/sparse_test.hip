@@ -13,8 +13,7 @@ using support::matrix;
 
 /// Non-zeros from `low` to `high`. The first groups have each of the 11 patterns, and the rest any of them.
 matrix random_sparse(int rows, int columns, int low, int high) {
-  constexpr int patterns[] = {0b0000, 0b0001, 0b0010, 0b0100, 0b1000, 0b0011,
-                              0b0101, 0b1001, 0b0110, 0b1010, 0b1100};
+  constexpr int patterns[] = {0b0000, 0b0001, 0b0010, 0b0100, 0b1000, 0b0011, 0b0101, 0b1001, 0b0110, 0b1010, 0b1100};
   support::random_numbers random(1);
   matrix result(rows, columns);
   for (int i = 0; i < rows; ++i) {
@@ -36,8 +35,8 @@ template <class T>
 constexpr int highest = std::is_integral_v<T> ? lowest<T> + 255 : 4;
 
 /// A whole tile and a ragged one each way.
-template <class A, class B, class Sum, int M, int N, int K,
-          class Schedule = fragment_scheduler::default_schedule, int Alignment = 0>
+template <class A, class B, class Sum, int M, int N, int K, class Schedule = fragment_scheduler::default_schedule,
+          int Alignment = 0>
 void check_random() {
   INFO(name_of(format_of<A>) << " by " << name_of(format_of<B>) << ", K = " << K);
   constexpr int m = M + 5, n = N + 3, k = K + 24, ld = K + 32;

@@ -15,8 +15,8 @@ __device__ void write_out(const Tile& tile, typename Tile::element_type* out) {
   for (int i = threadIdx.y; i < static_cast<int>(Tile::rows / Fragment::rows * across); i += waves) {
     Fragment frag;
     load_matrix_sync(frag, tile, i / across, i % across);
-    store_matrix_sync(out + i / across * Fragment::rows * Tile::cols + i % across * Fragment::cols, frag,
-                      Tile::cols, mem_row_major);
+    store_matrix_sync(out + i / across * Fragment::rows * Tile::cols + i % across * Fragment::cols, frag, Tile::cols,
+                      mem_row_major);
   }
 }
 
@@ -57,11 +57,10 @@ void check_copies() {
     const int padding = Alignment == 16 ? -(by_rows ? cols : rows) & 15 : 3;
     const support::matrix values = support::random_matrix<T>(rows, cols, trial, 1, 127);
     const support::device_matrix<T> in(
-        values,
-        {by_rows ? support::order::row_major : support::order::col_major, padding, Alignment == 16 ? 0 : 1});
+        values, {by_rows ? support::order::row_major : support::order::col_major, padding, Alignment == 16 ? 0 : 1});
     const support::device_matrix<T> out(Rows, Cols);
-    hipLaunchKernelGGL((copy_through<tile, Alignment>), dim3(1), shape, 0, nullptr, in.data(),
-                       in.leading_dimension(), bounds(rows, cols), out.data());
+    hipLaunchKernelGGL((copy_through<tile, Alignment>), dim3(1), shape, 0, nullptr, in.data(), in.leading_dimension(),
+                       bounds(rows, cols), out.data());
     CAPTURE(Rows, Cols, sizeof(T), by_rows, rows, cols);
     CHECK(support::mismatches(out.to_host(), resized(values, Rows, Cols)) == "");
   }
@@ -159,8 +158,7 @@ TEST_CASE("a pipeline delivers listed rows in order") {
   }
   const support::device_buffer<int> table(listed);
   const support::device_matrix<float16_t> in(values), out(160, 64);
-  hipLaunchKernelGGL(gather_through<3>, dim3(1), shape, 0, nullptr, in.data(), table.data(), rows,
-                     out.data());
+  hipLaunchKernelGGL(gather_through<3>, dim3(1), shape, 0, nullptr, in.data(), table.data(), rows, out.data());
   CHECK(support::mismatches(out.to_host(), expected) == "");
 }
 

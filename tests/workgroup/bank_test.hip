@@ -24,8 +24,7 @@ struct traced : Block {
 
   __device__ auto operator()(detail::coordinate origin, detail::coordinate offset) const {
     const auto address = Block::operator()(origin, offset);
-    if (*reads < most_reads)
-      log->offsets[(*reads)++][threadIdx.x] = (address - this->data) * sizeof(*address);
+    if (*reads < most_reads) log->offsets[(*reads)++][threadIdx.x] = (address - this->data) * sizeof(*address);
     return address;
   }
 };
@@ -76,8 +75,7 @@ int conflicts(const trace& log, const support::device_info& device) {
   const banking rules = banking_of(device.architecture, log.bytes);
   const int words = (log.bytes + 3) / 4;
   const auto phase = [&](int lane) {
-    return rules.phase_of_four_lanes.empty() ? lane * words / rules.banks
-                                             : rules.phase_of_four_lanes[lane / 4];
+    return rules.phase_of_four_lanes.empty() ? lane * words / rules.banks : rules.phase_of_four_lanes[lane / 4];
   };
   int count = 0;
   for (int read = 0; read < log.reads; ++read) {

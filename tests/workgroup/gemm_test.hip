@@ -18,8 +18,7 @@ struct add_position {
     const int wrong_bounds = part.rows == m - row && part.cols == n - col ? 0 : 100;
     using T = typename Sums::element_type;
     sums = map_with_coordinates(
-        [&](T sum, int i, int j) { return sum + T((row + i) % 13 + 3 * ((col + j) % 11) + wrong_bounds); },
-        sums);
+        [&](T sum, int i, int j) { return sum + T((row + i) % 13 + 3 * ((col + j) % 11) + wrong_bounds); }, sums);
   }
 };
 
@@ -45,8 +44,7 @@ support::matrix small_integers(int rows, int cols, int seed) {
 support::placement place(layout_t layout, int rows, int cols, bool aligned) {
   const bool by_rows = layout == mem_row_major;
   const int padding = aligned ? 16 + (-(by_rows ? cols : rows) & 15) : 1;
-  return support::fenced(by_rows ? support::order::row_major : support::order::col_major, padding,
-                         aligned ? 0 : 1);
+  return support::fenced(by_rows ? support::order::row_major : support::order::col_major, padding, aligned ? 0 : 1);
 }
 
 template <class Layout, class T>
@@ -74,8 +72,8 @@ gemm_path check_gemm(problem size) {
     for (int j = 0; j < n; ++j) positions(i, j) = i % 13 + 3 * (j % 11);
   }
   CAPTURE(size.m, size.n, size.k, size.aligned);
-  CHECK(support::mismatches(device_d.to_host(), support::rounded<Output>(support::reference_gemm(
-                                                    a, b, positions, k == 0 ? 0 : 1))) == "");
+  CHECK(support::mismatches(device_d.to_host(),
+                            support::rounded<Output>(support::reference_gemm(a, b, positions, k == 0 ? 0 : 1))) == "");
   return status.path;
 }
 
@@ -89,9 +87,8 @@ __global__ void multiply_twice(int8_rows a, int8_rows b, int k, int* d) {
   product_type product;
   MFMAFRAG_NO_UNROLL
   for (int i = 0; i < 2; ++i) product.multiply(shared, a, b, bounds(64, 64), k);
-  product.for_each_fragment([&](const auto& sums, int row, int col) {
-    store_matrix_sync(d + row * 64 + col, sums, 64, mem_row_major);
-  });
+  product.for_each_fragment(
+      [&](const auto& sums, int row, int col) { store_matrix_sync(d + row * 64 + col, sums, 64, mem_row_major); });
 }
 
 }  // namespace
@@ -120,8 +117,8 @@ TEST_CASE("a kernel of the user's own adds products") {
   const support::matrix a = small_integers(64, 208, 1), b = small_integers(208, 64, 2);
   const support::device_matrix<int8_t> device_a(a), device_b(b);
   const support::device_matrix<int> device_d(64, 64);
-  hipLaunchKernelGGL(multiply_twice, dim3(1), dim3(16, wave_size / 4), 0, nullptr,
-                     view_of<row_major>(device_a), view_of<row_major>(device_b), 208, device_d.data());
+  hipLaunchKernelGGL(multiply_twice, dim3(1), dim3(16, wave_size / 4), 0, nullptr, view_of<row_major>(device_a),
+                     view_of<row_major>(device_b), 208, device_d.data());
   CHECK(support::mismatches(device_d.to_host(), support::reference_gemm(a, b, {64, 64}, 2)) == "");
 }
 
@@ -131,18 +128,17 @@ TEST_CASE("an epilogue may return a fragment of another type") {
   const support::device_matrix<int8_t> device_a(a), device_b(b, {support::order::col_major});
   const support::device_matrix<float> device_d(40, 30);
   support::check(gemm<fixed_tiles<32, 16, 32, 16, 16>>(40, 30, 50, view_of<row_major>(device_a),
-                                                       view_of<col_major>(device_b),
-                                                       view_of<row_major>(device_d), dequantize())
+                                                       view_of<col_major>(device_b), view_of<row_major>(device_d),
+                                                       dequantize())
                      .error);
   CHECK(support::mismatches(device_d.to_host(), support::reference_gemm(a, b, {40, 30}, 0.25)) == "");
 }
 
 TEST_CASE("an empty product launches nothing, and an impossible one is refused") {
   const auto launch = [](int m, int n, int k, unsigned lda, unsigned ldd) {
-    const gemm_status status =
-        gemm<small_tiles>(m, n, k, matrix_view<bfloat16_t, row_major>(nullptr, lda),
-                          matrix_view<bfloat16_t, col_major>(nullptr, 8),
-                          matrix_view<float, col_major>(nullptr, ldd), add_position{m, n});
+    const gemm_status status = gemm<small_tiles>(m, n, k, matrix_view<bfloat16_t, row_major>(nullptr, lda),
+                                                 matrix_view<bfloat16_t, col_major>(nullptr, 8),
+                                                 matrix_view<float, col_major>(nullptr, ldd), add_position{m, n});
     CHECK(status.path == gemm_path::none);
     return status.error == hipSuccess;
   };

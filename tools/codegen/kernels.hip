@@ -61,11 +61,10 @@ __device__ void staged(const float16_t* a, const float16_t* b, float* d, uint32_
   store_matrix_sync(d + at<row_major>(blockIdx.x * block + row, blockIdx.y * block + col, ld), sum, ld);
 }
 
-#define KERNEL(name, threads, In, Acc, ...)                                                         \
-  extern "C" __global__ void __launch_bounds__(threads)                                             \
-      name(const In* __restrict__ a, const In* __restrict__ b, Acc* __restrict__ d, uint32_t depth, \
-           uint32_t ld) {                                                                           \
-    __VA_ARGS__(a, b, d, depth, ld);                                                                \
+#define KERNEL(name, threads, In, Acc, ...)                                                                        \
+  extern "C" __global__ void __launch_bounds__(threads)                                                            \
+      name(const In* __restrict__ a, const In* __restrict__ b, Acc* __restrict__ d, uint32_t depth, uint32_t ld) { \
+    __VA_ARGS__(a, b, d, depth, ld);                                                                               \
   }
 #define STRIPS(name, M, N, K, In, Acc)                                             \
   KERNEL(name##_nn, lanes, In, Acc, strip<M, N, K, In, Acc, col_major, col_major>) \

@@ -44,9 +44,7 @@ def count(pattern: str, lines: list[str]) -> int:
 def main_loop(lines: list[str]) -> list[str]:
     """The longest stretch that ends in a backward branch and holds a matrix instruction."""
     labels = {line[:-1]: i for i, line in enumerate(lines) if line.endswith(":")}
-    branches = [
-        (labels.get(line.split()[-1], i), i) for i, line in enumerate(lines) if re.match(r"s_c?branch", line)
-    ]
+    branches = [(labels.get(line.split()[-1], i), i) for i, line in enumerate(lines) if re.match(r"s_c?branch", line)]
     loops = [lines[start : end + 1] for start, end in branches if start < end]
     return max((loop for loop in loops if count(MATRIX, loop)), key=len)
 
@@ -87,9 +85,7 @@ def compile_for(target: str, compiler: str, include: Path) -> dict[str, Counts]:
         "-",
     ]
     assembly = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    kernels = re.findall(
-        r"^(\w+):\s+; @\1\n(.*?)^\.Lfunc_end.*?; Kernel info:(.*?); Occupancy", assembly, re.S | re.M
-    )
+    kernels = re.findall(r"^(\w+):\s+; @\1\n(.*?)^\.Lfunc_end.*?; Kernel info:(.*?); Occupancy", assembly, re.S | re.M)
     return {name: measure(body, summary) for name, body, summary in kernels}
 
 
@@ -121,9 +117,7 @@ def faults(target: str, kernel: str, counts: Counts) -> list[str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("targets", nargs="*", default=TARGETS, help=f"any of {', '.join(TARGETS)}")
     parser.add_argument("--compiler", default="hipcc")
     parser.add_argument("--include", type=Path, default=HERE.parent.parent / "include")
@@ -140,9 +134,7 @@ def main() -> int:
     for target in arguments.targets:
         ours = compile_for(target, arguments.compiler, arguments.include)
         rows = [row for row in recorded if row["arch"] == target]
-        ratios = {
-            name: [getattr(ours[row["kernel"]], name) / int(row[name]) for row in rows] for name in COMPARED
-        }
+        ratios = {name: [getattr(ours[row["kernel"]], name) / int(row[name]) for row in rows] for name in COMPARED}
         means = " | ".join(f"{geometric_mean(values):.2f}" for values in ratios.values())
         scratch = sum(counts.scratch for counts in ours.values())
         print(f"| {target} | {means} | {max(ratios['loop_overhead']):.2f} | {scratch} |", flush=True)

@@ -29,17 +29,15 @@ inline std::vector<place_index> indices_of(const mapping& matrix) {
 /// `factor` times the digit of `value` that starts at `unit` and has `extent` values. `value` is below
 /// `range`.
 inline std::string term(const std::string& value, int range, int unit, int extent, int factor = 1) {
-  const std::string digit = value + (unit > 1 ? " / " + to_string(unit) : "") +
-                            (unit * extent < range ? " % " + to_string(extent) : "");
+  const std::string digit =
+      value + (unit > 1 ? " / " + to_string(unit) : "") + (unit * extent < range ? " % " + to_string(extent) : "");
   if (factor == 1) return digit;
   return to_string(factor) + " * " + (contains(digit, " ") ? "(" + digit + ")" : digit);
 }
 
 inline std::string sum(const strings& terms) { return terms.empty() ? "0" : join(terms, " + "); }
 
-inline std::string name_of(axis along) {
-  return along == axis::row ? "row" : along == axis::col ? "col" : "block";
-}
+inline std::string name_of(axis along) { return along == axis::row ? "row" : along == axis::col ? "col" : "block"; }
 
 /// The row, column or block that a slot of a lane holds.
 inline std::string coordinate_formula(const mapping& matrix, axis along) {
@@ -50,8 +48,7 @@ inline std::string coordinate_formula(const mapping& matrix, axis along) {
     int weight = 1;
     for (const detail::digit& digit : index.digits) {
       if (digit.along == along) {
-        by_stride[digit.stride] =
-            term(index.expression, index.digits.size(), weight, digit.extent, digit.stride);
+        by_stride[digit.stride] = term(index.expression, index.digits.size(), weight, digit.extent, digit.stride);
       }
       weight *= digit.extent;
     }

@@ -34,8 +34,8 @@ inline bool is_fragment(const std::string& text) { return contains(simplified(te
 inline int parse_number(const std::string& subject, const std::string& text, int lowest, int highest) {
   const auto digits = std::min(text.find_first_not_of("0123456789"), text.size());
   if (digits == 0 || digits > 9 || text.find_first_not_of("uU ", digits) != std::string::npos) {
-    throw std::invalid_argument(subject + " is a number from " + to_string(lowest) + " to " +
-                                to_string(highest) + ", not '" + text + "'");
+    throw std::invalid_argument(subject + " is a number from " + to_string(lowest) + " to " + to_string(highest) +
+                                ", not '" + text + "'");
   }
   check_range(subject, std::stoi(text), lowest, highest);
   return std::stoi(text);
@@ -49,22 +49,20 @@ inline std::string parse_choice(const std::string& kind, const std::string& name
   throw unknown(kind, name, known);
 }
 
-inline void apply_scheduler(detail::fragment_shape& shape, const std::string& text, bool col_major,
-                            target gpu) {
+inline void apply_scheduler(detail::fragment_shape& shape, const std::string& text, bool col_major, target gpu) {
   using detail::arrangement;
   const template_id id = parse_template_id(text);
-  const std::string name = parse_choice(
-      "scheduler", id.name,
-      {"default_schedule", "block_32x32", "plain_tiles", "chained_as_a", "chained_as_b", "coop_row_major_2d",
-       "coop_col_major_2d", "coop_row_slice_2d", "coop_col_slice_2d", "single"});
+  const std::string name =
+      parse_choice("scheduler", id.name,
+                   {"default_schedule", "block_32x32", "plain_tiles", "chained_as_a", "chained_as_b",
+                    "coop_row_major_2d", "coop_col_major_2d", "coop_row_slice_2d", "coop_col_slice_2d", "single"});
   if (name == "block_32x32") shape.arranged = arrangement::tiles_32x32;
   if (name == "plain_tiles") shape.arranged = arrangement::plain_tiles;
   if (name == (detail::is_nvidia(gpu.isa) ? "chained_as_b" : "chained_as_a"))
     shape.arranged = arrangement::swapped_tiles;
   if (!contains(name, "coop") && name != "single") return;
 
-  if (id.arguments.size() < 2)
-    throw std::invalid_argument(name + " takes the block's size: " + name + "<X, Y>");
+  if (id.arguments.size() < 2) throw std::invalid_argument(name + " takes the block's size: " + name + "<X, Y>");
   const int lanes = gpu.wave_size;
   const int x = parse_number("the block's X", id.arguments[0], 1, 1024);
   const int y = parse_number("the block's Y", id.arguments[1], 1, 1024 / x);
@@ -78,8 +76,7 @@ inline void apply_scheduler(detail::fragment_shape& shape, const std::string& te
                 : name == "coop_col_slice_2d" ? along_x
                                               : waves;
   if (shape.waves != detail::even_part(shape.waves)) {
-    throw std::invalid_argument("a power of two of waves can share a fragment, not " +
-                                to_string(shape.waves));
+    throw std::invalid_argument("a power of two of waves can share a fragment, not " + to_string(shape.waves));
   }
 }
 
@@ -114,8 +111,8 @@ inline placed_matrix parse_fragment(target gpu, const std::string& text) {
   apply_scheduler(shape, arguments[6], order == "col_major", gpu);
   matrix.map = detail::fragment_layout(gpu, shape);
   if (matrix.map.extent(axis::row) > matrix.rows || matrix.map.extent(axis::col) > matrix.cols) {
-    matrix.note = "Padded to " + to_string(matrix.map.extent(axis::row)) + "x" +
-                  to_string(matrix.map.extent(axis::col)) + ".";
+    matrix.note =
+        "Padded to " + to_string(matrix.map.extent(axis::row)) + "x" + to_string(matrix.map.extent(axis::col)) + ".";
   }
   for (int wave = 0; wave < matrix.waves(); ++wave) {
     for (int lane = 0; lane < matrix.lanes(); ++lane) {

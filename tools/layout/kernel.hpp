@@ -58,8 +58,7 @@ inline template_values modifier_values(const catalogue_entry& entry, const modif
   for (const auto& field : mfmafrag::modifier_fields) {
     const std::string value = values[field.name] = to_string(field.get(with));
     if (value == "0") continue;
-    options.push_back("option::" + std::string(field.name) +
-                      (field.flag != nullptr ? "" : "<" + value + ">"));
+    options.push_back("option::" + std::string(field.name) + (field.flag != nullptr ? "" : "<" + value + ">"));
   }
   values["options"] = join(options, ", ");
   for (const formula& each : formulas_to_place(mapping_of(entry, operand::b, with))) {

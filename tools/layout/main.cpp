@@ -24,9 +24,7 @@ struct request {
 
   [[nodiscard]] target gpu() const { return parse_target(target_name, wave_size); }
 
-  [[nodiscard]] catalogue_entry entry() const {
-    return parse_instruction(gpu(), subject_name, a_format, b_format);
-  }
+  [[nodiscard]] catalogue_entry entry() const { return parse_instruction(gpu(), subject_name, a_format, b_format); }
 
   [[nodiscard]] subject chosen_subject() const {
     const std::string on_target = " on " + label_of(gpu());
@@ -38,8 +36,7 @@ struct request {
     }
     const catalogue_entry found = entry();
     subject result = {found.mnemonic + flags_of(with) + on_target, gpu(), found, {}};
-    for (const operand which : operands_of(found))
-      result.matrices.push_back(placed_operand(found, which, with));
+    for (const operand which : operands_of(found)) result.matrices.push_back(placed_operand(found, which, with));
     return result;
   }
 
@@ -63,8 +60,7 @@ void write(const std::string& text, const std::string& path) {
   std::ofstream file;
   if (!path.empty()) file.open(path);
   std::ostream& out = path.empty() ? std::cout : file;
-  if (!(out << text << std::flush))
-    throw std::runtime_error("cannot write " + (path.empty() ? "the output" : path));
+  if (!(out << text << std::flush)) throw std::runtime_error("cannot write " + (path.empty() ? "the output" : path));
 }
 
 class command_line {
@@ -90,8 +86,7 @@ class command_line {
   }
 
  private:
-  CLI::App& add_command(const std::string& name, const std::string& help,
-                        const std::function<std::string()>& text) {
+  CLI::App& add_command(const std::string& name, const std::string& help, const std::function<std::string()>& text) {
     names_.push_back(name);
     CLI::App& command = *app_.add_subcommand(name, help);
     command.add_option("-o,--output", asked_.output, "Write to this file");
@@ -99,11 +94,9 @@ class command_line {
     return command;
   }
 
-  CLI::App& add_report(const std::string& name, const std::string& help,
-                       const std::function<report()>& answer) {
+  CLI::App& add_report(const std::string& name, const std::string& help, const std::function<report()>& answer) {
     CLI::App& command = add_command(name, help, [this, answer] {
-      return formatted(answer(),
-                       parse_choice("format", asked_.format, {"table", "csv", "json", "markdown", "svg"}));
+      return formatted(answer(), parse_choice("format", asked_.format, {"table", "csv", "json", "markdown", "svg"}));
     });
     command.add_option("-f,--format", asked_.format, "table, csv, json, markdown or svg");
     return command;
@@ -118,8 +111,7 @@ class command_line {
     add_target(command).required();
     command.add_option("subject", asked_.subject_name, help)->required();
     command.option_defaults()->group("MODIFIERS (`show` lists those of an instruction)");
-    command.add_option("--a-format", asked_.a_format,
-                       "The format of A in an f8f6f4 instruction; fp8 unless given");
+    command.add_option("--a-format", asked_.a_format, "The format of A in an f8f6f4 instruction; fp8 unless given");
     command.add_option("--b-format", asked_.b_format, "The same for B");
     for (const auto& field : mfmafrag::modifier_fields) {
       if (field.flag != nullptr) {
@@ -148,8 +140,7 @@ class command_line {
   }
 
   void add_views() {
-    with_subject(
-        add_report("show", "Show figures and formulas", [this] { return show(asked_.chosen_subject()); }));
+    with_subject(add_report("show", "Show figures and formulas", [this] { return show(asked_.chosen_subject()); }));
     add_operand(with_subject(add_report("matrix", "Show the lane and register of each element", [this] {
       return view(asked_.chosen_subject(), asked_.operand_name, element_to_register);
     })));
@@ -166,8 +157,7 @@ class command_line {
     where.add_option("--block", asked_.block, "Which block of a multi-block instruction");
 
     CLI::App& what = with_subject(add_report("what", "Say what one lane holds", [this] {
-      return what_is_in(asked_.chosen_subject(), asked_.operand_name, asked_.wave, asked_.lane,
-                        asked_.register_name);
+      return what_is_in(asked_.chosen_subject(), asked_.operand_name, asked_.wave, asked_.lane, asked_.register_name);
     }));
     add_operand(what);
     what.add_option("-l,--lane", asked_.lane, "The lane")->required();

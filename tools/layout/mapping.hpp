@@ -43,8 +43,7 @@ struct mapping {
     if (register_letter == 0) return "x[" + to_string(slot) + "]";
     strings parts;
     for (int word = first_register(slot); word <= last_register(slot); ++word) {
-      const int low = std::max(slot * bits - 32 * word, 0),
-                high = std::min((slot + 1) * bits - 32 * word, 32);
+      const int low = std::max(slot * bits - 32 * word, 0), high = std::min((slot + 1) * bits - 32 * word, 32);
       parts.push_back(register_letter + to_string(word) +
                       (high - low == 32 ? "" : "[" + to_string(high - 1) + ":" + to_string(low) + "]"));
     }
@@ -58,9 +57,8 @@ struct mapping {
   }
 
   [[nodiscard]] std::string summary() const {
-    return (blocks > 1 ? to_string(blocks) + " blocks of " : "") + to_string(rows) + "x" + to_string(cols) +
-           " " + format + ", " +
-           (register_letter == 0 ? counted(slots(), "element") : counted(registers(), "register")) +
+    return (blocks > 1 ? to_string(blocks) + " blocks of " : "") + to_string(rows) + "x" + to_string(cols) + " " +
+           format + ", " + (register_letter == 0 ? counted(slots(), "element") : counted(registers(), "register")) +
            " a lane";
   }
 };
@@ -72,8 +70,7 @@ struct placed_matrix : mapping {
 
 /// Folds the lanes that CBSZ and BLGP redirect into the digits. A bit of the lane's number that has no say in
 /// which lane is read is being broadcast; if there is none, the lanes can only have been rotated.
-inline void redirect_lanes(mapping& matrix, const catalogue_entry& entry, operand which,
-                           const modifiers& with) {
+inline void redirect_lanes(mapping& matrix, const catalogue_entry& entry, operand which, const modifiers& with) {
   const auto source = [&](int lane) { return detail::source_lane(entry.info, which, with, lane); };
   detail::digits lane;
   for (int mask = 1; mask < entry.info.wave_size; mask *= 2) {
@@ -92,8 +89,7 @@ inline std::string note_on(const mapping& matrix, const mfmafrag::instruction_in
     return "Only the kept values: A[row][col] is in column 4 * (col / 2) + index[row][col] of the dense "
            "matrix.";
   }
-  if (which == operand::index)
-    return "Each kept value's column in its group of four; of a pair, the lower first.";
+  if (which == operand::index) return "Each kept value's column in its group of four; of a pair, the lower first.";
   if (which > operand::index) {
     return "Each scales " + to_string(info.scale_block) + " values along K by 2^(scale - 127).";
   }

@@ -110,8 +110,8 @@ inline target parse_target(const std::string& name, std::optional<int> wave_size
     if (size == gpu.wave_size) return gpu;
     legal.push_back(to_string(size));
   }
-  throw std::invalid_argument(std::string(gpu.name) + " takes a wave size of " + join(legal, " or ") +
-                              ", not " + to_string(gpu.wave_size));
+  throw std::invalid_argument(std::string(gpu.name) + " takes a wave size of " + join(legal, " or ") + ", not " +
+                              to_string(gpu.wave_size));
 }
 
 /// The C++ types that hold a format. Generated code uses the first.
@@ -180,10 +180,9 @@ inline std::invalid_argument missing_instruction(target gpu, const std::string& 
       if (!entries_named(other, name).empty()) elsewhere.push_back(label_of(other));
     }
   }
-  return std::invalid_argument(
-      label_of(gpu) + " has no instruction '" + name + "'" +
-      (elsewhere.empty() ? "" : ", which is on " + join(elsewhere, ", ")) +
-      (known.empty() ? "; it has no matrix cores" : "; nearest: " + nearest(name, known)));
+  return std::invalid_argument(label_of(gpu) + " has no instruction '" + name + "'" +
+                               (elsewhere.empty() ? "" : ", which is on " + join(elsewhere, ", ")) +
+                               (known.empty() ? "; it has no matrix cores" : "; nearest: " + nearest(name, known)));
 }
 
 /// An opcode that selects its formats takes the first that are not ruled out, which are fp8.
@@ -200,8 +199,8 @@ inline catalogue_entry parse_instruction(target gpu, const std::string& name, co
     append_if_new(a_formats, name_of(entry.info.a));
     append_if_new(b_formats, name_of(entry.info.b));
   }
-  throw std::invalid_argument(entries.front().mnemonic + " takes A in " + join(a_formats, ", ") +
-                              " and B in " + join(b_formats, ", "));
+  throw std::invalid_argument(entries.front().mnemonic + " takes A in " + join(a_formats, ", ") + " and B in " +
+                              join(b_formats, ", "));
 }
 
 inline std::string name_of(operand which) {
@@ -217,9 +216,7 @@ inline std::vector<operand> operands_of(const catalogue_entry& entry) {
   return operands;
 }
 
-inline std::string flag_of(const mfmafrag::modifier_field& field) {
-  return "--" + replaced(field.name, "_", "-");
-}
+inline std::string flag_of(const mfmafrag::modifier_field& field) { return "--" + replaced(field.name, "_", "-"); }
 
 inline std::string meaning_of(const mfmafrag::modifier_field& field) {
   static const std::map<std::string, std::string> meanings = {

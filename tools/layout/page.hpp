@@ -37,9 +37,8 @@ inline json view_of(const mapping& matrix, json_pool& pool) {
   json view = description_of(matrix);
   view["summary"] = matrix.summary();
   view["slot_names"] = pool.number_of(slot_names);
-  view["digits"] = {{"slot", as_json(matrix.map.element)},
-                    {"lane", as_json(matrix.map.lane)},
-                    {"shared", as_json(matrix.shared)}};
+  view["digits"] = {
+      {"slot", as_json(matrix.map.element)}, {"lane", as_json(matrix.map.lane)}, {"shared", as_json(matrix.shared)}};
   view["used_slots"] = {matrix.used.slots.mask, matrix.used.slots.value};
   view["used_lanes"] = {matrix.used.lanes.mask, matrix.used.lanes.value};
   view["rotation"] = matrix.rotation;
@@ -127,11 +126,10 @@ inline json page_data() {
 }
 
 inline std::string web_page() {
-  return expand(
-      embedded::page_index_html,
-      {{"style", embedded::page_style_css},
-       {"data", replaced(page_data().dump(), "<", "\\u003c")},  // Nothing in it may end its element.
-       {"script", join({embedded::page_model_js, embedded::page_drawing_js, embedded::page_app_js}, "\n")}});
+  return expand(embedded::page_index_html,
+                {{"style", embedded::page_style_css},
+                 {"data", replaced(page_data().dump(), "<", "\\u003c")},  // Nothing in it may end its element.
+                 {"script", join({embedded::page_model_js, embedded::page_drawing_js, embedded::page_app_js}, "\n")}});
 }
 
 }  // namespace explorer

@@ -8,8 +8,7 @@ namespace explorer {
 inline constexpr int picture_cell = 17;
 
 /// Draws block 0 with its corner at (left, top), and returns the runs that `chosen_lane` holds.
-inline strings draw_matrix(svg_drawing& drawing, const placed_matrix& matrix, int left, int top,
-                           int chosen_lane) {
+inline strings draw_matrix(svg_drawing& drawing, const placed_matrix& matrix, int left, int top, int chosen_lane) {
   constexpr int size = picture_cell;
   for (int row = 0; row < matrix.rows; row += 4) {
     drawing.text(left - 9, top + row * size + size / 2, to_string(row), "centred");
@@ -62,8 +61,7 @@ inline std::string picture_of(const subject& shown, int chosen_lane) {
     strings held = draw_matrix(drawing, matrix, left, top, chosen_lane);
     int y = top + matrix.rows * picture_cell;
     for (std::size_t i = 0; i < held.size(); ++i) {
-      drawing.text(left, y += 18, (i == 0 ? "Lane " + to_string(chosen_lane) + " holds " : "and ") + held[i],
-                   "note");
+      drawing.text(left, y += 18, (i == 0 ? "Lane " + to_string(chosen_lane) + " holds " : "and ") + held[i], "note");
     }
     left += std::max(matrix.cols, 12) * picture_cell + 36;
   }

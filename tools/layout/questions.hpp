@@ -8,8 +8,7 @@ namespace explorer {
 /// `element` is written as A[3][5] or A[3,5].
 inline report where_is(const subject& shown, const std::string& element, int block) {
   const strings parts = split(replaced(replaced(replaced(element, " ", ""), "]", ""), ",", "["), '[');
-  if (parts.size() != 3)
-    throw std::invalid_argument("an element is written A[row][col], not '" + element + "'");
+  if (parts.size() != 3) throw std::invalid_argument("an element is written A[row][col], not '" + element + "'");
   const placed_matrix& matrix = shown.matrix_named(parts[0]);
   const coordinate at = {parse_number(matrix.name + "'s row", parts[1], 0, matrix.rows - 1),
                          parse_number(matrix.name + "'s column", parts[2], 0, matrix.cols - 1), block};
@@ -41,23 +40,19 @@ inline report what_is_in(const subject& shown, const std::string& operand_name, 
     if (!register_name.empty() && !is_named(matrix, slot, register_name)) continue;
     strings elements;
     for (const place& each : matrix.places) {
-      if (each.wave == wave && each.lane == lane && each.slot == slot)
-        elements.push_back(matrix.element_name(each.at));
+      if (each.wave == wave && each.lane == lane && each.slot == slot) elements.push_back(matrix.element_name(each.at));
     }
-    records.push_back(
-        {{"lane", lane}, {"slot", slot}, {"held_in", matrix.slot_name(slot)}, {"elements", elements}});
+    records.push_back({{"lane", lane}, {"slot", slot}, {"held_in", matrix.slot_name(slot)}, {"elements", elements}});
   }
   if (records.empty()) {
     throw std::invalid_argument(matrix.name + " goes from " + matrix.slot_name(0) + " to " +
-                                matrix.slot_name(matrix.slots() - 1) + ", and has no '" + register_name +
-                                "'");
+                                matrix.slot_name(matrix.slots() - 1) + ", and has no '" + register_name + "'");
   }
   return report_of(shown.title, records, table_about(matrix, "").notes);
 }
 
 /// The runs that a lane addresses in its first few accesses.
-inline strings first_accesses(const mapping& matrix, const detail::access_plan& plan, bool col_major,
-                              int lane) {
+inline strings first_accesses(const mapping& matrix, const detail::access_plan& plan, bool col_major, int lane) {
   constexpr std::size_t most = 4;
   strings runs;
   for (int slot = 0; slot < plan.addresses.element.size(); slot += plan.width) {
@@ -73,8 +68,7 @@ inline strings first_accesses(const mapping& matrix, const detail::access_plan& 
 }
 
 inline report accesses(const subject& shown, int lane) {
-  if (shown.entry)
-    throw std::invalid_argument("access takes a fragment<...>; an instruction touches no memory");
+  if (shown.entry) throw std::invalid_argument("access takes a fragment<...>; an instruction touches no memory");
   const placed_matrix& matrix = shown.matrices.front();
   check_range("the lane", lane, 0, matrix.lanes() - 1);
   json records;
@@ -90,10 +84,8 @@ inline report accesses(const subject& shown, int lane) {
     }
   }
   strings notes = table_about(matrix, "").notes;
-  notes.emplace_back(
-      "A lane makes so many accesses of so many bytes. In one access the wave touches runs of");
-  notes.push_back("`wave run` adjacent bytes. The last column is what lane " + to_string(lane) +
-                  " addresses.");
+  notes.emplace_back("A lane makes so many accesses of so many bytes. In one access the wave touches runs of");
+  notes.push_back("`wave run` adjacent bytes. The last column is what lane " + to_string(lane) + " addresses.");
   return report_of(shown.title, records, notes);
 }
 

@@ -55,8 +55,7 @@ inline std::string text_of(const json& value) {
 /// A row for each of the records, of which there must be some.
 inline report report_of(const std::string& title, const json& records, const strings& notes = {}) {
   table result = {title, notes, {{}}};
-  for (const auto& field : records.front().items())
-    result.rows[0].push_back({replaced(field.key(), "_", " ")});
+  for (const auto& field : records.front().items()) result.rows[0].push_back({replaced(field.key(), "_", " ")});
   for (const json& record : records) {
     result.rows.emplace_back();
     for (const json& value : record) result.rows.back().push_back({text_of(value)});
@@ -130,8 +129,7 @@ inline json facts_of(const catalogue_entry& entry) {
   strings taken;
   for (const auto& field : mfmafrag::modifier_fields) {
     const int highest = field.get(entry.highest);
-    if (highest > 0)
-      taken.push_back(flag_of(field) + (field.flag != nullptr ? "" : " 0.." + to_string(highest)));
+    if (highest > 0) taken.push_back(flag_of(field) + (field.flag != nullptr ? "" : " 0.." + to_string(highest)));
   }
   return {{"mnemonic", entry.mnemonic},
           {"builtin", *info.builtin != '\0' ? info.builtin : "none: inline PTX"},
@@ -167,9 +165,7 @@ inline json description_of(const mapping& matrix) {
 }
 
 inline table table_about(const mapping& matrix, const std::string& context) {
-  return {matrix.name + context + ": " + matrix.summary(),
-          matrix.note.empty() ? strings{} : strings{matrix.note},
-          {}};
+  return {matrix.name + context + ": " + matrix.summary(), matrix.note.empty() ? strings{} : strings{matrix.note}, {}};
 }
 
 inline report show(const subject& shown) {
@@ -178,13 +174,11 @@ inline report show(const subject& shown) {
     result.data = facts_of(*shown.entry);
     table& facts = result.tables.emplace_back(table{shown.title, {}, {}});
     facts.add_row({"fact", "value"});
-    for (const auto& fact : result.data.items())
-      facts.add_row({replaced(fact.key(), "_", " "), text_of(fact.value())});
+    for (const auto& fact : result.data.items()) facts.add_row({replaced(fact.key(), "_", " "), text_of(fact.value())});
   }
   for (const placed_matrix& matrix : shown.matrices) {
     result.data["operands"].push_back(description_of(matrix));
-    table& formulas =
-        result.tables.emplace_back(table_about(matrix, shown.entry ? "" : " of " + shown.title));
+    table& formulas = result.tables.emplace_back(table_about(matrix, shown.entry ? "" : " of " + shown.title));
     formulas.add_row({"element to register", "register to element"});
     strings left = lines_of(formulas_to_place(matrix)), right = lines_of(formulas_to_element(matrix));
     left.resize(std::max(left.size(), right.size()));
@@ -246,8 +240,8 @@ inline table register_to_element(const placed_matrix& matrix, const std::string&
   for (const place& each : matrix.places) {
     if (matrix.is_padding(each.at)) continue;
     cell& held = grid.rows[1 + each.wave * matrix.lanes() + each.lane].end()[each.slot - matrix.slots()];
-    held = {(held.colour.empty() ? "" : held.text + " ") + to_string(each.at.row) + "," +
-                to_string(each.at.col) + (matrix.blocks > 1 ? "," + to_string(each.at.block) : ""),
+    held = {(held.colour.empty() ? "" : held.text + " ") + to_string(each.at.row) + "," + to_string(each.at.col) +
+                (matrix.blocks > 1 ? "," + to_string(each.at.block) : ""),
             lane_colour(each.lane)};
   }
   return grid;

@@ -9,8 +9,7 @@ namespace explorer {
 inline std::string lane_colour(int lane, bool strong = false) {
   const int hues[] = {210, 32, 140, 295};
   const int lightness = strong ? 60 : lane % 2 == 0 ? 86 : 80;
-  return "hsl(" + to_string(hues[lane / 16]) + "," + (strong ? "100" : "65") + "%," + to_string(lightness) +
-         "%)";
+  return "hsl(" + to_string(hues[lane / 16]) + "," + (strong ? "100" : "65") + "%," + to_string(lightness) + "%)";
 }
 
 class svg_drawing {

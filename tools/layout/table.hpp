@@ -70,8 +70,7 @@ inline std::string as_csv(const std::vector<table>& tables) {
 
 inline std::string as_markdown(const std::vector<table>& tables) {
   const auto escaped = [](std::string text) {
-    for (const std::string& special : strings{"*", "<", "__", "|"})
-      text = replaced(text, special, "\\" + special);
+    for (const std::string& special : strings{"*", "<", "__", "|"}) text = replaced(text, special, "\\" + special);
     return text;
   };
   strings parts;

@@ -32,9 +32,7 @@ inline strings split(const std::string& text, char separator) {
   return parts;
 }
 
-inline bool contains(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
-}
+inline bool contains(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
 
 inline std::string replaced(std::string text, const std::string& from, const std::string& to) {
   for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
@@ -105,8 +103,8 @@ inline std::invalid_argument unknown(const std::string& kind, const std::string&
 
 inline void check_range(const std::string& subject, int value, int lowest, int highest) {
   if (value >= lowest && value <= highest) return;
-  throw std::invalid_argument(subject + " goes from " + to_string(lowest) + " to " + to_string(highest) +
-                              ", not " + to_string(value));
+  throw std::invalid_argument(subject + " goes from " + to_string(lowest) + " to " + to_string(highest) + ", not " +
+                              to_string(value));
 }
 
 using template_values = std::map<std::string, std::string>;

@@ -49,8 +49,8 @@ MFMAFRAG_CONSTEXPR access_plan plain_access(const layout& map, int bytes, int wi
 MFMAFRAG_CONSTEXPR access_plan global_access(target gpu, const layout& map, int bytes, int widest) {
   const access_plan direct = plain_access(map, bytes, widest);
   const bool half_sectors = is_nvidia(gpu.isa) && direct.width * bytes * map.lane.size(axis::col) < 32;
-  const bool fits = widest >= 8 && map.wave.size() == 1 && map.extent(axis::col) * bytes % 32 == 0 &&
-                    map.extent(axis::row) % 8 == 0;
+  const bool fits =
+      widest >= 8 && map.wave.size() == 1 && map.extent(axis::col) * bytes % 32 == 0 && map.extent(axis::row) % 8 == 0;
   if (!half_sectors || !fits) return direct;
   layout sectors = {{cols(8 / bytes, 1)}, {cols(4, 8 / bytes), rows(8, 1)}};
   cover(sectors, axis::col, map.extent(axis::col));
@@ -92,15 +92,13 @@ MFMAFRAG_CONSTEXPR access_plan read_tr_access(target gpu, const layout& map, int
 /// The best load from LDS whose rows start on 16-byte boundaries.
 MFMAFRAG_CONSTEXPR access_plan shared_access(target gpu, const layout& map, int bytes) {
   if (is_nvidia(gpu.isa) && bytes <= 4) {
-    if (map.lane == digits{cols(4, 4 / bytes), rows(8, 1)})
-      return ldmatrix_access(map, bytes, access::matrix);
+    if (map.lane == digits{cols(4, 4 / bytes), rows(8, 1)}) return ldmatrix_access(map, bytes, access::matrix);
     if (bytes == 2 && map.lane == digits{rows(4, 2), cols(8, 1)}) {
       return ldmatrix_access(map, bytes, access::transposing);
     }
   }
   const digit low_lanes = map.lane.list[0];
-  const bool column_per_lane =
-      low_lanes.along == axis::col && low_lanes.stride == 1 && low_lanes.extent >= 16;
+  const bool column_per_lane = low_lanes.along == axis::col && low_lanes.stride == 1 && low_lanes.extent >= 16;
   const int width = gpu.isa == instruction_set::cdna4 && bytes == 2 ? 4 : 8;
   if (has_transposing_loads(gpu.isa) && bytes <= 2 && column_per_lane && map.run(axis::row) % width == 0) {
     return read_tr_access(gpu, map, bytes, width);

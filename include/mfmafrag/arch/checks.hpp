@@ -29,8 +29,7 @@ MFMAFRAG_DEVICE void check(bool /*holds*/, const char* /*message*/) {}
 
 MFMAFRAG_DEVICE void check_whole_wave() {
   if constexpr (checking) {
-    check(whole_wave_is_active(),
-          "mfmafrag: all lanes of a wave must take part in an operation on a fragment");
+    check(whole_wave_is_active(), "mfmafrag: all lanes of a wave must take part in an operation on a fragment");
   }
 }
 

@@ -72,8 +72,7 @@ MFMAFRAG_CONSTEXPR layout tiled_like(const layout& plain, const layout& tile, co
 
 /// A scaled instruction's codes or scales, over a depth of `k` codes. K keeps the instruction's own order,
 /// because formats of different widths spread it over the lanes differently.
-MFMAFRAG_CONSTEXPR layout scaled_layout(const instruction_info& info, operand which, const layout& plain,
-                                        int k) {
+MFMAFRAG_CONSTEXPR layout scaled_layout(const instruction_info& info, operand which, const layout& plain, int k) {
   const layout tile = operand_layout(info, which);
   return tiled_like(plain, tile, {cols(divide_up(k, info.k), tile.extent(axis::col))});
 }

@@ -72,8 +72,7 @@ struct tiling {
 MFMAFRAG_CONSTEXPR digits stretched(const digits& list, int row_factor, int col_factor) {
   digits result;
   for (const digit& each : list) {
-    result.append(
-        {each.extent, each.along, each.stride * (each.along == axis::row ? row_factor : col_factor)});
+    result.append({each.extent, each.along, each.stride * (each.along == axis::row ? row_factor : col_factor)});
   }
   return result;
 }
@@ -177,13 +176,12 @@ MFMAFRAG_CONSTEXPR layout fragment_layout(target gpu, const fragment_shape& shap
   if (shape.role == operand_role::accumulator) return accumulator_layout(gpu, shape, interleave);
   const bool is_a = shape.role == operand_role::a;
   const int extent = is_a ? shape.height : shape.width, k = is_a ? shape.width : shape.height;
-  const layout map = is_nvidia(gpu.isa) ? nvidia_input_layout(shape, extent, k)
-                                        : amd_input_layout(gpu, shape, extent, k, interleave);
+  const layout map =
+      is_nvidia(gpu.isa) ? nvidia_input_layout(shape, extent, k) : amd_input_layout(gpu, shape, extent, k, interleave);
   return is_a ? map : map.transposed();
 }
 
-template <operand_role Role, int Height, int Width, int Bytes, arrangement Arranged = arrangement::tiles,
-          int Waves = 1>
+template <operand_role Role, int Height, int Width, int Bytes, arrangement Arranged = arrangement::tiles, int Waves = 1>
 struct fragment_map {
   static constexpr layout value =
       fragment_layout({"", current_isa, wave_size}, {Role, Height, Width, Bytes, Arranged, Waves});

@@ -23,12 +23,12 @@ struct instruction_info {
   number_format a = number_format::none;             ///< The format of A.
   number_format b = number_format::none;             ///< The format of B.
   number_format d = number_format::none;             ///< The format of D.
-  int cycles = 0;               ///< Cycles that it occupies the matrix core; 0 if unknown.
-  bool sparse = false;          ///< A keeps two of every four columns, and an index operand says which.
-  bool selects_format = false;  ///< One opcode serves 8-, 6- and 4-bit floats; each pair is an entry.
-  int scale_block = 0;          ///< How many values along K share a scale; 0 without scale operands.
+  int cycles = 0;                                    ///< Cycles that it occupies the matrix core; 0 if unknown.
+  bool sparse = false;                    ///< A keeps two of every four columns, and an index operand says which.
+  bool selects_format = false;            ///< One opcode serves 8-, 6- and 4-bit floats; each pair is an entry.
+  int scale_block = 0;                    ///< How many values along K share a scale; 0 without scale operands.
   number_format c = number_format::none;  ///< The format of C, which differs from D's in one instruction.
-  bool selects_sign = false;  ///< Modifiers can make A or B unsigned; `a` and `b` name the signed format.
+  bool selects_sign = false;              ///< Modifiers can make A or B unsigned; `a` and `b` name the signed format.
 
   /// Whether the target has the instruction, at its wave size.
   [[nodiscard]] MFMAFRAG_CONSTEXPR bool runs_on(target gpu) const {

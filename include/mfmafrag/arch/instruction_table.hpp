@@ -60,8 +60,7 @@ struct joined<type_list<Types...>> {
   using type = type_list<Types...>;
 };
 template <class... First, class... Second, class... Rest>
-struct joined<type_list<First...>, type_list<Second...>, Rest...>
-    : joined<type_list<First..., Second...>, Rest...> {};
+struct joined<type_list<First...>, type_list<Second...>, Rest...> : joined<type_list<First..., Second...>, Rest...> {};
 template <class... Lists>
 using join = typename joined<Lists...>::type;
 

@@ -3,7 +3,7 @@
 
 #include "../detail/layout.hpp"
 
-#if defined(__CUDACC__) && !defined(__HIP__)
+#ifdef MFMAFRAG_NVIDIA
 #include "nvidia/lanes.hpp"
 #else
 #include "amd/lanes.hpp"

@@ -4,13 +4,13 @@
 #include "runtime.hpp"
 #include "targets.hpp"
 
-#if defined(__CUDACC__) && !defined(__HIP__)
+#ifdef MFMAFRAG_NVIDIA
 #include "nvidia/hopper/launch.hpp"
 #endif
 
 namespace mfmafrag::detail {
 
-#if defined(__CUDACC__) && !defined(__HIP__)
+#ifdef MFMAFRAG_NVIDIA
 
 using stream_type = cudaStream_t;
 using error_type = cudaError_t;
@@ -25,10 +25,9 @@ MFMAFRAG_DEVICE Storage& kernel_storage() {
 }
 
 template <class... Arguments>
-void launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int storage_bytes,
-            stream_type stream, Arguments... arguments) {
-  if (cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, storage_bytes) ==
-      cudaSuccess) {
+void launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int storage_bytes, stream_type stream,
+            Arguments... arguments) {
+  if (cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, storage_bytes) == cudaSuccess) {
     kernel<<<blocks, threads, storage_bytes, stream>>>(arguments...);
   }
 }
@@ -48,8 +47,8 @@ MFMAFRAG_DEVICE Storage& kernel_storage() {
 }
 
 template <class... Arguments>
-void launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int /*storage_bytes*/,
-            stream_type stream, Arguments... arguments) {
+void launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int /*storage_bytes*/, stream_type stream,
+            Arguments... arguments) {
   hipLaunchKernelGGL(kernel, dim3(blocks), dim3(threads), 0, stream, arguments...);
 }
 

@@ -26,8 +26,8 @@ MFMAFRAG_CONSTEXPR bool takes(number_format listed, number_format given) {
 /// The position of the instruction that covers `k` with least padding, and then in fewest steps; or -1.
 /// One opcode does a whole product: some LLVM versions omit the wait between different MFMAs on one sum.
 template <class... Instructions>
-MFMAFRAG_CONSTEXPR int choose_instruction(type_list<Instructions...> /*list*/, target gpu,
-                                          product_formats formats, int height, int k) {
+MFMAFRAG_CONSTEXPR int choose_instruction(type_list<Instructions...> /*list*/, target gpu, product_formats formats,
+                                          int height, int k) {
   const instruction_info all[] = {Instructions::info...};
   int best = -1;
   for (int i = 0; i < static_cast<int>(sizeof...(Instructions)); ++i) {
@@ -101,8 +101,7 @@ MFMAFRAG_DEVICE void end_step() {
 
 /// sum += A B. Each array is its tiles one after another, as fragment_layout.hpp lays them out.
 /// Indices and scales follow as `more`: each gives its register for a tile of A, a tile of B and a step.
-template <class Instruction, class Options, class MapSum, int WordsA, int WordsB, class Sum, int Slots,
-          class... More>
+template <class Instruction, class Options, class MapSum, int WordsA, int WordsB, class Sum, int Slots, class... More>
 MFMAFRAG_DEVICE void multiply_tiles(Sum (&sum)[Slots], const words<WordsA>& a, const words<WordsB>& b,
                                     const More&... more) {
   using counts = register_counts<Instruction>;
@@ -150,11 +149,10 @@ MFMAFRAG_DEVICE words<Count> flip_bytes(words<Count> value, unsigned mask) {
 /// from tile to tile, so the compiler issues it once for each row or column of tiles.
 template <class Instruction, bool UnsignedA, bool UnsignedB, class MapSum, int WordsA, int WordsB, int Slots,
           class... More>
-MFMAFRAG_DEVICE void multiply_as_signed(unsigned (&sum)[Slots], const words<WordsA>& a,
-                                        const words<WordsB>& b, const More&... more) {
+MFMAFRAG_DEVICE void multiply_as_signed(unsigned (&sum)[Slots], const words<WordsA>& a, const words<WordsB>& b,
+                                        const More&... more) {
   using counts = register_counts<Instruction>;
-  constexpr unsigned terms =
-      WordsA * counts::m / MapSum::value.extent(axis::row) * counts::stored / counts::a;
+  constexpr unsigned terms = WordsA * counts::m / MapSum::value.extent(axis::row) * counts::stored / counts::a;
   const auto add_product = [&](unsigned (&to)[Slots], const words<WordsA>& left, const words<WordsB>& right) {
     detail::multiply_tiles<Instruction, sign_options<false, false>, MapSum>(to, left, right, more...);
   };

@@ -96,8 +96,7 @@ struct operand_filter {
 
 /// The slots and lanes that the instruction uses, before `source_lane` redirects it. gfx11 needs every copy
 /// of A and B; of any other copies the modifiers choose one.
-MFMAFRAG_CONSTEXPR operand_filter used_part(const instruction_info& info, operand which,
-                                            const modifiers& with) {
+MFMAFRAG_CONSTEXPR operand_filter used_part(const instruction_info& info, operand which, const modifiers& with) {
   if (which <= operand::b && info.first == instruction_set::rdna3) return {};
   const int half = with.opsel ? 1 : 0;
   const int chosen_copy[] = {0, 0, half, half, with.index_set, with.a_scale_set, with.b_scale_set};
@@ -109,8 +108,7 @@ MFMAFRAG_CONSTEXPR operand_filter used_part(const instruction_info& info, operan
 }
 
 /// The lane that an MFMA reads in place of `lane`.
-MFMAFRAG_CONSTEXPR int source_lane(const instruction_info& info, operand which, const modifiers& with,
-                                   int lane) {
+MFMAFRAG_CONSTEXPR int source_lane(const instruction_info& info, operand which, const modifiers& with, int lane) {
   if (which == operand::a) return lane + (with.abid - lane / info.m % (1 << with.cbsz)) * info.m;
   if (which != operand::b || with.blgp == 0) return lane;
   if (with.blgp <= 2) return lane % 32 + 32 * (with.blgp - 1);

@@ -28,11 +28,9 @@ MFMAFRAG_DEVICE registers<To, Bytes> reorder(const registers<From, Bytes>& in) {
     for (int i = 0; i < static_cast<int>(sizeof(out) / 4); ++i) {
       const word_recipe& recipe = recipes.items[i];
       unsigned word = in.items[recipe.word[0]];
-      if (Bytes < 4 && recipe.permutes > 0)
-        word = permute_bytes(word, in.items[recipe.word[1]], recipe.selector[0]);
+      if (Bytes < 4 && recipe.permutes > 0) word = permute_bytes(word, in.items[recipe.word[1]], recipe.selector[0]);
       if (Bytes == 1 && recipe.permutes > 1) {
-        const unsigned upper =
-            permute_bytes(in.items[recipe.word[2]], in.items[recipe.word[3]], recipe.selector[1]);
+        const unsigned upper = permute_bytes(in.items[recipe.word[2]], in.items[recipe.word[3]], recipe.selector[1]);
         word = permute_bytes(word, upper, recipe.selector[2]);
       }
       out.items[i] = word;
@@ -84,8 +82,7 @@ MFMAFRAG_DEVICE registers<To, Bytes> relayout(const registers<From, Bytes>& in) 
       for (int i = 0; i < half; ++i) swap_with_partner<mask>(held[i], held[half + i]);
       return detail::relayout<after, To, Bytes>(held);
     } else {
-      const unsigned source =
-          detail::index_of<From, &layout::lane>(detail::locate<To, &layout::lane>(lane_id()));
+      const unsigned source = detail::index_of<From, &layout::lane>(detail::locate<To, &layout::lane>(lane_id()));
       MFMAFRAG_UNROLL
       for (int i = 0; i < count; ++i) held[i] = detail::read_lane(held[i], source);
       return detail::reorder<after, To, Bytes>(held);

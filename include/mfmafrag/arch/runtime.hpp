@@ -1,7 +1,9 @@
 // The vendor's device runtime: thread indices, barriers and printf. hipRTC has it built in.
 #pragma once
 
-#if defined(__CUDACC__) && !defined(__HIP__)
+#include "../detail/config.hpp"
+
+#ifdef MFMAFRAG_NVIDIA
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
 

@@ -8,7 +8,7 @@ namespace mfmafrag::detail {
 
 /// The compiler moves no instruction past this point.
 MFMAFRAG_DEVICE void keep_order() {
-#if !defined(__CUDACC__) || defined(__HIP__)
+#ifndef MFMAFRAG_NVIDIA
   __builtin_amdgcn_sched_barrier(0);
 #endif
 }
@@ -16,7 +16,7 @@ MFMAFRAG_DEVICE void keep_order() {
 /// Of the waves on a SIMD, that with the highest priority, from 0 to 3, issues first.
 template <int Priority>
 MFMAFRAG_DEVICE void set_wave_priority() {
-#if !defined(__CUDACC__) || defined(__HIP__)
+#ifndef MFMAFRAG_NVIDIA
   keep_order();
   __builtin_amdgcn_s_setprio(Priority);
   keep_order();
@@ -27,7 +27,7 @@ MFMAFRAG_DEVICE void set_wave_priority() {
 /// takes many cycles to issue, in which the matrix core would otherwise idle. Then keeps order.
 template <int Loads>
 MFMAFRAG_DEVICE void interleave_loads() {
-#if !defined(__CUDACC__) || defined(__HIP__)
+#ifndef MFMAFRAG_NVIDIA
   constexpr int matrix = 0x8, vector_memory = 0x10, all_others = 1024;
   MFMAFRAG_UNROLL
   for (int i = 0; i < Loads; ++i) {

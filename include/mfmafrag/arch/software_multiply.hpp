@@ -19,8 +19,7 @@ MFMAFRAG_CONSTEXPR auto slots_at() {
   constexpr digits element = Map::value.element, outer = Outer::value.element, inner = Inner::value.element;
   array<array<int, slots_of<Inner>>, slots_of<Outer>> slots = {};
   for (int i = 0; i < slots_of<Outer>; ++i) {
-    for (int j = 0; j < slots_of<Inner>; ++j)
-      slots[i][j] = element.index_of(outer.locate(i) + inner.locate(j));
+    for (int j = 0; j < slots_of<Inner>; ++j) slots[i][j] = element.index_of(outer.locate(i) + inner.locate(j));
   }
   return slots;
 }

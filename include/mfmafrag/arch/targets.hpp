@@ -4,8 +4,7 @@
 
 #include "../detail/config.hpp"
 
-#if __has_include( \
-    <hip/detail/target.hpp>)  // The emulator predefines what a compiler would, so it goes first.
+#if __has_include(<hip/detail/target.hpp>)  // The emulator predefines what a compiler would, so it goes first.
 #include <hip/hip_runtime.h>
 #endif
 
@@ -54,49 +53,26 @@ inline constexpr int target_count = 43;
 MFMAFRAG_CONSTEXPR array<target, target_count> known_targets() {
   using isa = instruction_set;
   constexpr int rdna = rdna_wave_size;
-  return {{{"gfx900", isa::portable, 64},
-           {"gfx902", isa::portable, 64},
-           {"gfx904", isa::portable, 64},
-           {"gfx906", isa::portable, 64},
-           {"gfx909", isa::portable, 64},
-           {"gfx90c", isa::portable, 64},
-           {"gfx9-generic", isa::portable, 64},
-           {"gfx908", isa::cdna1, 64},
-           {"gfx90a", isa::cdna2, 64},
-           {"gfx942", isa::cdna3, 64},
-           {"gfx950", isa::cdna4, 64},
-           {"gfx9-4-generic", isa::cdna_generic, 64},
-           {"gfx1010", isa::portable, rdna},
-           {"gfx1011", isa::portable, rdna},
-           {"gfx1012", isa::portable, rdna},
-           {"gfx1013", isa::portable, rdna},
-           {"gfx10-1-generic", isa::portable, rdna},
-           {"gfx1030", isa::portable, rdna},
-           {"gfx1031", isa::portable, rdna},
-           {"gfx1032", isa::portable, rdna},
-           {"gfx1033", isa::portable, rdna},
-           {"gfx1034", isa::portable, rdna},
-           {"gfx1035", isa::portable, rdna},
-           {"gfx1036", isa::portable, rdna},
-           {"gfx10-3-generic", isa::portable, rdna},
-           {"gfx1100", isa::rdna3, rdna},
-           {"gfx1101", isa::rdna3, rdna},
-           {"gfx1102", isa::rdna3, rdna},
-           {"gfx1103", isa::rdna3, rdna},
-           {"gfx1150", isa::rdna3, rdna},
-           {"gfx1151", isa::rdna3, rdna},
-           {"gfx1152", isa::rdna3, rdna},
-           {"gfx1153", isa::rdna3, rdna},
-           {"gfx11-generic", isa::rdna3, rdna},
-           {"gfx1200", isa::rdna4, rdna},
-           {"gfx1201", isa::rdna4, rdna},
-           {"gfx12-generic", isa::rdna4, rdna},
-           {"gfx1250", isa::gfx1250, 32},
-           {"sm_80", isa::sm80, 32},
-           {"sm_86", isa::sm80, 32},
-           {"sm_87", isa::sm80, 32},
-           {"sm_89", isa::sm89, 32},
-           {"sm_90", isa::sm90, 32}}};
+  // clang-format off
+  return {{
+      {"gfx900", isa::portable, 64}, {"gfx902", isa::portable, 64}, {"gfx904", isa::portable, 64},
+      {"gfx906", isa::portable, 64}, {"gfx909", isa::portable, 64}, {"gfx90c", isa::portable, 64},
+      {"gfx9-generic", isa::portable, 64},
+      {"gfx908", isa::cdna1, 64}, {"gfx90a", isa::cdna2, 64}, {"gfx942", isa::cdna3, 64},
+      {"gfx950", isa::cdna4, 64}, {"gfx9-4-generic", isa::cdna_generic, 64},
+      {"gfx1010", isa::portable, rdna}, {"gfx1011", isa::portable, rdna}, {"gfx1012", isa::portable, rdna},
+      {"gfx1013", isa::portable, rdna}, {"gfx10-1-generic", isa::portable, rdna}, {"gfx1030", isa::portable, rdna},
+      {"gfx1031", isa::portable, rdna}, {"gfx1032", isa::portable, rdna}, {"gfx1033", isa::portable, rdna},
+      {"gfx1034", isa::portable, rdna}, {"gfx1035", isa::portable, rdna}, {"gfx1036", isa::portable, rdna},
+      {"gfx10-3-generic", isa::portable, rdna},
+      {"gfx1100", isa::rdna3, rdna}, {"gfx1101", isa::rdna3, rdna}, {"gfx1102", isa::rdna3, rdna},
+      {"gfx1103", isa::rdna3, rdna}, {"gfx1150", isa::rdna3, rdna}, {"gfx1151", isa::rdna3, rdna},
+      {"gfx1152", isa::rdna3, rdna}, {"gfx1153", isa::rdna3, rdna}, {"gfx11-generic", isa::rdna3, rdna},
+      {"gfx1200", isa::rdna4, rdna}, {"gfx1201", isa::rdna4, rdna}, {"gfx12-generic", isa::rdna4, rdna},
+      {"gfx1250", isa::gfx1250, 32},
+      {"sm_80", isa::sm80, 32}, {"sm_86", isa::sm80, 32}, {"sm_87", isa::sm80, 32},
+      {"sm_89", isa::sm89, 32}, {"sm_90", isa::sm90, 32}}};
+  // clang-format on
 }
 
 /// The NVIDIA target whose instructions a compute capability, such as 86, has.
@@ -141,7 +117,7 @@ inline constexpr bool device_pass = true;
 inline constexpr instruction_set current_isa = nvidia_target(__CUDA_ARCH__ / 10).isa;
 inline constexpr int wave_size = 32;
 MFMAFRAG_CONSTEXPR const char* current_name() { return nvidia_target(__CUDA_ARCH__ / 10).name; }
-#elif defined(__CUDACC__)
+#elif defined(MFMAFRAG_NVIDIA)
 inline constexpr bool device_pass = false;
 inline constexpr instruction_set current_isa = instruction_set::sm80;
 inline constexpr int wave_size = 32;
@@ -150,8 +126,7 @@ MFMAFRAG_CONSTEXPR const char* current_name() { return "host"; }
 inline constexpr bool device_pass = true;
 inline constexpr instruction_set current_isa = find_target(__amdgcn_processor__).isa;
 constexpr const char* current_name() {
-  return current_isa == instruction_set::unknown ? __amdgcn_processor__
-                                                 : find_target(__amdgcn_processor__).name;
+  return current_isa == instruction_set::unknown ? __amdgcn_processor__ : find_target(__amdgcn_processor__).name;
 }
 #if !defined(__AMDGCN__)  // The emulator has no compiler to ask.
 inline constexpr int wave_size = find_target(__amdgcn_processor__).wave_size;
@@ -160,8 +135,7 @@ inline constexpr int wave_size = 32;
 #else
 inline constexpr int wave_size = 64;
 #endif
-static_assert(current_isa == instruction_set::unknown ||
-                  find_target(__amdgcn_processor__).wave_size == wave_size,
+static_assert(current_isa == instruction_set::unknown || find_target(__amdgcn_processor__).wave_size == wave_size,
               "mfmafrag: pass -mwavefrontsize64 and -DMFMAFRAG_WAVE64 together or not at all, so that host "
               "code launches whole waves");
 #elif defined(__HIP_DEVICE_COMPILE__)
@@ -176,8 +150,6 @@ constexpr const char* current_name() { return "host"; }
 }  // namespace detail
 
 /// The target being compiled for. The host pass has none: launch code asks `device_target`.
-MFMAFRAG_CONSTEXPR target current_target() {
-  return {detail::current_name(), detail::current_isa, detail::wave_size};
-}
+MFMAFRAG_CONSTEXPR target current_target() { return {detail::current_name(), detail::current_isa, detail::wave_size}; }
 
 }  // namespace mfmafrag

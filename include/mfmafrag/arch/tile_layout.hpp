@@ -69,9 +69,7 @@ struct swizzle {
   unsigned from[capacity] = {};
   unsigned flips[capacity] = {};
 
-  [[nodiscard]] MFMAFRAG_CONSTEXPR unsigned all_flips() const {
-    return flips[0] | flips[1] | flips[2] | flips[3];
-  }
+  [[nodiscard]] MFMAFRAG_CONSTEXPR unsigned all_flips() const { return flips[0] | flips[1] | flips[2] | flips[3]; }
   [[nodiscard]] MFMAFRAG_CONSTEXPR unsigned flips_of(unsigned offset) const {
     unsigned result = 0;
     MFMAFRAG_UNROLL
@@ -82,8 +80,7 @@ struct swizzle {
 
 /// The offsets that one phase reads form a vector space over GF(2). Elimination gives each basis vector a
 /// leading bit that no other has. Where that lies above the banks, it is made to select a bank that is free.
-MFMAFRAG_CONSTEXPR swizzle choose_swizzle(target gpu, const access_plan& read, const digits& order,
-                                          int bytes) {
+MFMAFRAG_CONSTEXPR swizzle choose_swizzle(target gpu, const access_plan& read, const digits& order, int bytes) {
   constexpr int bits = 20;
   const int bank_bits = bit_position(bank_row_bytes(gpu.isa));
   const array<int, 6> phase = lanes_in_phase(gpu.isa, read.width * bytes);
@@ -132,13 +129,11 @@ struct tile_format {
   static constexpr int chunk = chunk_bytes / Bytes;
   static constexpr int height = Height;
   static constexpr int width = Width;
-  static constexpr int depth =
-      KDownColumns ? packing_depth({"", current_isa, wave_size}, Reader::value, Bytes) : 1;
+  static constexpr int depth = KDownColumns ? packing_depth({"", current_isa, wave_size}, Reader::value, Bytes) : 1;
   static constexpr layout value = tile_order(Height, Width);
-  static constexpr swizzle swizzled =
-      choose_swizzle({"", current_isa, wave_size},
-                     shared_access({"", current_isa, wave_size}, packed(Reader::value, depth, chunk), Bytes),
-                     value.element, Bytes);
+  static constexpr swizzle swizzled = choose_swizzle(
+      {"", current_isa, wave_size},
+      shared_access({"", current_isa, wave_size}, packed(Reader::value, depth, chunk), Bytes), value.element, Bytes);
 };
 
 template <class Map, class Format>
@@ -151,8 +146,8 @@ struct packed_map {
 template <class Format, int Threads, int Widest>
 struct copy_map {
   static constexpr int run = Format::depth > 1 ? Format::chunk : larger(Widest, 4) / Format::bytes;
-  static constexpr layout value = copy_layout(wave_size, larger(Threads / wave_size, 1),
-                                              {Format::height, Format::width}, Format::depth, run);
+  static constexpr layout value =
+      copy_layout(wave_size, larger(Threads / wave_size, 1), {Format::height, Format::width}, Format::depth, run);
 };
 
 }  // namespace mfmafrag::detail

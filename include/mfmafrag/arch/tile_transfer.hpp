@@ -5,7 +5,7 @@
 #include "tile_layout.hpp"
 #include "transfer.hpp"
 
-#if defined(__CUDACC__) && !defined(__HIP__)
+#ifdef MFMAFRAG_NVIDIA
 #include "nvidia/async_copy.hpp"
 #else
 #include "amd/async_copy.hpp"
@@ -55,15 +55,14 @@ struct tile_block {
 template <class Format, class Map, class T, int Words>
 MFMAFRAG_DEVICE void store_block(T* data, coordinate corner, unsigned wave, const words<Words>& held) {
   using map = packed_map<Map, Format>;
-  detail::store_planned<plain_plan<map, sizeof(T), chunk_bytes>, map>(
-      tile_block<T, Format, Map>{data, corner}, wave, held);
+  detail::store_planned<plain_plan<map, sizeof(T), chunk_bytes>, map>(tile_block<T, Format, Map>{data, corner}, wave,
+                                                                      held);
 }
 
 template <class Format, class Map, class T>
 MFMAFRAG_DEVICE registers<Map, sizeof(T)> load_block(const T* data, coordinate corner, unsigned wave) {
   using map = packed_map<Map, Format>;
-  return detail::load_planned<shared_plan<map, sizeof(T)>, map>(
-      tile_block<const T, Format, Map>{data, corner}, wave);
+  return detail::load_planned<shared_plan<map, sizeof(T)>, map>(tile_block<const T, Format, Map>{data, corner}, wave);
 }
 
 /// The wave's index in a block of any shape.
@@ -83,9 +82,8 @@ struct staged_copy {
   }
   template <class Memory>
   MFMAFRAG_DEVICE void start(const Memory& source, coordinate limit) {
-    using bits =
-        typename list_item<bit_position(sizeof(T)),
-                           type_list<unsigned char, unsigned short, unsigned, unsigned long long>>::type;
+    using bits = typename list_item<bit_position(sizeof(T)),
+                                    type_list<unsigned char, unsigned short, unsigned, unsigned long long>>::type;
     held = detail::load_within<Map>(source, wave_in_block(), limit, detail::bit_cast<T>(bits{0}));
   }
   MFMAFRAG_DEVICE void finish() const {
@@ -140,15 +138,15 @@ struct async_copy {
     for (int i = 0; i < slots_of<Map> / Format::chunk; ++i) {
       const unsigned of_access = detail::plain_offset<Format>(offsets.items[i]);
       const unsigned source = (of_lane ^ swizzled.flips_of(of_access)) / sizeof(T);
-      copy(reinterpret_cast<char*>(data) + of_wave + of_access,
-           detail::locate<Format, &layout::element>(source), offsets.items[i]);
+      copy(reinterpret_cast<char*>(data) + of_wave + of_access, detail::locate<Format, &layout::element>(source),
+           offsets.items[i]);
     }
   }
 };
 
 template <class Format, class Map, class Memory>
-inline constexpr bool copies_async = has_async_copy && Memory::alignment >= chunk_bytes &&
-                                     Format::depth == 1 && Map::value.lane.size(axis::none) == 1;
+inline constexpr bool copies_async =
+    has_async_copy && Memory::alignment >= chunk_bytes && Format::depth == 1 && Map::value.lane.size(axis::none) == 1;
 
 template <class T, class Format, int Threads, class Memory,
           class Map = copy_map<Format, Threads, widest_access<Memory>>>

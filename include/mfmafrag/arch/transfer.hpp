@@ -5,7 +5,7 @@
 #include "checks.hpp"
 #include "relayout.hpp"
 
-#if defined(__CUDACC__) && !defined(__HIP__)
+#ifdef MFMAFRAG_NVIDIA
 #include "nvidia/memory.hpp"
 #else
 #include "amd/memory.hpp"
@@ -116,8 +116,7 @@ MFMAFRAG_DEVICE auto load_whole(const Memory& memory, unsigned wave) {
   constexpr int bytes = sizeof(typename Memory::element);
   using plan = global_plan<Map, bytes, widest_access<Memory>>;
   if constexpr (Memory::strided && Memory::alignment >= 16) {
-    if (detail::is_shared(memory.data))
-      return detail::load_planned<shared_plan<Map, bytes>, Map>(memory, wave);
+    if (detail::is_shared(memory.data)) return detail::load_planned<shared_plan<Map, bytes>, Map>(memory, wave);
   }
   if constexpr (prefers_buffer<Map, Memory>) {
     if (buffer_for<Memory>::reaches(memory.data)) {
@@ -152,8 +151,7 @@ MFMAFRAG_DEVICE auto load_within(const Memory& memory, unsigned wave, coordinate
   const coordinate origin = detail::lane_origin<Map>(wave);
   return detail::load_each<plan, Map, sizeof(T)>([&](coordinate offset) {
     const int inside = origin.row + offset.row < limit.row ? limit.col - origin.col - offset.col : 0;
-    if (inside >= width)
-      return detail::load_bytes<width * sizeof(T), Memory::alignment>(memory(origin, offset));
+    if (inside >= width) return detail::load_bytes<width * sizeof(T), Memory::alignment>(memory(origin, offset));
     T run[width];
     MFMAFRAG_UNROLL
     for (int i = 0; i < width; ++i) {
@@ -165,16 +163,14 @@ MFMAFRAG_DEVICE auto load_within(const Memory& memory, unsigned wave, coordinate
 }
 
 template <class Map, class Memory, int Words>
-MFMAFRAG_DEVICE void store_within(const Memory& memory, unsigned wave, coordinate limit,
-                                  const words<Words>& held) {
+MFMAFRAG_DEVICE void store_within(const Memory& memory, unsigned wave, coordinate limit, const words<Words>& held) {
   constexpr int bytes = sizeof(typename Memory::element);
   using plan = plain_plan<Map, bytes, widest_access<Memory>>;
   constexpr int width = width_of<plan>;
   const coordinate origin = detail::lane_origin<Map>(wave);
   detail::store_each<plan, Map, bytes>(held, [&](coordinate offset, const char* source) {
     const int inside = origin.row + offset.row < limit.row ? limit.col - origin.col - offset.col : 0;
-    if (inside >= width)
-      return detail::store_bytes<width * bytes, Memory::alignment>(memory(origin, offset), source);
+    if (inside >= width) return detail::store_bytes<width * bytes, Memory::alignment>(memory(origin, offset), source);
     MFMAFRAG_UNROLL
     for (int i = 0; i < width - 1; ++i) {
       if (i < inside) detail::store_bytes<bytes, bytes>(memory(origin, offset) + i, source + i * bytes);

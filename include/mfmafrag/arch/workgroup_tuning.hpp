@@ -37,13 +37,11 @@ MFMAFRAG_CONSTEXPR tile_sizes tuned_sizes(instruction_set isa, number_format for
     const int k = isa == instruction_set::cdna4 && bits_of(format) <= 16 ? line : line / 2;
     return is_double ? tile_sizes{256, 128, k, 64, 64, 2} : tile_sizes{256, 256, k, 128, 64, 2};
   }
-  const bool in_software =
-      isa <= instruction_set::portable || (is_mfma(isa) ? is_double : bits_of(format) > 16);
+  const bool in_software = isa <= instruction_set::portable || (is_mfma(isa) ? is_double : bits_of(format) > 16);
   if (in_software) return {64, 64, line / 2, 32, 32, 2};
   if (isa == instruction_set::rdna4) return {128, 128, line / 2, 64, 64, 2};
   if (isa == instruction_set::gfx1250) return {128, 128, line, 64, 64, 2};
-  return {256, 128, line / 2,
-          64,  64,  2};  // gfx908 and gfx11 are short of registers, so more waves share a copy.
+  return {256, 128, line / 2, 64, 64, 2};  // gfx908 and gfx11 are short of registers, so more waves share a copy.
 }
 
 /// The depth of the fragments that a stage is read as: the least that fills an instruction and loads 16 bytes

@@ -2,6 +2,10 @@
 // headers, and they would double the compile time of a small kernel.
 #pragma once
 
+#if defined(__CUDACC__) && !defined(__HIP__)
+#define MFMAFRAG_NVIDIA
+#endif
+
 #if defined(__HIP__) || defined(__CUDACC__)
 #define MFMAFRAG_DEVICE __attribute__((device, always_inline)) inline
 #define MFMAFRAG_HOST_DEVICE __attribute__((host, device, always_inline)) inline
@@ -79,9 +83,7 @@ MFMAFRAG_DEVICE unsigned field_at(const words<Count>& packed, int index) {
   return static_cast<unsigned>((next << 32 | packed[word]) >> shift);
 }
 
-MFMAFRAG_HOST_DEVICE void copy_bytes(void* to, const void* from, size_t size) {
-  __builtin_memcpy(to, from, size);
-}
+MFMAFRAG_HOST_DEVICE void copy_bytes(void* to, const void* from, size_t size) { __builtin_memcpy(to, from, size); }
 
 template <class To, class From>
 MFMAFRAG_HOST_DEVICE To bit_cast(const From& from) {

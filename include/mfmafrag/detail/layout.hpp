@@ -42,8 +42,7 @@ struct coordinate {
 
 /// The point `distance` along an axis from the origin.
 MFMAFRAG_CONSTEXPR coordinate step(axis along, int distance) {
-  return {along == axis::row ? distance : 0, along == axis::col ? distance : 0,
-          along == axis::block ? distance : 0};
+  return {along == axis::row ? distance : 0, along == axis::col ? distance : 0, along == axis::block ? distance : 0};
 }
 
 struct digit {

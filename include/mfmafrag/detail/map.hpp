@@ -41,8 +41,7 @@ MFMAFRAG_HOST_DEVICE auto to_words(const T (&elements)[Size]) {
 }
 
 template <class T, int Size>
-MFMAFRAG_HOST_DEVICE void from_words(T (&elements)[Size],
-                                     const words<divide_up(sizeof(T) * Size, 4)>& packed) {
+MFMAFRAG_HOST_DEVICE void from_words(T (&elements)[Size], const words<divide_up(sizeof(T) * Size, 4)>& packed) {
   detail::copy_bytes(elements, &packed, sizeof(elements));
 }
 

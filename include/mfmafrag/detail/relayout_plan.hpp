@@ -67,8 +67,7 @@ MFMAFRAG_CONSTEXPR relayout_step next_step(const layout& from, const layout& to,
     missing |= wanted.along != axis::none && from.lane.mask_of(wanted) == 0 ? bit : 0;
   }
   if (missing != 0) {
-    const int bit =
-        even_part((missing & spare) != 0 ? missing & spare : missing);  // In place saves a shuffle.
+    const int bit = even_part((missing & spare) != 0 ? missing & spare : missing);  // In place saves a shuffle.
     return trade_bit(from, (bit & spare) != 0 ? bit : even_part(spare), to.lane.bit(bit), bytes);
   }
 
@@ -119,18 +118,15 @@ MFMAFRAG_CONSTEXPR word_recipe recipe_for(const word_source& source) {
     two_words_suffice = two_words_suffice && (word[i] == word[0] || word[i] == second);
     selector |= (word[i] == word[0] ? byte[i] : byte[i] + 4) << (8 * i);
   }
-  if (two_words_suffice)
-    return {selector == byte_selector(0, 1, 2, 3) ? 0 : 1, {word[0], second}, {selector}};
+  if (two_words_suffice) return {selector == byte_selector(0, 1, 2, 3) ? 0 : 1, {word[0], second}, {selector}};
 
   // Each pair of words also yields the neighbouring bytes. The next register of a transpose needs just
   // those, so the compiler shares the permutes and a 4x4 block of bytes costs eight, not twelve.
   word_recipe recipe = {3, {word[0], word[1], word[2], word[3]}, {}};
   for (int i = 0; i < 4; i += 2) {
-    recipe.selector[i / 2] =
-        byte_selector(byte[i] & 2, 4 + (byte[i + 1] & 2), byte[i] | 1, 4 + (byte[i + 1] | 1));
+    recipe.selector[i / 2] = byte_selector(byte[i] & 2, 4 + (byte[i + 1] & 2), byte[i] | 1, 4 + (byte[i + 1] | 1));
   }
-  recipe.selector[2] =
-      byte_selector(byte[0] % 2 * 2, 1 + byte[1] % 2 * 2, 4 + byte[2] % 2 * 2, 5 + byte[3] % 2 * 2);
+  recipe.selector[2] = byte_selector(byte[0] % 2 * 2, 1 + byte[1] % 2 * 2, 4 + byte[2] % 2 * 2, 5 + byte[3] % 2 * 2);
   return recipe;
 }
 

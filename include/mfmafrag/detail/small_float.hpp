@@ -40,8 +40,8 @@ MFMAFRAG_HOST_DEVICE float decode_small(unsigned code) {
   const unsigned magnitude = code & (sign - 1);
   const int exponent = static_cast<int>(magnitude >> fields.mantissa_bits);
   const unsigned significand = magnitude - (larger(exponent - 1, 0) << fields.mantissa_bits);
-  float value = static_cast<float>(significand) *
-                power_of_two(larger(exponent, 1) - fields.bias - fields.mantissa_bits);
+  float value =
+      static_cast<float>(significand) * power_of_two(larger(exponent, 1) - fields.bias - fields.mantissa_bits);
   if (magnitude > fields.largest || (fields.nan == sign && code == sign)) {
     value = bit_cast<float>(fields.infinity != 0 && magnitude == fields.infinity ? 0x7f800000 : 0x7fc00000);
   }

@@ -15,8 +15,7 @@ inline constexpr auto hipSuccess = cudaSuccess;
 inline constexpr auto hipMemcpyHostToDevice = cudaMemcpyHostToDevice;
 inline constexpr auto hipMemcpyDeviceToHost = cudaMemcpyDeviceToHost;
 inline constexpr auto hipMemcpyDeviceToDevice = cudaMemcpyDeviceToDevice;
-inline constexpr auto hipFuncAttributeMaxDynamicSharedMemorySize =
-    cudaFuncAttributeMaxDynamicSharedMemorySize;
+inline constexpr auto hipFuncAttributeMaxDynamicSharedMemorySize = cudaFuncAttributeMaxDynamicSharedMemorySize;
 
 // Macros, because these have overloads and default arguments.
 #define hipDeviceSynchronize cudaDeviceSynchronize
@@ -47,8 +46,8 @@ inline constexpr auto hipFuncAttributeMaxDynamicSharedMemorySize =
 
 // A function, not HIP's macro, so that a kernel's template arguments need no parentheses.
 template <typename... Parameters, typename... Arguments>
-void hipLaunchKernelGGL(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes,
-                        hipStream_t stream, Arguments... arguments) {
+void hipLaunchKernelGGL(void (*kernel)(Parameters...), dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream,
+                        Arguments... arguments) {
   kernel<<<grid, block, shared_bytes, stream>>>(arguments...);
 }
 

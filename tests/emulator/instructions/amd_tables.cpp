@@ -33,8 +33,7 @@ layout parse_layout(const nlohmann::json& table, bool has_blocks) {
       field at = parse_slot(std::stoi(lane.key()), table.at("slots").at(slot).get_ref<const std::string&>());
       const std::vector<int> numbers = numbers_in(lane->at(slot).get_ref<const std::string&>());
       for (std::size_t first = 0; first < numbers.size(); first += has_blocks ? 3 : 2) {
-        at.positions.push_back(
-            {numbers.at(first), numbers.at(first + 1), has_blocks ? numbers.at(first + 2) : 0});
+        at.positions.push_back({numbers.at(first), numbers.at(first + 1), has_blocks ? numbers.at(first + 2) : 0});
       }
       fields.push_back(at);
     }

@@ -59,8 +59,7 @@ inline void run_in_wave(lane_call call, lane_registers* lanes, const modifiers& 
 #define F8F6F4_WMMA o.a_format, a, o.b_format, b, 0, c
 #define FP4_WMMA a, b, 0, c
 #define SCALED_FP4_WMMA FP4_WMMA, 0, 0, lane.a_scales, 0, 0, lane.b_scales, false, false
-#define SCALED_WMMA \
-  F8F6F4_WMMA, o.scale_selector, 0, lane.a_scales, o.scale_selector, 0, lane.b_scales, false, false
+#define SCALED_WMMA F8F6F4_WMMA, o.scale_selector, 0, lane.a_scales, o.scale_selector, 0, lane.b_scales, false, false
 
 inline const builtin builtins[] = {
 #if defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__)

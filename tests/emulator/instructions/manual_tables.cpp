@@ -18,8 +18,7 @@ int walk(const steps& bits, int number) {
 }
 
 // The low bits of the lane number give the row of A, and the column of the other operands.
-layout make_layout(bool is_a, int lines, int bits, const bit_steps& along, int first_bit = 0,
-                   int first_lane = 0) {
+layout make_layout(bool is_a, int lines, int bits, const bit_steps& along, int first_bit = 0, int first_lane = 0) {
   layout fields;
   for (int lane = 0; lane < lines << along.lane.size(); ++lane) {
     for (int slot = 0; slot < 1 << along.slot.size(); ++slot) {
@@ -57,14 +56,12 @@ bit_steps gfx950_input(int side, int bits, int k) {
   const bool small = side == 16;
   const bool two_runs = side * k * bits == 64 * 256;
   if (bits == 16) return {two_runs ? steps{1, 2, 4, k / 2} : steps{1, 2, 4}, small ? steps{8, 16} : steps{8}};
-  if (bits == 8)
-    return {two_runs ? steps{1, 2, 4, 8, k / 2} : steps{1, 2, 4, 8}, small ? steps{16, 32} : steps{16}};
+  if (bits == 8) return {two_runs ? steps{1, 2, 4, 8, k / 2} : steps{1, 2, 4, 8}, small ? steps{16, 32} : steps{16}};
   return {{1, 2, 4, 8, 16}, small ? steps{32, 64} : steps{32}};
 }
 
 bit_steps gfx1250_input(int bits, int k, bool f8f6f4) {
-  if (f8f6f4)
-    return bits == 8 ? bit_steps{{1, 2, 4, 8, 32, 64}, {16}} : bit_steps{{1, 2, 4, 8, 16, 64}, {32}};
+  if (f8f6f4) return bits == 8 ? bit_steps{{1, 2, 4, 8, 32, 64}, {16}} : bit_steps{{1, 2, 4, 8, 16, 64}, {32}};
   if (bits == 32) return {{1}, {2}};
   if (bits == 16) return {{1, 2, 4, 16}, {8}};
   return {k == 64 ? steps{1, 2, 4, 16, 32} : steps{1, 2, 4, 16, 32, 64}, {8}};
@@ -80,9 +77,7 @@ void add_lower_tile(layout& fields, int bits, int lanes) {
   }
 }
 
-bool mentions(const std::string& builtin, const char* word) {
-  return builtin.find(word) != std::string::npos;
-}
+bool mentions(const std::string& builtin, const char* word) { return builtin.find(word) != std::string::npos; }
 
 }  // namespace
 
@@ -94,8 +89,7 @@ std::vector<description> describe_gfx950(const std::string& builtin) {
     const int b_bits = bits_of(it.b_type);
     it.a = make_layout(true, side, a_bits, gfx950_input(side, a_bits, it.k));
     it.b = make_layout(false, side, b_bits, gfx950_input(side, b_bits, it.k));
-    it.c = it.d =
-        make_layout(false, side, 32, side == 16 ? bit_steps{{1, 2}, {4, 8}} : bit_steps{{1, 2, 8, 16}, {4}});
+    it.c = it.d = make_layout(false, side, 32, side == 16 ? bit_steps{{1, 2}, {4, 8}} : bit_steps{{1, 2, 8, 16}, {4}});
     if (mentions(builtin, "smfmac")) {
       // Unlike B, a sparse A has one run. With 16-bit inputs, ABID 1 takes the upper half of the indices.
       const bit_steps groups{a_bits == 16 ? steps{4, 8} : steps{4, 8, 16},
@@ -105,8 +99,8 @@ std::vector<description> describe_gfx950(const std::string& builtin) {
       it.indices = make_layout(true, side, 4, groups, 16 * it.options.abid);
     }
     if (mentions(builtin, "scale")) {
-      it.a_scales = it.b_scales = make_layout(true, side, 8, {{}, side == 16 ? steps{1, 2} : steps{1}},
-                                              8 * it.options.scale_selector);
+      it.a_scales = it.b_scales =
+          make_layout(true, side, 8, {{}, side == 16 ? steps{1, 2} : steps{1}}, 8 * it.options.scale_selector);
     }
   }
   return result;
@@ -123,9 +117,8 @@ std::vector<description> describe_gfx1250(const std::string& builtin) {
     if (mentions(builtin, "scale")) {
       it.scale_span = mentions(builtin, "scale16") ? 16 : 32;
       it.options.scale_selector %= 2;
-      it.a_scales = it.b_scales =
-          make_layout(true, 16, 8, {it.scale_span == 16 ? steps{1, 2, 4} : steps{1, 2}, {}}, 0,
-                      16 * it.options.scale_selector);
+      it.a_scales = it.b_scales = make_layout(true, 16, 8, {it.scale_span == 16 ? steps{1, 2, 4} : steps{1, 2}, {}}, 0,
+                                              16 * it.options.scale_selector);
     }
     if (it.m == 32) {
       add_lower_tile(it.a, 8 * 32, 0);

@@ -46,8 +46,7 @@ void write_bits(void* registers, int first_bit, int bits, std::uint64_t code) {
 
 std::uint64_t read_bits(const unsigned char* registers, int first_bit, int bits) {
   std::uint64_t code = 0;
-  for (int bit = first_bit + bits - 1; bit >= first_bit; --bit)
-    code = code << 1 | (registers[bit / 8] >> bit % 8 & 1);
+  for (int bit = first_bit + bits - 1; bit >= first_bit; --bit) code = code << 1 | (registers[bit / 8] >> bit % 8 & 1);
   return code;
 }
 
@@ -61,9 +60,7 @@ struct generator {
 
 struct matrix {
   matrix(int block_count, int row_count, int column_count, generator& random, int low, int high)
-      : rows(row_count),
-        columns(column_count),
-        values(static_cast<std::size_t>(block_count * rows * columns)) {
+      : rows(row_count), columns(column_count), values(static_cast<std::size_t>(block_count * rows * columns)) {
     for (int& value : values) value = random.between(low, high);
   }
   int& operator[](position at) { return values.at((at.block * rows + at.row) * columns + at.column); }
@@ -73,8 +70,7 @@ struct matrix {
 };
 
 // The elements that one field feeds become equal, which is what a broadcast means.
-void place(matrix& values, const layout& fields, const number_type& type, lane_registers* lanes,
-           std::size_t operand) {
+void place(matrix& values, const layout& fields, const number_type& type, lane_registers* lanes, std::size_t operand) {
   for (const field& at : fields) {
     const int value = values[at.positions.front()];
     for (const position& fed : at.positions) values[fed] = value;
@@ -107,12 +103,10 @@ void place_sparse(matrix& a, const description& instruction, const number_type& 
 }
 
 // Stores E8M0 scales of 1 to 8, and applies them to the reference.
-void place_scales(matrix& values, bool is_a, const description& instruction, lane_registers* lanes,
-                  generator& random) {
+void place_scales(matrix& values, bool is_a, const description& instruction, lane_registers* lanes, generator& random) {
   for (const field& at : is_a ? instruction.a_scales : instruction.b_scales) {
     const int exponent = random.between(0, 3);
-    write_bits(is_a ? &lanes[at.lane].a_scales : &lanes[at.lane].b_scales, at.first_bit, at.bits,
-               127 + exponent);
+    write_bits(is_a ? &lanes[at.lane].a_scales : &lanes[at.lane].b_scales, at.first_bit, at.bits, 127 + exponent);
     const int line = at.positions.front().row;
     const int first = at.positions.front().column * instruction.scale_span;
     for (int k = first; k < first + instruction.scale_span; ++k)
@@ -121,8 +115,7 @@ void place_scales(matrix& values, bool is_a, const description& instruction, lan
 }
 
 // Unsigned values are large enough to be negative if they were read as signed.
-matrix random_input(int blocks, int rows, int columns, const number_type& type, bool is_signed,
-                    generator& random) {
+matrix random_input(int blocks, int rows, int columns, const number_type& type, bool is_signed, generator& random) {
   return {blocks, rows, columns, random, is_signed ? -2 : 0, is_signed ? 2 : (1 << type.bits) - 1};
 }
 
@@ -162,10 +155,10 @@ std::string check_product(const description& instruction, wave_call call, unsign
   }
   const number_type a_type = find_type(instruction.a_type, instruction.fnuz);
   const number_type b_type = find_type(instruction.b_type, instruction.fnuz);
-  matrix a = random_input(instruction.blocks, instruction.m, instruction.k, a_type,
-                          instruction.options.a_is_signed, random);
-  matrix b = random_input(instruction.blocks, instruction.k, instruction.n, b_type,
-                          instruction.options.b_is_signed, random);
+  matrix a =
+      random_input(instruction.blocks, instruction.m, instruction.k, a_type, instruction.options.a_is_signed, random);
+  matrix b =
+      random_input(instruction.blocks, instruction.k, instruction.n, b_type, instruction.options.b_is_signed, random);
   matrix c(instruction.blocks, instruction.m, instruction.n, random, -99, 99);
   if (instruction.indices.empty()) {
     place(a, instruction.a, a_type, lanes, offsetof(lane_registers, a));
@@ -186,8 +179,8 @@ std::string check_product(const description& instruction, wave_call call, unsign
     int sum = c[{row, column, block}];
     for (int k = 0; k < instruction.k; ++k) sum += a[{row, k, block}] * b[{k, column, block}];
     if (read_bits(lanes[at.lane].d, at.first_bit, at.bits) != code_of(d_type, sum)) {
-      return "lane " + std::to_string(at.lane) + ", bit " + std::to_string(at.first_bit) +
-             " of D should hold " + std::to_string(sum);
+      return "lane " + std::to_string(at.lane) + ", bit " + std::to_string(at.first_bit) + " of D should hold " +
+             std::to_string(sum);
     }
   }
   return "";

@@ -20,8 +20,7 @@ int main() {
   float values[16 * 16];
   float* product = nullptr;
   if (hipMalloc(&product, sizeof values) != hipSuccess) return 1;
-  hipLaunchKernelGGL(multiply_constants, dim3(1), dim3(mfmafrag::device_target().wave_size), 0, nullptr,
-                     product);
+  hipLaunchKernelGGL(multiply_constants, dim3(1), dim3(mfmafrag::device_target().wave_size), 0, nullptr, product);
   if (hipMemcpy(values, product, sizeof values, hipMemcpyDeviceToHost) != hipSuccess) return 1;
   if (hipFree(product) != hipSuccess) return 1;
   for (const float value : values) {

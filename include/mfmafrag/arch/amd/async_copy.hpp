@@ -6,8 +6,7 @@
 namespace mfmafrag::detail {
 
 /// Older targets load to LDS too, but four bytes a lane, which takes more instructions than it saves.
-inline constexpr bool has_async_copy =
-    current_isa == instruction_set::cdna4 || current_isa == instruction_set::gfx1250;
+inline constexpr bool has_async_copy = current_isa == instruction_set::cdna4 || current_isa == instruction_set::gfx1250;
 
 /// Whether `copy_chunks_async` can also take a number of bytes, and fill the rest of a chunk with zeros.
 inline constexpr bool async_copy_fills = false;
@@ -17,8 +16,8 @@ template <class T>
 MFMAFRAG_DEVICE void copy_chunks_async(char* destination, const T* source) {
   const auto from = vector_at<global_space, int, 16>(source);
   if constexpr (current_isa == instruction_set::gfx1250) {
-    __builtin_amdgcn_global_load_async_to_lds_b128(
-        from, vector_at<lds_space, int, 16>(destination + 16 * lane_id()), 0, 0);
+    __builtin_amdgcn_global_load_async_to_lds_b128(from, vector_at<lds_space, int, 16>(destination + 16 * lane_id()), 0,
+                                                   0);
   } else if constexpr (has_async_copy) {
     __builtin_amdgcn_global_load_lds(from, vector_at<lds_space, int, 16>(destination), 16, 0, 0);
   }

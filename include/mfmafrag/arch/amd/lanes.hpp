@@ -21,9 +21,7 @@ MFMAFRAG_DEVICE unsigned uniform(unsigned value) {
   return static_cast<unsigned>(__builtin_amdgcn_readfirstlane(static_cast<int>(value)));
 }
 
-MFMAFRAG_DEVICE bool whole_wave_is_active() {
-  return __builtin_popcountll(__builtin_amdgcn_read_exec()) == wave_size;
-}
+MFMAFRAG_DEVICE bool whole_wave_is_active() { return __builtin_popcountll(__builtin_amdgcn_read_exec()) == wave_size; }
 
 MFMAFRAG_DEVICE bool any_lane(bool vote) { return __builtin_amdgcn_ballot_w64(vote) != 0; }
 
@@ -92,8 +90,7 @@ MFMAFRAG_DEVICE unsigned read_partner(Word value) {
 template <class Word>
 MFMAFRAG_DEVICE unsigned read_lane(Word value, unsigned source) {
   const auto fetch = [source](unsigned from) {
-    return static_cast<unsigned>(
-        __builtin_amdgcn_ds_bpermute(static_cast<int>(source * 4), static_cast<int>(from)));
+    return static_cast<unsigned>(__builtin_amdgcn_ds_bpermute(static_cast<int>(source * 4), static_cast<int>(from)));
   };
   if constexpr (has_permlane64 && current_isa == instruction_set::rdna3) {
     // gfx11's bpermute stays within each half of a 64-lane wave.

@@ -14,9 +14,8 @@ using four_words = unsigned __attribute__((vector_size(16)));
 
 template <int Size, int Alignment>
 struct raw_bytes {
-  using type =
-      typename list_item<bit_position(Size),
-                         type_list<unsigned char, unsigned short, unsigned, two_words, four_words>>::type;
+  using type = typename list_item<bit_position(Size),
+                                  type_list<unsigned char, unsigned short, unsigned, two_words, four_words>>::type;
   struct __attribute__((packed, may_alias, aligned(Alignment))) in_memory {
     type value;
   };
@@ -105,12 +104,9 @@ class row_buffer {
     using raw = raw_bytes<Size, 1>;
     const auto lane = static_cast<int>(lane_offset_ + offset.col * bytes_);
     const auto scalar = static_cast<int>(offset.row * bytes_ * pitch_);
-    if constexpr (Size == 1)
-      return raw::to_words(__builtin_amdgcn_raw_buffer_load_b8(descriptor_, lane, scalar, 0));
-    if constexpr (Size == 2)
-      return raw::to_words(__builtin_amdgcn_raw_buffer_load_b16(descriptor_, lane, scalar, 0));
-    if constexpr (Size == 4)
-      return raw::to_words(__builtin_amdgcn_raw_buffer_load_b32(descriptor_, lane, scalar, 0));
+    if constexpr (Size == 1) return raw::to_words(__builtin_amdgcn_raw_buffer_load_b8(descriptor_, lane, scalar, 0));
+    if constexpr (Size == 2) return raw::to_words(__builtin_amdgcn_raw_buffer_load_b16(descriptor_, lane, scalar, 0));
+    if constexpr (Size == 4) return raw::to_words(__builtin_amdgcn_raw_buffer_load_b32(descriptor_, lane, scalar, 0));
     if constexpr (Size == 8)
       return bit_cast<words<2>>(__builtin_amdgcn_raw_buffer_load_b64(descriptor_, lane, scalar, 0));
     if constexpr (Size == 16)
@@ -140,9 +136,7 @@ class row_buffer {
 
  private:
   /// The descriptor's last word, for untyped 32-bit data, as Composable Kernel and Triton set it.
-  static constexpr int flags = current_isa == instruction_set::gfx1250 ? 0
-                               : has_permlane                          ? 0x31004000
-                                                                       : 0x00020000;
+  static constexpr int flags = current_isa == instruction_set::gfx1250 ? 0 : has_permlane ? 0x31004000 : 0x00020000;
 
   static MFMAFRAG_DEVICE __amdgpu_buffer_rsrc_t describe(const void* base) {
     auto halves = bit_cast<words<2>>(base);

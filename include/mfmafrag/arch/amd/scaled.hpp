@@ -50,11 +50,10 @@ MFMAFRAG_DEVICE auto per_lane(words<Count> scales) {
   return value;
 }
 
-using scaled_instructions =
-    join<f8f6f4_pairs<instructions::mfma_scale_f32_16x16x128_f8f6f4>,
-         f8f6f4_pairs<instructions::mfma_scale_f32_32x32x64_f8f6f4>,
-         f8f6f4_pairs<instructions::wmma_scale_f32_16x16x128_f8f6f4>,
-         f8f6f4_pairs<instructions::wmma_scale16_f32_16x16x128_f8f6f4>, scaled_f4_instructions>;
+using scaled_instructions = join<f8f6f4_pairs<instructions::mfma_scale_f32_16x16x128_f8f6f4>,
+                                 f8f6f4_pairs<instructions::mfma_scale_f32_32x32x64_f8f6f4>,
+                                 f8f6f4_pairs<instructions::wmma_scale_f32_16x16x128_f8f6f4>,
+                                 f8f6f4_pairs<instructions::wmma_scale16_f32_16x16x128_f8f6f4>, scaled_f4_instructions>;
 
 }  // namespace detail
 }  // namespace mfmafrag

@@ -13,14 +13,13 @@ MFMAFRAG_DEVICE unsigned chunk_of_lane(char* first) {
 }
 
 MFMAFRAG_DEVICE void copy_chunks_async(char* destination, const void* source) {
-  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(chunk_of_lane(destination)),
-               "l"(source)
+  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(chunk_of_lane(destination)), "l"(source)
                : "memory");
 }
 
 MFMAFRAG_DEVICE void copy_chunks_async(char* destination, const void* source, int bytes) {
-  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(chunk_of_lane(destination)),
-               "l"(source), "r"(bytes)
+  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(chunk_of_lane(destination)), "l"(source),
+               "r"(bytes)
                : "memory");
 }
 

@@ -9,8 +9,8 @@ namespace mfmafrag::detail {
 inline constexpr bool wide_needs_alignment = true;
 
 template <int Size>
-using raw_bytes = typename list_item<bit_position(Size),
-                                     type_list<unsigned char, unsigned short, unsigned, uint2, uint4>>::type;
+using raw_bytes =
+    typename list_item<bit_position(Size), type_list<unsigned char, unsigned short, unsigned, uint2, uint4>>::type;
 
 template <int Size, int Alignment>
 MFMAFRAG_DEVICE auto load_bytes(const void* address) {

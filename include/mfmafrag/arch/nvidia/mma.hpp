@@ -16,7 +16,7 @@
 #define MFMAFRAG_PTX_B4 ", {%8, %9, %10, %11},"
 #define MFMAFRAG_PTX_OPERANDS(a, b, d) MFMAFRAG_PTX_##d MFMAFRAG_PTX_##a MFMAFRAG_PTX_##b MFMAFRAG_PTX_##d
 
-#ifdef __CUDACC__
+#ifdef MFMAFRAG_NVIDIA
 #define MFMAFRAG_PTX_WITH(type, kind, sum, sum_kind, text, index)                                            \
   using quad = detail::array<type, 4>;                                                                       \
   const auto x = detail::bit_cast<quad>(detail::padded<sizeof(type)>(a));                                    \

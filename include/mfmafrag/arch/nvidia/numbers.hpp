@@ -29,13 +29,9 @@ MFMAFRAG_DEVICE unsigned narrow_pair(float low, float high) {
   } else if constexpr (To == number_format::bf8) {
     asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(high), "f"(low));
   } else if constexpr (To == number_format::i8) {
-    asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, 0;"
-        : "=r"(pair)
-        : "r"(__float2int_rn(high)), "r"(__float2int_rn(low)));
+    asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, 0;" : "=r"(pair) : "r"(__float2int_rn(high)), "r"(__float2int_rn(low)));
   } else {
-    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;"
-        : "=r"(pair)
-        : "r"(__float2int_rn(high)), "r"(__float2int_rn(low)));
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(pair) : "r"(__float2int_rn(high)), "r"(__float2int_rn(low)));
   }
   return pair;
 }

@@ -7,9 +7,9 @@ namespace rocwmma {
 namespace detail {
 
 template <class Fragment>
-using adopted = fragment<typename Fragment::use_type, Fragment::m, Fragment::n, Fragment::k,
-                         typename Fragment::element_type, typename Fragment::layout_type,
-                         typename Fragment::schedule_type>;
+using adopted =
+    fragment<typename Fragment::use_type, Fragment::m, Fragment::n, Fragment::k, typename Fragment::element_type,
+             typename Fragment::layout_type, typename Fragment::schedule_type>;
 
 template <class Fragment>
 MFMAFRAG_DEVICE adopted<Fragment> adopt(const Fragment& frag) {

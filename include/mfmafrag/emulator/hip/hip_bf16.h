@@ -42,9 +42,7 @@ inline float __bfloat162float(__hip_bfloat16 value) { return value; }
 inline __hip_bfloat16 __float2bfloat16(float value) { return value; }
 inline __hip_bfloat16 __double2bfloat16(double value) { return value; }
 inline __hip_bfloat16 __ushort_as_bfloat16(unsigned short bits) { return __hip_bfloat16_raw{bits}; }
-inline unsigned short __bfloat16_as_ushort(__hip_bfloat16 value) {
-  return __builtin_bit_cast(unsigned short, value);
-}
+inline unsigned short __bfloat16_as_ushort(__hip_bfloat16 value) { return __builtin_bit_cast(unsigned short, value); }
 inline __hip_bfloat162 __float22bfloat162_rn(float2 pair) { return {pair.x, pair.y}; }
 inline float2 __bfloat1622float2(__hip_bfloat162 pair) { return {pair.x, pair.y}; }
 

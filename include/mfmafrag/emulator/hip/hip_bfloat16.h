@@ -14,8 +14,7 @@ struct hip_bfloat16 {
   hip_bfloat16() = default;
   explicit hip_bfloat16(float value) : data(mfmafrag_emulator::detail::narrow(format, value)) {}
   hip_bfloat16(float value, truncate_t /*tag*/)
-      : data(mfmafrag_emulator::detail::narrow(format, value,
-                                               mfmafrag_emulator::detail::rounding::toward_zero)) {}
+      : data(mfmafrag_emulator::detail::narrow(format, value, mfmafrag_emulator::detail::rounding::toward_zero)) {}
   hip_bfloat16& operator=(float value) { return *this = hip_bfloat16(value); }
   operator float() const { return mfmafrag_emulator::detail::widen(format, data); }
 
@@ -31,7 +30,6 @@ struct hip_bfloat16 {
 MFMAFRAG_EMULATOR_OPERATORS(hip_bfloat16, static_cast<float>, hip_bfloat16)
 
 template <class Traits>
-std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
-                                             const hip_bfloat16& value) {
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream, const hip_bfloat16& value) {
   return stream << static_cast<float>(value);
 }

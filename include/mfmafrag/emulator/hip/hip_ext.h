@@ -33,5 +33,4 @@ void launch_between_events(const char* call, void (*kernel)(Parameters...), dim3
 
 /// As hipLaunchKernelGGL, with a start event, a stop event and flags before the kernel's arguments. In HIP
 /// this is a function, so the kernel's template arguments need no parentheses.
-#define hipExtLaunchKernelGGL(...) \
-  ::mfmafrag_emulator::detail::launch_between_events(#__VA_ARGS__, __VA_ARGS__)
+#define hipExtLaunchKernelGGL(...) ::mfmafrag_emulator::detail::launch_between_events(#__VA_ARGS__, __VA_ARGS__)

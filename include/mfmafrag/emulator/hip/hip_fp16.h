@@ -24,8 +24,7 @@ struct __half {
 #ifndef __HIP_NO_HALF_CONVERSIONS__
   template <class T, mfmafrag_emulator::detail::if_number<T> = 0>
   __half(T value)
-      : __x(mfmafrag_emulator::detail::narrow(mfmafrag_emulator::detail::formats::f16,
-                                              static_cast<double>(value))) {}
+      : __x(mfmafrag_emulator::detail::narrow(mfmafrag_emulator::detail::formats::f16, static_cast<double>(value))) {}
   template <class T, mfmafrag_emulator::detail::if_number<T> = 0>
   operator T() const {
     return static_cast<T>(mfmafrag_emulator::detail::widen(mfmafrag_emulator::detail::formats::f16, __x));
@@ -99,9 +98,7 @@ inline bool __hisinf(__half value) { return std::isinf(__half2float(value)); }
 inline __half2 __hadd2(__half2 a, __half2 b) { return {__hadd(a.x, b.x), __hadd(a.y, b.y)}; }
 inline __half2 __hsub2(__half2 a, __half2 b) { return {__hsub(a.x, b.x), __hsub(a.y, b.y)}; }
 inline __half2 __hmul2(__half2 a, __half2 b) { return {__hmul(a.x, b.x), __hmul(a.y, b.y)}; }
-inline __half2 __hfma2(__half2 a, __half2 b, __half2 c) {
-  return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
-}
+inline __half2 __hfma2(__half2 a, __half2 b, __half2 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
 
 #ifndef __HIP_NO_HALF_OPERATORS__
 MFMAFRAG_EMULATOR_OPERATORS(__half, __half2float, __float2half)

@@ -13,8 +13,7 @@ enum __hip_saturation_t : int { __HIP_NOSAT, __HIP_SATFINITE };
 
 namespace mfmafrag_emulator::detail {
 
-inline constexpr number_format fp8_formats[] = {formats::e4m3, formats::e5m2, formats::e4m3_fnuz,
-                                                formats::e5m2_fnuz};
+inline constexpr number_format fp8_formats[] = {formats::e4m3, formats::e5m2, formats::e4m3_fnuz, formats::e5m2_fnuz};
 
 namespace global {
 
@@ -36,21 +35,20 @@ inline __half_raw __hip_cvt_fp8_to_halfraw(__hip_fp8_storage_t code, __hip_fp8_i
 }  // namespace global
 }  // namespace mfmafrag_emulator::detail
 
-#define MFMAFRAG_EMULATOR_FP8(name, format)                                                              \
-  struct name {                                                                                          \
-    name() = default;                                                                                    \
-    template <class T, mfmafrag_emulator::detail::if_number<T> = 0>                                      \
-    name(T value) : __x(__hip_cvt_double_to_fp8(static_cast<double>(value), __HIP_SATFINITE, format)) {} \
-    name(__half value) : name(__half2float(value)) {}                                                    \
-    name(__hip_bfloat16 value) : name(__bfloat162float(value)) {}                                        \
-    template <class T, mfmafrag_emulator::detail::if_number<T> = 0>                                      \
-    operator T() const {                                                                                 \
-      return static_cast<T>(                                                                             \
-          mfmafrag_emulator::detail::widen(mfmafrag_emulator::detail::fp8_formats[format], __x));        \
-    }                                                                                                    \
-    operator __half() const { return __float2half(*this); }                                              \
-    operator __hip_bfloat16() const { return __float2bfloat16(*this); }                                  \
-    __hip_fp8_storage_t __x;                                                                             \
+#define MFMAFRAG_EMULATOR_FP8(name, format)                                                                         \
+  struct name {                                                                                                     \
+    name() = default;                                                                                               \
+    template <class T, mfmafrag_emulator::detail::if_number<T> = 0>                                                 \
+    name(T value) : __x(__hip_cvt_double_to_fp8(static_cast<double>(value), __HIP_SATFINITE, format)) {}            \
+    name(__half value) : name(__half2float(value)) {}                                                               \
+    name(__hip_bfloat16 value) : name(__bfloat162float(value)) {}                                                   \
+    template <class T, mfmafrag_emulator::detail::if_number<T> = 0>                                                 \
+    operator T() const {                                                                                            \
+      return static_cast<T>(mfmafrag_emulator::detail::widen(mfmafrag_emulator::detail::fp8_formats[format], __x)); \
+    }                                                                                                               \
+    operator __half() const { return __float2half(*this); }                                                         \
+    operator __hip_bfloat16() const { return __float2bfloat16(*this); }                                             \
+    __hip_fp8_storage_t __x;                                                                                        \
   };
 
 MFMAFRAG_EMULATOR_FP8(__hip_fp8_e4m3, __HIP_E4M3)

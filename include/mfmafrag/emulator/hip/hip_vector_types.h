@@ -26,8 +26,7 @@ struct HIP_vector_type<T, 3> {
 template <class T>
 struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
   HIP_vector_type() = default;
-  constexpr HIP_vector_type(T first, T second, T third, T fourth)
-      : x(first), y(second), z(third), w(fourth) {}
+  constexpr HIP_vector_type(T first, T second, T third, T fourth) : x(first), y(second), z(third), w(fourth) {}
   T x, y, z, w;
 };
 

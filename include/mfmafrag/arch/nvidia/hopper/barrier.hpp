@@ -16,8 +16,7 @@ struct barrier {
   }
 
   MFMAFRAG_DEVICE void arrive_expecting(int copied_bytes) const {
-    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address), "r"(copied_bytes)
-                 : "memory");
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address), "r"(copied_bytes) : "memory");
   }
 
   /// Arrives at this barrier's twin in the cluster's block of that rank.
@@ -49,11 +48,10 @@ struct barrier {
  private:
   [[nodiscard]] MFMAFRAG_DEVICE bool has_ended(int parity) const {
     unsigned ended;
-    asm volatile(
-        "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.b32 %0, 1, 0, p; }"
-        : "=r"(ended)
-        : "r"(address), "r"(parity)
-        : "memory");
+    asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.b32 %0, 1, 0, p; }"
+                 : "=r"(ended)
+                 : "r"(address), "r"(parity)
+                 : "memory");
     return ended != 0;
   }
 };

@@ -76,8 +76,7 @@ struct gemm_arguments {
   template <bool RowMajor>
   [[nodiscard]] MFMAFRAG_DEVICE bool engine_can_store(int row, int col) const {
     const int length = in_lines<RowMajor>(m, n).along;
-    return has_d_map &&
-           (length % (granule_bytes / element_bytes) == 0 || in_lines<RowMajor>(row, col).along <= length);
+    return has_d_map && (length % (granule_bytes / element_bytes) == 0 || in_lines<RowMajor>(row, col).along <= length);
   }
 };
 
@@ -95,9 +94,7 @@ struct ring {
     return {memory + Shape::barriers_offset + stage * barrier::bytes};
   }
   /// Every consumer warp of the cluster has done with them.
-  [[nodiscard]] MFMAFRAG_DEVICE barrier empty() const {
-    return {full().address + Shape::stages * barrier::bytes};
-  }
+  [[nodiscard]] MFMAFRAG_DEVICE barrier empty() const { return {full().address + Shape::stages * barrier::bytes}; }
 
   MFMAFRAG_DEVICE void advance() {
     if (++stage < Shape::stages) return;
@@ -143,8 +140,8 @@ MFMAFRAG_DEVICE void multiply_stage(warp_sums<Columns>& sums, unsigned a, unsign
   begin_batch();
   MFMAFRAG_UNROLL
   for (int k = 0; k < box_size; k += wgmma_depth) {
-    wgmma<Types::input, Columns, a_along_k, b_along_k>(sums, operand<a_along_k>(a, k),
-                                                       operand<b_along_k>(b, k), accumulate || k > 0);
+    wgmma<Types::input, Columns, a_along_k, b_along_k>(sums, operand<a_along_k>(a, k), operand<b_along_k>(b, k),
+                                                       accumulate || k > 0);
   }
   end_batch();
 }
@@ -154,8 +151,8 @@ inline constexpr int finish_cols = 128;
 
 /// Passes a warp's rows through the epilogue and on to be stored.
 template <class Types, class Finish, int Count, class Output>
-MFMAFRAG_DEVICE void finish_rows(const gemm_arguments& job, const Finish& finish,
-                                 const array<float, Count>& sums, coordinate corner, Output& output) {
+MFMAFRAG_DEVICE void finish_rows(const gemm_arguments& job, const Finish& finish, const array<float, Count>& sums,
+                                 coordinate corner, Output& output) {
   output.begin(corner);
   MFMAFRAG_UNROLL
   for (int offset = 0; offset < 2 * Count; offset += finish_cols) {

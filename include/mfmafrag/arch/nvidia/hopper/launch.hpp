@@ -35,8 +35,7 @@ bool try_tiles(const gemm_problem& problem, const Finish& finish, int multiproce
   constexpr size_t shared_limit = 227 * 1024;
   const auto kernel = gemm_kernel<Types, Shape, Finish>;
   cudaFuncAttributes compiled = {};
-  if (cudaFuncGetAttributes(&compiled, kernel) != cudaSuccess ||
-      compiled.maxThreadsPerBlock < Shape::threads ||
+  if (cudaFuncGetAttributes(&compiled, kernel) != cudaSuccess || compiled.maxThreadsPerBlock < Shape::threads ||
       compiled.sharedSizeBytes + Shape::shared_bytes > shared_limit) {
     return false;
   }

@@ -50,8 +50,7 @@ class deferred_output {
     write_piece(buffer, &held_[piece * piece_words]);
     publish_to_copy_engine();
     __syncwarp();
-    if (is_elected_lane())
-      store_box(map_, in_lines<RowMajor>(corner_.row, corner_.col + piece * piece_cols), buffer);
+    if (is_elected_lane()) store_box(map_, in_lines<RowMajor>(corner_.row, corner_.col + piece * piece_cols), buffer);
   }
 
   /// Stores every piece, and waits until the block may end.
@@ -74,13 +73,13 @@ class deferred_output {
       const int col = first_col + lane_ / 16 * 8;
       if constexpr (RowMajor) {
         const unsigned to = buffer + (row + line) * swizzled_line_bytes + (col / 8 ^ line) * 16;
-        asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(to),
-                     "r"(from[0]), "r"(from[1]), "r"(from[2]), "r"(from[3])
+        asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(to), "r"(from[0]),
+                     "r"(from[1]), "r"(from[2]), "r"(from[3])
                      : "memory");
       } else {
         const unsigned to = buffer + ((col + line) * piece_rows + row) * element_bytes;
-        asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(to),
-                     "r"(from[0]), "r"(from[1]), "r"(from[2]), "r"(from[3])
+        asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(to), "r"(from[0]),
+                     "r"(from[1]), "r"(from[2]), "r"(from[3])
                      : "memory");
       }
     }

@@ -47,13 +47,13 @@ inline bool describe(CUtensorMap& map, matrix_memory matrix, line_point size, li
   const cuuint64_t stride = matrix.leading_dimension * element_bytes;
   const cuuint32_t box_extents[] = {static_cast<cuuint32_t>(box.along), static_cast<cuuint32_t>(box.line)};
   const cuuint32_t steps[] = {1, 1};
-  const auto swizzle = box.along * element_bytes == swizzled_line_bytes ? CU_TENSOR_MAP_SWIZZLE_128B
-                                                                        : CU_TENSOR_MAP_SWIZZLE_NONE;
+  const auto swizzle =
+      box.along * element_bytes == swizzled_line_bytes ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_NONE;
   const bool aligned = (reinterpret_cast<cuuint64_t>(matrix.data) | stride) % granule_bytes == 0;
   return encode != nullptr && aligned && size.along > 0 && size.line > 0 &&
-         encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 2, const_cast<void*>(matrix.data), extents, &stride,
-                box_extents, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
-                CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
+         encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 2, const_cast<void*>(matrix.data), extents, &stride, box_extents,
+                steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+                CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
 }
 
 MFMAFRAG_DEVICE void prefetch(const CUtensorMap& map) {

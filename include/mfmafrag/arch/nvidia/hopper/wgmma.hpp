@@ -67,8 +67,7 @@ MFMAFRAG_DEVICE unsigned long long operand(unsigned address, int k) {
 
 /// Starts sums = A B, or sums += A B.
 template <number_format Format, int Columns, bool AAlongK, bool BAlongK>
-MFMAFRAG_DEVICE void wgmma(warp_sums<Columns>& sums, unsigned long long a, unsigned long long b,
-                           bool accumulate) {
+MFMAFRAG_DEVICE void wgmma(warp_sums<Columns>& sums, unsigned long long a, unsigned long long b, bool accumulate) {
   static_assert(Format == number_format::f16 || Format == number_format::bf16);
   static_assert(Columns == 128 || Columns == 256);
   MFMAFRAG_WGMMA(128, 64, "%64, %65, p, 1, 1, %66, %67", "%68");

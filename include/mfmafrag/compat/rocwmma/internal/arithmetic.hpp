@@ -11,15 +11,13 @@ inline constexpr bool lacks_operators =
 #ifdef __HIP_NO_HALF_OPERATORS__
     __is_same(T, hfloat16_t) ||
 #endif
-    __is_same(T, float8_t) || __is_same(T, bfloat8_t) || __is_same(T, float8_fnuz_t) ||
-    __is_same(T, bfloat8_fnuz_t);
+    __is_same(T, float8_t) || __is_same(T, bfloat8_t) || __is_same(T, float8_fnuz_t) || __is_same(T, bfloat8_fnuz_t);
 
 template <class T>
 inline constexpr bool is_operand = lacks_operators<T> || __is_same(T, float) || __is_same(T, int);
 
 // Has a type only for the operands that these operators serve.
-template <class A, class B,
-          bool = (lacks_operators<A> && is_operand<B>) || (is_operand<A> && lacks_operators<B>)>
+template <class A, class B, bool = (lacks_operators<A> && is_operand<B>) || (is_operand<A> && lacks_operators<B>)>
 struct arithmetic {};
 template <class A, class B>
 struct arithmetic<A, B, true> {

@@ -73,26 +73,19 @@ struct MappingUtil {
     return make_coord2d(blockIdx.x, blockIdx.y) * workgroupDim() + waveCoord();
   }
   static MFMAFRAG_DEVICE Coord2d blockCoordM(uint32_t row) { return make_coord2d(row, get<1>(blockCoord())); }
-  static MFMAFRAG_DEVICE Coord2d blockCoordN(uint32_t column) {
-    return make_coord2d(get<0>(blockCoord()), column);
-  }
+  static MFMAFRAG_DEVICE Coord2d blockCoordN(uint32_t column) { return make_coord2d(get<0>(blockCoord()), column); }
 
   static MFMAFRAG_DEVICE Coord2d matrixCoord(const Coord2d& block = blockCoord()) {
     return block * make_coord2d(Height, Width);
   }
-  static MFMAFRAG_DEVICE Coord2d matrixCoordM(uint32_t row) {
-    return make_coord2d(row, get<1>(matrixCoord()));
-  }
-  static MFMAFRAG_DEVICE Coord2d matrixCoordN(uint32_t column) {
-    return make_coord2d(get<0>(matrixCoord()), column);
-  }
+  static MFMAFRAG_DEVICE Coord2d matrixCoordM(uint32_t row) { return make_coord2d(row, get<1>(matrixCoord())); }
+  static MFMAFRAG_DEVICE Coord2d matrixCoordN(uint32_t column) { return make_coord2d(get<0>(matrixCoord()), column); }
 
   static MFMAFRAG_DEVICE uint32_t dataOffset(const Coord2d& coordinate, uint32_t leading_dimension) {
     return detail::data_space<Layout>::fromMatrixCoord(coordinate, leading_dimension);
   }
   template <class Element>
-  static MFMAFRAG_DEVICE Element* dataCoord(Element* base, const Coord2d& coordinate,
-                                            uint32_t leading_dimension) {
+  static MFMAFRAG_DEVICE Element* dataCoord(Element* base, const Coord2d& coordinate, uint32_t leading_dimension) {
     return base + dataOffset(coordinate, leading_dimension);
   }
   template <class Element>

@@ -13,8 +13,7 @@
 namespace rocwmma::detail {
 
 // `Largest` and `NotANumber` are codes. `Unused` counts the low bits that the format ignores.
-template <class T, class Bits, int Mantissa, int Bias, Bits Largest, Bits NotANumber, bool Infinite,
-          int Unused = 0>
+template <class T, class Bits, int Mantissa, int Bias, Bits Largest, Bits NotANumber, bool Infinite, int Unused = 0>
 struct float_limits {
   static constexpr bool is_specialized = true;
   static constexpr bool is_signed = true;
@@ -36,9 +35,7 @@ struct float_limits {
   static constexpr T signaling_NaN() noexcept { return decode(Infinite ? Largest + 2 : NotANumber); }
 
  private:
-  static constexpr T decode(unsigned code) {
-    return __builtin_bit_cast(T, static_cast<Bits>(code << Unused));
-  }
+  static constexpr T decode(unsigned code) { return __builtin_bit_cast(T, static_cast<Bits>(code << Unused)); }
 };
 
 template <class T>
@@ -68,11 +65,9 @@ template <>
 struct numeric_limits<rocwmma::xfloat32_t>
     : rocwmma::detail::float_limits<rocwmma::xfloat32_t, uint32_t, 10, 127, 0x3fbff, 0x3fe00, true, 13> {};
 template <>
-struct numeric_limits<hip_fp8_e4m3>
-    : rocwmma::detail::float_limits<hip_fp8_e4m3, uint8_t, 3, 7, 0x7e, 0x7f, false> {};
+struct numeric_limits<hip_fp8_e4m3> : rocwmma::detail::float_limits<hip_fp8_e4m3, uint8_t, 3, 7, 0x7e, 0x7f, false> {};
 template <>
-struct numeric_limits<hip_fp8_e5m2>
-    : rocwmma::detail::float_limits<hip_fp8_e5m2, uint8_t, 2, 15, 0x7b, 0x7e, true> {};
+struct numeric_limits<hip_fp8_e5m2> : rocwmma::detail::float_limits<hip_fp8_e5m2, uint8_t, 2, 15, 0x7b, 0x7e, true> {};
 template <>
 struct numeric_limits<hip_fp8_e4m3_fnuz>
     : rocwmma::detail::float_limits<hip_fp8_e4m3_fnuz, uint8_t, 3, 8, 0x7f, 0x80, false> {};

@@ -10,9 +10,7 @@
 namespace mfmafrag_emulator::detail {
 
 // The transcendental unit neither reads nor writes subnormal numbers.
-inline float flush_subnormal(float value) {
-  return std::fabs(value) < 0x1p-126F ? std::copysign(0.0F, value) : value;
-}
+inline float flush_subnormal(float value) { return std::fabs(value) < 0x1p-126F ? std::copysign(0.0F, value) : value; }
 
 inline constexpr bool has_fp8 = gfx942 || gfx950 || rdna4 || gfx1250;
 
@@ -62,29 +60,28 @@ inline float __builtin_amdgcn_fmed3f(float a, float b, float c) {
 }
 
 inline vector<storage_half, 2> __builtin_amdgcn_cvt_pkrtz(float low, float high) {
-  const auto pair = encode(formats::f16, low, rounding::toward_zero) |
-                    encode(formats::f16, high, rounding::toward_zero) << 16;
+  const auto pair = encode(formats::f16, low, rounding::toward_zero) | encode(formats::f16, high, rounding::toward_zero)
+                                                                           << 16;
   return bit_cast<vector<storage_half, 2>>(static_cast<std::uint32_t>(pair));
 }
 
 // The conversions do not saturate: callers clamp first.
-#define MFMAFRAG_EMULATOR_BYTE_CONVERSIONS(format)                                              \
-  template <class T = void>                                                                     \
-  int __builtin_amdgcn_cvt_pk_##format##_f32(float low, float high, int old, bool upper_half) { \
-    MFMAFRAG_EMULATOR_REQUIRE(has_fp8, T, "cvt_pk_" #format "_f32");                            \
-    return pack_two_bytes(formats::format, low, high, old, upper_half);                         \
-  }                                                                                             \
-  template <class T = void>                                                                     \
-  float __builtin_amdgcn_cvt_f32_##format(int word, int byte) {                                 \
-    MFMAFRAG_EMULATOR_REQUIRE(has_fp8, T, "cvt_f32_" #format);                                  \
-    return unpack_byte(formats::format, word, byte);                                            \
-  }                                                                                             \
-  template <class T = void>                                                                     \
-  vector<float, 2> __builtin_amdgcn_cvt_pk_f32_##format(int word, bool upper_half) {            \
-    MFMAFRAG_EMULATOR_REQUIRE(has_fp8, T, "cvt_pk_f32_" #format);                               \
-    const int byte = upper_half ? 2 : 0;                                                        \
-    return vector<float, 2>{unpack_byte(formats::format, word, byte),                           \
-                            unpack_byte(formats::format, word, byte + 1)};                      \
+#define MFMAFRAG_EMULATOR_BYTE_CONVERSIONS(format)                                                                   \
+  template <class T = void>                                                                                          \
+  int __builtin_amdgcn_cvt_pk_##format##_f32(float low, float high, int old, bool upper_half) {                      \
+    MFMAFRAG_EMULATOR_REQUIRE(has_fp8, T, "cvt_pk_" #format "_f32");                                                 \
+    return pack_two_bytes(formats::format, low, high, old, upper_half);                                              \
+  }                                                                                                                  \
+  template <class T = void>                                                                                          \
+  float __builtin_amdgcn_cvt_f32_##format(int word, int byte) {                                                      \
+    MFMAFRAG_EMULATOR_REQUIRE(has_fp8, T, "cvt_f32_" #format);                                                       \
+    return unpack_byte(formats::format, word, byte);                                                                 \
+  }                                                                                                                  \
+  template <class T = void>                                                                                          \
+  vector<float, 2> __builtin_amdgcn_cvt_pk_f32_##format(int word, bool upper_half) {                                 \
+    MFMAFRAG_EMULATOR_REQUIRE(has_fp8, T, "cvt_pk_f32_" #format);                                                    \
+    const int byte = upper_half ? 2 : 0;                                                                             \
+    return vector<float, 2>{unpack_byte(formats::format, word, byte), unpack_byte(formats::format, word, byte + 1)}; \
   }
 
 MFMAFRAG_EMULATOR_BYTE_CONVERSIONS(fp8)

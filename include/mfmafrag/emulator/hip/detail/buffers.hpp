@@ -35,8 +35,7 @@ void for_words_in_range(__amdgpu_buffer_rsrc_t buffer, int lane_offset, int scal
 }
 
 // Words out of range read as zero.
-inline void buffer_load(void* data, unsigned bytes, __amdgpu_buffer_rsrc_t buffer, int lane_offset,
-                        int scalar_offset) {
+inline void buffer_load(void* data, unsigned bytes, __amdgpu_buffer_rsrc_t buffer, int lane_offset, int scalar_offset) {
   std::memset(data, 0, bytes);
   for_words_in_range(buffer, lane_offset, scalar_offset, bytes,
                      [&](const char* address, unsigned position, unsigned size) {
@@ -46,10 +45,9 @@ inline void buffer_load(void* data, unsigned bytes, __amdgpu_buffer_rsrc_t buffe
 
 inline void buffer_store(const void* data, unsigned bytes, __amdgpu_buffer_rsrc_t buffer, int lane_offset,
                          int scalar_offset) {
-  for_words_in_range(buffer, lane_offset, scalar_offset, bytes,
-                     [&](char* address, unsigned position, unsigned size) {
-                       std::memcpy(address, static_cast<const char*>(data) + position, size);
-                     });
+  for_words_in_range(buffer, lane_offset, scalar_offset, bytes, [&](char* address, unsigned position, unsigned size) {
+    std::memcpy(address, static_cast<const char*>(data) + position, size);
+  });
 }
 
 // A vector of three words takes the room of four.
@@ -60,9 +58,7 @@ constexpr bool is_store_operand(std::size_t bytes) {
 
 namespace global {
 
-inline bool __builtin_amdgcn_is_private(const void* address) {
-  return lane_at(device.lane).stack.stack_holds(address);
-}
+inline bool __builtin_amdgcn_is_private(const void* address) { return lane_at(device.lane).stack.stack_holds(address); }
 
 // LDS is ordinary memory here, so it is known by what it is not. A __device__ variable counts as LDS.
 inline bool __builtin_amdgcn_is_shared(const void* address) {
@@ -73,24 +69,23 @@ inline __amdgpu_buffer_rsrc_t __builtin_amdgcn_make_buffer_rsrc(void* base, shor
                                                                 int /*flags*/) {
   if (stride != 0) stop(device.lane, "only raw buffers are emulated: give make_buffer_rsrc a stride of 0");
   constexpr int size_bits = gfx1250 ? 45 : 32;
-  return {static_cast<char*>(base),
-          static_cast<std::uint64_t>(bytes) & ((std::uint64_t{1} << size_bits) - 1)};
+  return {static_cast<char*>(base), static_cast<std::uint64_t>(bytes) & ((std::uint64_t{1} << size_bits) - 1)};
 }
 
-#define MFMAFRAG_EMULATOR_BUFFER_ACCESS(bits, ...)                                                       \
-  inline __VA_ARGS__ __builtin_amdgcn_raw_buffer_load_b##bits(                                           \
-      __amdgpu_buffer_rsrc_t buffer, int lane_offset, int scalar_offset, int /*cache_policy*/) {         \
-    __VA_ARGS__ data{};                                                                                  \
-    buffer_load(&data, (bits) / 8, buffer, lane_offset, scalar_offset);                                  \
-    return data;                                                                                         \
-  }                                                                                                      \
-  template <class T>                                                                                     \
-  void __builtin_amdgcn_raw_buffer_store_b##bits(T data, __amdgpu_buffer_rsrc_t buffer, int lane_offset, \
-                                                 int scalar_offset, int /*cache_policy*/) {              \
-    static_assert(is_store_operand<T>((bits) / 8),                                                       \
-                  "raw_buffer_store_b" #bits " takes an integer or a vector of that size");              \
-    const std::conditional_t<(bits) <= 32, unsigned, T> words = data;                                    \
-    buffer_store(&words, (bits) / 8, buffer, lane_offset, scalar_offset);                                \
+#define MFMAFRAG_EMULATOR_BUFFER_ACCESS(bits, ...)                                                            \
+  inline __VA_ARGS__ __builtin_amdgcn_raw_buffer_load_b##bits(__amdgpu_buffer_rsrc_t buffer, int lane_offset, \
+                                                              int scalar_offset, int /*cache_policy*/) {      \
+    __VA_ARGS__ data{};                                                                                       \
+    buffer_load(&data, (bits) / 8, buffer, lane_offset, scalar_offset);                                       \
+    return data;                                                                                              \
+  }                                                                                                           \
+  template <class T>                                                                                          \
+  void __builtin_amdgcn_raw_buffer_store_b##bits(T data, __amdgpu_buffer_rsrc_t buffer, int lane_offset,      \
+                                                 int scalar_offset, int /*cache_policy*/) {                   \
+    static_assert(is_store_operand<T>((bits) / 8),                                                            \
+                  "raw_buffer_store_b" #bits " takes an integer or a vector of that size");                   \
+    const std::conditional_t<(bits) <= 32, unsigned, T> words = data;                                         \
+    buffer_store(&words, (bits) / 8, buffer, lane_offset, scalar_offset);                                     \
   }
 
 MFMAFRAG_EMULATOR_BUFFER_ACCESS(8, unsigned char)

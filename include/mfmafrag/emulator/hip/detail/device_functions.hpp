@@ -19,8 +19,8 @@
 // C++17 has these, and libstdc++ only from version 14.
 // NOLINTBEGIN(bugprone-std-namespace-modification, misc-unused-using-decls)
 namespace std {
-using ::acosf, ::asinf, ::atanf, ::atan2f, ::ceilf, ::cosf, ::coshf, ::expf, ::fabsf, ::floorf, ::fmodf,
-    ::frexpf, ::ldexpf, ::logf, ::log10f, ::modff, ::powf, ::sinf, ::sinhf, ::sqrtf, ::tanf, ::tanhf;
+using ::acosf, ::asinf, ::atanf, ::atan2f, ::ceilf, ::cosf, ::coshf, ::expf, ::fabsf, ::floorf, ::fmodf, ::frexpf,
+    ::ldexpf, ::logf, ::log10f, ::modff, ::powf, ::sinf, ::sinhf, ::sqrtf, ::tanf, ::tanhf;
 }  // namespace std
 // NOLINTEND(bugprone-std-namespace-modification, misc-unused-using-decls)
 
@@ -61,9 +61,7 @@ inline unsigned __popcll(unsigned long long x) { return static_cast<unsigned>(__
 inline int __clz(unsigned x) { return x == 0 ? 32 : __builtin_clz(x); }
 inline int __clzll(unsigned long long x) { return x == 0 ? 64 : __builtin_clzll(x); }
 inline unsigned __ffs(unsigned x) { return x == 0 ? 0 : static_cast<unsigned>(__builtin_ctz(x)) + 1; }
-inline unsigned __ffsll(unsigned long long x) {
-  return x == 0 ? 0 : static_cast<unsigned>(__builtin_ctzll(x)) + 1;
-}
+inline unsigned __ffsll(unsigned long long x) { return x == 0 ? 0 : static_cast<unsigned>(__builtin_ctzll(x)) + 1; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return static_cast<unsigned>(1ULL * a * b >> 32); }
 
 #define MFMAFRAG_EMULATOR_MIN_MAX(result, first, second)                                                   \

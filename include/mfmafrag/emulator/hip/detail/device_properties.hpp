@@ -52,9 +52,7 @@ namespace mfmafrag_emulator::detail::global {
 
 inline hipError_t hipGetDeviceCount(int* count) { return answer(count, 1); }
 inline hipError_t hipGetDevice(int* ordinal) { return answer(ordinal, 0); }
-inline hipError_t hipSetDevice(int ordinal) {
-  return ordinal == 0 ? hipSuccess : record(hipErrorInvalidDevice);
-}
+inline hipError_t hipSetDevice(int ordinal) { return ordinal == 0 ? hipSuccess : record(hipErrorInvalidDevice); }
 inline hipError_t hipDeviceSynchronize() { return hipSuccess; }
 
 inline hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int ordinal) {

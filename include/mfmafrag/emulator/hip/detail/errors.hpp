@@ -42,8 +42,7 @@ inline error_text describe(hipError_t error) {
     case hipSuccess: return {"hipSuccess", "no error"};
     case hipErrorInvalidValue: return {"hipErrorInvalidValue", "invalid argument"};
     case hipErrorOutOfMemory: return {"hipErrorOutOfMemory", "out of memory"};
-    case hipErrorInvalidConfiguration:
-      return {"hipErrorInvalidConfiguration", "invalid configuration argument"};
+    case hipErrorInvalidConfiguration: return {"hipErrorInvalidConfiguration", "invalid configuration argument"};
     case hipErrorInsufficientDriver: return {"hipErrorInsufficientDriver", "the driver is too old"};
     case hipErrorNoDevice: return {"hipErrorNoDevice", "no device"};
     case hipErrorInvalidDevice: return {"hipErrorInvalidDevice", "invalid device ordinal"};

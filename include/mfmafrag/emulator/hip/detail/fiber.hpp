@@ -47,8 +47,8 @@ class fiber {
   // For the running fiber. AddressSanitizer may keep its variables in a second stack.
   [[nodiscard]] bool stack_holds(const void* address) const {
 #ifdef MFMAFRAG_EMULATOR_ASAN
-    if (__asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), const_cast<void*>(address), nullptr,
-                                     nullptr) != nullptr)
+    if (__asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), const_cast<void*>(address), nullptr, nullptr) !=
+        nullptr)
       return true;
 #endif
     return address >= bottom_ && address < static_cast<const char*>(bottom_) + size_;
@@ -57,8 +57,8 @@ class fiber {
   // The first switch to this fiber calls `entry`, which must call entered() and never return.
   void create(void (*entry)(), int index) {
     constexpr std::size_t guard_bytes = std::size_t{64} << 10;
-    void* mapping = mmap(nullptr, guard_bytes + stack_bytes, PROT_NONE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* mapping =
+        mmap(nullptr, guard_bytes + stack_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED ||
         mprotect(static_cast<char*>(mapping) + guard_bytes, stack_bytes, PROT_READ | PROT_WRITE) != 0) {
       std::perror("mfmafrag emulator: cannot map a stack for a lane");

@@ -88,8 +88,7 @@ inline bool is_valid_range(const void* address, std::size_t bytes) {
 }
 
 inline void* allocate_on_device(std::size_t bytes) {
-  void* memory =
-      bytes == 0 || bytes > PTRDIFF_MAX - slack_bytes ? nullptr : allocate_poisoned(bytes + slack_bytes);
+  void* memory = bytes == 0 || bytes > PTRDIFF_MAX - slack_bytes ? nullptr : allocate_poisoned(bytes + slack_bytes);
   if (memory == nullptr) return nullptr;
   const runtime_lock lock;
   allocations = new allocation{allocations, reinterpret_cast<std::uintptr_t>(memory), bytes};
@@ -134,18 +133,15 @@ hipError_t hipMallocAsync(T** pointer, std::size_t bytes, hipStream_t /*stream*/
 inline hipError_t hipHostFree(void* pointer) { return hipFree(pointer); }
 inline hipError_t hipFreeAsync(void* pointer, hipStream_t /*stream*/) { return hipFree(pointer); }
 
-inline hipError_t hipMemcpy(void* destination, const void* source, std::size_t bytes,
-                            hipMemcpyKind /*kind*/) {
+inline hipError_t hipMemcpy(void* destination, const void* source, std::size_t bytes, hipMemcpyKind /*kind*/) {
   if (bytes == 0) return hipSuccess;
-  if (!is_valid_range(destination, bytes) || !is_valid_range(source, bytes))
-    return record(hipErrorInvalidValue);
+  if (!is_valid_range(destination, bytes) || !is_valid_range(source, bytes)) return record(hipErrorInvalidValue);
   std::memmove(destination, source, bytes);
   return hipSuccess;
 }
 
 inline hipError_t hipMemcpy2D(void* destination, std::size_t destination_pitch, const void* source,
-                              std::size_t source_pitch, std::size_t row_bytes, std::size_t rows,
-                              hipMemcpyKind kind) {
+                              std::size_t source_pitch, std::size_t row_bytes, std::size_t rows, hipMemcpyKind kind) {
   if (row_bytes > destination_pitch || row_bytes > source_pitch) return record(hipErrorInvalidValue);
   hipError_t error = hipSuccess;
   for (std::size_t row = 0; row < rows && error == hipSuccess; ++row) {
@@ -166,8 +162,7 @@ inline hipError_t hipMemcpyAsync(void* destination, const void* source, std::siz
                                  hipStream_t /*stream*/ = nullptr) {
   return hipMemcpy(destination, source, bytes, kind);
 }
-inline hipError_t hipMemsetAsync(void* destination, int value, std::size_t bytes,
-                                 hipStream_t /*stream*/ = nullptr) {
+inline hipError_t hipMemsetAsync(void* destination, int value, std::size_t bytes, hipStream_t /*stream*/ = nullptr) {
   return hipMemset(destination, value, bytes);
 }
 

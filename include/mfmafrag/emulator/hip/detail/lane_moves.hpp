@@ -37,8 +37,7 @@ inline lane_read read_lane(std::uint32_t offered, int source, call_site site) {
 inline std::uint32_t read_active_lane(std::uint32_t offered, int source, call_site site) {
   const lane_read read = read_lane(offered, source, site);
   if (!read.found)
-    stop(device.lane, "the lane move at %s:%d reads a register of inactive lane %d", site.file, site.line,
-         source);
+    stop(device.lane, "the lane move at %s:%d reads a register of inactive lane %d", site.file, site.line, source);
   return read.value;
 }
 
@@ -102,10 +101,9 @@ inline int swizzle_source(int lane, int pattern) {
 }
 
 // `selectors` has four bits for each lane of a row. `other_row` is 16 to read the neighbouring row.
-inline unsigned permute_row(unsigned old, unsigned value, std::uint64_t selectors, int other_row,
-                            bool fetch_inactive, bool bound_control, call_site site) {
-  const int source =
-      ((device.lane & ~15) ^ other_row) | static_cast<int>(selectors >> 4 * (device.lane & 15) & 15);
+inline unsigned permute_row(unsigned old, unsigned value, std::uint64_t selectors, int other_row, bool fetch_inactive,
+                            bool bound_control, call_site site) {
+  const int source = ((device.lane & ~15) ^ other_row) | static_cast<int>(selectors >> 4 * (device.lane & 15) & 15);
   if (fetch_inactive) return read_active_lane(value, source, site);
   const lane_read read = read_lane(value, source, site);
   return read.found || bound_control ? read.value : old;
@@ -179,9 +177,9 @@ inline int __builtin_amdgcn_ds_swizzle(int value, int pattern, call_site site = 
 template <class Old, class T>
 T __builtin_amdgcn_update_dpp(Old old, T value, int control, int row_mask, int bank_mask, bool bound_control,
                               call_site site = call_site::here()) {
-  static_assert(std::is_same_v<Old, T> ||
-                    (std::is_integral_v<Old> && std::is_integral_v<T> && sizeof(Old) == sizeof(T)),
-                "the first two arguments of __builtin_amdgcn_update_dpp must have the same type");
+  static_assert(
+      std::is_same_v<Old, T> || (std::is_integral_v<Old> && std::is_integral_v<T> && sizeof(Old) == sizeof(T)),
+      "the first two arguments of __builtin_amdgcn_update_dpp must have the same type");
   const int lane = device.lane;
   const bool enabled = (row_mask >> lane / 16 & bank_mask >> lane / 4 % 4 & 1) != 0;
   std::uint32_t old_words[(sizeof(T) + 3) / 4] = {};
@@ -205,22 +203,19 @@ template <class T>
 T __builtin_amdgcn_mov_dpp8(T value, unsigned selectors, call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_REQUIRE(!gfx9, T, "mov_dpp8");
   const int source = (device.lane & ~7) | static_cast<int>(selectors >> 3 * (device.lane & 7) & 7);
-  return move_words(value,
-                    [&](std::uint32_t word, std::size_t) { return read_lane(word, source, site).value; });
+  return move_words(value, [&](std::uint32_t word, std::size_t) { return read_lane(word, source, site).value; });
 }
 
 template <class T = void>
-unsigned __builtin_amdgcn_permlane16(unsigned old, unsigned value, unsigned low, unsigned high,
-                                     bool fetch_inactive, bool bound_control,
-                                     call_site site = call_site::here()) {
+unsigned __builtin_amdgcn_permlane16(unsigned old, unsigned value, unsigned low, unsigned high, bool fetch_inactive,
+                                     bool bound_control, call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_REQUIRE(!gfx9, T, "permlane16");
   return permute_row(old, value, std::uint64_t{high} << 32 | low, 0, fetch_inactive, bound_control, site);
 }
 
 template <class T = void>
-unsigned __builtin_amdgcn_permlanex16(unsigned old, unsigned value, unsigned low, unsigned high,
-                                      bool fetch_inactive, bool bound_control,
-                                      call_site site = call_site::here()) {
+unsigned __builtin_amdgcn_permlanex16(unsigned old, unsigned value, unsigned low, unsigned high, bool fetch_inactive,
+                                      bool bound_control, call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_REQUIRE(!gfx9, T, "permlanex16");
   return permute_row(old, value, std::uint64_t{high} << 32 | low, 16, fetch_inactive, bound_control, site);
 }
@@ -234,16 +229,14 @@ unsigned __builtin_amdgcn_permlane64(unsigned value, call_site site = call_site:
 
 template <class T = void>
 vector<unsigned, 2> __builtin_amdgcn_permlane16_swap(unsigned first, unsigned second, bool /*fetch_inactive*/,
-                                                     bool /*bound_control*/,
-                                                     call_site site = call_site::here()) {
+                                                     bool /*bound_control*/, call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_REQUIRE(gfx950 || gfx1250, T, "permlane16_swap");
   return swap_rows(first, second, 16, site);
 }
 
 template <class T = void>
 vector<unsigned, 2> __builtin_amdgcn_permlane32_swap(unsigned first, unsigned second, bool /*fetch_inactive*/,
-                                                     bool /*bound_control*/,
-                                                     call_site site = call_site::here()) {
+                                                     bool /*bound_control*/, call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_REQUIRE(gfx950, T, "permlane32_swap");
   return swap_rows(first, second, 32, site);
 }

@@ -12,8 +12,8 @@ inline bool check_one_target(const char* name, int lanes) {
   static const char* const first_name = name;
   static const int first_lanes = lanes;
   if (std::strcmp(name, first_name) != 0 || lanes != first_lanes) {
-    stop(0, "one program has objects for %s (wave%d) and %s (wave%d): build one for each", first_name,
-         first_lanes, name, lanes);
+    stop(0, "one program has objects for %s (wave%d) and %s (wave%d): build one for each", first_name, first_lanes,
+         name, lanes);
   }
   return true;
 }
@@ -58,19 +58,16 @@ struct launch_shape {
 
 inline hipError_t check_launch(const char* name, const launch_shape& shape) {
   const double threads = 1.0 * shape.block.x * shape.block.y * shape.block.z;
-  if (threads == 0 || threads > max_block_threads || shape.grid.x == 0 || shape.grid.y == 0 ||
-      shape.grid.z == 0) {
+  if (threads == 0 || threads > max_block_threads || shape.grid.x == 0 || shape.grid.y == 0 || shape.grid.z == 0) {
     return record(hipErrorInvalidConfiguration);
   }
   if (shape.shared_bytes > lds_bytes) {
-    stop(0, "kernel %s asks for %zu bytes of LDS, and the target has %u", name, shape.shared_bytes,
-         lds_bytes);
+    stop(0, "kernel %s asks for %zu bytes of LDS, and the target has %u", name, shape.shared_bytes, lds_bytes);
   }
   return hipSuccess;
 }
 
-inline void run_grid(const char* name, const launch_shape& shape, void (*kernel)(const void*),
-                     const void* closure) {
+inline void run_grid(const char* name, const launch_shape& shape, void (*kernel)(const void*), const void* closure) {
   const runtime_lock lock;
   if (check_launch(name, shape) != hipSuccess) return;
   const dim3 block = shape.block;
@@ -102,19 +99,18 @@ inline void run_grid(const char* name, const launch_shape& shape, void (*kernel)
 }
 
 template <class Kernel, class... Arguments>
-void launch(const char* name, Kernel kernel, dim3 grid, dim3 block, std::size_t shared_bytes,
-            hipStream_t /*stream*/, Arguments... arguments) {
+void launch(const char* name, Kernel kernel, dim3 grid, dim3 block, std::size_t shared_bytes, hipStream_t /*stream*/,
+            Arguments... arguments) {
   const auto call = [&] { kernel(arguments...); };
   run_grid(
-      name, {grid, block, shared_bytes},
-      [](const void* closure) { (*static_cast<decltype(&call)>(closure))(); }, &call);
+      name, {grid, block, shared_bytes}, [](const void* closure) { (*static_cast<decltype(&call)>(closure))(); },
+      &call);
 }
 
 }  // namespace mfmafrag_emulator::detail
 
 // The lambda keeps overloads, deduced template arguments and default arguments working, as with <<<...>>>.
-#define MFMAFRAG_EMULATOR_CALLER(...) \
-  [&](auto&... mfmafrag_arguments) { (__VA_ARGS__)(mfmafrag_arguments...); }
+#define MFMAFRAG_EMULATOR_CALLER(...) [&](auto&... mfmafrag_arguments) { (__VA_ARGS__)(mfmafrag_arguments...); }
 
 /// Runs `kernel` to its end. The other arguments: grid, block, dynamic LDS bytes, stream, and the kernel's
 /// own.

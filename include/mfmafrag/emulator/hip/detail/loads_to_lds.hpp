@@ -41,8 +41,7 @@ inline unsigned checked_lds_size(unsigned bytes) {
 }
 
 // The immediate offset moves both addresses.
-inline void load_global_to_lds(const char* source, char* destination, unsigned bytes, int offset,
-                               call_site site) {
+inline void load_global_to_lds(const char* source, char* destination, unsigned bytes, int offset, call_site site) {
   lds_load load{destination + offset, bytes};
   std::memcpy(load.data, source + offset, bytes);
   issue_lds_load(load, site);
@@ -50,13 +49,12 @@ inline void load_global_to_lds(const char* source, char* destination, unsigned b
 
 namespace global {
 
-#define MFMAFRAG_EMULATOR_LOAD(name)                                                                     \
-  template <class Source, class Destination>                                                             \
-  void __builtin_amdgcn_##name(Source source, Destination destination, unsigned bytes, int offset,       \
-                               unsigned /*cache_policy*/, call_site site = call_site::here()) {          \
-    MFMAFRAG_EMULATOR_REQUIRE(gfx9 || gfx10, Source, #name);                                             \
-    load_global_to_lds(flat_address(source), flat_address(destination), checked_lds_size(bytes), offset, \
-                       site);                                                                            \
+#define MFMAFRAG_EMULATOR_LOAD(name)                                                                            \
+  template <class Source, class Destination>                                                                    \
+  void __builtin_amdgcn_##name(Source source, Destination destination, unsigned bytes, int offset,              \
+                               unsigned /*cache_policy*/, call_site site = call_site::here()) {                 \
+    MFMAFRAG_EMULATOR_REQUIRE(gfx9 || gfx10, Source, #name);                                                    \
+    load_global_to_lds(flat_address(source), flat_address(destination), checked_lds_size(bytes), offset, site); \
   }
 
 MFMAFRAG_EMULATOR_LOAD(global_load_lds)
@@ -64,24 +62,22 @@ MFMAFRAG_EMULATOR_LOAD(load_to_lds)
 #undef MFMAFRAG_EMULATOR_LOAD
 
 template <class Destination>
-void __builtin_amdgcn_raw_ptr_buffer_load_lds(__amdgpu_buffer_rsrc_t buffer, Destination destination,
-                                              unsigned bytes, int lane_offset, int scalar_offset, int offset,
-                                              int /*cache_policy*/, call_site site = call_site::here()) {
+void __builtin_amdgcn_raw_ptr_buffer_load_lds(__amdgpu_buffer_rsrc_t buffer, Destination destination, unsigned bytes,
+                                              int lane_offset, int scalar_offset, int offset, int /*cache_policy*/,
+                                              call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_REQUIRE(gfx9 || gfx10, Destination, "raw_ptr_buffer_load_lds");
   lds_load load{flat_address(destination) + offset, checked_lds_size(bytes)};
   buffer_load(load.data, bytes, buffer,
-              static_cast<int>(static_cast<unsigned>(lane_offset) + static_cast<unsigned>(offset)),
-              scalar_offset);
+              static_cast<int>(static_cast<unsigned>(lane_offset) + static_cast<unsigned>(offset)), scalar_offset);
   issue_lds_load(load, site);
 }
 
-#define MFMAFRAG_EMULATOR_ASYNC_LOAD(bits)                                                                   \
-  template <class Source, class Destination>                                                                 \
-  void __builtin_amdgcn_global_load_async_to_lds_b##bits(Source source, Destination destination, int offset, \
-                                                         int /*cache_policy*/,                               \
-                                                         call_site site = call_site::here()) {               \
-    MFMAFRAG_EMULATOR_REQUIRE(gfx1250, Source, "global_load_async_to_lds_b" #bits);                          \
-    load_global_to_lds(flat_address(source), flat_address(destination), (bits) / 8, offset, site);           \
+#define MFMAFRAG_EMULATOR_ASYNC_LOAD(bits)                                                                           \
+  template <class Source, class Destination>                                                                         \
+  void __builtin_amdgcn_global_load_async_to_lds_b##bits(Source source, Destination destination, int offset,         \
+                                                         int /*cache_policy*/, call_site site = call_site::here()) { \
+    MFMAFRAG_EMULATOR_REQUIRE(gfx1250, Source, "global_load_async_to_lds_b" #bits);                                  \
+    load_global_to_lds(flat_address(source), flat_address(destination), (bits) / 8, offset, site);                   \
   }
 
 MFMAFRAG_EMULATOR_ASYNC_LOAD(8)

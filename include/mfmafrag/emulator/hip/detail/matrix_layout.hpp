@@ -70,8 +70,7 @@ constexpr int input_run(const matrix_shape& shape, int bits, bool is_a) {
 
 constexpr operand_layout input_layout(const matrix_shape& shape, int bits, bool is_a) {
   const int kept = is_a && shape.sparse ? 2 : 1;
-  operand_layout layout{is_a ? shape.m : shape.n, shape.k / kept, shape.blocks,
-                        input_run(shape, bits, is_a) / kept};
+  operand_layout layout{is_a ? shape.m : shape.n, shape.k / kept, shape.blocks, input_run(shape, bits, is_a) / kept};
   if (gfx11) layout.lanes = 16;
   if (gfx1250) {
     // 32 rows are two tiles of 16, one after the other.

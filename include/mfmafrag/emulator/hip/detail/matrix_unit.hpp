@@ -82,8 +82,7 @@ inline const std::uint16_t* dense_indices(const operand_layout& layout) {
   auto* made = new table{tables, layout, {}};
   for (int index = 0; index < layout.lanes * layout.slots(); ++index) {
     const element_position at = locate(layout, index / layout.slots(), index % layout.slots());
-    made->indices[index] =
-        static_cast<std::uint16_t>((at.block * layout.lines + at.line) * layout.length + at.along);
+    made->indices[index] = static_cast<std::uint16_t>((at.block * layout.lines + at.line) * layout.length + at.along);
   }
   tables = made;
   return made->indices;
@@ -110,13 +109,12 @@ using input_member = matrix_input matrix_request::*;
 inline void check_duplicates(input_member member, int bytes) {
   for (int lane = 16; lane < wave_size; ++lane) {
     const void* original = (request_of<matrix_request>(lane % 16).*member).registers;
-    if (std::memcmp((request_of<matrix_request>(lane).*member).registers, original,
-                    static_cast<std::size_t>(bytes)) == 0)
+    if (std::memcmp((request_of<matrix_request>(lane).*member).registers, original, static_cast<std::size_t>(bytes)) ==
+        0)
       continue;
     const lane_state& state = lane_at(lane);
     stop(lane, "%s at %s:%d: %s differs from that of lane %d, and gfx11 needs it repeated every 16 lanes",
-         state.waits_for->name, state.site.file, state.site.line, member == &matrix_request::a ? "A" : "B",
-         lane % 16);
+         state.waits_for->name, state.site.file, state.site.line, member == &matrix_request::a ? "A" : "B", lane % 16);
   }
 }
 
@@ -131,8 +129,7 @@ inline void gather_input(const matrix_request& request, input_member member, dou
   const bool sparse = is_a && shape.sparse;
   if (sparse) std::memset(elements, 0, sizeof(double) * static_cast<std::size_t>(shape.m * shape.k));
   const double sign = (request.*member).negate ? -1 : 1;
-  const double smallest =
-      gfx90a && format.bits == 16 ? power_of_two(1 - format.bias) : 0;  // It flushes subnormals.
+  const double smallest = gfx90a && format.bits == 16 ? power_of_two(1 - format.bias) : 0;  // It flushes subnormals.
   const std::uint16_t* index = dense_indices(layout);
   for (int lane = 0; lane < layout.lanes; ++lane) {
     const auto& source = request_of<matrix_request>(is_a ? lane : swizzled_lane(lane, request.blgp));
@@ -156,8 +153,8 @@ inline void apply_scales(const matrix_request& request, input_member member, int
   for (int line = 0; line < lines; ++line) {
     for (int span = 0; span < spans; ++span) {
       const int lane = gfx9 ? span * lines + line : kind.first_lane + line;
-      const int code = static_cast<int>(
-          (request_of<matrix_request>(lane).*member).scales.codes >> (gfx9 ? 0 : 8 * span) & 0xff);
+      const int code =
+          static_cast<int>((request_of<matrix_request>(lane).*member).scales.codes >> (gfx9 ? 0 : 8 * span) & 0xff);
       const double e8m0 = code == 0xff ? __builtin_nan("") : power_of_two(code - 127);
       const double scale = kind.format != nullptr ? decode(*kind.format, static_cast<unsigned>(code)) : e8m0;
       for (int index = 0; index < kind.span; ++index) *elements++ *= scale;
@@ -173,8 +170,7 @@ inline void gather_accumulator(const matrix_request& request, const operand_layo
   for (int lane = 0; lane < wave_size; ++lane) {
     const void* registers = request_of<matrix_request>(lane).c.registers;
     for (int slot = 0; slot < slots; ++slot) {
-      double value =
-          decode(format, read_field(registers, slot * stride + (request.upper_half ? 16 : 0), format.bits));
+      double value = decode(format, read_field(registers, slot * stride + (request.upper_half ? 16 : 0), format.bits));
       if (request.absolute_c) value = __builtin_fabs(value);
       dense.c[*index++] = request.c.negate ? -value : value;
     }
@@ -209,8 +205,8 @@ inline void scatter_result(const matrix_request& request, const operand_layout& 
 // index is in range by construction, so sanitizers leave it alone. Four rows at a time hide the adder's
 // latency.
 __attribute__((no_sanitize("address", "undefined"))) inline void multiply_block(const matrix_shape& shape,
-                                                                                const double* a,
-                                                                                const double* b, double* c) {
+                                                                                const double* a, const double* b,
+                                                                                double* c) {
   const std::ptrdiff_t k = shape.k;
   for (int column = 0; column < shape.n; ++column, b += k) {
     for (const double* rows = a; rows != a + shape.m * k; rows += 4 * k, c += 4) {
@@ -253,8 +249,8 @@ constexpr std::size_t input_bytes(const matrix_shape& shape, const number_format
 }
 
 constexpr std::size_t accumulator_bytes(const matrix_shape& shape, const number_format& format) {
-  return static_cast<std::size_t>(accumulator_layout(shape, format.bits).slots() *
-                                  accumulator_slot_bits(format.bits) / 8);
+  return static_cast<std::size_t>(accumulator_layout(shape, format.bits).slots() * accumulator_slot_bits(format.bits) /
+                                  8);
 }
 
 // A scalar is converted to the builtin's parameter type, as in any call. Everything else is taken as bytes.
@@ -263,8 +259,7 @@ auto as_operand(const T& value) {
   static_assert(std::is_trivially_copyable_v<T>, "an operand of a matrix builtin must be trivially copyable");
   if constexpr (std::is_arithmetic_v<T> && Bytes <= 8) {
     using integer = std::conditional_t<Bytes == 8, std::int64_t, std::int32_t>;
-    return static_cast<std::conditional_t<Floating, std::conditional_t<Bytes == 8, double, float>, integer>>(
-        value);
+    return static_cast<std::conditional_t<Floating, std::conditional_t<Bytes == 8, double, float>, integer>>(value);
   } else {
     static_assert(sizeof(T) == Bytes, "an operand of this matrix builtin has the wrong size for the target");
     return value;
@@ -273,8 +268,7 @@ auto as_operand(const T& value) {
 
 template <const matrix_instruction& Instruction, class D, class A, class B, class C>
 D issue(matrix_request& request, const A& a, const B& b, const C& c, call_site site) {
-  const auto a_registers =
-      as_operand<input_bytes(Instruction.shape, Instruction.a, true), Instruction.a.bits >= 32>(a);
+  const auto a_registers = as_operand<input_bytes(Instruction.shape, Instruction.a, true), Instruction.a.bits >= 32>(a);
   const auto b_registers =
       as_operand<input_bytes(Instruction.shape, Instruction.b, false), Instruction.b.bits >= 32>(b);
   static_assert(sizeof(C) == accumulator_bytes(Instruction.shape, Instruction.c),
@@ -295,8 +289,7 @@ inline void set_signs(matrix_request& request, bool a_is_signed, bool b_is_signe
 
 // The format that the f8f6f4 instructions give each number.
 inline number_format selected_format(int selector) {
-  constexpr number_format choices[] = {formats::e4m3, formats::e5m2, formats::e2m3, formats::e3m2,
-                                       formats::e2m1};
+  constexpr number_format choices[] = {formats::e4m3, formats::e5m2, formats::e2m3, formats::e3m2, formats::e2m1};
   if (selector < 0 || selector > 4)
     stop(device.lane, "%d selects no format: f8f6f4 instructions take 0 to 4", selector);
   return choices[selector];

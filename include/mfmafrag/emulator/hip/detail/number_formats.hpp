@@ -51,9 +51,7 @@ inline double power_of_two(int exponent) {
   return __builtin_bit_cast(double, static_cast<std::uint64_t>(exponent + 1023) << 52);
 }
 
-constexpr std::uint64_t sign_bit(const number_format& format) {
-  return std::uint64_t{1} << (format.bits - 1);
-}
+constexpr std::uint64_t sign_bit(const number_format& format) { return std::uint64_t{1} << (format.bits - 1); }
 
 // The code of the largest finite value of a floating-point format.
 constexpr std::uint64_t largest_code(const number_format& format) {
@@ -66,8 +64,7 @@ inline double decode(const number_format& format, std::uint64_t code) {
   if (format.bits == 64) return __builtin_bit_cast(double, code);
   const std::uint64_t sign = code & sign_bit(format);
   if (format.kind == encoding::unsigned_integer) return static_cast<double>(code);
-  if (format.kind == encoding::signed_integer)
-    return static_cast<double>(static_cast<std::int64_t>(code - 2 * sign));
+  if (format.kind == encoding::signed_integer) return static_cast<double>(static_cast<std::int64_t>(code - 2 * sign));
   const std::uint64_t magnitude = (code - sign) >> format.ignored_bits << format.ignored_bits;
   const std::uint64_t largest = largest_code(format);
   std::uint64_t bits =
@@ -77,8 +74,8 @@ inline double decode(const number_format& format, std::uint64_t code) {
     bits = __builtin_bit_cast(std::uint64_t, infinite ? __builtin_inf() : __builtin_nan(""));
   } else if (magnitude >> format.mantissa_bits == 0) {
     if (format.kind == encoding::fnuz && code == sign_bit(format)) return __builtin_nan("");
-    bits = __builtin_bit_cast(
-        std::uint64_t, static_cast<double>(magnitude) * power_of_two(1 - format.bias - format.mantissa_bits));
+    bits = __builtin_bit_cast(std::uint64_t,
+                              static_cast<double>(magnitude) * power_of_two(1 - format.bias - format.mantissa_bits));
   }
   return __builtin_bit_cast(double, bits | sign << (64 - format.bits));
 }
@@ -115,12 +112,10 @@ inline std::uint64_t encode_float(const number_format& format, double value, rou
 }
 
 // For i32 and for the floating-point formats that have a NaN.
-inline std::uint64_t encode(const number_format& format, double value,
-                            rounding mode = rounding::nearest_even) {
+inline std::uint64_t encode(const number_format& format, double value, rounding mode = rounding::nearest_even) {
   if (format.bits == 64) return __builtin_bit_cast(std::uint64_t, value);
   if (format.kind != encoding::signed_integer) return encode_float(format, value, mode);
-  if (mode == rounding::saturating)
-    value = value < INT32_MIN ? INT32_MIN : value > INT32_MAX ? INT32_MAX : value;
+  if (mode == rounding::saturating) value = value < INT32_MIN ? INT32_MIN : value > INT32_MAX ? INT32_MAX : value;
   return static_cast<std::uint32_t>(static_cast<std::int64_t>(value));
 }
 

@@ -41,8 +41,7 @@ T __shfl_xor(T value, int mask, int width = wave_size, call_site site = call_sit
 
 // HIP requires the mask to name exactly the active lanes, so it selects nothing.
 template <class T>
-T __shfl_sync(lane_mask /*lanes*/, T value, int source, int width = wave_size,
-              call_site site = call_site::here()) {
+T __shfl_sync(lane_mask /*lanes*/, T value, int source, int width = wave_size, call_site site = call_site::here()) {
   return __shfl(value, source, width, site);
 }
 template <class T>
@@ -56,21 +55,14 @@ T __shfl_down_sync(lane_mask /*lanes*/, T value, unsigned distance, int width = 
   return __shfl_down(value, distance, width, site);
 }
 template <class T>
-T __shfl_xor_sync(lane_mask /*lanes*/, T value, int mask, int width = wave_size,
-                  call_site site = call_site::here()) {
+T __shfl_xor_sync(lane_mask /*lanes*/, T value, int mask, int width = wave_size, call_site site = call_site::here()) {
   return __shfl_xor(value, mask, width, site);
 }
 
-inline unsigned long long __ballot(int vote, call_site site = call_site::here()) {
-  return ballot(vote != 0, site);
-}
+inline unsigned long long __ballot(int vote, call_site site = call_site::here()) { return ballot(vote != 0, site); }
 inline unsigned long long __activemask(call_site site = call_site::here()) { return ballot(true, site); }
-inline int __any(int vote, call_site site = call_site::here()) {
-  return ballot(vote != 0, site) != 0 ? 1 : 0;
-}
-inline int __all(int vote, call_site site = call_site::here()) {
-  return ballot(vote == 0, site) == 0 ? 1 : 0;
-}
+inline int __any(int vote, call_site site = call_site::here()) { return ballot(vote != 0, site) != 0 ? 1 : 0; }
+inline int __all(int vote, call_site site = call_site::here()) { return ballot(vote == 0, site) == 0 ? 1 : 0; }
 
 }  // namespace global
 }  // namespace mfmafrag_emulator::detail

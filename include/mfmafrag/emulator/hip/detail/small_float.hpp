@@ -10,21 +10,16 @@ namespace mfmafrag_emulator::detail {
 template <class T>
 using if_number = std::enable_if_t<std::is_arithmetic_v<T> || std::is_same_v<T, _Float16>, int>;
 
-inline float widen(const number_format& format, unsigned code) {
-  return static_cast<float>(decode(format, code));
-}
+inline float widen(const number_format& format, unsigned code) { return static_cast<float>(decode(format, code)); }
 
-inline unsigned short narrow(const number_format& format, double value,
-                             rounding mode = rounding::nearest_even) {
+inline unsigned short narrow(const number_format& format, double value, rounding mode = rounding::nearest_even) {
   return static_cast<unsigned short>(encode(format, value, mode));
 }
 
 }  // namespace mfmafrag_emulator::detail
 
-#define MFMAFRAG_EMULATOR_ARITHMETIC(type, to_float, from_float, sign, compound) \
-  inline type operator sign(const type& a, const type& b) {                      \
-    return from_float(to_float(a) sign to_float(b));                             \
-  }                                                                              \
+#define MFMAFRAG_EMULATOR_ARITHMETIC(type, to_float, from_float, sign, compound)                               \
+  inline type operator sign(const type& a, const type& b) { return from_float(to_float(a) sign to_float(b)); } \
   inline type& operator compound(type& a, const type& b) { return a = a sign b; }
 
 #define MFMAFRAG_EMULATOR_COMPARISON(type, to_float, sign) \

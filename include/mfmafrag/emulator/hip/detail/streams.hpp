@@ -40,9 +40,7 @@ hipError_t destroy_handle(Object* handle) {
 namespace global {
 
 inline hipError_t hipStreamCreate(hipStream_t* stream) { return create_handle(stream); }
-inline hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned /*flags*/) {
-  return create_handle(stream);
-}
+inline hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned /*flags*/) { return create_handle(stream); }
 inline hipError_t hipStreamDestroy(hipStream_t stream) { return destroy_handle(stream); }
 inline hipError_t hipStreamSynchronize(hipStream_t /*stream*/) { return hipSuccess; }
 inline hipError_t hipStreamQuery(hipStream_t /*stream*/) { return hipSuccess; }
@@ -51,9 +49,7 @@ inline hipError_t hipStreamWaitEvent(hipStream_t /*stream*/, hipEvent_t event, u
 }
 
 inline hipError_t hipEventCreate(hipEvent_t* event) { return create_handle(event); }
-inline hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned /*flags*/) {
-  return create_handle(event);
-}
+inline hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned /*flags*/) { return create_handle(event); }
 inline hipError_t hipEventDestroy(hipEvent_t event) { return destroy_handle(event); }
 inline hipError_t hipEventSynchronize(hipEvent_t event) { return check_handle(event); }
 inline hipError_t hipEventQuery(hipEvent_t event) { return check_handle(event); }
@@ -67,8 +63,7 @@ inline hipError_t hipEventRecord(hipEvent_t event, hipStream_t /*stream*/ = null
 
 // The host's time spent emulating, which says nothing about a GPU.
 inline hipError_t hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t end) {
-  if (start == nullptr || end == nullptr || !start->recorded || !end->recorded)
-    return record(hipErrorInvalidHandle);
+  if (start == nullptr || end == nullptr || !start->recorded || !end->recorded) return record(hipErrorInvalidHandle);
   const auto seconds = static_cast<double>(end->time.tv_sec - start->time.tv_sec);
   const auto nanoseconds = static_cast<double>(end->time.tv_nsec - start->time.tv_nsec);
   return answer(milliseconds, static_cast<float>(seconds * 1e3 + nanoseconds * 1e-6));

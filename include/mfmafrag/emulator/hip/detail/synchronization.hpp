@@ -30,9 +30,8 @@ inline void retire_copies(int outstanding) {
 }
 
 inline void wait_for_copies(int outstanding, call_site site) {
-  static constexpr operation wait{"a wait for copies", needs::wave_if_possible, [](lane_mask active) {
-                                    retire_copies(request_of<int>(first_lane(active)));
-                                  }};
+  static constexpr operation wait{"a wait for copies", needs::wave_if_possible,
+                                  [](lane_mask active) { retire_copies(request_of<int>(first_lane(active))); }};
   if (this_wave().copies != nullptr) meet(wait, &outstanding, site);
 }
 

@@ -1,17 +1,16 @@
 // The emulated target, chosen by the macro that clang would define for it, such as -D__gfx942__.
 #pragma once
 
-#if defined(__gfx900__) + defined(__gfx906__) + defined(__gfx908__) + defined(__gfx90a__) +               \
-        defined(__gfx942__) + defined(__gfx950__) + defined(__gfx9_4_generic__) + defined(__gfx1010__) +  \
-        defined(__gfx1011__) + defined(__gfx1012__) + defined(__gfx1013__) + defined(__gfx1030__) +       \
-        defined(__gfx1031__) + defined(__gfx1032__) + defined(__gfx1033__) + defined(__gfx1034__) +       \
-        defined(__gfx1035__) + defined(__gfx1036__) + defined(__gfx1100__) + defined(__gfx1101__) +       \
-        defined(__gfx1102__) + defined(__gfx1103__) + defined(__gfx1150__) + defined(__gfx1151__) +       \
-        defined(__gfx1152__) + defined(__gfx1153__) + defined(__gfx11_generic__) + defined(__gfx1200__) + \
-        defined(__gfx1201__) + defined(__gfx12_generic__) + defined(__gfx1250__) !=                       \
+#if defined(__gfx900__) + defined(__gfx906__) + defined(__gfx908__) + defined(__gfx90a__) + defined(__gfx942__) + \
+        defined(__gfx950__) + defined(__gfx9_4_generic__) + defined(__gfx1010__) + defined(__gfx1011__) +         \
+        defined(__gfx1012__) + defined(__gfx1013__) + defined(__gfx1030__) + defined(__gfx1031__) +               \
+        defined(__gfx1032__) + defined(__gfx1033__) + defined(__gfx1034__) + defined(__gfx1035__) +               \
+        defined(__gfx1036__) + defined(__gfx1100__) + defined(__gfx1101__) + defined(__gfx1102__) +               \
+        defined(__gfx1103__) + defined(__gfx1150__) + defined(__gfx1151__) + defined(__gfx1152__) +               \
+        defined(__gfx1153__) + defined(__gfx11_generic__) + defined(__gfx1200__) + defined(__gfx1201__) +         \
+        defined(__gfx12_generic__) + defined(__gfx1250__) !=                                                      \
     1
-#error \
-    "mfmafrag emulator: define exactly one known target, such as -D__gfx942__ (docs/emulator.md lists them)"
+#error "mfmafrag emulator: define exactly one known target, such as -D__gfx942__ (docs/emulator.md lists them)"
 #endif
 
 #if defined(__gfx900__)
@@ -134,8 +133,8 @@ using namespace mfmafrag_emulator::detail::global;
                 " at this wave size: guard it with the target's macro, or emulate another target")
 
 // The macros of clang's device pass. A kernel may have defined the family's already.
-#if defined(__gfx900__) || defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__) || \
-    defined(__gfx942__) || defined(__gfx950__) || defined(__gfx9_4_generic__)
+#if defined(__gfx900__) || defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) || \
+    defined(__gfx950__) || defined(__gfx9_4_generic__)
 #ifndef __GFX9__
 #define __GFX9__ 1
 #endif

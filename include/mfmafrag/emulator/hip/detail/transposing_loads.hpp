@@ -27,14 +27,13 @@ inline void execute_transposing_load(lane_mask /*whole wave*/) {
   for (int lane = 0; lane < wave_size; ++lane) {
     const auto& load = request_of<transposing_load>(lane);
     if (gfx9 && reinterpret_cast<std::uintptr_t>(load.address) % 8 != 0) {
-      stop(lane, "the transposing load at %s:%d needs an address that is a multiple of 8",
-           lane_at(lane).site.file, lane_at(lane).site.line);
+      stop(lane, "the transposing load at %s:%d needs an address that is a multiple of 8", lane_at(lane).site.file,
+           lane_at(lane).site.line);
     }
     const std::ptrdiff_t bytes = load.element_bytes;
     for (int slot = 0; slot < load.elements; ++slot) {
       const char* source =
-          request_of<transposing_load>(transposed_source(lane, slot, load.element_bytes, load.elements))
-              .address;
+          request_of<transposing_load>(transposed_source(lane, slot, load.element_bytes, load.elements)).address;
       std::memcpy(static_cast<char*>(load.result) + slot * bytes, source + lane % load.elements * bytes,
                   static_cast<std::size_t>(bytes));
     }

@@ -82,8 +82,8 @@ Request& request_of(int lane) {
   std::fflush(stdout);
   std::fprintf(stderr, "mfmafrag emulator (" MFMAFRAG_EMULATOR_TARGET "): ");
   if (device.kernel_name != nullptr) {
-    std::fprintf(stderr, "kernel %s, block (%u, %u, %u), wave %d, lane %d: ", device.kernel_name,
-                 device.block_index.x, device.block_index.y, device.block_index.z, device.wave, lane);
+    std::fprintf(stderr, "kernel %s, block (%u, %u, %u), wave %d, lane %d: ", device.kernel_name, device.block_index.x,
+                 device.block_index.y, device.block_index.z, device.wave, lane);
   }
   std::va_list arguments;
   va_start(arguments, format);
@@ -138,9 +138,9 @@ inline lane_mask next_group(lane_mask waiting) {
     stop(absent, "%s at %s:%d in a partial wave: this lane has returned or lies outside the block", name,
          leader.site.file, leader.site.line);
   }
-  stop(absent, "%s at %s:%d %s a divergent wave: this lane is at %s at %s:%d", name, leader.site.file,
-       leader.site.line, leader.waits_for->lanes == needs::workgroup ? "cannot complete in" : "in",
-       other.waits_for->name, other.site.file, other.site.line);
+  stop(absent, "%s at %s:%d %s a divergent wave: this lane is at %s at %s:%d", name, leader.site.file, leader.site.line,
+       leader.waits_for->lanes == needs::workgroup ? "cannot complete in" : "in", other.waits_for->name,
+       other.site.file, other.site.line);
 }
 
 // Every live lane waits. Runs one operation and readies its lanes, unless the wave is at a barrier.
@@ -175,8 +175,7 @@ inline void suspend() {
 }
 
 // Takes part in `what`, which finds this lane's operands and leaves its result in `request`.
-__attribute__((noinline)) inline void meet(const operation& what, void* request, call_site site,
-                                           lane_mask reads = 0) {
+__attribute__((noinline)) inline void meet(const operation& what, void* request, call_site site, lane_mask reads = 0) {
   if (device.kernel_name == nullptr)
     stop(0, "%s at %s:%d outside a kernel: use hipLaunchKernelGGL", what.name, site.file, site.line);
   lane_state& lane = lane_at(device.lane);

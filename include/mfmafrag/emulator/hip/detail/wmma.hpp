@@ -5,9 +5,8 @@
 
 namespace mfmafrag_emulator::detail::global {
 
-#define MFMAFRAG_EMULATOR_GFX11(define, name, ...)         \
-  define(name##_w32, gfx11&& wave_size == 32, __VA_ARGS__) \
-      define(name##_w64, gfx11&& wave_size == 64, __VA_ARGS__)
+#define MFMAFRAG_EMULATOR_GFX11(define, name, ...) \
+  define(name##_w32, gfx11&& wave_size == 32, __VA_ARGS__) define(name##_w64, gfx11&& wave_size == 64, __VA_ARGS__)
 #define MFMAFRAG_EMULATOR_GFX12(define, name, suffix, ...)         \
   define(name##_w32##suffix, rdna4&& wave_size == 32, __VA_ARGS__) \
       define(name##_w64##suffix, rdna4&& wave_size == 64, __VA_ARGS__)
@@ -38,13 +37,12 @@ namespace mfmafrag_emulator::detail::global {
     return issue<instruction, C>(request, a, b, c, site);                                  \
   }
 
-#define MFMAFRAG_EMULATOR_SPARSE(name, exists, a_format, b_format, d_format)                           \
-  template <class A, class B, class C>                                                                 \
-  C __builtin_amdgcn_##name(A a, B b, C c, int indices, call_site site = call_site::here()) {          \
-    MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, a_format, b_format, d_format, d_format, 16, 16, 32, 1, \
-                                  true);                                                               \
-    request.sparse_indices = static_cast<unsigned>(indices);                                           \
-    return issue<instruction, C>(request, a, b, c, site);                                              \
+#define MFMAFRAG_EMULATOR_SPARSE(name, exists, a_format, b_format, d_format)                                  \
+  template <class A, class B, class C>                                                                        \
+  C __builtin_amdgcn_##name(A a, B b, C c, int indices, call_site site = call_site::here()) {                 \
+    MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, a_format, b_format, d_format, d_format, 16, 16, 32, 1, true); \
+    request.sparse_indices = static_cast<unsigned>(indices);                                                  \
+    return issue<instruction, C>(request, a, b, c, site);                                                     \
   }
 
 #define MFMAFRAG_EMULATOR_SPARSE_INTEGER(name, exists, format, k)                                       \

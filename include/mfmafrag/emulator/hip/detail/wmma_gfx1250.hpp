@@ -19,8 +19,7 @@ inline void refuse_negation(bool requested, const char* name) {
 // `lanes` picks the half of the wave that holds the scales. The hardware reads the constant 0 as a scale
 // of 1.
 inline block_scales wmma_scales(int lanes, int format, scale_operand scales, int span) {
-  if (format < 0 || format > 2)
-    stop(device.lane, "%d selects no scale format: 0 is E8M0, 1 E5M3 and 2 E4M3", format);
+  if (format < 0 || format > 2) stop(device.lane, "%d selects no scale format: 0 is E8M0, 1 E5M3 and 2 E4M3", format);
   const number_format* const choices[] = {nullptr, &formats::e5m3, &formats::e4m3};
   return {scales.codes, scales.constant_zero ? 0 : span, 16 * (lanes & 1), choices[format]};
 }
@@ -41,15 +40,14 @@ using wmma_result = std::conditional_t<SameAsC, C, vector<storage_bfloat16, 8>>;
 
 namespace global {
 
-#define MFMAFRAG_EMULATOR_NEGATING(name, format, c_format, d_format, k)                                    \
-  template <class A, class B, class C,                                                                     \
-            class D = wmma_result<formats::c_format.bits == formats::d_format.bits, C>>                    \
-  D __builtin_amdgcn_##name(bool negate_a, A a, bool negate_b, B b, int c_modifier, C c, bool /*reuse_a*/, \
-                            bool /*reuse_b*/, call_site site = call_site::here()) {                        \
-    MFMAFRAG_EMULATOR_INSTRUCTION(name, gfx1250, format, format, c_format, d_format, 16, 16, k);           \
-    refuse_negation(negate_a || negate_b, #name);                                                          \
-    set_c_modifier(request, c_modifier);                                                                   \
-    return issue<instruction, D>(request, a, b, c, site);                                                  \
+#define MFMAFRAG_EMULATOR_NEGATING(name, format, c_format, d_format, k)                                            \
+  template <class A, class B, class C, class D = wmma_result<formats::c_format.bits == formats::d_format.bits, C>> \
+  D __builtin_amdgcn_##name(bool negate_a, A a, bool negate_b, B b, int c_modifier, C c, bool /*reuse_a*/,         \
+                            bool /*reuse_b*/, call_site site = call_site::here()) {                                \
+    MFMAFRAG_EMULATOR_INSTRUCTION(name, gfx1250, format, format, c_format, d_format, 16, 16, k);                   \
+    refuse_negation(negate_a || negate_b, #name);                                                                  \
+    set_c_modifier(request, c_modifier);                                                                           \
+    return issue<instruction, D>(request, a, b, c, site);                                                          \
   }
 
 MFMAFRAG_EMULATOR_NEGATING(wmma_f32_16x16x4_f32, f32, f32, f32, 4)
@@ -83,8 +81,7 @@ MFMAFRAG_EMULATOR_BYTE_PAIRS(wmma_f16_16x16x128, f16, 128)
 
 template <class A, class B, class C>
 C __builtin_amdgcn_wmma_i32_16x16x64_iu8(bool a_is_signed, A a, bool b_is_signed, B b, C c, bool /*reuse_a*/,
-                                         bool /*reuse_b*/, bool clamp = false,
-                                         call_site site = call_site::here()) {
+                                         bool /*reuse_b*/, bool clamp = false, call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_INSTRUCTION(wmma_i32_16x16x64_iu8, gfx1250, i8, i8, i32, i32, 16, 16, 64);
   set_signs(request, a_is_signed, b_is_signed);
   request.clamp = clamp;
@@ -95,8 +92,7 @@ C __builtin_amdgcn_wmma_i32_16x16x64_iu8(bool a_is_signed, A a, bool b_is_signed
 template <class A, class B, class C>
 C __builtin_amdgcn_wmma_f32_16x16x128_f8f6f4(int a_format, A a, int b_format, B b, int c_modifier, C c,
                                              call_site site = call_site::here()) {
-  MFMAFRAG_EMULATOR_INSTRUCTION(wmma_f32_16x16x128_f8f6f4, gfx1250, e4m3, e4m3, f32, f32, 16, 16, 128, 1,
-                                false, true);
+  MFMAFRAG_EMULATOR_INSTRUCTION(wmma_f32_16x16x128_f8f6f4, gfx1250, e4m3, e4m3, f32, f32, 16, 16, 128, 1, false, true);
   request.a.format = selected_format(a_format);
   request.b.format = selected_format(b_format);
   set_c_modifier(request, c_modifier);
@@ -125,8 +121,7 @@ MFMAFRAG_EMULATOR_SCALED(wmma_scale16_f32_16x16x128_f8f6f4, 16)
 
 template <class A, class B, class C>
 C __builtin_amdgcn_wmma_f32_32x16x128_f4(A a, B b, int c_modifier, C c, call_site site = call_site::here()) {
-  MFMAFRAG_EMULATOR_INSTRUCTION(wmma_f32_32x16x128_f4, gfx1250, e2m1, e2m1, f32, f32, 32, 16, 128, 1, false,
-                                true);
+  MFMAFRAG_EMULATOR_INSTRUCTION(wmma_f32_32x16x128_f4, gfx1250, e2m1, e2m1, f32, f32, 32, 16, 128, 1, false, true);
   set_c_modifier(request, c_modifier);
   return issue<instruction, C>(request, a, b, c, site);
 }
