@@ -67,16 +67,11 @@ struct gemm_output {
   template <class Fragment>
   MFMAFRAG_DEVICE void store(const Fragment& sums, int row, int col) const {
     using layout = typename D::layout_type;
-    using T = typename D::element_type;
-    T* const corner = d.from(row, col).data;
+    auto* const corner = d.from(row, col).data;
     const bounds part(m - row, n - col);
-    if constexpr (wide_needs_alignment) {  // NVIDIA stores whole sectors fastest, even after a shuffle.
+    if constexpr (wide_needs_alignment) {
       if (d.is_aligned_to(chunk_bytes) && part.rows >= int{Fragment::rows} && part.cols >= int{Fragment::cols}) {
-        using map = typename oriented<Fragment, layout>::map;
-        T elements[Fragment::num_elements];
-        detail::convert_elements(elements, sums.x);
-        return detail::store_planned<global_plan<map, sizeof(T), chunk_bytes>, map>(
-            strided_rows<T, chunk_bytes>{corner, d.ld}, 0, detail::to_words(elements));
+        return detail::store<layout>(detail::lines_at(aligned_to<chunk_bytes>(corner), d.ld), sums, unbounded());
       }
     }
     detail::store<layout>(detail::lines_at(corner, d.ld), sums, part);
@@ -127,8 +122,8 @@ bool is_valid(View matrix, int rows, int cols) {
 
 /// Launches D = epilogue(A B) on the current device, where A is m x k and B is k x n.
 ///
-/// Any sizes work; operands whose rows or columns start on multiples of 16 bytes are
-/// fastest. The sums have `workgroup_product::sum_type`, and are converted to D's as by `convert_value`.
+/// Any sizes work; operands whose rows or columns start on multiples of 16 bytes are fastest.
+/// The sums have `workgroup_product::sum_type`, and are converted to D's as by `convert_value`.
 /// A negative size, or a leading dimension that is too small or makes a tile's lines (256 at least) span more
 /// than 4 GiB, is an invalid value. An error that the runtime still holds from an earlier call is returned,
 /// with nothing launched. Errors of the kernel itself appear at the next synchronisation.

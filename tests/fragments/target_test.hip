@@ -68,6 +68,8 @@ TEST_CASE("the host and the kernel agree about the device") {
   CHECK(gpu.wave_size == wave_size);
   CHECK(out.to_host() ==
         std::vector<int>{static_cast<int>(gpu.isa), wave_size, is_native<double, double, double>(gpu) ? 1 : 0});
-  CHECK(device_target(1000).isa == instruction_set::unknown);
-  static_cast<void>(hipGetLastError());
 }
+
+#ifndef __CUDACC__  // compute-sanitizer reports the failed call.
+TEST_CASE("a device that does not exist is unknown") { CHECK(device_target(1000).isa == instruction_set::unknown); }
+#endif

@@ -111,18 +111,20 @@ struct async_copy {
   template <class Memory>
   MFMAFRAG_DEVICE void start(const Memory& source, coordinate limit) {
     if constexpr (async_copy_fills) {
-      for_each_chunk([&](char* destination, coordinate origin, coordinate offset) {
-        const coordinate at = origin + offset;
-        const int count = at.row < limit.row ? smaller(larger(limit.col - at.col, 0), Format::chunk) : 0;
-        const T* from = Memory::strided || count > 0 ? source(origin, offset) : nullptr;
-        copy_chunks_async(destination, from, count * static_cast<int>(sizeof(T)));
-      });
-    } else {
-      staged_copy<T, Format, Map> edge;
-      edge.data = data;
-      edge.start(source, limit);
-      edge.finish();
+      // cp.async could take part of a chunk too, but compute-sanitizer counts that as a read of all of it.
+      if (limit.col % Format::chunk == 0) {
+        return for_each_chunk([&](char* destination, coordinate origin, coordinate offset) {
+          const coordinate at = origin + offset;
+          const bool inside = at.row < limit.row && at.col < limit.col;
+          const T* from = Memory::strided || inside ? source(origin, offset) : nullptr;
+          copy_chunks_async(destination, from, inside ? chunk_bytes : 0);
+        });
+      }
     }
+    staged_copy<T, Format, Map> edge;
+    edge.data = data;
+    edge.start(source, limit);
+    edge.finish();
   }
   MFMAFRAG_DEVICE void finish() const {}
 

@@ -132,6 +132,10 @@ template <class Map, class Memory, int Words>
 MFMAFRAG_DEVICE void store_whole(const Memory& memory, unsigned wave, const words<Words>& held) {
   constexpr int bytes = sizeof(typename Memory::element);
   using plan = plain_plan<Map, bytes, widest_access<Memory>>;
+  if constexpr (wide_needs_alignment && Memory::strided && Memory::alignment >= 16) {
+    using by_sectors = global_plan<Map, bytes, widest_access<Memory>>;
+    if (!detail::is_shared(memory.data)) return detail::store_planned<by_sectors, Map>(memory, wave, held);
+  }
   if constexpr (prefers_buffer<Map, Memory>) {
     if (buffer_for<Memory>::reaches(memory.data)) {
       const buffer_for<Memory> buffer(memory.data, memory.pitch, bytes, detail::lane_origin<Map>(wave));
