@@ -45,9 +45,11 @@ function(_mfmafrag_precompile_for_hipcc header pass)
   endif()
   set(source ${PROJECT_SOURCE_DIR}/support/precompiled.hpp)
   set(catch2 $<TARGET_PROPERTY:Catch2::Catch2,INTERFACE_INCLUDE_DIRECTORIES>)
+  # The Catch2 that is linked must win over the system's, but /usr/include must keep its place in the order.
+  set(search $<IF:$<STREQUAL:${catch2},/usr/include>,-idirafter,-isystem>)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/precompiled)
   add_custom_command(OUTPUT ${header} DEPENDS ${source} ${CMAKE_CXX_COMPILER} VERBATIM
-    COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 ${options} -idirafter ${catch2} -w -S -Xclang -emit-pch
+    COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 ${options} ${search} ${catch2} -w -S -Xclang -emit-pch
       -fpch-instantiate-templates -xhip ${source} -o ${header})
   add_custom_target(precompiled.${pass} DEPENDS ${header})
 endfunction()
