@@ -140,9 +140,9 @@ inline std::vector<memory_operation> memory_operations(target gpu, const mapping
                                      padded ? wide : detail::shared_access(gpu, map, bytes)};
   if (!detail::is_nvidia(gpu.isa)) return {{"load or store", wide}, from_lds};
   return {{"load or store", detail::plain_access(map, bytes, bytes)},
-          {"load, aligned_to<16>", padded ? wide : detail::global_access(gpu, map, bytes, 16)},
+          {"global load or store, aligned_to<16>", padded ? wide : detail::global_access(gpu, map, bytes, 16)},
           from_lds,
-          {"store, aligned_to<16>", wide}};
+          {"store to LDS, aligned_to<16>", wide}};
 }
 
 /// The adjacent elements that the lanes of a wave touch between them in one access.
