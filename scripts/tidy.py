@@ -32,7 +32,7 @@ COMMON = [
 HEADER = ["-Wno-pragma-once-outside-header", "-Wno-unused-function", "-Wno-unused-const-variable"]
 CXX = ["-xc++", "-Wno-psabi"]
 EMULATOR = [*CXX, f"-I{ROOT}/include/mfmafrag/emulator", "-D__gfx942__"]
-HIP = ["-xhip", "--offload-device-only", "--offload-arch=gfx942"]
+HIP = ["-xhip", "--offload-device-only"]
 CUDA = [
     *("-xcuda", "--offload-device-only", "--offload-arch=sm_90a", "-nogpulib", f"-I{ROOT}/support/cuda"),
     # clang 22 does not know CUDA 13, and would assume a launch interface that is long gone.
@@ -56,7 +56,7 @@ class Planner:
         self.has_nvcc = shutil.which("nvcc") is not None
 
     def compilations(self, preset: str) -> Compilations:
-        """The macros and include paths of every compilation in a preset's build, by source."""
+        """The macros, include paths and first GPU of every compilation in a preset's build, by source."""
         if preset not in self.trees:
             with tempfile.TemporaryDirectory(dir="/tmp") as folder:
                 launcher = [WITH_ROCM] if preset == "hip" else []
@@ -66,7 +66,9 @@ class Planner:
                 entries = json.loads(Path(folder, "compile_commands.json").read_text())
             self.trees[preset] = defaultdict(list)
             for entry in entries:
-                words = [word for word in shlex.split(entry["command"]) if word.startswith(("-D", "-I"))]
+                command = shlex.split(entry["command"])
+                words = [word for word in command if word.startswith(("-D", "-I", "-mwavefront"))]
+                words += [word for word in command if word.startswith("--offload-arch=")][:1]
                 self.trees[preset][Path(entry["file"])].append(words)
         return self.trees[preset]
 
@@ -95,7 +97,7 @@ class Planner:
         if NEEDS_CUDA.search(text) or file.suffix == ".cu" or "nvidia" in file.relative_to(ROOT).parts:
             return [*tidy, *CUDA] if self.has_nvcc else None
         if NEEDS_ROCM.search(text):
-            return [WITH_ROCM, *tidy, *HIP]
+            return [WITH_ROCM, *tidy, *HIP, "--offload-arch=gfx942"]
         return [*tidy, *EMULATOR]
 
 

@@ -10,6 +10,7 @@
 namespace support {
 
 /// The device, for a test case that launches kernels. Skips the case if there is none.
+/// Call it first: Catch2 counts a skip inside an assertion as a failure.
 inline device_info device_or_skip() {
   const std::string reason = why_no_device();
   if (!reason.empty()) SKIP(reason);

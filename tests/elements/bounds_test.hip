@@ -50,7 +50,7 @@ __global__ void copy_gathered(const T* in, T* out, unsigned ld, layout_t layout,
 /// The input ends with its allocation, where the sanitizers see any read beyond it.
 template <class T>
 void check_copies(copier<T> copy, int rows, int cols, int alignment, int waves) {
-  const dim3 block(support::device_or_skip().wave_size, waves);
+  const dim3 block(support::current_device().wave_size, waves);
   support::random_numbers random(rows);
   for (int trial = 0; trial < 12; ++trial) {
     const int height = trial < 2 ? rows : random.integer(1, rows), width = trial < 4 ? cols : random.integer(1, cols);
@@ -100,17 +100,20 @@ __global__ void transpose_by_gathering(const float* in, float* out) {
 }  // namespace
 
 TEST_CASE("bounds limit strided loads and stores") {
+  support::device_or_skip();
   check_strided<cases::a<32, 64, float16_t>, float16_t, 16>();
   check_strided<cases::sum<21, 35, float>, std::int8_t>();
   check_strided<cases::b<32, 32, float16_t, cases::two_waves>, float16_t>(2);
 }
 
 TEST_CASE("bounds limit gathered loads and stores") {
+  support::device_or_skip();
   check_gathered<cases::b<32, 32, float16_t>, float16_t, 16>();
   check_gathered<cases::a<9, 40, std::int8_t, cases::two_waves>, std::int8_t>(2);
 }
 
 TEST_CASE("without bounds, the whole fragment is gathered") {
+  support::device_or_skip();
   const matrix values = cases::integers(16, 32, 1);
   const auto expected = [&](int i, int j) { return values(j * 7 % 16, i); };
   CHECK(cases::errors(transpose_by_gathering, values, 32, 16, expected) == "");

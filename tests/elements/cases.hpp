@@ -63,7 +63,7 @@ inline support::matrix integers(int rows, int cols, std::uint64_t seed, int most
 
 /// The input ends where its allocation does.
 inline support::matrix run(kernel function, const support::matrix& input, int rows, int cols, int waves = 1) {
-  const int lanes = support::device_or_skip().wave_size;
+  const int lanes = support::current_device().wave_size;
   const support::device_matrix<float> in(input), out(rows, cols, support::fenced(support::order::row_major));
   hipLaunchKernelGGL(function, dim3(1), dim3(lanes, waves), 0, nullptr, in.data(), out.data());
   return out.to_host();

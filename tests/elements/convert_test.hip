@@ -96,7 +96,7 @@ unsigned code_of(T value) {
 template <class T>
 void check_conversions(examples all) {
   CAPTURE(name_of(format_of<T>));
-  const int lanes = support::device_or_skip().wave_size;
+  const int lanes = support::current_device().wave_size;
   while (all.inputs.size() % chunk != 0) all.add(0, 0, 0);
   const support::device_buffer<float> in(all.inputs), out(in.size());
   const support::device_buffer<T> narrow(in.size());
@@ -126,11 +126,13 @@ __global__ void through_other_types(const float* in, float* out) {
 }  // namespace
 
 TEST_CASE("16-bit floats round to nearest even and overflow to infinity") {
+  support::device_or_skip();
   check_conversions<float16_t>(float_examples({10, 15, 0x7bff, 0x7c00, 0x8000}));
   check_conversions<bfloat16_t>(float_examples({7, 127, 0x7f7f, 0x7f80, 0x8000}));
 }
 
 TEST_CASE("8-bit floats round to nearest even and saturate") {
+  support::device_or_skip();
   check_conversions<float8_t>(float_examples({3, 7, 0x7e, 0x7e, 0x80}));
   check_conversions<bfloat8_t>(float_examples({2, 15, 0x7b, 0x7b, 0x80}));
   check_conversions<float8_fnuz_t>(float_examples({3, 8, 0x7f, 0x7f, 0x80, false}));
@@ -138,11 +140,13 @@ TEST_CASE("8-bit floats round to nearest even and saturate") {
 }
 
 TEST_CASE("bytes round to nearest even and saturate, and NaN becomes 0") {
+  support::device_or_skip();
   check_conversions<std::int8_t>(byte_examples(-128));
   check_conversions<std::uint8_t>(byte_examples(0));
 }
 
 TEST_CASE("apply_fragment converts between narrow types") {
+  support::device_or_skip();
   const support::matrix values = cases::integers(5, 7, 1, 500), bytes = support::rounded<float8_t>(values);
   const auto expected = [&](int i, int j) { return std::fmin(std::fmax(bytes(i, j), -128), 127); };
   CHECK(cases::errors(through_other_types, values, 5, 7, expected) == "");

@@ -109,11 +109,13 @@ __global__ void powers_of_two(const float* in, float* out) {
 }  // namespace
 
 TEST_CASE("each element has one owner, at its position, and vectors apply to their rows and columns") {
+  support::device_or_skip();
   cases::for_each_fragment([](auto* type) { check_elements<std::remove_pointer_t<decltype(type)>>(); });
   check_elements<cases::a<24, 32, float16_t, cases::two_waves>>(2);
 }
 
 TEST_CASE("operands may differ in use and type") {
+  support::device_or_skip();
   const matrix values = cases::integers(66, 16, 1);
   const auto expected = [&](int i, int j) {
     return values(64 + i / 16, i % 16) + (values(i, j) + 3) * values(32 + i, j) / 2 + 0.25;
@@ -122,6 +124,7 @@ TEST_CASE("operands may differ in use and type") {
 }
 
 TEST_CASE("32-bit integers wrap, bytes saturate, and padding is never divided by") {
+  support::device_or_skip();
   const matrix values = cases::integers(3, 5, 2);
   const auto expected = [&](int i, int j) {
     const double value = values(i % 3, j);
@@ -131,12 +134,14 @@ TEST_CASE("32-bit integers wrap, bytes saturate, and padding is never divided by
 }
 
 TEST_CASE("a 64-bit value wraps beside integers, and a user's number keeps its fraction") {
+  support::device_or_skip();
   const matrix values = cases::integers(3, 5, 4);
   const auto expected = [&](int i, int j) { return values(i % 3, j) * (i < 3 ? 3 : 0.5); };
   CHECK(cases::errors(other_numbers, values, 6, 5, expected) == "");
 }
 
 TEST_CASE("any_element tells every lane, and ignores padding") {
+  support::device_or_skip();
   matrix values(5, 7);
   double next = 2;
   for (double& value : values) value = next++;
@@ -144,6 +149,7 @@ TEST_CASE("any_element tells every lane, and ignores padding") {
 }
 
 TEST_CASE("fast_exp2 is within two units in the last place") {
+  support::device_or_skip();
   matrix values = support::random_matrix<float>(16, 16, 3, -120, 120), expected = values;
   for (double& value : expected) value = std::exp2(value);
   values(0, 0) = -HUGE_VAL;

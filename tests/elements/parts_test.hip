@@ -93,6 +93,7 @@ std::string printed_by(cases::kernel function, const matrix& input) {
 }  // namespace
 
 TEST_CASE("slices are the sub-tiles that their indices name") {
+  support::device_or_skip();
   CHECK(slice_errors<cases::derived<cases::sum<32, 48, float>>, 16, 16>() == "");
   CHECK(slice_errors<cases::sum<5, 64, float16_t, fragment_scheduler::chained_as_a>, 5, 32>() == "");
   CHECK(slice_errors<cases::a<32, 64, float16_t>, 32, 16>() == "");
@@ -100,6 +101,7 @@ TEST_CASE("slices are the sub-tiles that their indices name") {
 }
 
 TEST_CASE("chained schedulers multiply as the default one does") {
+  support::device_or_skip();
   using as_a = fragment_scheduler::chained_as_a;
   using as_b = fragment_scheduler::chained_as_b;
   CHECK(chain_errors(chain<32, float16_t, float16_t, float, as_a>, 32, true) == "");
@@ -108,6 +110,7 @@ TEST_CASE("chained schedulers multiply as the default one does") {
 }
 
 TEST_CASE("print_fragment shows the matrix") {
+  support::device_or_skip();
   matrix values(2, 3);
   double next = -1;
   for (double& value : values) value = next++;

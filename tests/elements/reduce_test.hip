@@ -84,6 +84,7 @@ __global__ void short_vector(const float* in, float* out) {
 }  // namespace
 
 TEST_CASE("rows and columns reduce as a loop does") {
+  support::device_or_skip();
   cases::for_each_fragment([](auto* type) {
     using F = std::remove_pointer_t<decltype(type)>;
     check_reductions(reduce_each_way<F>, F::rows, F::cols);
@@ -91,6 +92,7 @@ TEST_CASE("rows and columns reduce as a loop does") {
 }
 
 TEST_CASE("infinities and NaN reduce as fmax, fmin and + have them") {
+  support::device_or_skip();
   matrix values(6, 21, 1);
   for (int j = 0; j < 21; ++j) {
     values(0, j) = -HUGE_VAL;
@@ -106,10 +108,12 @@ TEST_CASE("infinities and NaN reduce as fmax, fmin and + have them") {
 }
 
 TEST_CASE("an integer identity does not make a sum of floats an integer") {
+  support::device_or_skip();
   CHECK(cases::errors(sum_quarters, matrix(6, 21, 0.25), 2, 6, [](int, int) { return 5.25; }) == "");
 }
 
 TEST_CASE("a vector's count limits what is read and written") {
+  support::device_or_skip();
   const matrix values = cases::integers(1, 4, 1);
   const auto expected = [&](int, int j) { return j < 4 ? values(0, j) : sentinel; };
   CHECK(cases::errors(short_vector<per_row<odd>>, values, 1, 5, expected) == "");
