@@ -97,6 +97,8 @@ __global__ void __launch_bounds__(threads, 2) forward(problem p) {
   // A key's weight is 2^(scale * score - shift). The matrix cores sum the weights too, as a product with
   // ones.
   const float scale = p.scale * 1.44269504F;
+  // gfx90a's MFMA flushes subnormals, so there the weights are lifted to the top of f16's range.
+  constexpr float lift = current_target().isa == instruction_set::cdna2 ? 7 : 0;
   const auto exponent = [=](float score, float by) { return fmaf(score, scale, -by); };
   const auto greater = [](float a, float b) { return fmaxf(a, b); };
   tile<accumulator, part, step, float> out[parts] = {};
@@ -132,8 +134,8 @@ __global__ void __launch_bounds__(threads, 2) forward(problem p) {
       // Any shift gives the same softmax. So it moves up to the rows' maxima only when a weight would pass
       // 2^8, and most steps neither exchange maxima between lanes nor rescale.
       const auto peaks = partial_reduce_rows(scores, -INFINITY, greater);
-      if (any_element([&](float peak, float by) { return exponent(peak, by) > 8; }, peaks, shift)) {
-        const auto raised = map_elements(greater, row_max(peaks) * scale, shift);
+      if (any_element([&](float peak, float by) { return exponent(peak, by) > 8 + lift; }, peaks, shift)) {
+        const auto raised = map_elements(greater, row_max(peaks) * scale - lift, shift);
         const auto decay = map_elements([](float x) { return fast_exp2(x); }, shift - raised);
         shift = raised;
         total *= decay;
