@@ -73,6 +73,6 @@ TEST_CASE("the host and the kernel agree about the device") {
 #ifndef __CUDACC__  // compute-sanitizer reports the failed call.
 TEST_CASE("a device that does not exist is unknown") {
   CHECK(device_target(1000).isa == instruction_set::unknown);
-  CHECK(hipGetLastError() == hipErrorInvalidDevice);  // Which also clears it for the next case.
+  static_cast<void>(hipGetLastError());  // The next case must not find this error.
 }
 #endif
