@@ -16,7 +16,7 @@ mfmafrag_add_test(target_test EMULATE gfx1201-wave64 EXTENDED_EMULATE gfx942 gfx
 mfmafrag_add_test(checks_test SANITIZE gfx942 EXTENDED_EMULATE gfx1100)
 
 all_but(gpus gfx90a gfx942 gfx1100 gfx1201)
-mfmafrag_add_test(gemm_test TIER smoke EMULATE ${gpus} HIP gfx90a gfx942 gfx1100 gfx1201
+mfmafrag_add_test(gemm_test TIER smoke EMULATE ${gpus} gfx1154 HIP gfx90a gfx942 gfx1100 gfx1201
   EXTENDED_HIP gfx908 gfx950 gfx1250 ${siblings} ${wave64} CUDA)
 mfmafrag_add_test(native_test EMULATE ${families} ${wave64} EXTENDED_EMULATE gfx9-4-generic EXTENDED_HIP ${families} CUDA)
 all_but(gpus ${portable} gfx1100)

@@ -30,6 +30,7 @@ TEST_CASE("names are understood with their feature suffixes") {
   STATIC_CHECK(find_target("gfx942:sramecc+:xnack-").wave_size == 64);
   STATIC_CHECK(find_target("gfx1201:xnack-").isa == instruction_set::rdna4);
   STATIC_CHECK(find_target("gfx1201:xnack-").wave_size == detail::rdna_wave_size);
+  STATIC_CHECK(find_target("gfx1154").isa == instruction_set::rdna3);
   STATIC_CHECK(find_target("gfx11-generic").isa == instruction_set::rdna3);
   STATIC_CHECK(find_target("sm_90a").isa == instruction_set::sm90);
   STATIC_CHECK(find_target("sm_120").isa == instruction_set::sm90);

@@ -19,7 +19,7 @@ enum class instruction_set {
   cdna_generic,  ///< gfx9-4-generic: what gfx942 and gfx950 share, which excludes fp8 and xf32.
   cdna3,         ///< gfx942.
   cdna4,         ///< gfx950.
-  rdna3,         ///< gfx1100 to gfx1103, gfx1150 to gfx1153, gfx11-generic.
+  rdna3,         ///< gfx1100 to gfx1103, gfx1150 to gfx1154, gfx11-generic.
   rdna4,         ///< gfx1200, gfx1201, gfx12-generic.
   gfx1250,       ///< Experimental.
   sm80,          ///< NVIDIA Ampere.
@@ -48,7 +48,7 @@ inline constexpr int rdna_wave_size = 64;
 inline constexpr int rdna_wave_size = 32;
 #endif
 
-inline constexpr int target_count = 43;
+inline constexpr int target_count = 44;
 
 MFMAFRAG_CONSTEXPR array<target, target_count> known_targets() {
   using isa = instruction_set;
@@ -67,7 +67,8 @@ MFMAFRAG_CONSTEXPR array<target, target_count> known_targets() {
       {"gfx10-3-generic", isa::portable, rdna},
       {"gfx1100", isa::rdna3, rdna}, {"gfx1101", isa::rdna3, rdna}, {"gfx1102", isa::rdna3, rdna},
       {"gfx1103", isa::rdna3, rdna}, {"gfx1150", isa::rdna3, rdna}, {"gfx1151", isa::rdna3, rdna},
-      {"gfx1152", isa::rdna3, rdna}, {"gfx1153", isa::rdna3, rdna}, {"gfx11-generic", isa::rdna3, rdna},
+      {"gfx1152", isa::rdna3, rdna}, {"gfx1153", isa::rdna3, rdna}, {"gfx1154", isa::rdna3, rdna},
+      {"gfx11-generic", isa::rdna3, rdna},
       {"gfx1200", isa::rdna4, rdna}, {"gfx1201", isa::rdna4, rdna}, {"gfx12-generic", isa::rdna4, rdna},
       {"gfx1250", isa::gfx1250, 32},
       {"sm_80", isa::sm80, 32}, {"sm_86", isa::sm80, 32}, {"sm_87", isa::sm80, 32},

@@ -7,8 +7,8 @@
         defined(__gfx1032__) + defined(__gfx1033__) + defined(__gfx1034__) + defined(__gfx1035__) +               \
         defined(__gfx1036__) + defined(__gfx1100__) + defined(__gfx1101__) + defined(__gfx1102__) +               \
         defined(__gfx1103__) + defined(__gfx1150__) + defined(__gfx1151__) + defined(__gfx1152__) +               \
-        defined(__gfx1153__) + defined(__gfx11_generic__) + defined(__gfx1200__) + defined(__gfx1201__) +         \
-        defined(__gfx12_generic__) + defined(__gfx1250__) !=                                                      \
+        defined(__gfx1153__) + defined(__gfx1154__) + defined(__gfx11_generic__) + defined(__gfx1200__) +         \
+        defined(__gfx1201__) + defined(__gfx12_generic__) + defined(__gfx1250__) !=                               \
     1
 #error "mfmafrag emulator: define exactly one known target, such as -D__gfx942__ (docs/emulator.md lists them)"
 #endif
@@ -65,6 +65,8 @@
 #define MFMAFRAG_EMULATOR_TARGET "gfx1152"
 #elif defined(__gfx1153__)
 #define MFMAFRAG_EMULATOR_TARGET "gfx1153"
+#elif defined(__gfx1154__)
+#define MFMAFRAG_EMULATOR_TARGET "gfx1154"
 #elif defined(__gfx11_generic__)
 #define MFMAFRAG_EMULATOR_TARGET "gfx11-generic"
 #elif defined(__gfx1200__)
@@ -140,7 +142,7 @@ using namespace mfmafrag_emulator::detail::global;
 #endif
 #elif defined(__gfx1100__) || defined(__gfx1101__) || defined(__gfx1102__) || defined(__gfx1103__) || \
     defined(__gfx1150__) || defined(__gfx1151__) || defined(__gfx1152__) || defined(__gfx1153__) ||   \
-    defined(__gfx11_generic__)
+    defined(__gfx1154__) || defined(__gfx11_generic__)
 #ifndef __GFX11__
 #define __GFX11__ 1
 #endif
