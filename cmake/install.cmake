@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/mfmafrag)
-write_basic_package_version_file(mfmafrag-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+write_basic_package_version_file(mfmafrag-config-version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/mfmafrag TYPE INCLUDE)
 install(TARGETS mfmafrag_mfmafrag mfmafrag_rocwmma mfmafrag_emulator EXPORT mfmafrag-targets)
