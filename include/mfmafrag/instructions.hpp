@@ -243,6 +243,7 @@ MFMAFRAG_DEVICE d_operand<Instruction> issue(const a_operand<Instruction>& a, co
                 "mfmafrag: the target lacks this instruction at its wave size. Test "
                 "Instruction::info.runs_on(current_target()) with `if constexpr` in a template");
   constexpr instruction_info info = Instruction::info;
+  const kept_apart<Instruction> from_others;
   if constexpr (negates_in_software(info)) {
     constexpr modifiers with = Modifiers::value;
     constexpr unsigned both = 0x8000'8000;

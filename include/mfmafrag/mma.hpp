@@ -89,15 +89,17 @@ MFMAFRAG_DEVICE void issue_product(D& d, const words<WordsA>& a, const words<Wor
   using T = typename D::element_type;
   using schedule = typename D::schedule_type;
 
-  // A 16-bit accumulator that no instruction takes is summed in f32 and rounded once.
-  constexpr number_format wide = wide_sum_format(A);
-  constexpr number_format own = format_of<T> == format_of<typename C::element_type> ? format_of<T> : wide;
+  // A 16-bit accumulator is summed in f32 and rounded once, unless it is f16 and an instruction takes that. The
+  // instructions that sum in bf16 truncate after every few products, and so lose much of a long sum.
+  constexpr number_format wide = wide_sum_format(A), half = number_format::f16;
+  constexpr number_format own = format_of<T> == half && format_of<typename C::element_type> == half ? half : wide;
   constexpr number_format summed = instruction_for<List, A, B, own, schedule, K> >= 0 ? own : wide;
   using instruction = typename list_item<instruction_for<List, A, B, summed, schedule, K>, List>::type;
   conditional<summed == wide, wide_sum<A>, T> sum[D::num_elements];
   detail::convert_sum(sum, c.x);
 
   constexpr bool unsigned_a = is_unsigned(A), unsigned_b = is_unsigned(B);
+  const kept_apart<instruction> from_others;
   if constexpr ((unsigned_a || unsigned_b) && !register_counts<instruction>::selects_sign) {
     detail::multiply_as_signed<instruction, unsigned_a, unsigned_b, MapSum>(sum, a, b, more...);
   } else {

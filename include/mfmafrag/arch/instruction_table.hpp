@@ -14,6 +14,7 @@
 // checks nothing. Its arguments are dependent, so a compiler that lacks the builtin can still read the table.
 #pragma once
 
+#include "amd/hazards.hpp"
 #include "instruction.hpp"
 
 namespace mfmafrag::detail {
@@ -129,7 +130,8 @@ MFMAFRAG_CONSTEXPR int f8f6f4_code() {
 
 /// The statement that calls an AMD builtin.
 #define MFMAFRAG_BUILTIN(builtin, ...)                                                                       \
-  return detail::bit_cast<detail::words<D>>(__builtin_amdgcn_##builtin(__VA_ARGS__))
+  return detail::bit_cast<detail::words<D>>(                                                                 \
+      detail::kept_in_place<detail::may_sink(info)>(__builtin_amdgcn_##builtin(__VA_ARGS__)))
 
 /// Rows for the four pairs of 8-bit floats, whose mnemonics end in the formats of A and B.
 #define MFMAFRAG_FP8_PAIRS(row, X, stem, ...)                                                                \

@@ -24,7 +24,7 @@ MFMAFRAG_CONSTEXPR bool takes(number_format listed, number_format given) {
 }
 
 /// The position of the instruction that covers `k` with least padding, and then in fewest steps; or -1.
-/// One opcode does a whole product: some LLVM versions omit the wait between different MFMAs on one sum.
+/// One opcode does a whole product, since different ones must keep their distance; see amd/hazards.hpp.
 template <class... Instructions>
 MFMAFRAG_CONSTEXPR int choose_instruction(type_list<Instructions...> /*list*/, target gpu, product_formats formats,
                                           int height, int k) {

@@ -34,8 +34,9 @@ MFMAFRAG_DEVICE void synchronize_wave() {
 }
 
 #if defined(__GFX12__) && defined(__AMDGCN__)
-/// It has no builtin, and inline assembly would stop the compiler from hoisting loads out of a loop.
+/// They have no builtins, and inline assembly would stop the compiler from hoisting loads out of a loop.
 __attribute__((device)) void s_wait_dscnt(short count) __asm("llvm.amdgcn.s.wait.dscnt");
+__attribute__((device)) void s_wait_storecnt(short count) __asm("llvm.amdgcn.s.wait.storecnt");
 #endif
 
 /// Waits for the wave's accesses to LDS. `__syncthreads` should, but at the head of a loop clang 22 drops its
@@ -47,6 +48,16 @@ MFMAFRAG_DEVICE void wait_for_lds() {
   __builtin_amdgcn_s_waitcnt(0xfc07);  // lgkmcnt is 0, and the other counters are at their maxima.
 #elif defined(__GFX9__) || defined(__GFX10__)
   __builtin_amdgcn_s_waitcnt(0xc07f);
+#endif
+}
+
+/// Waits for the wave's stores to global memory, which `__syncthreads` drops likewise (llvm-project#220356). Before
+/// gfx10 a workgroup's waves share one cache, which keeps their accesses in order.
+MFMAFRAG_DEVICE void wait_for_global_stores() {
+#if defined(__GFX12__) && defined(__AMDGCN__)
+  s_wait_storecnt(0);
+#elif (defined(__GFX10__) || defined(__GFX11__)) && defined(__AMDGCN__)
+  __asm__ volatile("s_waitcnt_vscnt null, 0x0");  // It has neither a builtin nor an intrinsic.
 #endif
 }
 
