@@ -1,0 +1,41 @@
+"""The rules, and running them on a function."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from .code import Finding, Function
+from .exec_mask import check_exec_mask
+from .in_flight import check_in_flight
+from .wait_states import check_wait_states
+
+
+def _check_kernel(function: Function) -> Iterator[Finding]:
+    if function.scratch:
+        yield Finding("scratch", -1, f"uses {function.scratch} bytes of scratch memory")
+    elif function.dynamic_stack:
+        yield Finding("scratch", -1, "uses scratch memory for a stack of unknown size")
+    if function.missing_on_host:
+        message = "the host pass has no such kernel. Do its template arguments depend on the target?"
+        yield Finding("host-name", -1, message)
+
+
+_CHECKS = {
+    check_exec_mask: ("narrow-exec",),
+    check_in_flight: ("load-in-flight", "barrier-lds-read", "barrier-lds-write", "barrier-store"),
+    check_wait_states: ("wait-states",),
+    _check_kernel: ("scratch", "host-name"),
+}
+RULES = tuple(rule for rules in _CHECKS.values() for rule in rules)
+
+
+def audit(function: Function, rules: Collection[str] = RULES) -> list[Finding]:
+    """What `function` breaks of `rules`: at most one finding for each rule and instruction."""
+    findings = {
+        (finding.position, finding.rule): finding
+        for check, checked in _CHECKS.items()
+        if any(rule in rules for rule in checked)
+        for finding in check(function)
+        if finding.rule in rules
+    }
+    return [findings[key] for key in sorted(findings)]

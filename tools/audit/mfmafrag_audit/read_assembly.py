@@ -1,0 +1,106 @@
+"""Reads what `hipcc -S` writes for a GPU."""
+
+from __future__ import annotations
+
+import re
+
+from .code import Family, Function, InputError, register_counts
+from .flow import JUMPS
+from .instruction import decode
+
+_TARGET = re.compile(r'\.amdgcn_target\s+"[^"]*?-(gfx[\w-]+)')
+_DESCRIPTOR = re.compile(r"\.amdhsa_kernel\s+(\S+)(.*?)\.end_amdhsa_kernel", re.S)
+_LABEL = re.compile(r"([\w.$]+):\s*(.*)")
+# A branch too far for s_branch adds `(.LBB0_7-.Lpost_getpc0)` to the program counter.
+_DISTANCE = re.compile(r"(\.L\w+)-\.Lpost_(get|add)pc")
+
+
+def read_assembly(text: str) -> list[Function]:
+    """The functions in the assembly of one or more GPUs."""
+    targets = list(_TARGET.finditer(text))
+    if not targets:
+        raise InputError("this is not the assembly of an AMD GPU; write that with hipcc -S --offload-device-only")
+    functions = []
+    for target, end in zip(targets, [*(target.start() for target in targets[1:]), len(text)]):
+        part = text[target.start() : end]
+        found = _read_functions(part, target[1], first_line=text.count("\n", 0, target.start()) + 1)
+        _describe(found, part)
+        functions += found
+    return functions
+
+
+def _read_functions(text: str, gpu: str, first_line: int) -> list[Function]:
+    names = set(re.findall(r"\.type\s+(\S+),\s*@function", text))
+    functions: list[tuple[Function, list[tuple[str, int]]]] = []
+    inside = False
+    for number, line in enumerate(text.split("\n"), first_line):
+        if line.startswith("; Occupancy: ") and functions and line.split()[2].isdigit():
+            functions[-1][0].occupancy = int(line.split()[2])
+        line = line.partition(";")[0].partition("//")[0].strip()
+        if label := _LABEL.match(line):
+            name, line = label.groups()
+            if name in names:
+                functions.append((Function(name, gpu), []))
+                inside = True
+            if inside:
+                functions[-1][1].append((name, len(functions[-1][0].instructions)))
+        if line.startswith((".size", ".amdgpu_metadata")):
+            inside = False
+        elif inside and line and line[0] != ".":
+            functions[-1][0].instructions.append(decode(" ".join(line.split())))
+            functions[-1][0].places.append(number)
+    for function, labels in functions:
+        _resolve_branches(function, labels)
+    return [function for function, _ in functions if function.instructions]
+
+
+def _resolve_branches(function: Function, labels: list[tuple[str, int]]) -> None:
+    positions = dict(labels)
+    far_label = None
+    for position, instruction in enumerate(function.instructions):
+        if ".Lpost_" in instruction.text and (distance := _DISTANCE.search(instruction.text)):
+            far_label = distance[1]
+        if instruction.opcode.startswith(("s_branch", "s_cbranch")):
+            label = instruction.operands[-1]
+        elif instruction.opcode in JUMPS and far_label:
+            label, far_label = far_label, None
+        else:
+            continue
+        if re.fullmatch(r"\d+[bf]", label):  # Inline assembly's `1b` is the nearest `1:` backwards.
+            same = [at for name, at in labels if name == label[:-1] and (at > position) == (label[-1] == "f")]
+            target = (min if label[-1] == "f" else max)(same, default=None)
+        else:
+            target = positions.get(label)
+        if target is None:
+            raise InputError(f"{function.name}: cannot follow {function.cite(position)}; audit the object instead")
+        function.targets[position] = target
+
+
+def _describe(functions: list[Function], text: str) -> None:
+    descriptors = {name: dict(re.findall(r"\.amdhsa_(\w+)\s+(.*\S)", body)) for name, body in _DESCRIPTOR.findall(text)}
+    symbols = dict(re.findall(r"\.set\s+(\S+),\s*(.*\S)", text))
+    registers = register_counts(text.partition(".amdgpu_metadata")[2])
+
+    def number(expression: str) -> int:
+        """LLVM leaves a stack's size as sums and maxima of symbols where a callee comes later in the file."""
+        expression = re.sub(
+            r"[A-Za-z_.][\w.$]*(?![\w.$(])", lambda name: str(number(symbols.get(name[0], "0"))), expression
+        )
+        while inner := re.search(r"\w*\(([^()]*)\)", expression):
+            expression = expression.replace(inner[0], str(max(map(number, inner[1].split(",")))))
+        return sum(int(term) for term in re.findall(r"\d+", expression))
+
+    for function in functions:
+        # A function that is no kernel is compiled with the same options as the kernels.
+        fields = descriptors.get(function.name) or next(iter(descriptors.values()), {})
+        is_rdna = function.family >= Family.GFX10
+        function.wave_size = 32 if is_rdna and fields.get("wavefront_size32", "1") == "1" else 64
+        function.spans_compute_units = (
+            fields.get("workgroup_processor_mode" if is_rdna else "tg_split", str(int(is_rdna))) == "1"
+        )
+        if function.name in descriptors:
+            function.is_kernel = True
+            function.scratch = number(fields.get("private_segment_fixed_size", "0"))
+            function.dynamic_stack = number(fields.get("uses_dynamic_stack", "0")) > 0
+            function.lds = number(fields.get("group_segment_fixed_size", "0"))
+            function.registers = registers.get(function.name, 0)
