@@ -8,6 +8,7 @@
 #include <mfmafrag/scaled.hpp>
 
 #include <support/device_matrix.hpp>
+#include <support/summing_error.hpp>
 
 using namespace mfmafrag;
 using fp4 = float4_e2m1_t;
@@ -58,6 +59,7 @@ int main() {
   hipLaunchKernelGGL(mxfp4_gemm, dim3(n / tile, m / tile), dim3(wave_size), 0, nullptr, n, k, device_a, device_b,
                      d.data());
 
-  return support::verify(d.to_host(),
-                         support::reference_gemm(a, support::transposed(b_columns), support::matrix(m, n)));
+  // A float holds every sum of these few bits. No value of A exceeds 1, and none of B exceeds 4.
+  return support::verify(d.to_host(), support::reference_gemm(a, support::transposed(b_columns), support::matrix(m, n)),
+                         support::exact_sum_tolerance(16, k, 4 * k));
 }

@@ -6,6 +6,7 @@
 #include <support/device.hpp>
 #include <support/device_matrix.hpp>
 #include <support/matrix.hpp>
+#include <support/summing_error.hpp>
 
 namespace support {
 

@@ -55,15 +55,18 @@ __global__ void chain(const float* in, float* out) {
   store_matrix_sync(out, second, Size);
 }
 
-std::string chain_errors(cases::kernel function, int size, bool as_a, int lowest_y = -2) {
+std::string chain_errors(cases::kernel function, int input_bits, int size, bool as_a, int lowest_y = -2) {
   const matrix x = cases::integers(size, size, 1, 1), y = support::random_matrix<int>(size, size, 2, lowest_y, 2);
   matrix both(2 * size, size);
   for (int i = 0; i < 2 * size; ++i) {
     for (int j = 0; j < size; ++j) both(i, j) = i < size ? x(i, j) : y(i - size, j);
   }
   const matrix zero(size, size), first = support::reference_gemm(x, y, zero);
+  // The second product's own loss, and twice as much again for what it makes of the first's, narrowed.
+  const support::tolerance allowed = support::exact_sum_tolerance(input_bits, 3 * size, 4.0 * size * size);
   return support::mismatches(cases::run(function, both, size, size),
-                             as_a ? support::reference_gemm(first, y, zero) : support::reference_gemm(y, first, zero));
+                             as_a ? support::reference_gemm(first, y, zero) : support::reference_gemm(y, first, zero),
+                             allowed);
 }
 
 __global__ void print_matrices(const float* in, float* out) {
@@ -104,9 +107,9 @@ TEST_CASE("chained schedulers multiply as the default one does") {
   support::device_or_skip();
   using as_a = fragment_scheduler::chained_as_a;
   using as_b = fragment_scheduler::chained_as_b;
-  CHECK(chain_errors(chain<32, float16_t, float16_t, float, as_a>, 32, true) == "");
-  CHECK(chain_errors(chain<19, bfloat16_t, bfloat16_t, float, as_b>, 19, false) == "");
-  CHECK(chain_errors(chain<24, std::int8_t, std::uint8_t, int, as_a>, 24, true, 0) == "");
+  CHECK(chain_errors(chain<32, float16_t, float16_t, float, as_a>, 16, 32, true) == "");
+  CHECK(chain_errors(chain<19, bfloat16_t, bfloat16_t, float, as_b>, 16, 19, false) == "");
+  CHECK(chain_errors(chain<24, std::int8_t, std::uint8_t, int, as_a>, 8, 24, true, 0) == "");
 }
 
 TEST_CASE("print_fragment shows the matrix") {

@@ -58,8 +58,15 @@ void write_program(std::ostream& out, target gpu, bool all) {
       write(entry, draw_modifiers(entry, all ? 0 : 1, random));
     }
   }
-  write_case(out, count, "the host's check notices a wrong stride",
-             replaced(first, "c_values, {n, 1, m * n}", "c_values, {1, m, m * n}"), "EXIT_FAILURE");
+  const auto write_faulty = [&](const catalogue_entry& entry) {
+    write_case(out, count++, "the host's check notices a wrong stride in " + entry.type,
+               replaced(kernel_source(entry, {}), "c_values, {n, 1, m * n}", "c_values, {1, m, m * n}"),
+               "EXIT_FAILURE");
+  };
+  write_faulty(entries.front());
+  for (const catalogue_entry& entry : entries) {  // A bf16 result has the widest tolerance.
+    if (entry.info.d == mfmafrag::number_format::bf16) write_faulty(entry);
+  }
 }
 
 }  // namespace

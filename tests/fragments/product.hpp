@@ -92,7 +92,8 @@ struct setup {
 /// an fp8 sum. A wrong layout errs by about 1.
 inline support::tolerance tolerance_for(mfmafrag::number_format input, mfmafrag::number_format sum, int depth) {
   using format = mfmafrag::number_format;
-  const double rounded_often = (depth / 16.0 + 2) * __builtin_sqrt(depth);
+  const double between_roundings = sum == format::f16 ? support::products_per_f16_rounding() : 16;
+  const double rounded_often = (depth / between_roundings + 2) * __builtin_sqrt(depth);
   if (sum == format::f64) return {depth * 0x1p-48};
   if (sum == format::f16) return {rounded_often * 0x1p-11};
   if (sum == format::bf16) return {rounded_often * 0x1p-8};

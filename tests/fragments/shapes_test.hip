@@ -72,9 +72,9 @@ TEST_CASE("padding never reaches a sum") {
   const dim3 wave(support::device_or_skip().wave_size);
   const support::device_matrix<float> d(5, 7, support::fenced(support::order::row_major));
   hipLaunchKernelGGL(multiply_filled<float16_t>, dim3(1), wave, 0, nullptr, d.data(), 2.0F, 3.0F);
-  CHECK(support::mismatches(d.to_host(), support::matrix(5, 7, 54)) == "");
+  CHECK(support::mismatches(d.to_host(), support::matrix(5, 7, 54), support::exact_sum_tolerance(16, 9, 54)) == "");
 
   const support::device_matrix<float16_t> ones(support::matrix(7, 9, 1));
   hipLaunchKernelGGL(multiply_beside_infinity, dim3(1), wave, 0, nullptr, d.data(), ones.data());
-  CHECK(support::mismatches(d.to_host(), support::matrix(5, 7, 9)) == "");
+  CHECK(support::mismatches(d.to_host(), support::matrix(5, 7, 9), support::exact_sum_tolerance(16, 9, 9)) == "");
 }

@@ -81,7 +81,7 @@ double value_of(uint64_t code, const operand_shape& shape, bool is_unsigned) {
   return (code & sign) != 0 ? -value : value;
 }
 
-/// Floats are 1 or 2 of either sign, so that every sum is exact, even in bf16.
+/// Floats are 1 or 2 of either sign, so that even bf16 holds every sum.
 uint64_t random_code(const operand_shape& shape, const modifiers& with, support::random_numbers& random) {
   const uint64_t sign = uint64_t{1} << (shape.bits - 1);
   if (shape.format == number_format::none) return random.integer(125, 129);
@@ -129,12 +129,18 @@ double to_int32(double sum, bool clamp) {
   return static_cast<std::int32_t>(static_cast<std::int64_t>(sum));
 }
 
-support::matrix scalar_product(const wave& registers, const catalogue_entry& entry, const modifiers& with) {
+struct product {
+  support::matrix d;
+  double largest_sum;  // Of all partial sums.
+};
+
+product scalar_product(const wave& registers, const catalogue_entry& entry, const modifiers& with) {
   const instruction_info& info = entry.info;
   const auto matrix_of = [&](operand which) { return read(registers, entry, which, with); };
   const support::matrix a = matrix_of(operand::a), b = matrix_of(operand::b), index = matrix_of(operand::index);
   const support::matrix a_scale = matrix_of(operand::a_scale), b_scale = matrix_of(operand::b_scale);
   support::matrix d = matrix_of(operand::c);
+  double largest_sum = 0;
   for (int row = 0; row < d.rows(); ++row) {
     for (int col = 0; col < d.columns(); ++col) {
       double sum = with.absolute_c ? std::abs(d(row, col)) : d(row, col);
@@ -147,11 +153,12 @@ support::matrix scalar_product(const wave& registers, const catalogue_entry& ent
           term = std::ldexp(term, static_cast<int>(a_scale(row, run) + b_scale(run, col)) - 2 * 127);
         }
         sum += with.negate_a != with.negate_b ? -term : term;
+        largest_sum = std::max(largest_sum, std::abs(sum));
       }
       d(row, col) = info.d == number_format::i32 ? to_int32(sum, with.clamp) : sum;
     }
   }
-  return d;
+  return {d, largest_sum};
 }
 
 void check_instruction(const catalogue_entry& entry, int position, int draw) {
@@ -170,7 +177,12 @@ void check_instruction(const catalogue_entry& entry, int position, int draw) {
   const support::device_buffer<lane_registers> lanes(registers.lanes);
   hipLaunchKernelGGL(execute_any, dim3(1), dim3(entry.info.wave_size), 0, nullptr, position, draw, lanes.data());
   registers.lanes = lanes.to_host();
-  CHECK(support::mismatches(read(registers, entry, operand::d, with), scalar_product(registers, entry, with)) == "");
+  const product expected = scalar_product(registers, entry, with);
+  const auto kept =
+      entry.info.d == number_format::bf16 ? support::running_sum::truncated_to_bf16 : support::running_sum::rounded;
+  const support::tolerance allowed =
+      support::exact_sum_tolerance(bits_of(entry.info.a), entry.info.k, expected.largest_sum, kept);
+  CHECK(support::mismatches(read(registers, entry, operand::d, with), expected.d, allowed) == "");
 
   if (with.tied) {
     with.opsel = !with.opsel;

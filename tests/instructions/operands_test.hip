@@ -118,7 +118,8 @@ int check_product(target gpu, double sign, int a_block) {
   const auto kernel = multiply<Instruction, float16_t, Options...>;
   hipLaunchKernelGGL(kernel, dim3(1), dim3(gpu.wave_size), 0, nullptr, a_values.data(), b_values.data(),
                      d_values.data());
-  CHECK(support::mismatches(d_values.to_host(), expected) == "");
+  CHECK(support::mismatches(d_values.to_host(), expected, support::exact_sum_tolerance(16, info.k, 64.0 * info.k)) ==
+        "");
   return 1;
 }
 

@@ -69,7 +69,9 @@ void check_pair(const reference::format& format) {
   for (int code = 0; code < format.codes(); ++code) codes[code] = code;
   const matrix sums = single_codes<A, B>(codes, std::vector<unsigned char>(codes.size(), 130), 126);
   for (const int code : codes) {
-    if (!reference::identical(sums(code, 0), 4 * format.decode(code) + 0))
+    const double wanted = 4 * format.decode(code) + 0;
+    const double allowed = support::exact_sum_tolerance(16, 128, std::fabs(wanted)).absolute;  // The fallback is bf16.
+    if (!reference::identical(sums(code, 0), wanted) && !(std::fabs(sums(code, 0) - wanted) < allowed))
       FAIL(name_of(format_of<A>) << " code " << code << " gives " << sums(code, 0));
   }
 }

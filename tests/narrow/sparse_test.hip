@@ -28,7 +28,7 @@ matrix random_sparse(int rows, int columns, int low, int high) {
   return result;
 }
 
-// Floats are small integers, so that every sum is exact.
+// Floats are small integers, so that the accumulator holds every sum.
 template <class T>
 constexpr int lowest = std::is_integral_v<T> ? (std::is_signed_v<T> ? -128 : 0) : -4;
 template <class T>
@@ -50,7 +50,8 @@ void check_random() {
   const support::device_buffer<B> dense(elements<B>(b));
   const matrix actual = multiply<tiles<sparse<A>, B, Sum, M, N, K, Schedule>, Alignment>(
       sparse_pointer<A>{values.data(), indices.data()}, dense.data(), c, k, ld);
-  CHECK(support::mismatches(actual, expected(a, b, c, k)) == "");
+  CHECK(support::mismatches(actual, expected(a, b, c, k), support::exact_sum_tolerance(8 * sizeof(A), k, 8 * k + 9)) ==
+        "");
 }
 
 }  // namespace

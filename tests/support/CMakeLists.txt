@@ -1,4 +1,4 @@
-mfmafrag_add_test(support_test TIER smoke EMULATE gfx942 HIP gfx942 CUDA)
+mfmafrag_add_test(support_test TIER smoke EMULATE gfx942 gfx1100 HIP gfx942 CUDA)
 
 # The assembly check must be able to fail, for each of its reasons.
 mfmafrag_add_assembly_test(support_test HIP gfx942 KERNEL store_at EXPECT global_store_dword)

@@ -33,6 +33,14 @@ TEST_CASE("a comparison finds errors beyond its tolerance, NaN and infinity") {
   CHECK_FALSE(support::mismatches(expected, support::matrix(2, 3, __builtin_inf()), {0, 1}).empty());
 }
 
+TEST_CASE("exact sums have a tolerance only for gfx11's floats, where it is far below a wrong term") {
+  const bool gfx11 = support::device_or_skip().architecture.substr(0, 5) == "gfx11";
+  const support::matrix exact(1, 1, 55), measured(1, 1, 55 + 0x1p-18);
+  CHECK(support::mismatches(measured, exact, support::exact_sum_tolerance(16, 2, 55)).empty() == gfx11);
+  CHECK_FALSE(support::mismatches(measured, exact, support::exact_sum_tolerance(8, 2, 55)).empty());
+  CHECK(support::exact_sum_tolerance(16, 512, 4 * 512).absolute < 0.5);
+}
+
 TEST_CASE("a device matrix notices writes beside it, and elements never written") {
   support::device_or_skip();
   const support::placement where = support::fenced(support::order::col_major, 1, 3);

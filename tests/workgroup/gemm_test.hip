@@ -1,4 +1,4 @@
-// gemm and workgroup_product against a reference. The inputs are small integers, so every sum is exact.
+// gemm and workgroup_product against a reference. The inputs are small integers, so a float holds every sum.
 #include <mfmafrag/gemm.hpp>
 #include <mfmafrag/mfmafrag.hpp>
 
@@ -72,8 +72,10 @@ gemm_path check_gemm(problem size) {
     for (int j = 0; j < n; ++j) positions(i, j) = i % 13 + 3 * (j % 11);
   }
   CAPTURE(size.m, size.n, size.k, size.aligned);
-  CHECK(support::mismatches(device_d.to_host(),
-                            support::rounded<Output>(support::reference_gemm(a, b, positions, k == 0 ? 0 : 1))) == "");
+  const support::matrix expected = support::rounded<Output>(support::reference_gemm(a, b, positions, k == 0 ? 0 : 1));
+  const double largest = 4.0 * k + 42;  // The epilogue adds up to 42, and rounds too.
+  CHECK(support::mismatches(device_d.to_host(), expected,
+                            support::exact_sum_tolerance(8 * sizeof(Input), k, largest)) == "");
   return status.path;
 }
 

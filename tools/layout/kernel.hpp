@@ -43,6 +43,8 @@ inline template_values instruction_values(const catalogue_entry& entry) {
                             {"n", to_string(info.n)},
                             {"k", to_string(info.k)},
                             {"blocks", to_string(info.blocks)},
+                            {"inexact", entry.gpu.isa == mfmafrag::instruction_set::rdna3 && !integer ? "1" : ""},
+                            {"truncates", info.d == mfmafrag::number_format::bf16 ? "1" : ""},
                             {"sparse", info.sparse ? "1" : ""},
                             {"scale_block", to_string(info.scale_block)},
                             {"signed_range", to_string(integer ? -(1 << (input_bits - 1)) : -3) + ", " +
