@@ -87,6 +87,10 @@ class Browser:
             mobile=False,
         )
 
+    def prefer(self, scheme: str) -> None:
+        """Sets the system's colours to light or dark."""
+        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+
     def open(self, url: str) -> None:
         """Loads the page afresh, even if only the URL's fragment differs."""
         for address in ["about:blank", url]:
@@ -100,6 +104,9 @@ class Browser:
         if "exceptionDetails" in reply:
             raise RuntimeError(reply["result"].get("description"))
         return reply["result"].get("value")
+
+    def wait_until(self, condition: str) -> None:
+        self.evaluate(f"(async () => {{ while (!({condition})) await new Promise((go) => setTimeout(go, 20)); }})()")
 
     def point_at(self, selector: str, click: bool = False) -> None:
         box = self.evaluate(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()")

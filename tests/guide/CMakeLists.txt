@@ -1,7 +1,7 @@
-# The C++ blocks of a page, one after another, make a source file.
+# The C++ blocks of a page or a list of pages, one after another, make a source file.
 function(compile_page name page)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
-  file(READ ${page} rest)
+  execute_process(COMMAND ${CMAKE_COMMAND} -E cat ${page} OUTPUT_VARIABLE rest COMMAND_ERROR_IS_FATAL ANY)
   set(source "")
   while(rest MATCHES "```cpp\n([^`]*)```(.*)")
     string(APPEND source "${CMAKE_MATCH_1}\n")
@@ -16,3 +16,6 @@ endfunction()
 
 compile_page(guide ${PROJECT_SOURCE_DIR}/docs/guide.md EMULATE gfx1100 HIP gfx942 CUDA)
 compile_page(readme ${PROJECT_SOURCE_DIR}/README.md EMULATE gfx942)
+
+file(GLOB topics CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/reference/*.md)
+compile_page(reference "${PROJECT_SOURCE_DIR}/docs/reference.md;${topics}" EMULATE gfx942)

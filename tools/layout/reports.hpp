@@ -95,7 +95,7 @@ inline bool takes_input(const mfmafrag::instruction_info& info, number_format wa
 
 inline report list_instructions(const std::vector<target>& targets, const std::string& input_type,
                                 const std::string& result_type, const std::string& search) {
-  json records;
+  json records, further;
   strings names;
   for (const target& gpu : targets) {
     for (const catalogue_entry& entry : instructions_of(gpu)) {
@@ -115,13 +115,16 @@ inline report list_instructions(const std::vector<target>& targets, const std::s
                          {"sparse", info.sparse},
                          {"cycles", known_or_null(entry.cycles)},
                          {"operations_per_cycle", operations_per_cycle(entry)}});
+      further.push_back({{"wave_size", info.wave_size}, {"type", "mfmafrag::" + entry.type}});
     }
   }
   if (records.empty()) {
     throw std::invalid_argument("no instruction matches" +
                                 (names.empty() ? "" : "; nearest: " + nearest(search, names)));
   }
-  return report_of("Instructions", records);
+  report result = report_of("Instructions", records);
+  for (std::size_t i = 0; i < further.size(); ++i) result.data[i].update(further[i]);  // Too wide for a table.
+  return result;
 }
 
 inline json facts_of(const catalogue_entry& entry) {

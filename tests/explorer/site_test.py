@@ -1,0 +1,153 @@
+"""The site that scripts/docs has built: its files, and if Chromium is installed, its looks and its search."""
+
+import re
+import tempfile
+import unittest
+from html.parser import HTMLParser
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from browser import CHROMIUM, Browser
+
+ROOT = Path(__file__).resolve().parents[2]
+SITE = ROOT / "build/docs"
+EXPLORER = SITE / "explorer.html"
+
+# Markdown, HTML, MyST, reStructuredText or Doxygen that a reader would see as it was typed.
+MARKUP = re.compile(
+    r"`|\]\(|\*\*|\|\s*-{3}|^#+ |</\w+>|<(a|br|tt|img|code)\b|<!--|&(lt|gt|amp);|\{\.?[a-z-]+\}|\)=|^\.\. |"
+    r"[@\\](t?param|file|throws|returns?|cond)\b",
+    re.M,
+)
+
+
+class Page(HTMLParser):
+    """`prose` is the text outside code."""
+
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self.prose = ""
+        self.ids: set[str] = set()
+        self.links: list[str] = []
+        self.resources: list[str] = []
+        self.next: str | None = None
+        self.code: list[str] = []
+        self.feed(html)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        given = {name: value or "" for name, value in attrs}
+        if tag in ("pre", "code", "script", "style", "dt", "title"):
+            self.code.append(tag)
+        if "id" in given:
+            self.ids.add(given["id"])
+        if address := given.get("href", given.get("src")):
+            (self.links if tag == "a" else self.resources).append(address)
+        if given.get("class") == "next-page":
+            self.next = given["href"]
+
+    def handle_endtag(self, tag: str) -> None:
+        if self.code[-1:] == [tag]:
+            self.code.pop()
+
+    def handle_data(self, data: str) -> None:
+        self.prose += " " if self.code else data
+
+
+def broken_links(path: Path, pages: dict[Path, Page]) -> list[str]:
+    """The explorer's fragments are its state, not anchors. What a page loads must be in the site, to work offline."""
+
+    def leads_somewhere(address: str) -> bool:
+        parts = urlsplit(address)
+        file = (path.parent / unquote(parts.path)).resolve() if parts.path else path
+        if parts.netloc or not file.is_relative_to(SITE) or not file.is_file():
+            return False
+        return not parts.fragment or file == EXPLORER or unquote(parts.fragment) in pages[file].ids
+
+    addresses = [link for link in pages[path].links if not link.startswith("https://")]
+    addresses += [resource for resource in pages[path].resources if not resource.startswith("data:")]
+    return [address for address in addresses if not leads_somewhere(address)]
+
+
+class Files(unittest.TestCase):
+    pages: dict[Path, Page]
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.pages = {path: Page(path.read_text()) for path in SITE.rglob("*.html")}
+
+    def test_no_markup_leaks(self) -> None:
+        for path, page in self.pages.items():
+            leaks = [page.prose[max(0, leak.start() - 30) : leak.end() + 30] for leak in MARKUP.finditer(page.prose)]
+            self.assertEqual(leaks, [], path)
+
+    def test_no_link_is_broken(self) -> None:
+        for path in self.pages:
+            self.assertEqual(broken_links(path, self.pages), [], path)
+
+    def test_those_checks_can_fail(self) -> None:
+        for leak in ["[MIT licence](LICENSE)", "&lt;tt&gt;gemm&lt;/tt&gt;", "`ld`", "| a |\n|---|", "@param ld"]:
+            self.assertRegex(Page(f"<p>{leak}</p>").prose, MARKUP)
+        links = ["nowhere.html", "index.html#nowhere", "../../README.md"]
+        page = Page("".join(f'<a href="{link}">' for link in links) + '<script src="https://example.com/a.js">')
+        self.assertEqual(len(broken_links(SITE / "new.html", {**self.pages, SITE / "new.html": page})), 4)
+
+    def test_next_leads_through_every_page(self) -> None:
+        path, seen = SITE / "index.html", []
+        while following := self.pages[path].next:
+            path = (path.parent / following).resolve()
+            seen.append(path.relative_to(SITE).with_suffix(".md"))
+        self.assertEqual(seen[0], Path("docs/install.md"))
+        self.assertLessEqual({page.relative_to(ROOT) for page in ROOT.glob("docs/**/*.md")}, set(seen))
+
+    def test_each_chapter_links_its_program(self) -> None:
+        programs = list(ROOT.glob("docs/course/*.hip"))
+        self.assertTrue(programs)
+        for program in programs:
+            self.assertIn(f"{program.name}.html", self.pages[SITE / f"docs/course/{program.stem}.html"].links)
+
+    def test_the_reference_lists_instructions(self) -> None:
+        links = self.pages[SITE / "docs/reference/instruction-list.html"].links
+        for name in ["v_mfma_f32_16x16x16_f16", "v_swmmac_f32_16x16x32_f16", "mma_f32_16x8x16_bf16"]:
+            self.assertTrue(any(link.endswith(f"instruction={name}") for link in links), name)
+
+
+@unittest.skipUnless(CHROMIUM, "Chromium is not installed")
+class InChromium(unittest.TestCase):
+    browser: Browser
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.browser = Browser(Path(cls.enterClassContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))))
+        cls.addClassCleanup(cls.browser.close)
+
+    def tearDown(self) -> None:
+        self.assertEqual(self.browser.reported("Runtime.exceptionThrown"), [])
+        self.assertEqual(self.browser.reported("Network.loadingFailed"), [])
+
+    def test_search_works_from_files(self) -> None:
+        for word, page in [
+            ("swizzle", "docs/course/3-lds.html"),
+            ("matrix_sync", "docs/reference/memory.html"),
+            ("explorer", "docs/explorer.html"),
+        ]:
+            self.browser.open(f"{SITE.as_uri()}/search.html?q={word}")
+            self.browser.wait_until("document.querySelector('.search-summary')?.innerText")
+            found = self.browser.evaluate("[...document.querySelectorAll('ul.search a')].map((a) => a.pathname)")
+            self.assertIn(str(SITE / page), found[:5], word)
+
+    def test_pages_fit_a_phone(self) -> None:
+        self.browser.resize(390, 800)
+        for page in ["index", "docs/support", "docs/course/3-lds", "docs/reference/memory"]:
+            self.browser.open(f"{SITE.as_uri()}/{page}.html")
+            self.assertGreater(self.browser.evaluate("document.querySelector('article').clientWidth"), 330, page)
+            self.assertLessEqual(self.browser.evaluate("document.documentElement.scrollWidth"), 390, page)
+
+    def test_light_and_dark(self) -> None:
+        for scheme, background in [("dark", "rgb(16, 19, 23)"), ("light", "rgb(255, 255, 255)")]:
+            self.browser.prefer(scheme)
+            self.browser.open(f"{SITE.as_uri()}/index.html")
+            self.assertEqual(self.browser.evaluate("getComputedStyle(document.body).backgroundColor"), background)
+
+
+if __name__ == "__main__":
+    unittest.main()
