@@ -1,12 +1,4 @@
-# AMD's tables of matrix layouts are not part of the project. The tests that read them skip where they are absent.
-cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH parent)
-set(MFMAFRAG_AMD_LAYOUTS ${parent}/shared/amd-layouts CACHE PATH "The folder of AMD's layout tables")
-add_library(mfmafrag_amd_layouts INTERFACE)
-target_compile_definitions(mfmafrag_amd_layouts INTERFACE "MFMAFRAG_AMD_LAYOUTS=\"${MFMAFRAG_AMD_LAYOUTS}\"")
-if(MFMAFRAG_RUNNER STREQUAL "emulator")
-  find_package(nlohmann_json 3 REQUIRED)
-  target_link_libraries(mfmafrag_amd_layouts INTERFACE nlohmann_json::nlohmann_json)
-endif()
+include(amd_tables/tables.cmake)
 
 file(GLOB topics CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(TRANSFORM topics REPLACE "/CMakeLists.txt$" "")

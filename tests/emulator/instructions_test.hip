@@ -35,7 +35,7 @@ TEST_CASE("the builtins agree with the manual") {
 
 namespace {
 
-std::vector<description> tables_or_skip() {
+std::vector<description> tables_of_target() {
   const std::string target = __amdgcn_processor__;
   const char* family = target == "gfx908"    ? "cdna1"
                        : target == "gfx90a"  ? "cdna2"
@@ -44,7 +44,7 @@ std::vector<description> tables_or_skip() {
                                              : "rdna4";
   std::vector<description> tables =
       read_amd_tables(family + ("-wave" + std::to_string(__builtin_amdgcn_wavefrontsize())));
-  if (tables.empty()) SKIP("AMD's layout tables are absent");
+  REQUIRE(!tables.empty());
   return tables;
 }
 
@@ -69,7 +69,7 @@ std::vector<wave_call> calls_of(const description& instruction) {
 }  // namespace
 
 TEST_CASE("the builtins agree with every line of AMD's tables") {
-  for (const description& instruction : tables_or_skip()) {
+  for (const description& instruction : tables_of_target()) {
     CAPTURE(instruction.name);
     const std::vector<wave_call> calls = calls_of(instruction);
     CHECK(!calls.empty());
@@ -78,7 +78,7 @@ TEST_CASE("the builtins agree with every line of AMD's tables") {
 }
 
 TEST_CASE("two exchanged slots fail the check") {
-  description instruction = tables_or_skip().front();
+  description instruction = tables_of_target().front();
   const wave_call call = calls_of(instruction).at(0);
   for (field& at : instruction.d) at.first_bit ^= 32;
   CHECK(check_product(instruction, call, /*seed=*/1) != "");

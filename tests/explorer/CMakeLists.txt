@@ -45,5 +45,5 @@ target_compile_options(print_fragments PRIVATE -O0)
 
 add_python_test(commands_test smoke)
 add_python_test(layouts_test regression PRINT_FRAGMENTS=$<TARGET_FILE:print_fragments>)
-add_python_test(amd_tables_test regression MFMAFRAG_AMD_LAYOUTS=${MFMAFRAG_AMD_LAYOUTS})
+add_python_test(amd_tables_test regression MFMAFRAG_AMD_LAYOUTS=${amd_tables})
 add_python_test(page_test regression)

@@ -1,6 +1,6 @@
-"""The program's answers against the tables of AMD's Matrix Instruction Calculator, where those are present.
+"""The program's answers against the tables of AMD's Matrix Instruction Calculator.
 
-tests/instructions holds the library to every line of them, so short of the extended tier this takes a sample.
+tests/amd_tables holds the library to every line of them, so short of the extended tier this takes a sample.
 """
 
 import json
@@ -59,7 +59,6 @@ def flags_for(line: Json) -> list[str]:
     return ["--opsel" if name == "opsel" else f"--{name}={value}" for name, value in modifiers.items()]
 
 
-@unittest.skipUnless(FOLDER.is_dir(), f"{FOLDER} is absent")
 class AmdTables(unittest.TestCase):
     def check(self, target: str, line: Json) -> None:
         chosen = [target, line["instruction"], *flags_for(line)]

@@ -59,7 +59,7 @@ TEST_CASE("a fragment of an instruction's shape holds what that instruction read
                                                   {"rdna4-wave64", {"gfx1201", instruction_set::rdna4, 64}}};
   for (const auto& [name, gpu] : files) {
     std::ifstream file(std::string(MFMAFRAG_AMD_LAYOUTS "/") + name + ".jsonl");
-    if (!file) SKIP("AMD's tables are not in " MFMAFRAG_AMD_LAYOUTS);
+    REQUIRE(file.is_open());
     int compared = 0;
     for (std::string text; std::getline(file, text);) {
       const nlohmann::json line = nlohmann::json::parse(text);

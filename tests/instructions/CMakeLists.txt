@@ -1,5 +1,4 @@
 mfmafrag_add_test(catalogue_test HOST SOURCES catalogue_test.cpp TIER smoke)
-mfmafrag_add_test(calculator_test HOST SOURCES calculator_test.cpp LIBRARIES mfmafrag_amd_layouts)
 
 # Between them these have every AMD entry.
 set(gpus gfx90a gfx942 gfx950 gfx1100 gfx1100-wave64 gfx1201 gfx1201-wave64 gfx1250)
