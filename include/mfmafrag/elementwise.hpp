@@ -127,18 +127,22 @@ MFMAFRAG_DEVICE Result map_into(Function function, const Operands&... operands) 
 
 /// The fragment, or vector, of `function(element...)`. Its element type is the one that `function` returns.
 template <class Function, class... Operands>
-[[nodiscard]] MFMAFRAG_DEVICE auto map_elements(Function function, const Operands&... operands) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto map_elements(Function function, const Operands&... operands) {
   using T = decltype(function(detail::element_of<Operands>()...));
   return detail::map_into<detail::result_of<T, Operands...>>(
-      [&](element_position /*at*/, const auto&... values) { return function(values...); }, operands...);
+      [&](element_position /*at*/, const detail::element_of<Operands>&... values) { return function(values...); },
+      operands...);
 }
 
 /// The fragment, or vector, of `function(element..., row, col)`.
 template <class Function, class... Operands>
-[[nodiscard]] MFMAFRAG_DEVICE auto map_with_coordinates(Function function, const Operands&... operands) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto map_with_coordinates(Function function, const Operands&... operands) {
   using T = decltype(function(detail::element_of<Operands>()..., 0, 0));
   return detail::map_into<detail::result_of<T, Operands...>>(
-      [&](element_position at, const auto&... values) { return function(values..., at.row, at.col); }, operands...);
+      [&](element_position at, const detail::element_of<Operands>&... values) {
+        return function(values..., at.row, at.col);
+      },
+      operands...);
 }
 
 /// Calls `function(element..., row, col)` for each element in just one lane, as atomic updates need.
@@ -146,7 +150,7 @@ template <class Function, class... Operands>
 MFMAFRAG_DEVICE void for_each_element(Function function, const Operands&... operands) {
   using shape = detail::shape_of<Operands...>;
   detail::visit_slots<shape>(
-      [&](int /*slot*/, element_position at, const auto&... values) {
+      [&](int /*slot*/, element_position at, const detail::element_of<Operands>&... values) {
         if (!at.is_duplicate) function(values..., at.row, at.col);
       },
       detail::spread<shape>(operands)...);
@@ -160,9 +164,9 @@ template <class Predicate, class... Operands>
                 "mfmafrag: any_element needs a fragment that one wave holds, not a cooperative one");
   detail::check_whole_wave();
   bool found = false;
-  detail::visit_slots<shape>(
-      [&](int /*slot*/, element_position /*at*/, const auto&... values) { found |= predicate(values...); },
-      detail::spread<shape>(operands)...);
+  detail::visit_slots<shape>([&](int /*slot*/, element_position /*at*/,
+                                 const detail::element_of<Operands>&... values) { found |= predicate(values...); },
+                             detail::spread<shape>(operands)...);
   return detail::any_lane(found);
 }
 

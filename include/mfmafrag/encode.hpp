@@ -71,7 +71,7 @@ scaled_array<T> quantize(const std::vector<Value>& values) {
     double largest = 0x1p-127;
     for (std::size_t i = first; i < first + scale_block; ++i) {
       unscaled[i] = convert_value<double>(values[i]);
-      largest = std::isnan(unscaled[i]) ? HUGE_VAL : std::max(largest, std::fabs(unscaled[i]));
+      largest = std::isnan(unscaled[i]) ? HUGE_VAL : (std::max)(largest, std::fabs(unscaled[i]));
     }
     const bool finite = std::isfinite(largest);
     const int exponent = std::clamp(std::ilogb(largest) - highest_exponent, -127, 127);

@@ -239,7 +239,10 @@ MFMAFRAG_DEVICE void for_each_used_slot(operand_strides strides, Visit visit) {
 template <class Instruction, class Modifiers, class... More>
 MFMAFRAG_DEVICE d_operand<Instruction> issue(const a_operand<Instruction>& a, const b_operand<Instruction>& b,
                                              const c_operand<Instruction>& c, More... more) {
-  static_assert(!device_pass || Instruction::info.runs_on(current_target()),
+  static_assert(!device_pass || Instruction::info.in_compiler,
+                "mfmafrag: this compiler is too old for this instruction; docs/support.md says which has it. "
+                "Instruction::info.runs_on(current_target()) is false here");
+  static_assert(!device_pass || !Instruction::info.in_compiler || Instruction::info.runs_on(current_target()),
                 "mfmafrag: the target lacks this instruction at its wave size. Test "
                 "Instruction::info.runs_on(current_target()) with `if constexpr` in a template");
   constexpr instruction_info info = Instruction::info;

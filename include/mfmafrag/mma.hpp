@@ -28,8 +28,13 @@ inline constexpr bool falls_back = current_isa == instruction_set::portable;
 
 #ifdef __amdgcn_processor__
 #define MFMAFRAG_TARGET_NAME __amdgcn_processor__
+#define MFMAFRAG_UNKNOWN_TARGET \
+  __amdgcn_processor__ " is not among the targets that this version knows. Update mfmafrag"
 #else
 #define MFMAFRAG_TARGET_NAME "this NVIDIA target"
+#define MFMAFRAG_UNKNOWN_TARGET                                                                              \
+  "this target is older than sm_80, as nvcc's default is, and the library has no instructions for it. Pass " \
+  "-arch=sm_80 or later"
 #endif
 
 /// False. A failed assertion shows its arguments.
@@ -48,6 +53,31 @@ inline constexpr bool has_instruction = instruction_for<List, A, B, wide_sum_for
 template <class List>
 MFMAFRAG_CONSTEXPR bool lists_product(target gpu, number_format a, number_format b) {
   return choose_instruction(List(), gpu, {a, b, wide_sum_format(a)}, 16, 1) >= 0;
+}
+
+/// Whether the target has an instruction of `List` for the formats, but the compiler can issue none.
+template <class... Instructions>
+MFMAFRAG_CONSTEXPR bool compiler_lacks(type_list<Instructions...> list, number_format a, number_format b) {
+  instruction_info all[] = {Instructions::info...};
+  for (instruction_info& info : all) {
+    if (info.in_compiler || !takes(info.a, a) || !takes(info.b, b)) continue;
+    info.in_compiler = true;
+    if (info.runs_on(current_target())) return !lists_product<decltype(list)>(current_target(), a, b);
+  }
+  return false;
+}
+
+/// Refuses a product that is missing for a reason other than the hardware, and says whether it did.
+template <class List, number_format A, number_format B>
+MFMAFRAG_CONSTEXPR bool refused_for_toolchain() {
+  constexpr bool unknown = current_isa == instruction_set::unknown, too_old = compiler_lacks(List(), A, B);
+  static_assert(falls_back || !unknown,
+                "mfmafrag: " MFMAFRAG_UNKNOWN_TARGET ", or define MFMAFRAG_SOFTWARE_FALLBACK for a slow, exact path");
+  static_assert(falls_back || !too_old,
+                "mfmafrag: this compiler is too old for the instruction that " MFMAFRAG_TARGET_NAME
+                " has for these element types. fp8 needs CUDA 12.4, gfx950 clang 20 and gfx1250 clang 22. Or ask "
+                "is_native, or define MFMAFRAG_SOFTWARE_FALLBACK");
+  return unknown || too_old;
 }
 
 /// A or B with zeros in its padding along K, where the user may have left anything, NaN included.
@@ -143,7 +173,8 @@ struct product {
       static_assert(
           falls_back || !has_instruction<dense_instructions, input_a, input_b, fragment_scheduler::default_schedule>,
           "mfmafrag: these element types have no 32x32 instruction; use the default scheduler");
-      static_assert(falls_back || target_has_instruction_for<ElementA, ElementB, typename D::element_type>,
+      static_assert(falls_back || refused_for_toolchain<dense_instructions, input_a, input_b>() ||
+                        target_has_instruction_for<ElementA, ElementB, typename D::element_type>,
                     "mfmafrag: " MFMAFRAG_TARGET_NAME
                     " has no matrix instruction for these element types. Use f16, "
                     "bf16 or int8, which all matrix cores take; or choose types with is_native (fp8 is FNUZ on "

@@ -56,13 +56,13 @@ MFMAFRAG_DEVICE auto copy_from(Tile& tile, const Memory& source, Bounds part) {
 ///                  register (NVIDIA, gfx950, gfx1250) and, on NVIDIA, accesses wider than an element.
 /// @param ld        The leading dimension.
 template <unsigned Threads, class Tile, class Pointer>
-[[nodiscard]] MFMAFRAG_DEVICE auto start_copy(Tile& tile, Pointer data, unsigned ld) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, Pointer data, unsigned ld) {
   return detail::copy_from<Threads>(tile, detail::lines_at(data, ld), detail::unbounded());
 }
 
 /// Starts to copy the part of a matrix that is within bounds. The rest is not read, and becomes zero.
 template <unsigned Threads, class Tile, class Pointer>
-[[nodiscard]] MFMAFRAG_DEVICE auto start_copy(Tile& tile, Pointer data, unsigned ld, bounds part) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, Pointer data, unsigned ld, bounds part) {
   return detail::copy_from<Threads>(tile, detail::lines_at(data, ld), part);
 }
 
@@ -71,7 +71,7 @@ template <unsigned Threads, class Tile, class Pointer>
 /// `address_of(i)` returns the pointer to the i-th, plain or through `aligned_to`. It is called only for
 /// lines within bounds.
 template <unsigned Threads, class Tile, class AddressOf>
-[[nodiscard]] MFMAFRAG_DEVICE auto start_copy(Tile& tile, AddressOf address_of, bounds part) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, AddressOf address_of, bounds part) {
   return detail::copy_from<Threads>(tile, detail::gathered_rows<AddressOf>{address_of}, part);
 }
 

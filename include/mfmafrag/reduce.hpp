@@ -99,49 +99,49 @@ MFMAFRAG_DEVICE auto reduce_by(const Fragment& frag) {
 /// The `per_row` of each row's elements, converted to the type that `combine` returns and combined by it in
 /// any order. `identity` stands in for padding, and must leave any value unchanged.
 template <class Fragment, class Identity, class Combine>
-[[nodiscard]] MFMAFRAG_DEVICE auto reduce_rows(const Fragment& frag, Identity identity, Combine combine) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto reduce_rows(const Fragment& frag, Identity identity, Combine combine) {
   return detail::reduce<detail::axis::row, detail::sharing::copies>(frag, identity, combine);
 }
 
 /// As `reduce_rows`, for each column.
 template <class Fragment, class Identity, class Combine>
-[[nodiscard]] MFMAFRAG_DEVICE auto reduce_cols(const Fragment& frag, Identity identity, Combine combine) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto reduce_cols(const Fragment& frag, Identity identity, Combine combine) {
   return detail::reduce<detail::axis::col, detail::sharing::copies>(frag, identity, combine);
 }
 
 /// Each row's sum, as a `per_row`.
 template <class Fragment>
-[[nodiscard]] MFMAFRAG_DEVICE auto row_sum(const Fragment& frag) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto row_sum(const Fragment& frag) {
   return detail::reduce_by<detail::total, detail::axis::row>(frag);
 }
 
 /// Each row's maximum, as a `per_row`.
 template <class Fragment>
-[[nodiscard]] MFMAFRAG_DEVICE auto row_max(const Fragment& frag) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto row_max(const Fragment& frag) {
   return detail::reduce_by<detail::extreme<true>, detail::axis::row>(frag);
 }
 
 /// Each row's minimum, as a `per_row`.
 template <class Fragment>
-[[nodiscard]] MFMAFRAG_DEVICE auto row_min(const Fragment& frag) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto row_min(const Fragment& frag) {
   return detail::reduce_by<detail::extreme<false>, detail::axis::row>(frag);
 }
 
 /// Each column's sum, as a `per_col`.
 template <class Fragment>
-[[nodiscard]] MFMAFRAG_DEVICE auto col_sum(const Fragment& frag) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto col_sum(const Fragment& frag) {
   return detail::reduce_by<detail::total, detail::axis::col>(frag);
 }
 
 /// Each column's maximum, as a `per_col`.
 template <class Fragment>
-[[nodiscard]] MFMAFRAG_DEVICE auto col_max(const Fragment& frag) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto col_max(const Fragment& frag) {
   return detail::reduce_by<detail::extreme<true>, detail::axis::col>(frag);
 }
 
 /// Each column's minimum, as a `per_col`.
 template <class Fragment>
-[[nodiscard]] MFMAFRAG_DEVICE auto col_min(const Fragment& frag) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto col_min(const Fragment& frag) {
   return detail::reduce_by<detail::extreme<false>, detail::axis::col>(frag);
 }
 
@@ -158,13 +158,13 @@ using partial_per_col = detail::vector_of<Fragment, detail::axis::col, T, detail
 
 /// The `partial_per_row` that `reduce_rows` would go on to combine.
 template <class Fragment, class Identity, class Combine>
-[[nodiscard]] MFMAFRAG_DEVICE auto partial_reduce_rows(const Fragment& frag, Identity identity, Combine combine) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto partial_reduce_rows(const Fragment& frag, Identity identity, Combine combine) {
   return detail::reduce<detail::axis::row, detail::sharing::parts>(frag, identity, combine);
 }
 
 /// The `partial_per_col` that `reduce_cols` would go on to combine.
 template <class Fragment, class Identity, class Combine>
-[[nodiscard]] MFMAFRAG_DEVICE auto partial_reduce_cols(const Fragment& frag, Identity identity, Combine combine) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto partial_reduce_cols(const Fragment& frag, Identity identity, Combine combine) {
   return detail::reduce<detail::axis::col, detail::sharing::parts>(frag, identity, combine);
 }
 

@@ -129,7 +129,8 @@ struct product<scaled<ElementA>, scaled<ElementB>> {
           [&](int tile, int /*tile_b*/, int step) { return detail::field_at<bits>(a.scales, tile * steps + step); },
           [&](int /*tile_a*/, int tile, int step) { return detail::field_at<bits>(b.scales, tile * steps + step); });
     } else {
-      static_assert(falls_back || target_has_instruction_for<scaled<ElementA>, scaled<ElementB>>,
+      static_assert(falls_back || refused_for_toolchain<list, input_a, input_b>() ||
+                        target_has_instruction_for<scaled<ElementA>, scaled<ElementB>>,
                     "mfmafrag: " MFMAFRAG_TARGET_NAME
                     " has no block-scaled instruction; gfx950 and gfx1250 have. Ask is_native, or define "
                     "MFMAFRAG_SOFTWARE_FALLBACK to multiply the scaled values as bf16");

@@ -123,12 +123,13 @@ struct product<sparse<ElementA>, ElementB> : product<ElementA, ElementB> {
   template <class D, class A, class B, class C>
   static MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
     constexpr bool native = has_instruction<sparse_products, dense::input_a, dense::input_b, typename D::schedule_type>;
-    static_assert(
-        native || (falls_back && A::maps::chosen < 0) || target_has_instruction_for<sparse<ElementA>, ElementB>,
-        "mfmafrag: " MFMAFRAG_TARGET_NAME
-        " has no sparse instruction for these element types. Choose types with is_native (fp8 is "
-        "FNUZ on gfx942 and OCP elsewhere, in both operands), or define MFMAFRAG_SOFTWARE_FALLBACK "
-        "to multiply the dense matrix");
+    static_assert(native || (falls_back && A::maps::chosen < 0) ||
+                      refused_for_toolchain<sparse_products, dense::input_a, dense::input_b>() ||
+                      target_has_instruction_for<sparse<ElementA>, ElementB>,
+                  "mfmafrag: " MFMAFRAG_TARGET_NAME
+                  " has no sparse instruction for these element types. Choose types with is_native (fp8 is "
+                  "FNUZ on gfx942 and OCP elsewhere, in both operands), or define MFMAFRAG_SOFTWARE_FALLBACK "
+                  "to multiply the dense matrix");
     if constexpr (native) {
       using instruction = typename list_item<A::maps::chosen, sparse_products>::type;
       constexpr int k = instruction::info.k, steps = A::k / k;

@@ -7,7 +7,7 @@
 
 namespace mfmafrag {
 
-#ifndef __HIPCC_RTC__
+#ifndef MFMAFRAG_RUNTIME_COMPILATION
 /// The target of a device, for host code. Launches take their wave size from here.
 /// A device that does not exist gives `instruction_set::unknown` and a wave size of 0.
 inline target device_target(int device = 0) {

@@ -42,7 +42,7 @@ template <class From, class To, class Schedule, class T, int Words>
 MFMAFRAG_DEVICE registers<To, sizeof(T)> relayout_across_waves(const words<Words>& held) {
   constexpr int height = larger(From::value.extent(axis::row), To::value.extent(axis::row));
   constexpr int width = round_up(larger(From::value.extent(axis::col), To::value.extent(axis::col)), 16);
-  __shared__ __attribute__((aligned(16))) unsigned buffer[Schedule::teams][height * width * sizeof(T) / 4];
+  alignas(16) __shared__ unsigned buffer[Schedule::teams][height * width * sizeof(T) / 4];
   const strided_rows<T, 16> memory = {reinterpret_cast<T*>(buffer[Schedule::team_index()]), width};
   synchronize_workgroup();
   detail::store_planned<plain_plan<From, sizeof(T), 16>, From>(memory, Schedule::wave_index(), held);

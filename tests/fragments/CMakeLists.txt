@@ -67,7 +67,7 @@ refuses(COOPERATIVE_PRODUCT gfx942 "the fragments of a product need the same sch
 refuses(PARTIAL_WAVE gfx942 "a scheduler takes the block's size in threads")
 refuses(OTHER_EXTENT gfx942 "apply_fragment keeps the matrix")
 mfmafrag_add_compile_failure_test(refuses_unknown_target SOURCE misuse.hip HIP gfx1251
-  MESSAGE "gfx1251 has no matrix instruction")
+  MESSAGE "gfx1251 is not among the targets")
 mfmafrag_add_compile_failure_test(refuses_spirv SOURCE misuse.hip HIP amdgcnspirv OPTIONS -E -o /dev/null
   MESSAGE "SPIR-V cannot work")
 mfmafrag_add_compile_failure_test(refuses_unannounced_wave64 SOURCE misuse.hip HIP gfx1100 OPTIONS -mwavefrontsize64

@@ -66,7 +66,8 @@ MFMAFRAG_DEVICE void count_down(int& position, int draw, lane_registers* lane) {
 template <class... Instructions>
 MFMAFRAG_DEVICE void execute_from(mfmafrag::detail::type_list<Instructions...> /*list*/, int position, int draw,
                                   lane_registers* lane) {
-  (count_down<Instructions>(position, draw, lane), ...);
+  // Not a fold, which older clangs limit to 256 terms.
+  [[maybe_unused]] const bool counted[] = {(count_down<Instructions>(position, draw, lane), true)...};
 }
 
 /// `position` is the instruction's in `instructions_of(the target)`.

@@ -63,7 +63,8 @@ MFMAFRAG_CONSTEXPR access_plan ldmatrix_access(const layout& map, int bytes, acc
   const int per_word = 4 / bytes;
   const digits word = {kind == access::matrix ? cols(per_word, 1) : rows(2, 1)};
   digits matrices;  // Those of one load: one, two or four, so an odd factor of a digit cannot count them.
-  for (const digit& each : without_all(map.element, word)) {
+  const digits beyond_word = without_all(map.element, word);  // Named: a loop over a temporary crashes CUDA 12.0.
+  for (const digit& each : beyond_word) {
     matrices.append({smaller(even_part(each.extent), 4 / matrices.size()), each.along, each.stride});
   }
   const digits one_load = followed_by(word, matrices);
@@ -74,7 +75,10 @@ MFMAFRAG_CONSTEXPR access_plan ldmatrix_access(const layout& map, int bytes, acc
 }
 
 MFMAFRAG_CONSTEXPR bool has_transposing_loads(instruction_set isa) {
-  return isa == instruction_set::cdna4 || isa == instruction_set::gfx1250;
+  constexpr bool in_compiler = current_isa == instruction_set::cdna4
+                                   ? MFMAFRAG_HAS_AMD_BUILTIN(ds_read_tr16_b64_v4i16)
+                                   : MFMAFRAG_HAS_AMD_BUILTIN(ds_load_tr16_b128_v8i16);
+  return (isa == instruction_set::cdna4 || isa == instruction_set::gfx1250) && (in_compiler || isa != current_isa);
 }
 
 /// AMD's transposing loads: 16 lanes address the rows of a block 16 columns wide, and each gets a column.

@@ -3,7 +3,7 @@
 
 #include "lanes.hpp"
 
-#if defined(MFMAFRAG_CHECKS) && !defined(__HIPCC_RTC__)
+#if defined(MFMAFRAG_CHECKS) && !defined(MFMAFRAG_RUNTIME_COMPILATION)
 #include <cstdio>
 #endif
 

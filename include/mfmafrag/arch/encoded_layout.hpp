@@ -33,7 +33,8 @@ MFMAFRAG_CONSTEXPR layout in_bytes(const layout& map, int bits) {
   const int codes = 8 / even_part(bits), bytes = codes * bits / 8;  // Four 6-bit codes fill three bytes.
   const layout whole = grouped(map, codes);
   layout result = {{cols(bytes, 1)}, stretched(whole.lane, 1, bytes), stretched(whole.wave, 1, bytes)};
-  for (const digit& each : stretched(whole.element, 1, bytes)) result.element.append(each);
+  const digits runs = stretched(whole.element, 1, bytes);
+  for (const digit& each : runs) result.element.append(each);
   return result;
 }
 
@@ -59,10 +60,12 @@ MFMAFRAG_CONSTEXPR auto group_slots() {
 /// Repeats one instruction's operand over `steps` along K, and then over the tiles of rows that `plain` has.
 /// That is the order in which `multiply_tiles` reads them.
 MFMAFRAG_CONSTEXPR layout tiled_like(const layout& plain, const layout& tile, const digits& steps) {
-  const int interleaved = plain.lane.only(axis::row).list[0].stride;
+  const digits row_lanes = plain.lane.only(axis::row);
+  const int interleaved = row_lanes.list[0].stride;
   layout map;
   map.lane = stretched(tile.lane, interleaved, 1);
-  for (const digit& each : stretched(tile.element, interleaved, 1)) {
+  const digits of_tile = stretched(tile.element, interleaved, 1);
+  for (const digit& each : of_tile) {
     if (each.along != axis::none) map.element.append(each);  // Further sets of indices or scales go unused.
   }
   for (const digit& each : steps) map.element.append(each);
@@ -81,7 +84,8 @@ MFMAFRAG_CONSTEXPR layout scaled_layout(const instruction_info& info, operand wh
 MFMAFRAG_CONSTEXPR layout whole_blocks(const layout& plain, int block, int k) {
   const int groups = plain.lane.size(axis::col);
   layout map = {{cols(block, 1), cols(divide_up(k, block * groups), block * groups)}};
-  for (const digit& each : plain.element.only(axis::row)) map.element.append(each);
+  const digits own_rows = plain.element.only(axis::row);
+  for (const digit& each : own_rows) map.element.append(each);
   int stride = block;
   for (const digit& each : plain.lane) {
     map.lane.append(each.along == axis::col ? cols(each.extent, stride) : each);

@@ -106,7 +106,8 @@ MFMAFRAG_CONSTEXPR layout amd_input_layout(target gpu, const fragment_shape& sha
     // inverse order makes x[i] the same element as in every other accumulator.
     map.lane = {rows(4, 4 * down.interleaved), rows(4, down.interleaved)};
   }
-  for (const digit& group : tile.d.lane.only(axis::row)) {
+  const digits row_groups = tile.d.lane.only(axis::row);
+  for (const digit& group : row_groups) {
     const int rank = group.stride / tile.d.run(axis::row);
     map.lane.append(groups == 1 ? copies(group.extent) : cols(group.extent, run * rank));
   }

@@ -29,10 +29,11 @@ struct instruction_info {
   int scale_block = 0;                    ///< How many values along K share a scale; 0 without scale operands.
   number_format c = number_format::none;  ///< The format of C, which differs from D's in one instruction.
   bool selects_sign = false;              ///< Modifiers can make A or B unsigned; `a` and `b` name the signed format.
+  bool in_compiler = true;                ///< False where this compiler is too old to issue it.
 
-  /// Whether the target has the instruction, at its wave size.
+  /// Whether the target has the instruction, at its wave size, and this compiler can issue it.
   [[nodiscard]] MFMAFRAG_CONSTEXPR bool runs_on(target gpu) const {
-    return first <= gpu.isa && gpu.isa <= last && gpu.wave_size == wave_size;
+    return in_compiler && first <= gpu.isa && gpu.isa <= last && gpu.wave_size == wave_size;
   }
 };
 

@@ -1,6 +1,6 @@
 // How the tables under amd/ and nvidia/ become types. A table is a macro whose rows expand to
 //
-//     X(type, (instruction_info from the mnemonic on), parameters, statements that call the builtin)
+//     X(type, (whether the compiler has it, instruction_info from the mnemonic on), parameters, statements)
 //
 // and each row defines
 //
@@ -19,8 +19,9 @@
 
 namespace mfmafrag::detail {
 
-/// Fills in what a row need not say.
-MFMAFRAG_CONSTEXPR instruction_info complete(instruction_info info) {
+/// Fills in what a row need not say. Clang answers for the builtins of the current target only.
+MFMAFRAG_CONSTEXPR instruction_info complete(bool in_compiler, instruction_info info) {
+  info.in_compiler = in_compiler || !(is_nvidia(info.first) || info.runs_on({"", current_isa, wave_size}));
   if (info.c == number_format::none) info.c = info.d;
   info.selects_sign = is_integer(info.a) && !is_mfma(info.first);
   return info;
@@ -98,6 +99,8 @@ MFMAFRAG_CONSTEXPR int f8f6f4_code() {
 
 // clang-format off
 #define MFMAFRAG_UNWRAP(...) __VA_ARGS__
+#define MFMAFRAG_FIRST(first, ...) first
+#define MFMAFRAG_REST(first, ...) __VA_ARGS__
 
 #define MFMAFRAG_DENSE (detail::words<A> a, detail::words<B> b, detail::words<C> c)
 #define MFMAFRAG_SPARSE (detail::words<A> a, detail::words<B> b, detail::words<C> c, unsigned index)
@@ -106,7 +109,8 @@ MFMAFRAG_CONSTEXPR int f8f6f4_code() {
 
 #define MFMAFRAG_DEFINE_ENTRY(type, facts, parameters, ...)                                                  \
   struct type {                                                                                              \
-    static constexpr instruction_info info = detail::complete({#type, MFMAFRAG_UNWRAP facts});               \
+    static constexpr instruction_info info =                                                                 \
+        detail::complete(MFMAFRAG_FIRST facts, {#type, MFMAFRAG_REST facts});                                \
     template <class Options, int A, int B, int C>                                                            \
     static MFMAFRAG_DEVICE auto call parameters {                                                            \
       [[maybe_unused]] constexpr int D = detail::result_words(info, C);                                      \
@@ -127,6 +131,10 @@ MFMAFRAG_CONSTEXPR int f8f6f4_code() {
   using list = list_after<void table(MFMAFRAG_NAME_ENTRY)>::type;                                            \
   }
 // NOLINTEND(bugprone-macro-parentheses)
+
+/// How the facts of an AMD row begin.
+#define MFMAFRAG_AMD_NAMES(mnemonic, builtin)                                                                \
+  MFMAFRAG_HAS_AMD_BUILTIN(builtin), "v_" #mnemonic, "__builtin_amdgcn_" #builtin
 
 /// The statement that calls an AMD builtin.
 #define MFMAFRAG_BUILTIN(builtin, ...)                                                                       \

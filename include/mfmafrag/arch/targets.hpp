@@ -4,7 +4,7 @@
 
 #include "../detail/config.hpp"
 
-#if __has_include(<hip/detail/target.hpp>)  // The emulator predefines what a compiler would, so it goes first.
+#ifdef MFMAFRAG_ON_EMULATOR  // It predefines what a compiler would, so it goes first.
 #include <hip/hip_runtime.h>
 #endif
 
@@ -113,7 +113,7 @@ MFMAFRAG_CONSTEXPR target find_target(const char* name) {
 
 namespace detail {
 
-#if defined(__CUDA_ARCH__)
+#if defined(MFMAFRAG_NVIDIA) && defined(__CUDA_ARCH__)
 inline constexpr bool device_pass = true;
 inline constexpr instruction_set current_isa = nvidia_target(__CUDA_ARCH__ / 10).isa;
 inline constexpr int wave_size = 32;

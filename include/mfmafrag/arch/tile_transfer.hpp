@@ -40,11 +40,11 @@ struct tile_block {
     constexpr unsigned flipped = Format::swizzled.all_flips();
     constexpr int height = even_part(Map::value.extent(axis::row));
     constexpr int width = even_part(Map::value.extent(axis::col));
-    const coordinate near = {offset.row % height, offset.col % width};
-    const coordinate far = {offset.row - near.row, offset.col - near.col};
+    const coordinate within = {offset.row % height, offset.col % width};
+    const coordinate block = {offset.row - within.row, offset.col - within.col};
     const unsigned of_lane = detail::swizzled_offset<Format>(origin),
-                   of_block = detail::swizzled_offset<Format>(corner + far),
-                   of_access = detail::swizzled_offset<Format>(near);
+                   of_block = detail::swizzled_offset<Format>(corner + block),
+                   of_access = detail::swizzled_offset<Format>(within);
     const unsigned varying = (of_lane ^ (of_block & flipped) ^ (of_access & flipped)) + (of_block & ~flipped);
     using byte = conditional<is_same<T, remove_const<T>>, char, const char>;
     return reinterpret_cast<T*>(reinterpret_cast<byte*>(data) + varying + (of_access & ~flipped));
@@ -101,7 +101,7 @@ struct async_copy {
   template <class Memory>
   MFMAFRAG_DEVICE void start(const Memory& source) {
     for_each_chunk([&](char* destination, coordinate origin, coordinate offset) {
-      if constexpr (current_isa == instruction_set::cdna4 && Memory::strided) {
+      if constexpr (row_buffer::loads_to_lds && Memory::strided) {
         buffer_for<Memory>(source.data, source.pitch, sizeof(T), origin).load_to_lds(destination, offset);
       } else {
         detail::copy_chunks_async(destination, source(origin, offset));

@@ -1,24 +1,8 @@
-// Function attributes, and the few standard facilities that the library needs. hipRTC has no standard
-// headers, and they would double the compile time of a small kernel.
+// The few standard facilities that the library needs. hipRTC and NVRTC have no standard headers, and they
+// would double the compile time of a small kernel.
 #pragma once
 
-#if defined(__CUDACC__) && !defined(__HIP__)
-#define MFMAFRAG_NVIDIA
-#endif
-
-#if defined(__HIP__) || defined(__CUDACC__)
-#define MFMAFRAG_DEVICE __attribute__((device, always_inline)) inline
-#define MFMAFRAG_HOST_DEVICE __attribute__((host, device, always_inline)) inline
-#define MFMAFRAG_CONSTEXPR __attribute__((host, device)) constexpr
-#define MFMAFRAG_UNROLL _Pragma("unroll")
-#define MFMAFRAG_NO_UNROLL _Pragma("unroll 1")
-#else
-#define MFMAFRAG_DEVICE inline
-#define MFMAFRAG_HOST_DEVICE inline
-#define MFMAFRAG_CONSTEXPR constexpr
-#define MFMAFRAG_UNROLL
-#define MFMAFRAG_NO_UNROLL
-#endif
+#include "compiler.hpp"
 
 namespace mfmafrag::detail {
 
@@ -83,7 +67,13 @@ MFMAFRAG_DEVICE unsigned field_at(const words<Count>& packed, int index) {
   return static_cast<unsigned>((next << 32 | packed[word]) >> shift);
 }
 
-MFMAFRAG_HOST_DEVICE void copy_bytes(void* to, const void* from, size_t size) { __builtin_memcpy(to, from, size); }
+MFMAFRAG_HOST_DEVICE void copy_bytes(void* to, const void* from, size_t size) {
+#ifdef MFMAFRAG_NVIDIA  // CUDA declares it everywhere, and MSVC has no builtin.
+  ::memcpy(to, from, size);
+#else
+  __builtin_memcpy(to, from, size);
+#endif
+}
 
 template <class To, class From>
 MFMAFRAG_HOST_DEVICE To bit_cast(const From& from) {

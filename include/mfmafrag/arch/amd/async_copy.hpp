@@ -6,7 +6,9 @@
 namespace mfmafrag::detail {
 
 /// Older targets load to LDS too, but four bytes a lane, which takes more instructions than it saves.
-inline constexpr bool has_async_copy = current_isa == instruction_set::cdna4 || current_isa == instruction_set::gfx1250;
+inline constexpr bool has_async_copy =
+    (current_isa == instruction_set::cdna4 && MFMAFRAG_HAS_AMD_BUILTIN(global_load_lds)) ||
+    (current_isa == instruction_set::gfx1250 && MFMAFRAG_HAS_AMD_BUILTIN(global_load_async_to_lds_b128));
 
 /// Whether `copy_chunks_async` can also take a number of bytes, and fill the rest of a chunk with zeros.
 inline constexpr bool async_copy_fills = false;
@@ -32,7 +34,9 @@ template <int Pending>
 MFMAFRAG_DEVICE void wait_for_copy_groups() {
   constexpr int vector_memory_only = 0x0f70;  // vmcnt is 0, and the other counters are at their maxima.
   if constexpr (current_isa == instruction_set::gfx1250) {
+#if MFMAFRAG_HAS_AMD_BUILTIN(s_wait_asynccnt)
     __builtin_amdgcn_s_wait_asynccnt(0);
+#endif
   } else if constexpr (has_async_copy) {
     __builtin_amdgcn_s_waitcnt(vector_memory_only);
   }

@@ -29,6 +29,22 @@ MFMAFRAG_DEVICE Vector kept_in_place(Vector result) {
   return result;
 }
 
+#if defined(__AMDGCN__) && __clang_major__ < 19
+inline constexpr bool constant_bf16_sums_crash = true;
+#else
+inline constexpr bool constant_bf16_sums_crash = false;
+#endif
+
+/// Clang 18 crashes on a gfx12 WMMA whose bf16 C is a constant, so it is not shown the value.
+template <number_format Format, int Count>
+MFMAFRAG_DEVICE words<Count> selectable_sum(words<Count> sum) {
+  if constexpr (constant_bf16_sums_crash && Format == number_format::bf16) {
+    MFMAFRAG_UNROLL
+    for (unsigned& word : sum.items) word = kept_in_place<true>(word);
+  }
+  return sum;
+}
+
 /// From gfx942 on, an MFMA can take over the sums of the one before it only if both take the same passes through
 /// the same unit. Otherwise it must wait, and LLVM does not see to that (llvm-project#218363).
 ///

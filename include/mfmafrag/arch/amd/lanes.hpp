@@ -23,7 +23,13 @@ MFMAFRAG_DEVICE unsigned uniform(unsigned value) {
 
 MFMAFRAG_DEVICE bool whole_wave_is_active() { return __builtin_popcountll(__builtin_amdgcn_read_exec()) == wave_size; }
 
-MFMAFRAG_DEVICE bool any_lane(bool vote) { return __builtin_amdgcn_ballot_w64(vote) != 0; }
+MFMAFRAG_DEVICE bool any_lane(bool vote) {
+#if MFMAFRAG_HAS_AMD_BUILTIN(ballot_w64)
+  return __builtin_amdgcn_ballot_w64(vote) != 0;
+#else  // Clang 18 has only the one for the wave's size.
+  return __builtin_amdgcn_ballot_w32(vote) != 0;
+#endif
+}
 
 MFMAFRAG_DEVICE void stop_kernel() { __builtin_trap(); }
 
@@ -105,8 +111,8 @@ MFMAFRAG_DEVICE unsigned read_lane(Word value, unsigned source) {
   };
   if constexpr (has_permlane64 && current_isa == instruction_set::rdna3) {
     // gfx11's bpermute stays within each half of a 64-lane wave.
-    const unsigned near = fetch(value), far = fetch(read_partner<32>(value));
-    return ((source ^ lane_id()) & 32) != 0 ? far : near;
+    const unsigned own_half = fetch(value), other_half = fetch(read_partner<32>(value));
+    return ((source ^ lane_id()) & 32) != 0 ? other_half : own_half;
   } else {
     return fetch(value);
   }
@@ -127,7 +133,8 @@ MFMAFRAG_DEVICE void swap_in_two_moves(unsigned& low, unsigned& high) {
 
 /// Whether `swap_in_one_instruction<Mask>` exists.
 template <int Mask>
-inline constexpr bool has_lane_swap = current_isa == instruction_set::cdna4 && Mask >= 16;
+inline constexpr bool has_lane_swap =
+    current_isa == instruction_set::cdna4 && Mask >= 16 && MFMAFRAG_HAS_AMD_BUILTIN(permlane32_swap);
 
 /// See `swap_with_partner`.
 template <int Mask, class Word>

@@ -47,12 +47,7 @@ MFMAFRAG_DEVICE void store_bytes(void* address, const void* source) {
   static_cast<typename raw::in_memory*>(address)->value = raw::from(source);
 }
 
-template <class T>
-MFMAFRAG_DEVICE bool is_shared(const T* address) {
-  return __builtin_amdgcn_is_shared(address);
-}
-
-inline constexpr int global_space = 1, lds_space = 3;
+inline constexpr int flat_space = 0, global_space = 1, lds_space = 3;
 
 /// The pointer to a vector that builtins take. No named cast changes the address space.
 template <int Space, class Element, int Size>
@@ -63,6 +58,12 @@ MFMAFRAG_DEVICE auto vector_at(const void* address) {
 #else
   return (vector*)address;
 #endif
+}
+
+template <class T>
+MFMAFRAG_DEVICE bool is_shared(const T* address) {
+  // The host pass of older clangs does not take a plain pointer to be a flat one.
+  return __builtin_amdgcn_is_shared(vector_at<flat_space, int, 4>(address));
 }
 
 /// A load in which lanes get bytes that others address; see `shared_access`.
@@ -80,11 +81,14 @@ MFMAFRAG_DEVICE words<Words> load_across_lanes(const void* address) {
   }
 }
 
+#if MFMAFRAG_HAS_AMD_BUILTIN(raw_buffer_load_b128)
 /// Global memory through a buffer descriptor. The base and each row's offset stay in scalar registers, so
 /// a fragment needs one vector register for its addresses, where pointers would need two for every row.
 class row_buffer {
  public:
   static constexpr bool exists = current_isa > instruction_set::portable;
+  static constexpr bool loads_to_lds =
+      current_isa == instruction_set::cdna4 && MFMAFRAG_HAS_AMD_BUILTIN(raw_ptr_buffer_load_lds);
 
   /// The compiler folds this wherever it can see what the pointer came from.
   template <class T>
@@ -113,7 +117,7 @@ class row_buffer {
       return bit_cast<words<4>>(__builtin_amdgcn_raw_buffer_load_b128(descriptor_, lane, scalar, 0));
   }
 
-  /// See `copy_chunks_async`. Only gfx950 has this.
+  /// See `copy_chunks_async`. It needs `loads_to_lds`.
   template <class T>
   MFMAFRAG_DEVICE void load_to_lds(T* destination, coordinate offset) const {
     __builtin_amdgcn_raw_ptr_buffer_load_lds(descriptor_, vector_at<lds_space, T, 16>(destination), 16,
@@ -149,5 +153,11 @@ class row_buffer {
   unsigned bytes_;
   unsigned lane_offset_;
 };
+#else  // Clang 18 has no descriptors, so fragments go through pointers.
+struct row_buffer {
+  static constexpr bool exists = false;
+  static constexpr bool loads_to_lds = false;
+};
+#endif
 
 }  // namespace mfmafrag::detail

@@ -21,7 +21,7 @@ MFMAFRAG_CONSTEXPR int blgp_field(const modifiers& with) {
 
 // clang-format off
 #define MFMAFRAG_MFMA_FACTS(mnemonic, builtin, first, last, size, k, blocks, a, b, cycles)                   \
-  "v_" #mnemonic, "__builtin_amdgcn_" #builtin, instruction_set::first, instruction_set::last, 64, size,     \
+  MFMAFRAG_AMD_NAMES(mnemonic, builtin), instruction_set::first, instruction_set::last, 64, size,            \
   size, k, blocks, number_format::a, number_format::b, detail::mfma_sum_format(number_format::a), cycles
 
 #define MFMAFRAG_MFMA_ROW(X, type, mnemonic, builtin, ...)                                                   \
@@ -69,7 +69,7 @@ MFMAFRAG_DEFINE_TABLE(mfma_fixed_formats, MFMAFRAG_MFMA_TABLE)
 #define MFMAFRAG_MFMA_F8F6F4(type, builtin, size, k, scale_block, parameters, ...)                           \
   template <number_format FormatA, number_format FormatB>                                                    \
   MFMAFRAG_DEFINE_ENTRY(type,                                                                                \
-    ("v_" #type, "__builtin_amdgcn_" #builtin, instruction_set::cdna4, instruction_set::cdna4, 64, size,     \
+    (MFMAFRAG_AMD_NAMES(type, builtin), instruction_set::cdna4, instruction_set::cdna4, 64, size,            \
      size, k, 1, FormatA, FormatB, number_format::f32,                                                       \
      bits_of(FormatA) == 8 || bits_of(FormatB) == 8 ? 2 * (size) : (size), false, true, scale_block),        \
     parameters,                                                                                              \

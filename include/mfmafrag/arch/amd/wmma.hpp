@@ -7,22 +7,21 @@
 namespace mfmafrag {
 namespace detail {
 
-/// gfx1250's modifier of C.
-MFMAFRAG_CONSTEXPR short c_modifier(const modifiers& with) {
-  return static_cast<short>((with.negate_c ? 1 : 0) + (with.absolute_c ? 2 : 0));
-}
+/// gfx1250's modifier of C. It is a constant, because clang at -O0 would call a function for it.
+template <class Options>
+inline constexpr short c_modifier = (Options::value.negate_c ? 1 : 0) + (Options::value.absolute_c ? 2 : 0);
 
 }  // namespace detail
 
 // clang-format off
 #define MFMAFRAG_WMMA_FACTS(mnemonic, builtin, isa, wave_size, k, a, b, d, cycles)                           \
-  "v_" #mnemonic, "__builtin_amdgcn_" #builtin, instruction_set::isa, instruction_set::isa, wave_size, 16,   \
+  MFMAFRAG_AMD_NAMES(mnemonic, builtin), instruction_set::isa, instruction_set::isa, wave_size, 16,          \
   16, k, 1, number_format::a, number_format::b, number_format::d, cycles
 
 // The forms that the builtins' arguments take. gfx1250's have two hints that A or B is used again, and
 // flags to negate A and B that its manual requires to be zero.
 #define MFMAFRAG_WMMA_PLAIN(builtin, tied_builtin)                                                           \
-  MFMAFRAG_BUILTIN(builtin, detail::pass(a), detail::pass(b), detail::pass(c))
+  MFMAFRAG_BUILTIN(builtin, detail::pass(a), detail::pass(b), detail::pass(detail::selectable_sum<info.c>(c)))
 #define MFMAFRAG_WMMA_SIGNS(builtin, tied_builtin)                                                           \
   MFMAFRAG_BUILTIN(builtin, !with.a_unsigned, detail::pass(a), !with.b_unsigned, detail::pass(b),            \
                    detail::pass(c), with.clamp)
@@ -33,14 +32,19 @@ MFMAFRAG_CONSTEXPR short c_modifier(const modifiers& with) {
     MFMAFRAG_BUILTIN(builtin, detail::pass(a), detail::pass(b), detail::pass(c), with.opsel);                \
   }
 #define MFMAFRAG_GFX1250_FLOAT(builtin)                                                                      \
-  MFMAFRAG_BUILTIN(builtin, false, detail::pass(a), false, detail::pass(b), detail::c_modifier(with),        \
+  MFMAFRAG_BUILTIN(builtin, false, detail::pass(a), false, detail::pass(b), detail::c_modifier<Options>,     \
                    detail::pass(c), false, false)
 #define MFMAFRAG_GFX1250_FP8(builtin)                                                                        \
-  MFMAFRAG_BUILTIN(builtin, detail::pass(a), detail::pass(b), detail::c_modifier(with), detail::pass(c),     \
+  MFMAFRAG_BUILTIN(builtin, detail::pass(a), detail::pass(b), detail::c_modifier<Options>, detail::pass(c),  \
                    false, false)
 #define MFMAFRAG_GFX1250_SIGNS(builtin)                                                                      \
-  MFMAFRAG_BUILTIN(builtin, !with.a_unsigned, detail::pass(a), !with.b_unsigned, detail::pass(b),            \
-                   detail::pass(c), false, false, with.clamp)
+  if constexpr (with.clamp) {                                                                                \
+    MFMAFRAG_BUILTIN(builtin, !with.a_unsigned, detail::pass(a), !with.b_unsigned, detail::pass(b),          \
+                     detail::pass(c), false, false, true);                                                   \
+  } else { /* Early builds of clang 22 lack the last parameter. */                                           \
+    MFMAFRAG_BUILTIN(builtin, !with.a_unsigned, detail::pass(a), !with.b_unsigned, detail::pass(b),          \
+                     detail::pass(c), false, false);                                                         \
+  }
 
 #define MFMAFRAG_RDNA_ROW(X, stem, type, tied_builtin, isa, wave_size, a, b, d, k, cycles, form)             \
   X(type, (MFMAFRAG_WMMA_FACTS(stem, type, isa, wave_size, k, a, b, d, cycles)), MFMAFRAG_DENSE,             \

@@ -14,7 +14,7 @@ namespace mfmafrag {
 MFMAFRAG_DEFINE_TABLE(wmma_int4_instructions, MFMAFRAG_WMMA_INT4_TABLE)
 
 #define MFMAFRAG_GFX1250_NARROW_FACTS(type, m, a, b, selects_format, scale_block)                            \
-  "v_" #type, "__builtin_amdgcn_" #type, instruction_set::gfx1250, instruction_set::gfx1250, 32, m, 16,      \
+  MFMAFRAG_AMD_NAMES(type, type), instruction_set::gfx1250, instruction_set::gfx1250, 32, m, 16,             \
   128, 1, a, b, number_format::f32, 0, false, selects_format, scale_block
 
 // These two take last what follows C in the builtin's arguments, with its leading comma, in parentheses.
@@ -26,13 +26,13 @@ MFMAFRAG_DEFINE_TABLE(wmma_int4_instructions, MFMAFRAG_WMMA_INT4_TABLE)
     constexpr int a_code = detail::f8f6f4_code<FormatA>();                                                   \
     constexpr int b_code = detail::f8f6f4_code<FormatB>();                                                   \
     MFMAFRAG_BUILTIN(type, a_code, detail::pass(detail::padded<16>(a)), b_code,                              \
-                     detail::pass(detail::padded<16>(b)), detail::c_modifier(with),                          \
+                     detail::pass(detail::padded<16>(b)), detail::c_modifier<Options>,                       \
                      detail::pass(c) MFMAFRAG_UNWRAP more))
 #define MFMAFRAG_GFX1250_F4(X, type, scale_block, parameters, more)                                          \
   X(type,                                                                                                    \
     (MFMAFRAG_GFX1250_NARROW_FACTS(type, 32, number_format::fp4, number_format::fp4, false, scale_block)),   \
     parameters,                                                                                              \
-    MFMAFRAG_BUILTIN(type, detail::pass(a), detail::pass(b), detail::c_modifier(with),                       \
+    MFMAFRAG_BUILTIN(type, detail::pass(a), detail::pass(b), detail::c_modifier<Options>,                    \
                      detail::pass(c) MFMAFRAG_UNWRAP more))
 
 #define MFMAFRAG_WMMA_NARROW_TABLE(X)                                                                        \

@@ -67,6 +67,7 @@ MFMAFRAG_DEVICE words<Words> load_across_lanes(const void* address) {
 
 struct row_buffer {
   static constexpr bool exists = false;
+  static constexpr bool loads_to_lds = false;
 };
 
 }  // namespace mfmafrag::detail

@@ -58,7 +58,9 @@
     MFMAFRAG_PTX_WITH(unsigned, "r", unsigned, "r", text, index);                                            \
   }
 
+// What needs sm_89, which is fp8, came with CUDA 12.4.
 #define MFMAFRAG_MMA_FACTS(mnemonic, first, m, k, a, b, d)                                                   \
+  instruction_set::first < instruction_set::sm89 || MFMAFRAG_CUDA_AT_LEAST(1204),                            \
   mnemonic, "", instruction_set::first, instruction_set::sm90, 32, m, 8, k, 1, number_format::a,             \
   number_format::b, number_format::d, 0
 #define MFMAFRAG_MMA_HEAD(m, k) "mma.sync.aligned.m" #m "n8k" #k ".row.col"

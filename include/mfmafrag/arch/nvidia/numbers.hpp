@@ -8,9 +8,12 @@
 
 namespace mfmafrag::detail {
 
+/// CUDA 12.0 converts fp8 on sm_90 only.
+inline constexpr bool converts_byte_floats =
+    current_isa >= (MFMAFRAG_CUDA_AT_LEAST(1201) ? instruction_set::sm89 : instruction_set::sm90);
+
 template <number_format From>
-inline constexpr bool widens_pairs =
-    current_isa >= instruction_set::sm89 && (From == number_format::fp8 || From == number_format::bf8);
+inline constexpr bool widens_pairs = converts_byte_floats && (From == number_format::fp8 || From == number_format::bf8);
 
 template <number_format To>
 inline constexpr bool narrows_pairs =

@@ -6,7 +6,11 @@
 namespace mfmafrag {
 
 // clang-format off
+#if MFMAFRAG_CUDA_AT_LEAST(1205)
 #define MFMAFRAG_SP_HEAD(k) "mma.sp::ordered_metadata.sync.aligned.m16n8k" #k ".row.col"
+#else  // The same product, without the promise that the indices are in order.
+#define MFMAFRAG_SP_HEAD(k) "mma.sp.sync.aligned.m16n8k" #k ".row.col"
+#endif
 #define MFMAFRAG_SP_OPERANDS(...) MFMAFRAG_PTX_OPERANDS(__VA_ARGS__) ", %12, %13"
 
 #define MFMAFRAG_SP(X, type, first, k, a, b, d, types, ...)                                                  \

@@ -40,7 +40,11 @@ inline constexpr int granule_bytes = 16;
 inline bool describe(CUtensorMap& map, matrix_memory matrix, line_point size, line_point box) {
   static const auto encode = [] {
     void* function = nullptr;
+#if MFMAFRAG_CUDA_AT_LEAST(1205)
     cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault);
+#else
+    cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &function, cudaEnableDefault);
+#endif
     return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
   }();
   const cuuint64_t extents[] = {static_cast<cuuint64_t>(size.along), static_cast<cuuint64_t>(size.line)};

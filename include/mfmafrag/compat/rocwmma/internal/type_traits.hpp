@@ -26,9 +26,10 @@ struct float_limits {
   static constexpr int digits = Mantissa + 1;
 
   static constexpr T denorm_min() noexcept { return decode(1); }
-  static constexpr T min() noexcept { return decode(1 << Mantissa); }
+  // The parentheses keep out the macros of windows.h.
+  static constexpr T(min)() noexcept { return decode(1 << Mantissa); }
   static constexpr T epsilon() noexcept { return decode((Bias - Mantissa) << Mantissa); }
-  static constexpr T max() noexcept { return decode(Largest); }
+  static constexpr T(max)() noexcept { return decode(Largest); }
   static constexpr T lowest() noexcept { return decode(Largest | 1U << (8 * sizeof(T) - 1 - Unused)); }
   static constexpr T infinity() noexcept { return decode(Infinite ? Largest + 1 : 0); }
   static constexpr T quiet_NaN() noexcept { return decode(NotANumber); }
