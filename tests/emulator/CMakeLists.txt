@@ -12,6 +12,7 @@ mfmafrag_add_test(emulator_numbers SOURCES numbers_test.hip EMULATE gfx942)
 mfmafrag_add_test(emulator_lanes SOURCES lanes_test.hip EMULATE gfx950 gfx1100-wave64 EXTENDED_EMULATE gfx90a gfx1201)
 mfmafrag_add_test(emulator_loads SOURCES loads_test.hip EMULATE gfx950 gfx1250 EXTENDED_EMULATE gfx1201)
 mfmafrag_add_test(emulator_matrix_rules SOURCES matrix_rules_test.hip EMULATE gfx90a gfx942 gfx950 gfx1100 gfx1201 gfx1250)
+mfmafrag_add_test(emulator_arithmetic SOURCES arithmetic_test.hip EMULATE gfx908 gfx90a gfx942 gfx1100 gfx1201)
 mfmafrag_add_test(emulator_builtin_gemm SOURCES builtin_gemm_test.hip
   EMULATE gfx942 gfx1100 SANITIZE gfx1201 HIP gfx942 gfx1100 gfx1201)
 

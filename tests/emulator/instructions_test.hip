@@ -8,6 +8,10 @@ using namespace instructions;
 namespace {
 
 void check_with_each_sign(description instruction, wave_call call) {
+#ifdef __GFX11__
+  // The check compares exact sums of integers, which RDNA3's own adder does not give.
+  mfmafrag_emulator::detail::settings().ideal_arithmetic = true;
+#endif
   const int combinations = instruction.a_type.rfind("iu", 0) == 0 ? 4 : 1;
   for (int signs = 0; signs < combinations; ++signs) {
     modifiers& options = instruction.options;
@@ -78,6 +82,7 @@ TEST_CASE("the builtins agree with every line of AMD's tables") {
 }
 
 TEST_CASE("two exchanged slots fail the check") {
+  mfmafrag_emulator::detail::settings().ideal_arithmetic = true;
   description instruction = tables_of_target().front();
   const wave_call call = calls_of(instruction).at(0);
   for (field& at : instruction.d) at.first_bit ^= 32;
