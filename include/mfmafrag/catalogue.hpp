@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "arch/all_instructions.hpp"
-#include "arch/operands.hpp"
+#include "detail/isa/operands.hpp"
+#include "detail/plan/all_instructions.hpp"
 
 namespace mfmafrag {
 
@@ -92,10 +92,10 @@ constexpr std::array<instruction_info, sizeof...(Instructions)> infos_of(type_li
 
 /// Before gfx942 an MFMA is spelt as its builtin, and before sm_90 the f64 product takes two instructions.
 inline std::string mnemonic_on(const instruction_info& info, instruction_set isa) {
-  if (isa == instruction_set::cdna1 || isa == instruction_set::cdna2) {
+  if (family_of(isa).mnemonics == spelling::as_builtin) {
     return "v_" + std::string(info.builtin).substr(std::string_view("__builtin_amdgcn_").size());
   }
-  if (is_nvidia(isa) && isa != instruction_set::sm90 && info.a == number_format::f64) {
+  if (family_of(isa).mnemonics == spelling::f64_in_halves && info.a == number_format::f64) {
     return "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64";
   }
   return info.name;
@@ -104,25 +104,28 @@ inline std::string mnemonic_on(const instruction_info& info, instruction_set isa
 /// gfx942 doubled the rate of narrow formats, and gfx950 halved that of f64.
 inline std::optional<int> cycles_on(const instruction_info& info, instruction_set isa) {
   if (info.cycles == 0) return std::nullopt;
-  if (info.a == number_format::f64) {
-    if (isa == instruction_set::cdna_generic) return std::nullopt;
-    return isa == instruction_set::cdna4 ? 2 * info.cycles : info.cycles;
+  const bool is_f64 = info.a == number_format::f64;
+  switch (family_of(isa).cycles) {
+    case cycle_counts::two_a_row: return is_f64 ? info.cycles : 2 * info.m;
+    case cycle_counts::f64_doubled: return is_f64 ? 2 * info.cycles : info.cycles;
+    case cycle_counts::f64_unknown: return is_f64 ? std::nullopt : std::optional(info.cycles);
+    case cycle_counts::as_listed: break;
   }
-  return isa == instruction_set::cdna1 || isa == instruction_set::cdna2 ? 2 * info.m : info.cycles;
+  return info.cycles;
 }
 
 inline std::optional<int> coexecution_cycles_on(const instruction_info& info, instruction_set isa) {
   const int cycles = cycles_on(info, isa).value_or(0);
-  switch (isa) {
-    case instruction_set::cdna1: return cycles - 8;
-    case instruction_set::cdna2: return info.a == number_format::f64 ? 0 : cycles - 4;
-    case instruction_set::cdna3:
+  switch (family_of(isa).overlap) {
+    case coexecution::never: return 0;
+    case coexecution::after_8_cycles: return cycles - 8;
+    case coexecution::after_4_cycles_but_f64: return info.a == number_format::f64 ? 0 : cycles - 4;
+    case coexecution::after_4_cycles_but_f32_and_f64:
       if (info.a == number_format::f64 || info.a == number_format::f32) return 0;
       return cycles - (info.sparse ? 8 : 4);
-    case instruction_set::rdna3:
-    case instruction_set::rdna4: return 0;
-    default: return std::nullopt;
+    case coexecution::unknown: break;
   }
+  return std::nullopt;
 }
 
 inline catalogue_entry entry_on(const instruction_info& info, target gpu) {

@@ -2,7 +2,7 @@
 /// The fragment: a matrix held in the registers of a wave.
 #pragma once
 
-#include "arch/relayout.hpp"
+#include "detail/device/relayout.hpp"
 #include "schedule.hpp"
 #include "types.hpp"
 
@@ -22,6 +22,14 @@ enum layout_t : unsigned {
 };
 
 namespace detail {
+
+/// A `layout_t` converts to any number, so one that is out of place would pass for 0 or 1.
+template <class Number>
+MFMAFRAG_CONSTEXPR void refuse_layout() {
+  static_assert(!is_same<Number, layout_t>,
+                "mfmafrag: mem_row_major or mem_col_major stands where a number belongs; a load's arguments are "
+                "(fragment, data, ld, layout, bounds, outside), in that order");
+}
 
 template <class Use>
 inline constexpr operand_role role_of = is_same<Use, matrix_a>   ? operand_role::a
@@ -112,6 +120,7 @@ struct fragment {
 /// Sets every element to `value`, which is converted as by `convert_value`.
 template <class Fragment, class Value>
 MFMAFRAG_DEVICE void fill_fragment(Fragment& frag, Value value) {
+  detail::refuse_layout<Value>();
   const auto element = mfmafrag::convert_value<typename Fragment::element_type>(value);
   MFMAFRAG_UNROLL
   for (int i = 0; i < detail::slots_of<detail::map_of<Fragment>>; ++i) frag.x[i] = element;

@@ -2,58 +2,37 @@
 /// Loading and storing a fragment whose rows, or columns, lie anywhere: a paged cache, an expert's tokens.
 ///
 /// `address_of(i)` returns the pointer to the fragment's row or column `i`, whose elements are adjacent, or
-/// that pointer through `aligned_to`. Each lane calls it for its own rows or columns, maybe more than once,
-/// and never for one that is out of bounds. In all else these behave as `load_matrix_sync` and
-/// `store_matrix_sync`, whatever the fragment's own memory layout.
+/// that pointer through `aligned_to`; for a gather it may be a packed, scaled or sparse one. Each lane calls it for its
+/// own rows or columns, maybe more than once, and never for one that is out of bounds. In all else these behave as
+/// `load_matrix_sync` and `store_matrix_sync`, whatever the fragment's own memory layout.
 #pragma once
 
 #include "memory.hpp"
 
 namespace mfmafrag {
-namespace detail {
-
-/// As `strided_rows`.
-template <class AddressOf>
-struct gathered_rows {
-  AddressOf& address_of;
-
-  using line = decltype(detail::lines_at(address_of(0), 0));
-  using element = typename line::element;
-  static constexpr int alignment = line::alignment;
-  static constexpr bool strided = false;
-
-  MFMAFRAG_DEVICE element* operator()(coordinate origin, coordinate offset) const {
-    element* const start = detail::lines_at(address_of(origin.row + offset.row), 0).data;
-    check(reinterpret_cast<size_t>(start) % alignment == 0,
-          "mfmafrag: a row or column is not aligned as its type or aligned_to promises");
-    return start + origin.col + offset.col;
-  }
-};
-
-}  // namespace detail
 
 /// Loads row `i` from `address_of(i)`. Given `bounds`, the rest is not read, and becomes `outside`.
-template <class Fragment, class AddressOf, class Bounds = detail::unbounded, class Value = int>
-MFMAFRAG_DEVICE void gather_rows(Fragment& frag, AddressOf address_of, Bounds part = {}, Value outside = 0) {
-  detail::load<row_major>(frag, detail::gathered_rows<AddressOf>{address_of}, part, outside);
+template <class Fragment, class AddressOf, class Bounds = detail::unbounded, class Value = detail::zero_outside>
+MFMAFRAG_DEVICE void gather_rows(Fragment& frag, AddressOf address_of, Bounds part = {}, Value outside = {}) {
+  detail::load<row_major>(frag, detail::gathered_lines<AddressOf>{address_of}, part, outside);
 }
 
 /// Loads column `i` from `address_of(i)`. Given `bounds`, the rest is not read, and becomes `outside`.
-template <class Fragment, class AddressOf, class Bounds = detail::unbounded, class Value = int>
-MFMAFRAG_DEVICE void gather_cols(Fragment& frag, AddressOf address_of, Bounds part = {}, Value outside = 0) {
-  detail::load<col_major>(frag, detail::gathered_rows<AddressOf>{address_of}, part, outside);
+template <class Fragment, class AddressOf, class Bounds = detail::unbounded, class Value = detail::zero_outside>
+MFMAFRAG_DEVICE void gather_cols(Fragment& frag, AddressOf address_of, Bounds part = {}, Value outside = {}) {
+  detail::load<col_major>(frag, detail::gathered_lines<AddressOf>{address_of}, part, outside);
 }
 
 /// Stores row `i` to `address_of(i)`, within `bounds` if given. The rows must not overlap.
 template <class AddressOf, class Fragment, class Bounds = detail::unbounded>
 MFMAFRAG_DEVICE void scatter_rows(AddressOf address_of, const Fragment& frag, Bounds part = {}) {
-  detail::store<row_major>(detail::gathered_rows<AddressOf>{address_of}, frag, part);
+  detail::store<row_major>(detail::gathered_lines<AddressOf>{address_of}, frag, part);
 }
 
 /// Stores column `i` to `address_of(i)`, within `bounds` if given. The columns must not overlap.
 template <class AddressOf, class Fragment, class Bounds = detail::unbounded>
 MFMAFRAG_DEVICE void scatter_cols(AddressOf address_of, const Fragment& frag, Bounds part = {}) {
-  detail::store<col_major>(detail::gathered_rows<AddressOf>{address_of}, frag, part);
+  detail::store<col_major>(detail::gathered_lines<AddressOf>{address_of}, frag, part);
 }
 
 }  // namespace mfmafrag

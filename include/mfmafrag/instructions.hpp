@@ -10,10 +10,10 @@
 ///     store_operand(d_values, d, {4, 1, 16});
 #pragma once
 
-#include "arch/all_instructions.hpp"
-#include "arch/lanes.hpp"
-#include "arch/operands.hpp"
-#include "detail/map.hpp"
+#include "detail/core/map.hpp"
+#include "detail/device/checks.hpp"
+#include "detail/isa/operands.hpp"
+#include "detail/plan/all_instructions.hpp"
 #include "types.hpp"
 
 namespace mfmafrag {
@@ -246,13 +246,14 @@ MFMAFRAG_DEVICE d_operand<Instruction> issue(const a_operand<Instruction>& a, co
                 "mfmafrag: the target lacks this instruction at its wave size. Test "
                 "Instruction::info.runs_on(current_target()) with `if constexpr` in a template");
   constexpr instruction_info info = Instruction::info;
+  check_whole_wave();
   const kept_apart<Instruction> from_others;
   if constexpr (negates_in_software(info)) {
     constexpr modifiers with = Modifiers::value;
     constexpr unsigned both = 0x8000'8000;
-    constexpr unsigned c_signs = bits_of(info.c) == 32 || with.opsel    ? 0x8000'0000
-                                 : info.first == instruction_set::rdna3 ? 0x8000
-                                                                        : both;
+    constexpr unsigned c_signs = bits_of(info.c) == 32 || with.opsel ? 0x8000'0000
+                                 : duplicates_inputs(info)           ? 0x8000
+                                                                     : both;
     return {Instruction::template call<Modifiers>(
         with_signs(a.registers, 0, with.negate_a ? both : 0), with_signs(b.registers, 0, with.negate_b ? both : 0),
         with_signs(c.registers, with.absolute_c ? c_signs : 0, with.negate_c ? c_signs : 0), more...)};

@@ -1,40 +1,145 @@
 /// @file
-/// A pointer, a leading dimension and a layout, as the workgroup level takes them.
+/// How a call is told where a matrix lies: its alignment, its bounds, and a view of it.
 #pragma once
 
+#include "detail/operand/planes.hpp"
 #include "fragment.hpp"
 
 namespace mfmafrag {
 
-/// A matrix in global memory.
+/// A pointer with a promise; see `aligned_to`.
+template <class T, int Bytes>
+struct aligned_pointer {
+  T* address;  ///< The matrix's first element.
+
+  /// Moves on by a number of elements that keeps the promise.
+  MFMAFRAG_CONSTEXPR aligned_pointer operator+(long long count) const { return {address + count}; }
+};
+
+/// Promises that `address` and the leading dimension, in bytes, are multiples of `Bytes`.
 ///
-/// @tparam T       The element type, const for an input.
+/// NVIDIA needs this for accesses wider than an element, and 16 for ldmatrix. AMD needs it only for
+/// transposing loads from LDS.
+template <int Bytes, class T>
+MFMAFRAG_HOST_DEVICE aligned_pointer<T, Bytes> aligned_to(T* address) {
+  static_assert(Bytes >= static_cast<int>(sizeof(T)) && Bytes == detail::even_part(Bytes),
+                "mfmafrag: an alignment is a power of two, and at least the element's size");
+  return {address};
+}
+
+/// How much of the matrix there is, counted from the fragment's first element: for a tile at (row, col) of
+/// an m x n matrix, `bounds(m - row, n - col)`. Either may exceed the fragment, or be zero or negative.
+struct bounds {
+  int rows;  ///< The rows that exist.
+  int cols;  ///< The columns that exist.
+
+  /// Takes any integers. An unsigned difference that has wrapped round counts as negative.
+  template <class Rows, class Cols>
+  MFMAFRAG_CONSTEXPR bounds(Rows row_count, Cols col_count) : rows(clamp(row_count)), cols(clamp(col_count)) {}
+
+ private:
+  template <class Integer>
+  static MFMAFRAG_CONSTEXPR int clamp(Integer count) {
+    detail::refuse_layout<Integer>();
+    using signed_type = detail::conditional<(sizeof(Integer) > sizeof(int)), long long, int>;
+    constexpr signed_type plenty = 1 << 30;
+    const auto value = static_cast<signed_type>(count);
+    return static_cast<int>(value < 0 ? 0 : value > plenty ? plenty : value);
+  }
+};
+
+namespace detail {
+
+/// In place of `bounds`: the whole fragment exists.
+struct unbounded {};
+
+template <class T, int Bytes>
+struct pointer_traits<aligned_pointer<T, Bytes>> : pointer_traits<T*> {
+  template <int Index>
+  static MFMAFRAG_CONSTEXPR plane_pointer<T, Bytes> start(aligned_pointer<T, Bytes> data) {
+    return {data.address};
+  }
+};
+
+/// An `unsigned` parameter that refuses a `layout_t`, and notices a number that does not fit.
+class leading_dimension {
+  static MFMAFRAG_CONSTEXPR unsigned converted(unsigned value) { return value; }
+  template <class T>
+  static MFMAFRAG_CONSTEXPR T* pointer_to() {
+    return nullptr;
+  }
+
+ public:
+  constexpr leading_dimension() = default;
+  template <class Number, class = decltype(converted(*pointer_to<Number>()))>
+  MFMAFRAG_CONSTEXPR leading_dimension(Number count) : wrapped(static_cast<unsigned>(count)), saturated(wrapped) {
+    detail::refuse_layout<Number>();
+    if constexpr (sizeof(Number) > sizeof(unsigned)) {
+      if (static_cast<unsigned long long>(count) != wrapped) saturated = ~0U;
+    }
+  }
+
+  unsigned wrapped = 0;
+  unsigned saturated = 0;  // So large a number fails every check of a matrix's span.
+};
+
+/// What a view of `T` holds: a plain pointer, unless `T` is itself one of the library's.
+template <class T, bool = pointer_traits<T>::is_pointer>
+struct viewed {
+  using pointer = T*;
+};
+template <class T>
+struct viewed<T, true> {
+  using pointer = T;
+};
+template <class T>
+struct viewed<T*, true> : viewed<T*, false> {};
+
+}  // namespace detail
+
+/// A matrix in memory: its first element, its leading dimension and its layout.
+///
+/// @tparam T       The element type, const for an input. For narrow data, the type of its pointer:
+///                 `packed_pointer`, `scaled_pointer` or `sparse_pointer`.
 /// @tparam Layout  row_major or col_major.
 template <class T, class Layout>
 struct matrix_view {
   static_assert(detail::is_same<Layout, row_major> || detail::is_same<Layout, col_major>,
                 "mfmafrag: a matrix_view is row_major or col_major");
-  using element_type = detail::remove_const<T>;  ///< `T` without const.
-  using layout_type = Layout;                    ///< row_major or col_major.
+  using pointer = typename detail::viewed<T>::pointer;  ///< `T*`, or `T` if that is one of the library's pointers.
+  /// The type of the matrix's elements, without const.
+  using element_type = detail::remove_const<typename detail::pointer_traits<pointer>::element>;
+  using layout_type = Layout;  ///< row_major or col_major.
 
   /// The layout, as a value.
   static constexpr layout_t layout = detail::is_same<Layout, row_major> ? mem_row_major : mem_col_major;
 
-  T* data;      ///< The first element.
-  unsigned ld;  ///< The leading dimension.
+  pointer data;  ///< The first element.
+  unsigned ld;   ///< The leading dimension.
 
-  /// From its first element and its leading dimension.
-  MFMAFRAG_CONSTEXPR matrix_view(T* first, unsigned leading_dimension) : data(first), ld(leading_dimension) {}
+  /// From its first element and its leading dimension. One that does not fit `ld` makes a view that `gemm` refuses.
+  MFMAFRAG_CONSTEXPR matrix_view(pointer first, detail::leading_dimension leading_dimension)
+      : data(first), ld(leading_dimension.saturated) {}
 
   /// The part of the matrix that starts at an element.
   [[nodiscard]] MFMAFRAG_HOST_DEVICE matrix_view from(detail::size_t row, detail::size_t col) const {
     return {data + (layout == mem_row_major ? row * ld + col : col * ld + row), ld};
   }
 
-  /// Whether every row, or every column if col_major, starts on a multiple of `bytes`.
+  /// Whether every row, or every column if col_major, starts on a multiple of `bytes`. Of scaled and sparse data it
+  /// asks about the codes and the values.
   [[nodiscard]] MFMAFRAG_HOST_DEVICE bool is_aligned_to(detail::size_t bytes) const {
-    return (reinterpret_cast<detail::size_t>(data) | ld * sizeof(T)) % bytes == 0;
+    const auto* const start = detail::pointer_traits<pointer>::template start<0>(data).address;
+    const detail::size_t pitch = detail::first_plane<element_type>::units(ld) * sizeof(*start);
+    return (reinterpret_cast<detail::size_t>(start) | pitch) % bytes == 0;
   }
 };
+
+/// The view with the promise that `aligned_to` makes of its pointer.
+template <int Bytes, class T, class Layout>
+MFMAFRAG_HOST_DEVICE auto aligned_to(matrix_view<T, Layout> view) {
+  const auto data = aligned_to<Bytes>(view.data);  // Unqualified, to find those of narrow data.
+  return matrix_view<detail::remove_const<decltype(data)>, Layout>(data, view.ld);
+}
 
 }  // namespace mfmafrag

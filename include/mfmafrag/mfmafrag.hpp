@@ -7,6 +7,7 @@
 #include "elementwise.hpp"
 #include "fragment.hpp"
 #include "gather.hpp"
+#include "matrix_view.hpp"
 #include "memory.hpp"
 #include "mma.hpp"
 #include "pipeline.hpp"
@@ -20,3 +21,4 @@
 #include "types.hpp"
 #include "vector.hpp"
 #include "version.hpp"
+#include "wave.hpp"

@@ -2,14 +2,19 @@
 /// 4-bit data, two values to a byte: integer fragments that multiply it as it is, and loads that widen it.
 #pragma once
 
-#include "arch/amd/wmma_narrow.hpp"
-#include "arch/nvidia/mma_narrow.hpp"
-#include "encoded_fragment.hpp"
+#include "detail/isa/amd/wmma_narrow.hpp"
+#include "detail/isa/nvidia/mma_narrow.hpp"
+#include "detail/operand/encoded_fragment.hpp"
+#include "memory.hpp"
+#include "mma.hpp"
 #include "narrow_types.hpp"
 
 namespace mfmafrag {
 
 /// Points into an array of 4-bit values. Value 2i is the low half of byte i, and value 2i + 1 the high half.
+///
+/// It loads a fragment of its own type, or converts into any ordinary one. The leading dimension and the bounds count
+/// values, and lines end on a whole byte.
 template <class T, int Alignment = 1>
 struct packed_pointer {
   static_assert(bits_of(format_of<T>) == 4, "mfmafrag: a packed_pointer is to int4_t, uint4_t or float4_e2m1_t");
@@ -17,8 +22,8 @@ struct packed_pointer {
   const unsigned char* bytes;  ///< The byte whose low half is the first value.
 
   /// Moves on by an even number of values.
-  MFMAFRAG_DEVICE packed_pointer operator+(long long count) const {
-    detail::check(count % 2 == 0, "mfmafrag: a packed_pointer moves by multiples of 2");
+  MFMAFRAG_HOST_DEVICE packed_pointer operator+(long long count) const {
+    detail::check_on_device(count % 2 == 0, "mfmafrag: a packed_pointer moves by multiples of 2");
     return {bytes + count / 2};
   }
 };
@@ -29,18 +34,70 @@ MFMAFRAG_HOST_DEVICE packed_pointer<T, Bytes> aligned_to(packed_pointer<T> data)
   return {aligned_to<Bytes>(data.bytes).address};
 }
 
+namespace detail {
+
+struct packed_encoding {
+  using planes = type_list<plane<0, unsigned char, 4>>;
+  static constexpr int granule = 2;
+};
+template <number_format Format>
+struct encoding<narrow_integer<Format>> : packed_encoding {};
+template <>
+struct encoding<float4_e2m1_t> : packed_encoding {};
+
+template <class T, int Alignment>
+struct pointer_traits<packed_pointer<T, Alignment>> {
+  static constexpr bool is_pointer = true;
+  using element = const T;
+
+  template <int Index>
+  static MFMAFRAG_CONSTEXPR plane_pointer<const unsigned char, Alignment> start(packed_pointer<T, Alignment> data) {
+    return {data.bytes};
+  }
+};
+
+template <class T, class Map>
+struct packed_reading {
+  using maps = type_list<bytes_map<Map, 4>>;
+
+  template <int Words>
+  static MFMAFRAG_DEVICE auto values(unsigned wave, const words<Words>& pairs) {
+    return detail::codes_in<T, Map>(pairs, wave);
+  }
+};
+template <number_format Format, class Map>
+struct reading<narrow_integer<Format>, Map> : packed_reading<narrow_integer<Format>, Map> {};
+template <class Map>
+struct reading<float4_e2m1_t, Map> : packed_reading<float4_e2m1_t, Map> {};
+
+/// The order of K is free, so pairs of values can lie wherever bytes would.
+template <class Use, unsigned M, unsigned N, unsigned K, class T, class Layout, class Schedule>
+struct packed_fragment : encoded_fragment<Use, M, N, K, T, Layout, Schedule> {
+  static_assert(K % 2 == 0, "mfmafrag: two 4-bit values share a byte, so K must be even");
+  using pairs_map = oriented_map<fragment<Use, M, N, K / 2, unsigned char, Layout, Schedule>, Layout>;
+  using plane_maps = type_list<pairs_map>;
+};
+
+}  // namespace detail
+
 /// A row_major A or a col_major B of `int4_t` or `uint4_t`, with an even K.
 ///
 /// Targets without a 4-bit instruction widen it to bytes in `mma_sync`, which gives the same sums.
 template <class Use, unsigned M, unsigned N, unsigned K, number_format Format, class Layout, class Schedule>
 struct fragment<Use, M, N, K, narrow_integer<Format>, Layout, Schedule>
-    : detail::encoded_fragment<Use, M, N, K, narrow_integer<Format>, Layout, Schedule> {
-  static_assert(K % 2 == 0, "mfmafrag: two 4-bit values share a byte, so K must be even");
-
+    : detail::packed_fragment<Use, M, N, K, narrow_integer<Format>, Layout, Schedule> {
   /// @cond
-  // The order of K is free, so pairs of values can lie wherever bytes would.
-  using bytes_type = fragment<Use, M, N, K / 2, unsigned char, Layout, Schedule>;
-  detail::registers<detail::map_of<bytes_type>, 1> pairs;
+  detail::registers<typename fragment::pairs_map, 1> pairs;
+  /// @endcond
+};
+
+/// A row_major A or a col_major B of `float4_e2m1_t`. Only scaled ones are multiplied: this one serves to lay out a
+/// `shared_tile` of such values, from which ordinary fragments load.
+template <class Use, unsigned M, unsigned N, unsigned K, class Layout, class Schedule>
+struct fragment<Use, M, N, K, float4_e2m1_t, Layout, Schedule>
+    : detail::packed_fragment<Use, M, N, K, float4_e2m1_t, Layout, Schedule> {
+  /// @cond
+  detail::registers<typename fragment::pairs_map, 1> pairs;
   /// @endcond
 };
 
@@ -66,65 +123,18 @@ struct product<narrow_integer<A>, narrow_integer<B>> {
                              typename Fragment::schedule_type>>(halves);
   }
 
-  template <class D, class FragmentA, class FragmentB, class C>
+  template <mixing Mixing, class D, class FragmentA, class FragmentB, class C>
   static MFMAFRAG_DEVICE void multiply_add(D& d, const FragmentA& a, const FragmentB& b, const C& c) {
     if constexpr (has_instruction<list, A, B, typename D::schedule_type>) {
-      constexpr int k = 2 * map_of<typename FragmentA::bytes_type>::value.extent(axis::col);
-      detail::multiply_natively<list, A, B, k>(d, a.pairs, b.pairs, c);
+      constexpr int k = 2 * FragmentA::pairs_map::value.extent(axis::col);
+      detail::multiply_natively<list, A, B, k, Mixing>(d, a.pairs, b.pairs, c);
     } else {
       using bytes = product<signed char, signed char>;
-      bytes::multiply_add(d, widened(a, 0), widened(b, 0), c);
-      bytes::multiply_add(d, widened(a, 4), widened(b, 4), d);
+      bytes::multiply_add<Mixing>(d, widened(a, 0), widened(b, 0), c);
+      bytes::multiply_add<Mixing>(d, widened(a, 4), widened(b, 4), d);
     }
   }
 };
 
-template <class Fragment, class T, int Alignment, class Bounds>
-MFMAFRAG_DEVICE void load_packed(Fragment& frag, packed_pointer<T, Alignment> data, unsigned ld, Bounds part) {
-  using element = typename Fragment::element_type;
-  using layout_type = typename Fragment::layout_type;
-  using schedule = typename Fragment::schedule_type;
-  constexpr bool ordinary = bits_of(format_of<element>) >= 8;
-  static_assert(ordinary || is_same<element, T>,
-                "mfmafrag: a packed_pointer loads a fragment of its own integer type, or an ordinary fragment");
-  if (!schedule::takes_part()) return;
-  const coordinate limit = detail::packed_limit<Fragment, 2>(part, ld), bytes = {limit.row, limit.col / 2};
-
-  if constexpr (ordinary) {
-    using view = oriented<Fragment, layout_type>;
-    using map = typename view::map;
-    static_assert(view::width % 2 == 0,
-                  "mfmafrag: two 4-bit values share a byte, so the fragment's lines must have an even length");
-    constexpr auto offsets = slot_offsets<map>();
-    constexpr auto slots = group_slots<map, 2>();
-    const unsigned wave = schedule::wave_index();
-    const auto pairs = detail::load_array<grouped_map<map, 2>, Alignment>(data.bytes, ld / 2, bytes, {}, wave);
-    const int first = detail::lane_origin<map>(wave).col % 2;  // Two lanes may share a byte.
-    T values[Fragment::num_elements];
-    MFMAFRAG_UNROLL
-    for (int i = 0; i < Fragment::num_elements; ++i) {
-      values[i] = detail::from_code<T>(detail::field_at<8>(pairs, slots[i]) >> 4 * (first + offsets[i].col % 2));
-    }
-    detail::convert_elements(frag.x, values);
-  } else if constexpr (is_same<element, T>) {
-    using map = typename oriented<typename Fragment::bytes_type, layout_type>::map;
-    frag.pairs = detail::load_array<map, Alignment>(data.bytes, ld / 2, bytes);
-  }
-}
-
 }  // namespace detail
-
-/// Loads 4-bit values into a fragment of their own type, or converts them into any ordinary fragment.
-/// `ld` counts values, and is even.
-template <class Fragment, class T, int Alignment>
-MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, packed_pointer<T, Alignment> data, unsigned ld) {
-  detail::load_packed(frag, data, ld, detail::unbounded());
-}
-
-/// Loads the 4-bit values that are within bounds, and makes the rest zero. Lines end on a whole byte.
-template <class Fragment, class T, int Alignment>
-MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, packed_pointer<T, Alignment> data, unsigned ld, bounds part) {
-  detail::load_packed(frag, data, ld, part);
-}
-
 }  // namespace mfmafrag

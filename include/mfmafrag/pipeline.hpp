@@ -10,41 +10,11 @@
 /// is held in `copy`, in registers, until `finish_copies`.
 #pragma once
 
+#include "detail/device/ring.hpp"
 #include "gather.hpp"
 #include "shared_tile.hpp"
 
 namespace mfmafrag {
-namespace detail {
-
-template <unsigned Threads, class Tile, class Memory, class Bounds>
-MFMAFRAG_DEVICE auto copy_from(Tile& tile, const Memory& source, Bounds part) {
-  using T = typename Tile::element_type;
-  using format = typename tile_traits<Tile>::format;
-  static_assert(is_same<remove_const<typename Memory::element>, T>,
-                "mfmafrag: a copy does not convert; the source needs the shared tile's element type");
-  static_assert(Threads == even_part(Threads) && (!device_pass || Threads >= wave_size),
-                "mfmafrag: a copy takes the block's size in threads: whole waves, and a power of two");
-  check(blockDim.x * blockDim.y * blockDim.z == Threads,
-        "mfmafrag: the block does not have the number of threads that the copy was given");
-
-  coordinate limit = {format::height, format::width};
-  if constexpr (!is_same<Bounds, unbounded>) {
-    constexpr bool turned = tile_traits<Tile>::view::turned;
-    limit = {smaller(turned ? part.cols : part.rows, limit.row), smaller(turned ? part.rows : part.cols, limit.col)};
-  }
-  detail::check_access(source, limit, false);
-
-  copy_for<T, format, Threads, Memory> copy;
-  copy.data = reinterpret_cast<T*>(tile.storage);
-  if (limit == coordinate{format::height, format::width}) {
-    copy.start(source);
-  } else if constexpr (!is_same<Bounds, unbounded>) {
-    copy.start(source, limit);
-  }
-  return copy;
-}
-
-}  // namespace detail
 
 /// Starts to copy a matrix in the tile's memory layout, and returns what `finish_copies` takes.
 ///
@@ -52,18 +22,31 @@ MFMAFRAG_DEVICE auto copy_from(Tile& tile, const Memory& source, Bounds part) {
 ///
 /// @tparam Threads  The block's size, a power of two.
 /// @param tile      The destination.
-/// @param data      A pointer to the first element. Through `aligned_to<16>`, it allows a copy that passes no
-///                  register (NVIDIA, gfx950, gfx1250) and, on NVIDIA, accesses wider than an element.
+/// @param data      A pointer to the first element; or a packed, scaled or sparse one. Through `aligned_to<16>`, it
+///                  allows a direct copy where the target has those and, on NVIDIA, accesses wider than an element.
 /// @param ld        The leading dimension.
 template <unsigned Threads, class Tile, class Pointer>
-MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, Pointer data, unsigned ld) {
-  return detail::copy_from<Threads>(tile, detail::lines_at(data, ld), detail::unbounded());
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, Pointer data, detail::leading_dimension ld) {
+  return detail::copy_to_tile<Threads>(tile, detail::lines_at(data, ld), detail::unbounded());
 }
 
 /// Starts to copy the part of a matrix that is within bounds. The rest is not read, and becomes zero.
 template <unsigned Threads, class Tile, class Pointer>
-MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, Pointer data, unsigned ld, bounds part) {
-  return detail::copy_from<Threads>(tile, detail::lines_at(data, ld), part);
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, Pointer data, detail::leading_dimension ld,
+                                                   bounds part) {
+  return detail::copy_to_tile<Threads>(tile, detail::lines_at(data, ld), part);
+}
+
+/// Starts to copy from the start of a view, which has the tile's layout.
+template <unsigned Threads, class Tile, class T, class Layout>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, matrix_view<T, Layout> view) {
+  return detail::copy_to_tile<Threads>(tile, detail::lines_for_tile<Tile>(view), detail::unbounded());
+}
+
+/// Starts to copy the part of a view that is within bounds. The rest is not read, and becomes zero.
+template <unsigned Threads, class Tile, class T, class Layout>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, matrix_view<T, Layout> view, bounds part) {
+  return detail::copy_to_tile<Threads>(tile, detail::lines_for_tile<Tile>(view), part);
 }
 
 /// Starts to copy a matrix whose rows (or columns, if col_major) lie anywhere, as in a paged cache.
@@ -72,7 +55,7 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, Pointer data, uns
 /// lines within bounds.
 template <unsigned Threads, class Tile, class AddressOf>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, AddressOf address_of, bounds part) {
-  return detail::copy_from<Threads>(tile, detail::gathered_rows<AddressOf>{address_of}, part);
+  return detail::copy_to_tile<Threads>(tile, detail::gathered_lines<AddressOf>{address_of}, part);
 }
 
 /// Hands copies over to LDS, as one group. Call it as late as possible, since it may wait for their loads.
@@ -110,25 +93,23 @@ class pipeline {
 
  public:
   /// The stage to fill next.
-  [[nodiscard]] MFMAFRAG_DEVICE int next() const { return next_; }
+  [[nodiscard]] MFMAFRAG_DEVICE int next() const { return next_.stage; }
 
   /// Finishes the copies into stage `next()`, and moves on.
   template <class... Copies>
   MFMAFRAG_DEVICE void submit(const Copies&... copies) {
     mfmafrag::finish_copies(copies...);
-    next_ = after(next_);
+    next_.advance();
   }
 
   /// Waits for the oldest stage and returns its index. All waves have then left the stage before it.
   [[nodiscard]] MFMAFRAG_DEVICE int wait() const {
     wait_for_copies<Stages - 2>();
-    return after(next_);
+    return next_.following();
   }
 
  private:
-  static MFMAFRAG_DEVICE int after(int stage) { return stage == Stages - 1 ? 0 : stage + 1; }
-
-  int next_ = 0;
+  detail::ring_position<Stages> next_;
 };
 
 }  // namespace mfmafrag

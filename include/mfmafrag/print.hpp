@@ -2,7 +2,7 @@
 /// Printing a fragment from a kernel, for debugging.
 #pragma once
 
-#include "arch/checks.hpp"
+#include "detail/device/checks.hpp"
 #include "fragment.hpp"
 
 namespace mfmafrag {

@@ -19,32 +19,24 @@ struct extreme {
     if constexpr (is_same<T, double>) return Greater ? fmax(a, b) : fmin(a, b);
     if constexpr (!is_floating<T>) return (a < b) == Greater ? b : a;
   }
-
-  /// What changes no result. For floats that is NaN, so that a row of NaN gives NaN, padded or not.
-  template <class T>
-  static MFMAFRAG_DEVICE T identity() {
-    if constexpr (is_floating<T>) return bit_cast<float>(0x7fc00000);
-    if constexpr (!is_floating<T>) return mfmafrag::convert_value<T>(Greater ? -0x1p32F : 0x1p32F);
-  }
 };
 
-struct total : arithmetic<'+'> {
-  template <class T>
-  static MFMAFRAG_DEVICE T identity() {
-    return 0;
-  }
-};
-
-/// Combines the values of the lanes that differ only in the bits `Lanes`. Each of them gets the result.
-template <int Lanes, int Bit = 1, class T, class Combine>
+/// Combines the values of the lanes that hold parts of one row or column of `Fragment`: those that differ only in the
+/// bits that step along `Along`. Each of them gets the result.
+///
+/// Lanes that hold nothing but padding are passed over, so no value has to stand in for them. None could for a
+/// maximum: -ffast-math knows neither NaN nor infinity.
+template <class Fragment, axis Along, int Bit = 1, class T, class Combine>
 MFMAFRAG_DEVICE T reduce_lanes(T value, Combine combine) {
-  if constexpr (Bit > Lanes) {
+  using map = map_of<Fragment>;
+  constexpr int lanes = map::value.lane.mask_of(Along);
+  if constexpr (Bit > lanes) {
     return value;
-  } else if constexpr ((Lanes & Bit) == 0) {
-    return detail::reduce_lanes<Lanes, 2 * Bit>(value, combine);
+  } else if constexpr ((lanes & Bit) == 0) {
+    return detail::reduce_lanes<Fragment, Along, 2 * Bit>(value, combine);
   } else {
     // Once four lanes agree, any of the next four will do, and CDNA reaches the mirror image in one move.
-    constexpr int partner = Bit == 4 && Lanes % 4 == 3 ? 7 : Bit;
+    constexpr int partner = Bit == 4 && lanes % 4 == 3 ? 7 : Bit;
     T first[1] = {value}, second[1];
     auto own = detail::to_words(first), others = own;
     MFMAFRAG_UNROLL
@@ -57,10 +49,37 @@ MFMAFRAG_DEVICE T reduce_lanes(T value, Combine combine) {
     }
     detail::from_words(first, own);
     detail::from_words(second, others);
-    return detail::reduce_lanes<Lanes, 2 * Bit, T>(combine(first[0], second[0]), combine);
+
+    // The two groups of lanes have each been combined. The upper one starts further along, and may be all padding.
+    constexpr int length = Along == axis::row ? Fragment::rows : Fragment::cols;
+    if constexpr (map::value.lane.locate(lanes).on(Along) >= length) {
+      if (detail::locate<map, &layout::lane>((lane_id() & -Bit) | Bit).on(Along) >= length) {
+        value = !has_lane_swap<Bit> && (lane_id() & Bit) != 0 ? second[0] : first[0];
+      } else {
+        value = combine(first[0], second[0]);
+      }
+    } else {
+      value = combine(first[0], second[0]);
+    }
+    return detail::reduce_lanes<Fragment, Along, 2 * Bit>(value, combine);
   }
 }
 
+/// An integer keeps its bits, as it would on its way into `combine`: ~0 is all ones in an `unsigned` too.
+template <class T, class Identity>
+MFMAFRAG_DEVICE T identity_as(Identity identity) {
+  if constexpr (!is_floating<T> && !is_floating<Identity>) return static_cast<T>(identity);
+  if constexpr (is_floating<T> || is_floating<Identity>) return mfmafrag::convert_value<T>(identity);
+}
+
+/// Likewise an element, unless it would lose bits.
+template <class T, class Element>
+MFMAFRAG_DEVICE T element_as(Element element) {
+  if constexpr (sizeof(T) >= sizeof(Element)) return detail::identity_as<T>(element);
+  if constexpr (sizeof(T) < sizeof(Element)) return mfmafrag::convert_value<T>(element);
+}
+
+/// `identity` reaches the result only as the part of a lane that holds nothing but padding.
 template <axis Kept, sharing Shared, class Fragment, class Identity, class Combine>
 MFMAFRAG_DEVICE auto reduce(const Fragment& frag, Identity identity, Combine combine) {
   // The identity's own type would make integers of a sum that starts at `0`.
@@ -76,28 +95,30 @@ MFMAFRAG_DEVICE auto reduce(const Fragment& frag, Identity identity, Combine com
   vector_of<Fragment, Kept, T, Shared> result = {};
   MFMAFRAG_UNROLL
   for (int i = 0; i < Fragment::num_elements; ++i) {
-    const T value = position(offsets.items[i]).is_padding ? mfmafrag::convert_value<T>(identity)
-                                                          : mfmafrag::convert_value<T>(frag.x[i]);
+    const bool is_padding = position(offsets.items[i]).is_padding;
     T& line = result.x[slots.items[i]];
-    line = offsets.items[i].on(other(Kept)) == 0 ? value : combine(line, value);
+    if (offsets.items[i].on(other(Kept)) == 0) {
+      line = is_padding ? detail::identity_as<T>(identity) : detail::element_as<T>(frag.x[i]);
+    } else if (!is_padding) {
+      line = combine(line, detail::element_as<T>(frag.x[i]));
+    }
   }
   if constexpr (Shared == sharing::copies) {
-    constexpr int lanes = map::value.lane.mask_of(other(Kept));
     MFMAFRAG_UNROLL
-    for (T& line : result.x) line = detail::reduce_lanes<lanes>(line, combine);
+    for (T& line : result.x) line = detail::reduce_lanes<Fragment, other(Kept)>(line, combine);
   }
   return result;
 }
 
-template <class Combine, axis Kept, sharing Shared = sharing::copies, class Fragment>
+template <class Combine, axis Kept, class Fragment>
 MFMAFRAG_DEVICE auto reduce_by(const Fragment& frag) {
-  return detail::reduce<Kept, Shared>(frag, Combine::template identity<widened<element_of<Fragment>>>(), Combine());
+  return detail::reduce<Kept, sharing::copies>(frag, widened<element_of<Fragment>>(), Combine());
 }
 
 }  // namespace detail
 
 /// The `per_row` of each row's elements, converted to the type that `combine` returns and combined by it in
-/// any order. `identity` stands in for padding, and must leave any value unchanged.
+/// any order. `identity` must leave any value unchanged. Integers are converted as C++ converts arguments.
 template <class Fragment, class Identity, class Combine>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto reduce_rows(const Fragment& frag, Identity identity, Combine combine) {
   return detail::reduce<detail::axis::row, detail::sharing::copies>(frag, identity, combine);
@@ -112,7 +133,7 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto reduce_cols(const Fragment& frag, Identi
 /// Each row's sum, as a `per_row`.
 template <class Fragment>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto row_sum(const Fragment& frag) {
-  return detail::reduce_by<detail::total, detail::axis::row>(frag);
+  return detail::reduce_by<detail::arithmetic<'+'>, detail::axis::row>(frag);
 }
 
 /// Each row's maximum, as a `per_row`.
@@ -130,7 +151,7 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto row_min(const Fragment& frag) {
 /// Each column's sum, as a `per_col`.
 template <class Fragment>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto col_sum(const Fragment& frag) {
-  return detail::reduce_by<detail::total, detail::axis::col>(frag);
+  return detail::reduce_by<detail::arithmetic<'+'>, detail::axis::col>(frag);
 }
 
 /// Each column's maximum, as a `per_col`.

@@ -3,8 +3,10 @@
 /// power of two. gfx950 and gfx1250 multiply them natively, in any pair of formats.
 #pragma once
 
-#include "arch/amd/scaled.hpp"
-#include "encoded_fragment.hpp"
+#include "detail/isa/amd/scaled.hpp"
+#include "detail/operand/encoded_fragment.hpp"
+#include "memory.hpp"
+#include "mma.hpp"
 #include "narrow_types.hpp"
 
 namespace mfmafrag {
@@ -15,14 +17,17 @@ template <class T>
 struct scaled {};
 
 /// Points to the start of a block in an array of scaled values.
+///
+/// It loads a fragment of `scaled<T>`, or the scaled values into an ordinary one. The leading dimension and the bounds
+/// count values, place both arrays' lines, and are multiples of 32 along a line.
 template <class T, int Alignment = 1>
 struct scaled_pointer {
   const unsigned char* codes;   ///< The values' codes, without gaps, from each byte's lowest bit up.
   const unsigned char* scales;  ///< An E8M0 byte for each block: the exponent plus 127, or 255 for NaN.
 
   /// Moves on by a multiple of 32 values.
-  MFMAFRAG_DEVICE scaled_pointer operator+(long long count) const {
-    detail::check(count % scale_block == 0, "mfmafrag: a scaled_pointer moves by multiples of 32");
+  MFMAFRAG_HOST_DEVICE scaled_pointer operator+(long long count) const {
+    detail::check_on_device(count % scale_block == 0, "mfmafrag: a scaled_pointer moves by multiples of 32");
     return {codes + count / 8 * bits_of(format_of<T>), scales + count / scale_block};
   }
 };
@@ -34,6 +39,41 @@ MFMAFRAG_HOST_DEVICE scaled_pointer<T, Bytes> aligned_to(scaled_pointer<T> data)
 }
 
 namespace detail {
+
+template <class T>
+struct encoding<scaled<T>> {
+  static constexpr unsigned char scale_of_one = 127;
+  using planes =
+      type_list<plane<0, unsigned char, bits_of(format_of<T>)>, plane<1, unsigned char, 8, scale_block, scale_of_one>>;
+  static constexpr int granule = scale_block;
+};
+
+template <class T, int Alignment>
+struct pointer_traits<scaled_pointer<T, Alignment>> {
+  static constexpr bool is_pointer = true;
+  using element = const scaled<T>;
+
+  template <int Index>
+  static MFMAFRAG_CONSTEXPR auto start(scaled_pointer<T, Alignment> data) {
+    return plane_pointer<const unsigned char, Index == 0 ? Alignment : 1>{Index == 0 ? data.codes : data.scales};
+  }
+};
+
+template <class T, class Map>
+struct reading<scaled<T>, Map> {
+  using maps = type_list<bytes_map<Map, bits_of(format_of<T>)>, grouped_map<Map, scale_block>>;
+
+  template <int CodeWords, int ScaleWords>
+  static MFMAFRAG_DEVICE auto values(unsigned wave, const words<CodeWords>& bytes, const words<ScaleWords>& scales) {
+    constexpr auto blocks = group_slots<Map, scale_block>();
+    const auto codes = detail::codes_in<T, Map>(bytes, wave);
+    array<float, slots_of<Map>> result;
+    detail::convert_elements(result.items, codes.items);
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < slots_of<Map>; ++i) result[i] *= decode_scale(detail::field_at<8>(scales, blocks[i]) % 256);
+    return result;
+  }
+};
 
 template <number_format A, number_format B>
 using scaled_instructions_for =
@@ -57,9 +97,7 @@ struct scaled_maps {
   struct values {
     static constexpr layout value = layout_of(operand::a);
   };
-  struct codes {
-    static constexpr layout value = in_bytes(values::value, bits_of(Format));
-  };
+  using codes = bytes_map<values, bits_of(Format)>;
   struct scales {
     static constexpr layout value = layout_of(operand::a_scale);
   };
@@ -80,6 +118,7 @@ struct fragment<Use, M, N, K, scaled<T>, Layout, Schedule>
 
   /// @cond
   using maps = detail::scaled_maps<Use, detail::is_same<Use, matrix_a> ? M : N, K, format_of<T>, Schedule>;
+  using plane_maps = detail::type_list<typename maps::codes, typename maps::scales>;
   detail::registers<typename maps::codes, 1> codes;
   detail::registers<typename maps::scales, 1> scales;
   /// @endcond
@@ -92,7 +131,7 @@ template <class Use, unsigned M, unsigned N, unsigned K, class T, class Layout, 
 MFMAFRAG_DEVICE auto dequantized(const fragment<Use, M, N, K, scaled<T>, Layout, Schedule>& frag) {
   using held = typename fragment<Use, M, N, K, scaled<T>, Layout, Schedule>::maps::values;
   using result_type = fragment<Use, M, N, held::value.extent(axis::col), bfloat16_t, Layout, Schedule>;
-  using map = typename oriented<result_type, Layout>::map;
+  using map = oriented_map<result_type, Layout>;
   using along_k = axis_map<map, axis::col>;
   constexpr auto slots = slots_at<map, axis_map<map, axis::row>, along_k>();
 
@@ -118,13 +157,13 @@ struct product<scaled<ElementA>, scaled<ElementB>> {
   }
   static MFMAFRAG_CONSTEXPR bool is_native(target gpu) { return lists_product<list>(gpu, input_a, input_b); }
 
-  template <class D, class A, class B, class C>
+  template <mixing Mixing, class D, class A, class B, class C>
   static MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
     if constexpr (A::maps::chosen >= 0) {
       using instruction = typename list_item<A::maps::chosen, list>::type;
       constexpr int steps = divide_up(A::k, instruction::info.k);
       constexpr int bits = 8 * operand_layout(instruction::info, operand::a_scale).element.size(axis::col);
-      detail::multiply_natively<list, input_a, input_b, A::k>(
+      detail::multiply_natively<list, input_a, input_b, A::k, Mixing>(
           d, a.codes, b.codes, c,
           [&](int tile, int /*tile_b*/, int step) { return detail::field_at<bits>(a.scales, tile * steps + step); },
           [&](int /*tile_a*/, int tile, int step) { return detail::field_at<bits>(b.scales, tile * steps + step); });
@@ -134,39 +173,10 @@ struct product<scaled<ElementA>, scaled<ElementB>> {
                     "mfmafrag: " MFMAFRAG_TARGET_NAME
                     " has no block-scaled instruction; gfx950 and gfx1250 have. Ask is_native, or define "
                     "MFMAFRAG_SOFTWARE_FALLBACK to multiply the scaled values as bf16");
-      product<bfloat16_t, bfloat16_t>::multiply_add(d, detail::dequantized(a), detail::dequantized(b), c);
+      product<bfloat16_t, bfloat16_t>::multiply_add<Mixing>(d, detail::dequantized(a), detail::dequantized(b), c);
     }
   }
 };
 
-template <class Fragment, class T, int Alignment, class Bounds>
-MFMAFRAG_DEVICE void load_scaled(Fragment& frag, scaled_pointer<T, Alignment> data, unsigned ld, Bounds part) {
-  constexpr bool matches = is_same<typename Fragment::element_type, scaled<T>>;
-  static_assert(matches, "mfmafrag: a scaled_pointer<T> loads a fragment of scaled<T>");
-  if constexpr (matches) {
-    using maps = typename Fragment::maps;
-    constexpr int bits = bits_of(format_of<T>);
-    constexpr unsigned char one = 127;
-    const coordinate limit = detail::packed_limit<Fragment, scale_block>(part, ld);
-    frag.codes = detail::load_array<typename maps::codes, Alignment>(data.codes, ld / 8 * bits,
-                                                                     {limit.row, limit.col / 8 * bits});
-    frag.scales = detail::load_array<typename maps::scales, 1>(data.scales, ld / scale_block,
-                                                               {limit.row, limit.col / scale_block}, one);
-  }
-}
-
 }  // namespace detail
-
-/// Loads codes and their scales. `ld` counts values, is a multiple of 32, and places both arrays' lines.
-template <class Fragment, class T, int Alignment>
-MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, scaled_pointer<T, Alignment> data, unsigned ld) {
-  detail::load_scaled(frag, data, ld, detail::unbounded());
-}
-
-/// Loads the scaled values that are within bounds, and makes the rest zero. K ends on a whole block.
-template <class Fragment, class T, int Alignment>
-MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, scaled_pointer<T, Alignment> data, unsigned ld, bounds part) {
-  detail::load_scaled(frag, data, ld, part);
-}
-
 }  // namespace mfmafrag

@@ -2,8 +2,8 @@
 /// A fragment's last template argument: which waves hold it, and how it is arranged.
 #pragma once
 
-#include "arch/checks.hpp"
-#include "arch/fragment_layout.hpp"
+#include "detail/device/checks.hpp"
+#include "detail/plan/fragment_layout.hpp"
 
 namespace mfmafrag {
 namespace detail {
@@ -29,12 +29,17 @@ struct wave_grid {
   static constexpr int along_x = larger(X / wave_size, 1);
   static constexpr int along_y = larger(X * Y / wave_size / along_x, 1);
 
-  static MFMAFRAG_DEVICE unsigned x() {
+  static MFMAFRAG_DEVICE void check_block() {
     check(blockDim.x == X, "mfmafrag: blockDim.x is not the size that the scheduler was given");
+    check(blockDim.y == Y, "mfmafrag: blockDim.y is not the size that the scheduler was given");
+    check(blockDim.z == 1, "mfmafrag: a cooperative scheduler needs a block of two dimensions; fold z into y");
+  }
+  static MFMAFRAG_DEVICE unsigned x() {
+    check_block();
     return along_x == 1 ? 0 : threadIdx.x / wave_size;
   }
   static MFMAFRAG_DEVICE unsigned y() {
-    check(blockDim.y == Y, "mfmafrag: blockDim.y is not the size that the scheduler was given");
+    check_block();
     return along_y == 1 ? 0 : threadIdx.y / larger(wave_size / X, 1);
   }
 };
@@ -101,8 +106,8 @@ struct default_schedule : detail::one_wave<detail::arrangement::tiles> {};
 /// Like default_schedule, but made of 32x32 MFMAs on the targets that have them.
 struct block_32x32 : detail::one_wave<detail::arrangement::tiles_32x32> {};
 
-/// Like default_schedule, but arranged for the transposing LDS loads of gfx950 and gfx1250 rather than for
-/// wide loads of column-major A and row-major B.
+/// Like default_schedule, but arranged for the transposing LDS loads that some AMD targets have, rather than
+/// for wide loads of column-major A and row-major B.
 struct plain_tiles : detail::one_wave<detail::arrangement::plain_tiles> {};
 
 /// Like default_schedule, for a chain of products in which each result is the next one's A, as in attention.

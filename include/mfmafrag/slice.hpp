@@ -57,7 +57,7 @@ struct slice_grid {
                                    detail::bit_cast<registers<map, bytes_of<Fragment>>>(all)));
   }
   static MFMAFRAG_DEVICE int index(int row, int col) {
-    check_whole_wave();
+    detail::check_same_in_all_lanes(row, col);
     check(row >= 0 && row < down && col >= 0 && col < across,
           "mfmafrag: there is no such slice; its place is counted in slices, not in elements");
     return col * down + row;

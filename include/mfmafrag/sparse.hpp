@@ -3,9 +3,11 @@
 /// fragments. gfx942, gfx950, gfx12 and NVIDIA multiply it natively.
 #pragma once
 
-#include "arch/amd/sparse.hpp"
-#include "arch/nvidia/sparse.hpp"
-#include "encoded_fragment.hpp"
+#include "detail/isa/amd/sparse.hpp"
+#include "detail/isa/nvidia/sparse.hpp"
+#include "detail/operand/encoded_fragment.hpp"
+#include "memory.hpp"
+#include "mma.hpp"
 
 namespace mfmafrag {
 
@@ -14,6 +16,9 @@ template <class T>
 struct sparse {};
 
 /// Points into a compressed matrix, at a multiple of 8 columns of the dense one.
+///
+/// It loads a fragment of `sparse<T>`. The leading dimension and the bounds are those of the dense matrix, and
+/// multiples of 8 along a row.
 template <class T, int Alignment = sizeof(T)>
 struct sparse_pointer {
   const T* values;  ///< The two values that each group of four keeps.
@@ -22,8 +27,8 @@ struct sparse_pointer {
   const unsigned char* indices;
 
   /// Moves on by a multiple of 8 elements of the dense matrix.
-  MFMAFRAG_DEVICE sparse_pointer operator+(long long count) const {
-    detail::check(count % 8 == 0, "mfmafrag: a sparse_pointer moves by multiples of 8");
+  MFMAFRAG_HOST_DEVICE sparse_pointer operator+(long long count) const {
+    detail::check_on_device(count % 8 == 0, "mfmafrag: a sparse_pointer moves by multiples of 8");
     return {values + count / 2, indices + count / 8};
   }
 };
@@ -37,13 +42,40 @@ MFMAFRAG_HOST_DEVICE sparse_pointer<T, Bytes> aligned_to(sparse_pointer<T> data)
 
 namespace detail {
 
+template <class T>
+struct encoding<sparse<T>> {
+  static constexpr unsigned char first_two = 0b01'00'01'00;  // Equal indices are undefined, even over zeros.
+  using planes = type_list<plane<0, T, 8 * sizeof(T), 2>, plane<1, unsigned char, 2, 2, first_two>>;
+  static constexpr int granule = 8;
+};
+
+template <class T, int Alignment>
+struct pointer_traits<sparse_pointer<T, Alignment>> {
+  static constexpr bool is_pointer = true;
+  using element = const sparse<T>;
+
+  template <int Index>
+  static MFMAFRAG_CONSTEXPR auto start(sparse_pointer<T, Alignment> data) {
+    if constexpr (Index == 0) {
+      return plane_pointer<const T, Alignment>{data.values};
+    } else {
+      return plane_pointer<const unsigned char, larger(Alignment / (4 * sizeof(T)), 1)>{data.indices};
+    }
+  }
+};
+
+template <class T, class Map>
+struct reading<sparse<T>, Map> {
+  static_assert(sizeof(T) == 0, "mfmafrag: sparse data loads a fragment of sparse<T>, and no dense one");
+};
+
 using sparse_products = join<smfmac_instructions, swmmac_instructions, mma_sparse_instructions>;
 
 /// Where a sparse A's values and indices are. Without an instruction they lie where the dense A would.
 template <int M, int K, class T, class Schedule>
 struct sparse_maps {
   static constexpr number_format format = format_of<T>;
-  static constexpr int chosen = instruction_for<sparse_products, format, format, wide_sum_format(format), Schedule, K>;
+  static constexpr int chosen = instruction_for<sparse_products, format, format, sum_format_of(format), Schedule, K>;
   using dense = lines_map<matrix_a, M, K, T, Schedule>;
 
   static MFMAFRAG_CONSTEXPR layout layout_of([[maybe_unused]] operand which) {
@@ -83,6 +115,7 @@ struct fragment<Use, M, N, K, sparse<T>, Layout, Schedule>
 
   /// @cond
   using maps = detail::sparse_maps<M, K, T, Schedule>;
+  using plane_maps = detail::type_list<typename maps::values, typename maps::indices>;
   detail::registers<typename maps::values, sizeof(T)> values;
   detail::registers<typename maps::indices, 1> indices;
   /// @endcond
@@ -120,7 +153,7 @@ struct product<sparse<ElementA>, ElementB> : product<ElementA, ElementB> {
     return lists_product<sparse_products>(gpu, dense::input_a, dense::input_b);
   }
 
-  template <class D, class A, class B, class C>
+  template <mixing Mixing, class D, class A, class B, class C>
   static MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
     constexpr bool native = has_instruction<sparse_products, dense::input_a, dense::input_b, typename D::schedule_type>;
     static_assert(native || (falls_back && A::maps::chosen < 0) ||
@@ -135,43 +168,14 @@ struct product<sparse<ElementA>, ElementB> : product<ElementA, ElementB> {
       constexpr int k = instruction::info.k, steps = A::k / k;
       constexpr digits indices = index_layout(instruction::info).element;
       constexpr int bits = 2 * indices.size() / indices.size(axis::none);
-      detail::multiply_natively<sparse_products, dense::input_a, dense::input_b, k>(
+      detail::multiply_natively<sparse_products, dense::input_a, dense::input_b, k, Mixing>(
           d, a.values, detail::to_words(b.x), c,
           [&](int tile, int /*tile_b*/, int step) { return detail::field_at<bits>(a.indices, tile * steps + step); });
     } else if constexpr (A::maps::chosen < 0) {
-      dense::multiply_add(d, detail::decompressed(a), b, c);
+      dense::template multiply_add<Mixing>(d, detail::decompressed(a), b, c);
     }
   }
 };
 
-template <class Fragment, class T, int Alignment, class Bounds>
-MFMAFRAG_DEVICE void load_sparse(Fragment& frag, sparse_pointer<T, Alignment> data, unsigned ld, Bounds part) {
-  constexpr bool matches = is_same<typename Fragment::element_type, sparse<T>>;
-  static_assert(matches, "mfmafrag: a sparse_pointer<T> loads a fragment of sparse<T>");
-  if constexpr (matches) {
-    using maps = typename Fragment::maps;
-    constexpr int index_alignment = larger(Alignment / (4 * sizeof(T)), 1);
-    constexpr unsigned char first_two = 0b01'00'01'00;  // Equal indices are undefined, even over zeros.
-    const coordinate limit = detail::packed_limit<Fragment, 8>(part, ld);
-    frag.values = detail::load_array<typename maps::values, Alignment>(data.values, ld / 2, {limit.row, limit.col / 2});
-    frag.indices = detail::load_array<typename maps::indices, index_alignment>(data.indices, ld / 8,
-                                                                               {limit.row, limit.col / 8}, first_two);
-  }
-}
-
 }  // namespace detail
-
-/// Loads values and their indices. `ld` is that of the dense matrix, and a multiple of 8.
-template <class Fragment, class T, int Alignment>
-MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, sparse_pointer<T, Alignment> data, unsigned ld) {
-  detail::load_sparse(frag, data, ld, detail::unbounded());
-}
-
-/// Loads the part that is within the dense matrix's bounds, and makes the rest zero. K ends on a multiple
-/// of 8.
-template <class Fragment, class T, int Alignment>
-MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, sparse_pointer<T, Alignment> data, unsigned ld, bounds part) {
-  detail::load_sparse(frag, data, ld, part);
-}
-
 }  // namespace mfmafrag

@@ -45,9 +45,11 @@ MFMAFRAG_DEVICE registers<To, sizeof(T)> relayout_across_waves(const words<Words
   alignas(16) __shared__ unsigned buffer[Schedule::teams][height * width * sizeof(T) / 4];
   const strided_rows<T, 16> memory = {reinterpret_cast<T*>(buffer[Schedule::team_index()]), width};
   synchronize_workgroup();
-  detail::store_planned<plain_plan<From, sizeof(T), 16>, From>(memory, Schedule::wave_index(), held);
+  detail::store_planned<plan_for<From, decltype(memory), access_use::store, address_space::lds>, From>(
+      memory, Schedule::wave_index(), held);
   synchronize_workgroup();
-  return detail::load_planned<plain_plan<To, sizeof(T), 16>, To>(memory, Schedule::wave_index());
+  return detail::load_planned<plan_for<To, decltype(memory), access_use::load, address_space::lds>, To>(
+      memory, Schedule::wave_index());
 }
 
 /// The fragment that holds the matrix which `elements` hold in the layout `From`.

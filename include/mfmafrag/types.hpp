@@ -2,8 +2,8 @@
 /// Element types, and conversion between them.
 #pragma once
 
-#include "arch/runtime.hpp"
-#include "detail/small_float.hpp"
+#include "detail/core/small_float.hpp"
+#include "detail/isa/runtime.hpp"
 
 /// @cond
 // The vendors' types are elements too. Only their bits are used, so their heavy headers need not be read,

@@ -6,7 +6,7 @@
 /// operators take vectors too.
 #pragma once
 
-#include "detail/projection.hpp"
+#include "detail/core/projection.hpp"
 #include "memory.hpp"
 
 namespace mfmafrag {
@@ -109,8 +109,8 @@ MFMAFRAG_DEVICE void load_vector(Vector& values, Pointer data) {
 
 /// Loads a vector's first `count` values, counted as by `bounds`. The rest are not read, and become
 /// `outside`.
-template <class Vector, class Pointer, class Count, class Value = int>
-MFMAFRAG_DEVICE void load_vector(Vector& values, Pointer data, Count count, Value outside = 0) {
+template <class Vector, class Pointer, class Count, class Value = detail::zero_outside>
+MFMAFRAG_DEVICE void load_vector(Vector& values, Pointer data, Count count, Value outside = {}) {
   detail::load<typename Vector::layout_type>(values, detail::lines_at(data, 0), detail::vector_bounds<Vector>(count),
                                              outside);
 }

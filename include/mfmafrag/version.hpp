@@ -2,7 +2,7 @@
 /// The library's version. The CMake package reads its own from here.
 #pragma once
 
-/// Raised by a change that breaks users' code. While it is 0, the minor version has that role.
+/// Raised by a change that breaks users' code.
 #define MFMAFRAG_VERSION_MAJOR 0
 /// Raised when features are added.
 #define MFMAFRAG_VERSION_MINOR 1

@@ -2,8 +2,8 @@
 /// A workgroup's tile of a matrix product, for use inside a kernel. gemm.hpp launches a whole product.
 #pragma once
 
-#include "arch/scheduling.hpp"
-#include "arch/workgroup_tuning.hpp"
+#include "detail/gemm/tiles.hpp"
+#include "detail/gemm/wave/operand_stream.hpp"
 #include "matrix_view.hpp"
 #include "mma.hpp"
 #include "pipeline.hpp"
@@ -32,74 +32,6 @@ struct fixed_tiles {
   }
 };
 
-namespace detail {
-
-template <class CopyA, class CopyB>
-struct operand_copies {
-  CopyA a;
-  CopyB b;
-};
-
-/// A and B on their way through LDS, `Depth` of K at a time.
-template <class Storage, class A, class B, int Threads, int Depth, int Stages>
-struct operand_stream {
-  Storage& shared;
-  A a;
-  B b;
-  int unfetched;  // Of K. It goes negative as the last stages drain.
-  pipeline<Stages> turns = {};
-
-  [[nodiscard]] MFMAFRAG_DEVICE bool suits_main_loop() const {
-    return !has_async_copy || (a.is_aligned_to(chunk_bytes) && b.is_aligned_to(chunk_bytes));
-  }
-
-  MFMAFRAG_DEVICE auto start() {
-    constexpr int alignment = has_async_copy ? chunk_bytes : sizeof(*a.data);
-    return both(mfmafrag::start_copy<Threads>(shared.a[turns.next()], aligned_to<alignment>(a.data), a.ld),
-                mfmafrag::start_copy<Threads>(shared.b[turns.next()], aligned_to<alignment>(b.data), b.ld));
-  }
-
-  MFMAFRAG_DEVICE auto start_within(bounds part) {
-    return both(start_one(shared.a[turns.next()], a, bounds(part.rows, unfetched)),
-                start_one(shared.b[turns.next()], b, bounds(unfetched, part.cols)));
-  }
-
-  template <class Copies>
-  MFMAFRAG_DEVICE void submit(const Copies& copies) {
-    turns.submit(copies.a, copies.b);
-    a = a.from(0, Depth);
-    b = b.from(Depth, 0);
-    unfetched -= Depth;
-  }
-
- private:
-  struct finished_copy {
-    MFMAFRAG_DEVICE void finish() const {}
-  };
-
-  template <class CopyA, class CopyB>
-  static MFMAFRAG_DEVICE operand_copies<CopyA, CopyB> both(const CopyA& of_a, const CopyB& of_b) {
-    return {of_a, of_b};
-  }
-
-  /// Tiles that count on asynchronous copies leave no registers to hold a stage, so others finish at once.
-  template <class Tile, class View>
-  static MFMAFRAG_DEVICE auto start_one(Tile& tile, View from, bounds part) {
-    if constexpr (!has_async_copy) {
-      return mfmafrag::start_copy<Threads>(tile, from.data, from.ld, part);
-    } else {
-      if (from.is_aligned_to(chunk_bytes)) {
-        mfmafrag::start_copy<Threads>(tile, aligned_to<chunk_bytes>(from.data), from.ld, part).finish();
-      } else {
-        mfmafrag::start_copy<Threads>(tile, from.data, from.ld, part).finish();
-      }
-      return finished_copy();
-    }
-  }
-};
-
-}  // namespace detail
-
 /// The sums of one `sizes.m` x `sizes.n` tile of A B, held in accumulator fragments by a workgroup's waves.
 ///
 /// The block has `threads` threads, in any shape. All of them make every call, with the same arguments.
@@ -114,12 +46,11 @@ class workgroup_product {
 
  public:
   /// The sizes on the target being compiled for. Launch code asks `Tiles::sizes` about `device_target`.
-  static constexpr tile_sizes sizes = Tiles::sizes(current_target(), format_of<a_element>);
+  static constexpr tile_sizes sizes = Tiles::sizes(detail::launched_as(current_target()), format_of<a_element>);
   /// The block's size on the target being compiled for.
   static constexpr int threads = sizes.waves() * detail::wave_size;
   /// The type of the sums: `int`, `double`, or else `float`.
-  using sum_type = detail::conditional<detail::is_integer(format_of<a_element>), int,
-                                       detail::conditional<bytes == 8, double, float>>;
+  using sum_type = detail::sum_type_of<format_of<a_element>>;
 
  private:
   static_assert(sizes.m % sizes.wave_m == 0 && sizes.n % sizes.wave_n == 0 && sizes.wave_m % 16 == 0 &&
@@ -165,7 +96,9 @@ class workgroup_product {
     for (int i = 0; i < stages - 1; ++i) input.submit(input.start_within(part));
 
     if (part.rows >= sizes.m && part.cols >= sizes.n && input.suits_main_loop()) {
-      constexpr auto lagging = detail::lagging_on(detail::current_isa, sizes.waves());
+      constexpr auto usual = detail::current_family.tuning.lagging;
+      constexpr bool lacks_halves = usual == detail::lagging_waves::upper_half && waves < 8;  // Two on each SIMD.
+      constexpr auto lagging = lacks_halves ? detail::lagging_waves::none : usual;
       if (lagging == detail::lagging_waves::none ||
           (lagging == detail::lagging_waves::upper_half && detail::uniform(wave()) < waves / 2)) {
         main_loop<false>(input);
@@ -180,7 +113,7 @@ class workgroup_product {
       const int ready = input.turns.wait();
       const auto copies = input.start_within(part);
       MFMAFRAG_UNROLL
-      for (int i = 0; i < slices; ++i) add_product(read(shared, ready, i));
+      for (int i = 0; i < slices; ++i) add_product<false>(read(shared, ready, i));
       detail::keep_order();
       input.submit(copies);
     }
@@ -231,10 +164,18 @@ class workgroup_product {
     return detail::bit_cast<operands>(held);
   }
 
+  /// A main loop uses one instruction only. The loop after it keeps that one at a distance from any of the user's.
+  template <bool InMainLoop = true>
   MFMAFRAG_DEVICE void add_product(const operands& registers) {
     const auto held = detail::bit_cast<operand_fragments>(registers);
     MFMAFRAG_UNROLL
-    for (int i = 0; i < down * across; ++i) mma_sync(sums_[i], held.a[i / across], held.b[i % across], sums_[i]);
+    for (int i = 0; i < down * across; ++i) {
+      if constexpr (InMainLoop) {
+        detail::multiply_add<detail::mixing::ruled_out>(sums_[i], held.a[i / across], held.b[i % across], sums_[i]);
+      } else {
+        mma_sync(sums_[i], held.a[i / across], held.b[i % across], sums_[i]);
+      }
+    }
   }
 
   template <class Copies>

@@ -27,8 +27,8 @@ struct plan {
 
 __host__ __device__ constexpr plan plan_for(target gpu, int head_size) {
   const int keys = 4096 / head_size;
-  if (gpu.isa >= instruction_set::sm80) return {4, keys, 64, head_size > 64};
-  const bool has_duplicates = gpu.isa == instruction_set::rdna3;  // They double the registers of A and B.
+  if (gpu.is_nvidia()) return {4, keys, 64, head_size > 64};
+  const bool has_duplicates = gpu.duplicates_inputs();  // They double the registers of A and B.
   return {gpu.wave_size == 64 ? 4 : 8, has_duplicates ? keys / 2 : keys, keys, false};
 }
 
@@ -98,7 +98,7 @@ __global__ void __launch_bounds__(threads, 2) forward(problem p) {
   // ones.
   const float scale = p.scale * 1.44269504F;
   // gfx90a's MFMA flushes subnormals, so there the weights are lifted to the top of f16's range.
-  constexpr float lift = current_target().isa == instruction_set::cdna2 ? 7 : 0;
+  constexpr float lift = current_target().flushes_f16_subnormals() ? 7 : 0;
   const auto exponent = [=](float score, float by) { return fmaf(score, scale, -by); };
   const auto greater = [](float a, float b) { return fmaxf(a, b); };
   tile<accumulator, part, step, float> out[parts] = {};

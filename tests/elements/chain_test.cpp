@@ -2,7 +2,7 @@
 // one becomes the other without lane traffic. The assembly tests show that for one size; this does for all.
 #include <catch2/catch_test_macros.hpp>
 
-#include <mfmafrag/arch/fragment_layout.hpp>
+#include <mfmafrag/detail/plan/fragment_layout.hpp>
 
 using namespace mfmafrag;
 using namespace mfmafrag::detail;

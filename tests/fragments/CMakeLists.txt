@@ -66,6 +66,9 @@ refuses(NO_INSTRUCTION=float8_t gfx942 "gfx942 has no matrix instruction.*FNUZ o
 refuses(COOPERATIVE_PRODUCT gfx942 "the fragments of a product need the same scheduler")
 refuses(PARTIAL_WAVE gfx942 "a scheduler takes the block's size in threads")
 refuses(OTHER_EXTENT gfx942 "apply_fragment keeps the matrix")
+refuses(LAYOUT_AS_FILL gfx942 "mem_row_major or mem_col_major stands where a number")
+refuses(LAYOUT_AS_LD gfx942 "mem_row_major or mem_col_major stands where a number")
+refuses(LAYOUT_IN_VIEW gfx942 "mem_row_major or mem_col_major stands where a number" TIER extended)
 mfmafrag_add_compile_failure_test(refuses_unknown_target SOURCE misuse.hip HIP gfx1251
   MESSAGE "gfx1251 is not among the targets")
 mfmafrag_add_compile_failure_test(refuses_spirv SOURCE misuse.hip HIP amdgcnspirv OPTIONS -E -o /dev/null

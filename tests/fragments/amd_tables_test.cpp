@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include <mfmafrag/arch/fragment_layout.hpp>
+#include <mfmafrag/detail/plan/fragment_layout.hpp>
 
 namespace {
 

@@ -3,9 +3,9 @@
 #include <set>
 #include <vector>
 
-#include <mfmafrag/arch/access_plan.hpp>
-#include <mfmafrag/arch/fragment_layout.hpp>
-#include <mfmafrag/detail/relayout_plan.hpp>
+#include <mfmafrag/detail/plan/access_plan.hpp>
+#include <mfmafrag/detail/plan/fragment_layout.hpp>
+#include <mfmafrag/detail/plan/relayout_plan.hpp>
 #include <support/matrix.hpp>
 
 namespace {

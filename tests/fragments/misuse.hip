@@ -41,6 +41,12 @@ __global__ void kernel([[maybe_unused]] float* data) {
   [[maybe_unused]] operands<float16_t, 16, fragment_scheduler::coop_row_major_2d<48, 1> > shared;
 #elif defined(OTHER_EXTENT)
   apply_fragment<decltype(operands<float16_t, 32>::a)>(half.sum);
+#elif defined(LAYOUT_AS_FILL)
+  load_matrix_sync(half.a, data, 16, bounds(3, 3), mem_col_major);
+#elif defined(LAYOUT_AS_LD)
+  store_matrix_sync(data, half.a, mem_col_major);
+#elif defined(LAYOUT_IN_VIEW)
+  load_matrix_sync(half.a, matrix_view<float, row_major>(data, mem_col_major));
 #else
   mma_sync(half.sum, half.a, half.b, half.sum);
 #endif

@@ -1,7 +1,7 @@
 // The sets of modifiers that each instruction is tested with. They are the same on the host and the device.
 #pragma once
 
-#include <mfmafrag/arch/operands.hpp>
+#include <mfmafrag/detail/isa/operands.hpp>
 
 #ifndef FIRST_DRAW
 #define FIRST_DRAW 1

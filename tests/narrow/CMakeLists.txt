@@ -16,6 +16,8 @@ mfmafrag_add_test(narrow_sparse_test SOURCES sparse_test.hip CUDA
 mfmafrag_add_test(narrow_scaled_sweep SOURCES scaled_test.hip DEFINES SWEEP TIER extended EMULATE gfx950 gfx1250)
 mfmafrag_add_test(narrow_sparse_sweep SOURCES sparse_test.hip DEFINES SWEEP TIER extended
   EMULATE gfx942 gfx950 gfx1201 gfx1201-wave64)
+mfmafrag_add_test(narrow_routes_test SOURCES routes_test.hip CUDA DEFINES $<$<BOOL:${MFMAFRAG_EXTENDED}>:SWEEP>
+  EMULATE gfx950 gfx1201 EXTENDED_EMULATE ${every_family} EXTENDED_HIP gfx942 gfx950 gfx1201)
 mfmafrag_add_test(narrow_checks_test SOURCES checks_test.hip SANITIZE gfx950)
 
 function(expect_instruction kernel gpu)
@@ -55,6 +57,8 @@ expect_refusal(packed_across_k "row_major matrix_a or a col_major matrix_b")
 expect_refusal(cooperative_int4 "cannot be cooperative" TIER extended)
 expect_refusal(plain_pointer "loads from a packed_pointer")
 expect_refusal(filled "can then only be multiplied" TIER extended)
-expect_refusal(other_sign "a fragment of its own integer type" TIER extended)
-expect_refusal(other_format "loads a fragment of scaled" TIER extended)
+expect_refusal(other_sign "to its own element type" TIER extended)
+expect_refusal(other_format "to its own element type" TIER extended)
 expect_refusal(dense_fragment "loads a fragment of sparse" TIER extended)
+expect_refusal(byte_tile "or from a shared tile of such fragments")
+expect_refusal(stored "is only read" TIER extended)

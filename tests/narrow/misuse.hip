@@ -1,6 +1,7 @@
 // Each macro selects one mistake, which must not compile.
 #include <mfmafrag/packed.hpp>
 #include <mfmafrag/scaled.hpp>
+#include <mfmafrag/shared_tile.hpp>
 #include <mfmafrag/sparse.hpp>
 
 using namespace mfmafrag;
@@ -61,5 +62,11 @@ __global__ void kernel() {
   load<a_of<scaled<fp4>>, scaled_pointer<float8_t>>();
 #elif defined(dense_fragment)
   load<a_of<float16_t>, sparse_pointer<float16_t>>();
+#elif defined(byte_tile)
+  __shared__ shared_tile<a_of<unsigned char>, 16, 64> bytes;
+  a_of<scaled<fp4>> tile;
+  load_matrix_sync(tile, bytes, 0, 0);
+#elif defined(stored)
+  store_matrix_sync(packed_pointer<int4_t>(), a_of<float16_t>(), 64);
 #endif
 }

@@ -11,9 +11,8 @@ __global__ void misuse([[maybe_unused]] const float16_t* halves, [[maybe_unused]
   __shared__ shared_tile<fragment<matrix_a, 16, 16, 16, float16_t>, 32, 32> other;
 #elif defined(PARTIAL_BLOCK)
   __shared__ shared_tile<reader, 24, 32> other;
-#elif defined(OTHER_TYPE)
-  fragment<matrix_a, 16, 16, 16, bfloat16_t, row_major> frag;
-  load_matrix_sync(frag, tile, 0, 0);
+#elif defined(TRANSPOSING_COPY)
+  finish_copies(start_copy<64>(tile, matrix_view<const float16_t, col_major>(halves, 32)));
 #elif defined(PADDED_FRAGMENT)
   fragment<matrix_a, 4, 16, 16, float16_t, row_major> frag;
   load_matrix_sync(frag, tile, 0, 0);

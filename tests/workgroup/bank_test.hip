@@ -33,16 +33,18 @@ struct traced : Block {
 template <class Tile>
 __device__ void read_blocks(trace* log) {
   using reader = typename Tile::fragment_type;
-  using blocks = detail::tile_blocks<Tile, reader>;
-  using map = detail::packed_map<typename blocks::map, typename blocks::format>;
   using T = typename Tile::element_type;
-  using plan = detail::shared_plan<map, sizeof(T)>;
-  using block = detail::tile_block<const T, typename blocks::format, typename blocks::map>;
+  using plane = detail::first_plane<T>;
+  using format = typename detail::plane_in_tile<Tile, plane>::format;
+  using own = detail::oriented_map<reader, typename Tile::layout_type>;
+  using map = detail::interleaved_map<own, format>;
+  using block = detail::tile_block<const T, format, format::alignment, own>;
+  using plan = detail::plan_for<map, block, detail::access_use::load>;
   __shared__ Tile tile;
   int reads = 0;
   for (unsigned down = 0; down < Tile::rows / reader::rows; ++down) {
     for (unsigned across = 0; across < Tile::cols / reader::cols; ++across) {
-      const block at = {reinterpret_cast<const T*>(tile.storage), blocks::corner(down, across)};
+      const block at = {detail::tile_lines<const Tile, reader>(tile, down, across).template memory_of<plane>()};
       detail::load_planned<plan, map>(traced<block>{at, &reads, log}, 0);
     }
   }

@@ -157,7 +157,7 @@ TEST_CASE("every tile has one block, and a chiplet's blocks share rows and colum
     for (const detail::coordinate tiles : {detail::coordinate{1, 1}, {3, 5}, {17, 16}, {1, 300}, {37, 29}}) {
       support::matrix blocks(tiles.row, tiles.col);
       for (int block = 0; block < tiles.row * tiles.col; ++block) {
-        const detail::coordinate tile = detail::tile_of_block(isa, block, tiles);
+        const detail::coordinate tile = detail::tile_of_block(detail::family_of(isa).tuning.order, block, tiles);
         REQUIRE((tile.row < tiles.row && tile.col < tiles.col));
         ++blocks(tile.row, tile.col);
       }
@@ -165,7 +165,8 @@ TEST_CASE("every tile has one block, and a chiplet's blocks share rows and colum
     }
   }
   for (int block = 0; block < 256; block += 8) {  // The first chiplet's first 32.
-    const detail::coordinate tile = detail::tile_of_block(instruction_set::cdna3, block, {32, 32});
+    const detail::coordinate tile =
+        detail::tile_of_block(detail::family_of(instruction_set::cdna3).tuning.order, block, {32, 32});
     CHECK((tile.row < 4 && tile.col < 8));
   }
 }

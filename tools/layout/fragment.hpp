@@ -1,8 +1,8 @@
 // Reads a fragment's type as C++ spells it, and finds its layout and its memory accesses.
 #pragma once
 
-#include <mfmafrag/arch/access_plan.hpp>
-#include <mfmafrag/arch/fragment_layout.hpp>
+#include <mfmafrag/detail/plan/access_plan.hpp>
+#include <mfmafrag/detail/plan/fragment_layout.hpp>
 
 #include "mapping.hpp"
 
@@ -135,14 +135,18 @@ inline std::vector<memory_operation> memory_operations(target gpu, const mapping
   const detail::layout map = col_major ? matrix.map.transposed() : matrix.map;
   const int bytes = matrix.bits / 8;
   const bool padded = matrix.is_padding({matrix.map.extent(axis::row) - 1, matrix.map.extent(axis::col) - 1});
-  const detail::access_plan wide = detail::plain_access(map, bytes, 16);
-  const memory_operation from_lds = {"load from LDS, aligned_to<16>",
-                                     padded ? wide : detail::shared_access(gpu, map, bytes)};
-  if (!detail::is_nvidia(gpu.isa)) return {{"load or store", wide}, from_lds};
-  return {{"load or store", detail::plain_access(map, bytes, bytes)},
-          {"global load or store, aligned_to<16>", padded ? wide : detail::global_access(gpu, map, bytes, 16)},
+  using detail::access_use;
+  using detail::address_space;
+  const auto plan = [&](address_space space, int alignment, access_use use) {
+    return detail::choose_access(gpu, map, bytes, space, alignment, padded ? access_use::partial : use);
+  };
+  const memory_operation unaligned = {"load or store", plan(address_space::global, bytes, access_use::load)};
+  const memory_operation from_lds = {"load from LDS, aligned_to<16>", plan(address_space::lds, 16, access_use::load)};
+  if (!gpu.is_nvidia()) return {unaligned, from_lds};
+  return {unaligned,
+          {"global load or store, aligned_to<16>", plan(address_space::global, 16, access_use::load)},
           from_lds,
-          {"store to LDS, aligned_to<16>", wide}};
+          {"store to LDS, aligned_to<16>", plan(address_space::lds, 16, access_use::store)}};
 }
 
 /// The adjacent elements that the lanes of a wave touch between them in one access.

@@ -58,7 +58,7 @@ inline std::vector<target> all_targets() {
 /// The default first. gfx10, gfx11 and gfx12 have a choice.
 inline std::vector<int> wave_sizes_of(target gpu) {
   const int usual = mfmafrag::find_target(gpu.name).wave_size;
-  if (usual == 32 && gpu.isa <= mfmafrag::instruction_set::rdna4) return {32, 64};
+  if (usual == 32 && !gpu.is_nvidia() && gpu.isa != mfmafrag::instruction_set::gfx1250) return {32, 64};
   return {usual};
 }
 

@@ -7,8 +7,8 @@
 #define MFMAFRAG_SOFTWARE_FALLBACK
 #endif
 
-#include "../../../arch/runtime.hpp"
-#include "../../../arch/targets.hpp"
+#include "../../../detail/isa/runtime.hpp"
+#include "../../../detail/isa/targets.hpp"
 
 #define ROCWMMA_DEVICE __device__
 #define ROCWMMA_HOST __host__

@@ -1,0 +1,221 @@
+// Moves a lane's registers to and from memory, by the plans of access_plan.hpp. Layouts here are oriented
+// so that a row is adjacent in memory.
+//
+// A `Memory` is a function from a place in a plane to its address. It takes the place in two parts: `origin`, where
+// the lane's first element is, and `offset`, a constant that is the same in all lanes.
+#pragma once
+
+#include "../plan/access_plan.hpp"
+#include "checks.hpp"
+#include "relayout.hpp"
+
+namespace mfmafrag::detail {
+
+/// Rows a constant distance apart, which start on multiples of `Alignment` bytes.
+template <class T, int Alignment>
+struct strided_rows {
+  using element = T;
+  static constexpr int alignment = Alignment;
+  static constexpr bool strided = true;
+  static constexpr address_space space = address_space::global;  // Unless `is_shared` says otherwise.
+  T* data;
+  unsigned pitch;  // In elements.
+
+  /// Kept apart from `origin`, `offset` ends up in scalars and immediates.
+  MFMAFRAG_DEVICE T* operator()(coordinate origin, coordinate offset) const {
+    const unsigned of_lane = origin.row * pitch + origin.col, of_row = offset.row * pitch;
+    return data + of_lane + of_row + offset.col;
+  }
+};
+
+template <class Map, int Bytes, address_space Space, int Alignment, access_use Use>
+struct chosen_plan {
+  static constexpr access_plan value =
+      choose_access({"", current_isa, wave_size}, Map::value, Bytes, Space, Alignment, Use);
+};
+template <class Map, class Memory, access_use Use, address_space Space = Memory::space>
+using plan_for = chosen_plan<Map, sizeof(typename Memory::element), Space, Memory::alignment, Use>;
+
+template <class Plan>
+using addresses_of = member_map<Plan, &access_plan::addresses>;
+template <class Plan>
+inline constexpr int width_of = Plan::value.width;
+
+/// Calls `fetch(offset)` for each access of a plan, and arranges what it returns as `Map`.
+template <class Plan, class Map, int Bytes, class Fetch>
+MFMAFRAG_DEVICE registers<Map, Bytes> load_each(Fetch fetch) {
+  using loaded = member_map<Plan, &access_plan::loaded>;
+  constexpr auto offsets = slot_offsets<addresses_of<Plan>, width_of<Plan>>();
+  constexpr int count = sizeof(offsets) / sizeof(coordinate);
+  array<decltype(fetch(coordinate())), count> pieces;
+  MFMAFRAG_UNROLL
+  for (int i = 0; i < count; ++i) pieces.items[i] = fetch(offsets.items[i]);
+  return detail::relayout<loaded, Map, Bytes>(detail::bit_cast<registers<loaded, Bytes>>(pieces));
+}
+
+/// Calls `put(offset, bytes)` for each access of a plan.
+template <class Plan, class Map, int Bytes, class Put>
+MFMAFRAG_DEVICE void store_each(const registers<Map, Bytes>& held, Put put) {
+  constexpr auto offsets = slot_offsets<addresses_of<Plan>, width_of<Plan>>();
+  constexpr int count = sizeof(offsets) / sizeof(coordinate);
+  const auto ordered = detail::relayout<Map, addresses_of<Plan>, Bytes>(held);
+  MFMAFRAG_UNROLL
+  for (int i = 0; i < count; ++i)
+    put(offsets.items[i], reinterpret_cast<const char*>(&ordered) + i * width_of<Plan> * Bytes);
+}
+
+/// Loads by a plan from the addresses that `memory(origin, offset)` gives.
+template <class Plan, class Map, class Memory>
+MFMAFRAG_DEVICE auto load_planned(const Memory& memory, unsigned wave) {
+  constexpr int bytes = sizeof(typename Memory::element);
+  const coordinate origin = detail::lane_origin<addresses_of<Plan>>(wave);
+  return detail::load_each<Plan, Map, bytes>([&](coordinate offset) {
+    if constexpr (Plan::value.kind == access::plain) {
+      return detail::load_bytes<width_of<Plan> * bytes, Memory::alignment>(memory(origin, offset));
+    } else {
+      constexpr int count = sizeof(registers<Map, bytes>) / 4 * width_of<Plan> / slots_of<addresses_of<Plan>>;
+      return detail::load_across_lanes<Plan::value.kind == access::transposing, count, bytes>(memory(origin, offset));
+    }
+  });
+}
+
+template <class Plan, class Map, class Memory, int Words>
+MFMAFRAG_DEVICE void store_planned(const Memory& memory, unsigned wave, const words<Words>& held) {
+  constexpr int bytes = sizeof(typename Memory::element);
+  const coordinate origin = detail::lane_origin<addresses_of<Plan>>(wave);
+  detail::store_each<Plan, Map, bytes>(held, [&](coordinate offset, const char* source) {
+    detail::store_bytes<width_of<Plan> * bytes, Memory::alignment>(memory(origin, offset), source);
+  });
+}
+
+template <class Memory>
+inline constexpr bool asks_where_it_is = Memory::strided && Memory::alignment >= least_alignment_for_lds_plans;
+
+template <class Plan, class Memory>
+inline constexpr bool prefers_buffer = row_buffer::exists && Memory::strided && Plan::value.by_descriptor;
+
+/// The type depends on `Memory`, so that a vendor without descriptors never sees their members used.
+template <class Memory>
+using buffer_for = conditional<Memory::strided, row_buffer, void>;
+
+/// Loads a matrix that is there in full, padding and all.
+template <class Map, class Memory>
+MFMAFRAG_DEVICE auto load_whole(const Memory& memory, unsigned wave) {
+  constexpr int bytes = sizeof(typename Memory::element);
+  using plan = plan_for<Map, Memory, access_use::load>;
+  if constexpr (asks_where_it_is<Memory>) {
+    using from_lds = plan_for<Map, Memory, access_use::load, address_space::lds>;
+    if (detail::is_shared(memory.data)) return detail::load_planned<from_lds, Map>(memory, wave);
+  }
+  if constexpr (prefers_buffer<plan, Memory>) {
+    if (buffer_for<Memory>::reaches(memory.data)) {
+      const buffer_for<Memory> buffer(memory.data, memory.pitch, bytes, detail::lane_origin<Map>(wave));
+      return detail::load_each<plan, Map, bytes>(
+          [&](coordinate offset) { return buffer.template load<width_of<plan> * bytes>(offset); });
+    }
+  }
+  return detail::load_planned<plan, Map>(memory, wave);
+}
+
+template <class Map, class Memory, int Words>
+MFMAFRAG_DEVICE void store_whole(const Memory& memory, unsigned wave, const words<Words>& held) {
+  constexpr int bytes = sizeof(typename Memory::element);
+  using plan = plan_for<Map, Memory, access_use::store>;
+  if constexpr (asks_where_it_is<Memory> && current_family.global_memory == global_addressing::sectors) {
+    using to_lds = plan_for<Map, Memory, access_use::store, address_space::lds>;
+    if (detail::is_shared(memory.data)) return detail::store_planned<to_lds, Map>(memory, wave, held);
+  }
+  if constexpr (prefers_buffer<plan, Memory>) {
+    if (buffer_for<Memory>::reaches(memory.data)) {
+      const buffer_for<Memory> buffer(memory.data, memory.pitch, bytes, detail::lane_origin<Map>(wave));
+      return detail::store_each<plan, Map, bytes>(held, [&](coordinate offset, const char* source) {
+        buffer.template store<width_of<plan> * bytes>(offset, source);
+      });
+    }
+  }
+  detail::store_planned<plan, Map>(memory, wave, held);
+}
+
+/// Loads the elements above and left of `limit`, and touches no other. Runs that are whole stay wide.
+template <class Map, class Memory, class T>
+MFMAFRAG_DEVICE auto load_within(const Memory& memory, unsigned wave, coordinate limit, T outside) {
+  using plan = plan_for<Map, Memory, access_use::partial>;
+  constexpr int width = width_of<plan>;
+  const coordinate origin = detail::lane_origin<Map>(wave);
+  return detail::load_each<plan, Map, sizeof(T)>([&](coordinate offset) {
+    const int inside = origin.row + offset.row < limit.row ? limit.col - origin.col - offset.col : 0;
+    if (inside >= width) return detail::load_bytes<width * sizeof(T), Memory::alignment>(memory(origin, offset));
+    T run[width];
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < width; ++i) {
+      run[i] = outside;
+      if (i < width - 1 && i < inside) run[i] = memory(origin, offset)[i];
+    }
+    return detail::to_words(run);
+  });
+}
+
+template <class Map, class Memory, int Words>
+MFMAFRAG_DEVICE void store_within(const Memory& memory, unsigned wave, coordinate limit, const words<Words>& held) {
+  constexpr int bytes = sizeof(typename Memory::element);
+  using plan = plan_for<Map, Memory, access_use::partial>;
+  constexpr int width = width_of<plan>;
+  const coordinate origin = detail::lane_origin<Map>(wave);
+  detail::store_each<plan, Map, bytes>(held, [&](coordinate offset, const char* source) {
+    const int inside = origin.row + offset.row < limit.row ? limit.col - origin.col - offset.col : 0;
+    if (inside >= width) return detail::store_bytes<width * bytes, Memory::alignment>(memory(origin, offset), source);
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < width - 1; ++i) {
+      if (i < inside) detail::store_bytes<bytes, bytes>(memory(origin, offset) + i, source + i * bytes);
+    }
+  });
+}
+
+template <class Memory>
+MFMAFRAG_DEVICE void check_access([[maybe_unused]] const Memory& memory, [[maybe_unused]] coordinate limit,
+                                  [[maybe_unused]] access_use use) {
+  if constexpr (checking && Memory::strided) {
+    const auto address = reinterpret_cast<size_t>(memory.data);
+    detail::check_same_in_all_lanes(address, memory.pitch, limit.row, limit.col);
+    if (limit.row <= 0 || limit.col <= 0) return;
+    const size_t bytes = sizeof(*memory.data), pitch = memory.pitch * bytes, row = limit.col * bytes;
+    check(limit.row == 1 || pitch >= row || (pitch == 0 && use == access_use::load),
+          "mfmafrag: the leading dimension is less than the length of the fragment's rows or columns");
+    check((limit.row - 1) * pitch + row < size_t{1} << 32, "mfmafrag: a fragment must span less than 4 GiB");
+    check((address | pitch) % Memory::alignment == 0,
+          "mfmafrag: the address or the leading dimension is not aligned as its type or aligned_to promises");
+  } else if constexpr (checking) {
+    detail::check_same_in_all_lanes(limit.row, limit.col);
+  }
+}
+
+/// What is known at compile time of whether all that a layout covers, padding included, is there in memory.
+enum class presence { whole, partial, unknown };
+
+/// Loads one plane of an operand. What lies beyond `limit` is not read, and becomes `outside`.
+template <class Map, presence Present, class Memory, class T>
+MFMAFRAG_DEVICE registers<Map, sizeof(T)> load_plane(const Memory& memory, unsigned wave, coordinate limit,
+                                                     [[maybe_unused]] T outside) {
+  detail::check_access(memory, limit, access_use::load);
+  if constexpr (Present == presence::whole) {
+    return detail::load_whole<Map>(memory, wave);
+  } else if constexpr (Present == presence::partial) {
+    return detail::load_within<Map>(memory, wave, limit, outside);
+  } else {
+    constexpr coordinate all = Map::value.extents();
+    return limit == all ? detail::load_whole<Map>(memory, wave)
+                        : detail::load_within<Map>(memory, wave, limit, outside);
+  }
+}
+
+template <class Map, presence Present, class Memory, int Words>
+MFMAFRAG_DEVICE void store_plane(const Memory& memory, unsigned wave, coordinate limit, const words<Words>& held) {
+  detail::check_access(memory, limit, access_use::store);
+  constexpr coordinate all = Map::value.extents();
+  if constexpr (Present != presence::partial) {
+    if (Present == presence::whole || limit == all) return detail::store_whole<Map>(memory, wave, held);
+  }
+  if constexpr (Present != presence::whole) detail::store_within<Map>(memory, wave, limit, held);
+}
+
+}  // namespace mfmafrag::detail

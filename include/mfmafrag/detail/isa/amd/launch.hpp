@@ -1,0 +1,48 @@
+// The host's side of the HIP runtime: its errors, its devices, and launching a kernel whose LDS is one object.
+#pragma once
+
+#include "../runtime.hpp"
+#include "../targets.hpp"
+
+namespace mfmafrag::detail {
+
+using stream_type = hipStream_t;
+using error_type = hipError_t;
+inline constexpr error_type invalid_value = hipErrorInvalidValue;
+
+/// Takes the error that the runtime holds. A query of a busy stream or event leaves "not ready", which is none.
+inline error_type last_error() {
+  const error_type error = hipGetLastError();
+  return error == hipErrorNotReady ? hipSuccess : error;
+}
+
+/// See `device_target`.
+inline target query_target(int device) {
+  hipDeviceProp_t properties;
+  if (hipGetDeviceProperties(&properties, device) != hipSuccess) return find_target("");
+  target found = find_target(properties.gcnArchName);
+  if (found.isa == instruction_set::unknown) found = generic_target_for(properties.gcnArchName);
+  if (found.isa == instruction_set::unknown) found.wave_size = properties.warpSize;
+  return found;
+}
+
+/// A target that has the current device's tiles. Its wave size is 0 if there is no device.
+inline target target_for_tiles() {
+  int device = 0;
+  return hipGetDevice(&device) == hipSuccess ? query_target(device) : find_target("");
+}
+
+/// Static, so that the compiler knows how many workgroups fit and allots registers to match.
+template <class Storage>
+MFMAFRAG_DEVICE Storage& kernel_storage() {
+  __shared__ Storage storage;
+  return storage;
+}
+
+template <class... Arguments>
+void launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int /*storage_bytes*/, stream_type stream,
+            Arguments... arguments) {
+  hipLaunchKernelGGL(kernel, dim3(blocks), dim3(threads), 0, stream, arguments...);
+}
+
+}  // namespace mfmafrag::detail

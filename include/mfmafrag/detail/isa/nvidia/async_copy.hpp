@@ -1,0 +1,33 @@
+// cp.async. See amd/async_copy.hpp for the contracts.
+#pragma once
+
+#include "memory.hpp"
+
+namespace mfmafrag::detail {
+
+inline constexpr bool has_async_copy = current_family.copies == direct_copy::cp_async;
+inline constexpr bool async_copy_fills = true;
+
+MFMAFRAG_DEVICE unsigned chunk_of_lane(char* first) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(first)) + 16 * lane_id();
+}
+
+MFMAFRAG_DEVICE void copy_chunks_async(char* destination, const void* source) {
+  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(chunk_of_lane(destination)), "l"(source)
+               : "memory");
+}
+
+MFMAFRAG_DEVICE void copy_chunks_async(char* destination, const void* source, int bytes) {
+  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(chunk_of_lane(destination)), "l"(source),
+               "r"(bytes)
+               : "memory");
+}
+
+MFMAFRAG_DEVICE void close_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+
+template <int Pending>
+MFMAFRAG_DEVICE void wait_for_copy_groups() {
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+}
+
+}  // namespace mfmafrag::detail

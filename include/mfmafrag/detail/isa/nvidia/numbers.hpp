@@ -1,0 +1,58 @@
+// NVIDIA's instructions that convert two values at once, and its exponential. See amd/numbers.hpp for
+// the contracts.
+#pragma once
+
+#include "../../core/format.hpp"
+#include "../runtime.hpp"
+#include "../targets.hpp"
+
+namespace mfmafrag::detail {
+
+/// CUDA 12.0 converts fp8 on sm_90 only.
+inline constexpr bool converts_byte_floats = current_family.converted_bytes == byte_floats::ocp &&
+                                             (MFMAFRAG_CUDA_AT_LEAST(1201) || current_isa != instruction_set::sm89);
+
+template <number_format From>
+inline constexpr bool widens_pairs = converts_byte_floats && (From == number_format::fp8 || From == number_format::bf8);
+
+template <number_format To>
+inline constexpr bool narrows_pairs =
+    is_nvidia(current_isa) && (widens_pairs<To> || bits_of(To) == 16 || (is_integer(To) && bits_of(To) == 8));
+
+/// PTX names the upper value first.
+template <number_format To>
+MFMAFRAG_DEVICE unsigned narrow_pair(float low, float high) {
+  conditional<widens_pairs<To>, unsigned short, unsigned> pair;
+  if constexpr (To == number_format::f16) {
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  } else if constexpr (To == number_format::bf16) {
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+  } else if constexpr (To == number_format::fp8) {
+    asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(high), "f"(low));
+  } else if constexpr (To == number_format::bf8) {
+    asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(high), "f"(low));
+  } else if constexpr (To == number_format::i8) {
+    asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, 0;" : "=r"(pair) : "r"(__float2int_rn(high)), "r"(__float2int_rn(low)));
+  } else {
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(pair) : "r"(__float2int_rn(high)), "r"(__float2int_rn(low)));
+  }
+  return pair;
+}
+
+template <number_format From>
+MFMAFRAG_DEVICE array<float, 2> widen_pair(unsigned short bytes) {
+  unsigned halves;
+  if constexpr (From == number_format::fp8) {
+    asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(halves) : "h"(bytes));
+  } else {
+    asm("cvt.rn.f16x2.e5m2x2 %0, %1;" : "=r"(halves) : "h"(bytes));
+  }
+  return bit_cast<array<float, 2>>(__half22float2(bit_cast<__half2>(halves)));
+}
+
+MFMAFRAG_DEVICE float approximate_exp2(float x) {
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+}  // namespace mfmafrag::detail

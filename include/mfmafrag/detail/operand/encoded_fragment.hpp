@@ -1,0 +1,57 @@
+// What the fragments of packed.hpp, scaled.hpp and sparse.hpp have in common.
+#pragma once
+
+#include "../../narrow_types.hpp"
+#include "../plan/encoded_layout.hpp"
+#include "load.hpp"
+
+namespace mfmafrag::detail {
+
+/// An operand whose registers are not an array of elements. It can be loaded and multiplied, nothing else.
+/// A fragment that derives from it has a member for each plane, in order, and lists their layouts as `plane_maps`.
+template <class Use, unsigned M, unsigned N, unsigned K, class T, class Layout, class Schedule>
+struct encoded_fragment {
+  static constexpr bool is_a = is_same<Use, matrix_a>;
+  static_assert(is_a ? is_same<Layout, row_major> : is_same<Use, matrix_b> && is_same<Layout, col_major>,
+                "mfmafrag: 4-bit, scaled and sparse data is packed along K, so such a fragment is a "
+                "row_major matrix_a or a col_major matrix_b");
+  static_assert(!Schedule::cooperative,
+                "mfmafrag: a 4-bit, scaled or sparse fragment cannot be cooperative; move its bytes as a "
+                "fragment of uint8_t");
+
+  using use_type = Use;
+  using element_type = T;
+  using layout_type = Layout;
+  using schedule_type = Schedule;
+
+  static constexpr unsigned m = M, n = N, k = K;
+  static constexpr unsigned rows = is_a ? M : K, cols = is_a ? K : N;
+};
+
+/// The layout of an ordinary A, or of B transposed, that has `Lines` rows of `K` elements.
+template <class Use, int Lines, int K, class T, class Schedule>
+using lines_map = conditional<is_same<Use, matrix_a>, map_for<matrix_a, Lines, K, T, void, Schedule>,
+                              transposed_map<map_for<matrix_b, K, Lines, T, void, Schedule>>>;
+
+template <class Map, int Bits>
+struct bytes_map {
+  static constexpr layout value = in_bytes(Map::value, Bits);
+};
+
+/// The code for each slot of `Map`, from the bytes that `bytes_map` holds.
+template <class T, class Map, int Words>
+MFMAFRAG_DEVICE array<T, slots_of<Map>> codes_in(const words<Words>& bytes, unsigned wave) {
+  constexpr int bits = bits_of(format_of<T>), group = 8 / even_part(bits);  // So many codes fill whole bytes.
+  constexpr auto offsets = slot_offsets<Map>();
+  constexpr auto slots = group_slots<Map, group>();
+  const int first = detail::lane_origin<Map>(wave).col % group;  // Lanes may share a group.
+  array<T, slots_of<Map>> codes;
+  MFMAFRAG_UNROLL
+  for (int i = 0; i < slots_of<Map>; ++i) {
+    const unsigned of_group = detail::field_at<group * bits>(bytes, slots[i]);
+    codes[i] = detail::from_code<T>(of_group >> bits * (first + offsets[i].col % group));
+  }
+  return codes;
+}
+
+}  // namespace mfmafrag::detail

@@ -1,0 +1,101 @@
+// Where the lines of an operand are in memory: a constant distance apart, or anywhere. Either kind hands out the
+// memory of each plane, as transfer.hpp takes it. tile.hpp has a third kind.
+#pragma once
+
+#include "../../matrix_view.hpp"
+#include "../device/transfer.hpp"
+
+namespace mfmafrag::detail {
+
+/// A fragment or a tile as memory sees it: transposed if column-major, so that a row is always a line.
+template <class Matrix, class Layout>
+struct oriented {
+  static_assert(!is_same<Layout, void>,
+                "mfmafrag: this fragment has no memory layout; give its type row_major or col_major, or pass "
+                "mem_row_major or mem_col_major to this call");
+  static constexpr bool turned = is_same<Layout, col_major>;
+  static constexpr int height = turned ? Matrix::cols : Matrix::rows;
+  static constexpr int width = turned ? Matrix::rows : Matrix::cols;
+
+  /// The lines that exist, and the elements of each.
+  static MFMAFRAG_CONSTEXPR coordinate limit(unbounded /*all*/) { return {height, width}; }
+  static MFMAFRAG_DEVICE coordinate limit(bounds part) {
+    return {smaller(turned ? part.cols : part.rows, height), smaller(turned ? part.rows : part.cols, width)};
+  }
+};
+
+template <class Fragment, class Layout>
+using oriented_map = conditional<is_same<Layout, col_major>, transposed_map<map_of<Fragment>>, map_of<Fragment>>;
+
+template <class Pointer>
+struct checked_pointer : pointer_traits<Pointer> {
+  static_assert(pointer_traits<Pointer>::is_pointer, "mfmafrag: pass a pointer to elements; cast a void* to one");
+  using element = remove_const<typename pointer_traits<Pointer>::element>;
+  using unit = remove_const<typename decltype(pointer_traits<Pointer>::template start<0>(Pointer()))::unit>;
+  static_assert(bits_of(format_of<unit>) == 8 * sizeof(unit),
+                "mfmafrag: the pointer's type is not an element type; cast it");
+};
+
+template <class Element>
+MFMAFRAG_DEVICE void check_granule([[maybe_unused]] unsigned elements) {
+  if constexpr (is_encoded<Element>) {
+    check(elements % encoding<Element>::granule == 0,
+          "mfmafrag: the leading dimension and the bound along it must be multiples of 2 for 4-bit data, 32 "
+          "for scaled data and 8 for sparse data");
+  }
+}
+
+template <class Pointer>
+struct strided_lines {
+  using element = typename checked_pointer<Pointer>::element;
+  Pointer data;
+  unsigned ld;
+
+  template <class Plane>
+  MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto memory_of() const {
+    detail::check_granule<element>(ld);
+    const auto first = pointer_traits<Pointer>::template start<Plane::index>(data);
+    using start = decltype(first);
+    return strided_rows<typename start::unit, start::alignment>{first.address, Plane::units(ld)};
+  }
+};
+
+template <class Pointer>
+MFMAFRAG_DEVICE strided_lines<Pointer> lines_at(Pointer data, leading_dimension ld) {
+  return {data, checking ? ld.saturated : ld.wrapped};
+}
+
+/// As `strided_rows`, for one plane of lines whose pointers `address_of` returns.
+template <class AddressOf, class Pointer, int Index>
+struct gathered_rows {
+  using start = decltype(pointer_traits<Pointer>::template start<Index>(Pointer()));
+  using element = typename start::unit;
+  static constexpr int alignment = start::alignment;
+  static constexpr bool strided = false;
+  static constexpr address_space space = address_space::global;
+  AddressOf& address_of;
+
+  MFMAFRAG_DEVICE element* operator()(coordinate origin, coordinate offset) const {
+    element* const line = pointer_traits<Pointer>::template start<Index>(address_of(origin.row + offset.row)).address;
+    check(reinterpret_cast<size_t>(line) % alignment == 0,
+          "mfmafrag: a row or column is not aligned as its type or aligned_to promises");
+    return line + origin.col + offset.col;
+  }
+};
+
+template <class AddressOf>
+struct gathered_lines {
+  AddressOf& address_of;
+
+  template <class Pointer>
+  static MFMAFRAG_DEVICE Pointer by_value(Pointer line);
+  using pointer = decltype(by_value(address_of(0)));
+  using element = typename checked_pointer<pointer>::element;
+
+  template <class Plane>
+  [[nodiscard]] MFMAFRAG_DEVICE gathered_rows<AddressOf, pointer, Plane::index> memory_of() const {
+    return {address_of};
+  }
+};
+
+}  // namespace mfmafrag::detail

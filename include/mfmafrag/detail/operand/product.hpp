@@ -1,0 +1,226 @@
+// How fragments are multiplied: which instruction, in which type they are summed, and what is refused.
+#pragma once
+
+#include "../../fragment.hpp"
+#include "../device/multiply.hpp"
+#include "../device/software_multiply.hpp"
+#include "conversion.hpp"
+
+namespace mfmafrag::detail {
+
+/// Whether such a product means anything, on any target.
+MFMAFRAG_CONSTEXPR bool is_product(product_formats formats) {
+  const number_format a = formats.a, b = formats.b, sum = formats.sum;
+  if (is_integer(a)) return is_integer(b) && bits_of(a) == 8 && bits_of(b) == 8 && is_integer(sum);
+  if (bits_of(a) == 8)
+    return bits_of(b) == 8 && !is_integer(b) && (sum == number_format::f32 || sum == number_format::f16);
+  return a == b && bits_of(a) > 8 && (sum == sum_format_of(a) || (sum == a && bits_of(a) == 16));
+}
+
+#ifdef MFMAFRAG_SOFTWARE_FALLBACK
+inline constexpr bool falls_back = true;
+#else
+inline constexpr bool falls_back = current_family.unit == matrix_unit::none;
+#endif
+
+#ifdef __amdgcn_processor__
+#define MFMAFRAG_TARGET_NAME __amdgcn_processor__
+#define MFMAFRAG_UNKNOWN_TARGET \
+  __amdgcn_processor__ " is not among the targets that this version knows. Update mfmafrag"
+#else
+#define MFMAFRAG_TARGET_NAME "this NVIDIA target"
+#define MFMAFRAG_UNKNOWN_TARGET                                                                              \
+  "this target is older than sm_80, as nvcc's default is, and the library has no instructions for it. Pass " \
+  "-arch=sm_80 or later"
+#endif
+
+/// False. A failed assertion shows its arguments.
+template <class... ElementTypes>
+inline constexpr bool target_has_instruction_for = false;
+
+/// The current target's choice from `List`, or -1, for fragments of a schedule that have a depth of `K`.
+template <class List, number_format A, number_format B, number_format Sum, class Schedule, int K>
+inline constexpr int instruction_for =
+    choose_instruction(List(), {"", current_isa, wave_size}, {A, B, Sum},
+                       tile_height({"", current_isa, wave_size}, Schedule::template arranged<false>), K);
+
+template <class List, number_format A, number_format B, class Schedule>
+inline constexpr bool has_instruction = instruction_for<List, A, B, sum_format_of(A), Schedule, 1> >= 0;
+
+template <class List>
+MFMAFRAG_CONSTEXPR bool lists_product(target gpu, number_format a, number_format b) {
+  return choose_instruction(List(), gpu, {a, b, sum_format_of(a)}, 16, 1) >= 0;
+}
+
+/// Whether the target has an instruction of `List` for the formats, but the compiler can issue none.
+template <class... Instructions>
+MFMAFRAG_CONSTEXPR bool compiler_lacks(type_list<Instructions...> list, number_format a, number_format b) {
+  instruction_info all[] = {Instructions::info...};
+  for (instruction_info& info : all) {
+    if (info.in_compiler || !takes(info.a, a) || !takes(info.b, b)) continue;
+    info.in_compiler = true;
+    if (info.runs_on(current_target())) return !lists_product<decltype(list)>(current_target(), a, b);
+  }
+  return false;
+}
+
+/// Refuses a product that is missing for a reason other than the hardware, and says whether it did.
+template <class List, number_format A, number_format B>
+MFMAFRAG_CONSTEXPR bool refused_for_toolchain() {
+  constexpr bool unknown = current_family.unit == matrix_unit::unknown, too_old = compiler_lacks(List(), A, B);
+  static_assert(falls_back || !unknown,
+                "mfmafrag: " MFMAFRAG_UNKNOWN_TARGET ", or define MFMAFRAG_SOFTWARE_FALLBACK for a slow, exact path");
+  static_assert(falls_back || !too_old,
+                "mfmafrag: this compiler is too old for the instruction that " MFMAFRAG_TARGET_NAME
+                " has for these element types. fp8 needs CUDA 12.4, and docs/support.md has the clang that each AMD "
+                "target needs. Or ask "
+                "is_native, or define MFMAFRAG_SOFTWARE_FALLBACK");
+  return unknown || too_old;
+}
+
+/// A or B with zeros in its padding along K, where the user may have left anything, NaN included.
+template <class Fragment>
+MFMAFRAG_DEVICE Fragment without_padding(Fragment frag) {
+  using map = map_of<Fragment>;
+  constexpr axis depth = is_same<typename Fragment::use_type, matrix_a> ? axis::col : axis::row;
+  if constexpr (map::value.extent(depth) != Fragment::k) {
+    constexpr auto offsets = slot_offsets<map>();
+    const int inside = static_cast<int>(Fragment::k) - detail::lane_origin<map>().on(depth);
+    const auto zero = mfmafrag::convert_value<typename Fragment::element_type>(0.0F);
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < Fragment::num_elements; ++i) {
+      if (offsets[i].on(depth) >= inside) frag.x[i] = zero;
+    }
+  }
+  return frag;
+}
+
+/// Between the accumulators' types and the type of the sum. Integers wrap.
+template <class To, class From, int Count>
+MFMAFRAG_DEVICE void convert_sum(To (&to)[Count], const From (&from)[Count]) {
+  if constexpr (is_integer(format_of<To>)) {
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < Count; ++i) to[i] = static_cast<To>(from[i]);  // NOLINT(bugprone-signed-char-misuse)
+  } else {
+    detail::convert_elements(to, from);
+  }
+}
+
+/// Integers are summed as `unsigned`, so that they wrap.
+template <number_format Input>
+using wide_sum = conditional<is_integer(Input), unsigned, sum_type_of<Input>>;
+
+/// D = A B + C by an instruction of `List`. The other arguments are those of `multiply_tiles`.
+template <class List, number_format A, number_format B, int K, mixing Mixing, class MapSum, class D, class C,
+          int WordsA, int WordsB, class... More>
+MFMAFRAG_DEVICE void issue_product(D& d, const words<WordsA>& a, const words<WordsB>& b, const C& c,
+                                   const More&... more) {
+  using T = typename D::element_type;
+  using schedule = typename D::schedule_type;
+
+  // A 16-bit accumulator is summed in f32 and rounded once, unless it is f16 and an instruction takes that. The
+  // instructions that sum in bf16 truncate after every few products, and so lose much of a long sum.
+  constexpr number_format wide = sum_format_of(A), half = number_format::f16;
+  constexpr number_format own = format_of<T> == half && format_of<typename C::element_type> == half ? half : wide;
+  constexpr number_format summed = instruction_for<List, A, B, own, schedule, K> >= 0 ? own : wide;
+  using instruction = typename list_item<instruction_for<List, A, B, summed, schedule, K>, List>::type;
+  conditional<summed == wide, wide_sum<A>, T> sum[D::num_elements];
+  detail::convert_sum(sum, c.x);
+
+  constexpr bool unsigned_a = is_unsigned(A), unsigned_b = is_unsigned(B);
+  const kept_apart<instruction, Mixing> from_others;
+  if constexpr ((unsigned_a || unsigned_b) && !register_counts<instruction>::selects_sign) {
+    detail::multiply_as_signed<instruction, unsigned_a, unsigned_b, MapSum>(sum, a, b, more...);
+  } else {
+    detail::multiply_tiles<instruction, sign_options<unsigned_a, unsigned_b>, MapSum>(sum, a, b, more...);
+  }
+  detail::convert_sum(d.x, sum);
+}
+
+/// As `issue_product`, for the transposed product where the scheduler has laid the fragments out for that.
+template <class List, number_format A, number_format B, int K, mixing Mixing, class D, class C, int WordsA, int WordsB,
+          class... More>
+MFMAFRAG_DEVICE void multiply_natively(D& d, const words<WordsA>& a, const words<WordsB>& b, const C& c,
+                                       const More&... more) {
+  if constexpr (D::schedule_type::template arranged<false> == arrangement::swapped_tiles) {
+    static_assert(sizeof...(More) == 0,
+                  "mfmafrag: scaled and sparse products cannot use a chained scheduler; use the default one");
+    detail::issue_product<List, B, A, K, Mixing, transposed_map<map_of<D>>>(d, b, a, c);
+  } else {
+    detail::issue_product<List, A, B, K, Mixing, map_of<D>>(d, a, b, c, more...);
+  }
+}
+
+/// How fragments of two element types are multiplied. packed.hpp, scaled.hpp and sparse.hpp add their own.
+template <class ElementA, class ElementB>
+struct product {
+  static constexpr number_format input_a = format_of<ElementA>, input_b = format_of<ElementB>;
+
+  static MFMAFRAG_CONSTEXPR bool sums_into(number_format sum) { return is_product({input_a, input_b, sum}); }
+  static MFMAFRAG_CONSTEXPR bool is_native(target gpu) {
+    return lists_product<dense_instructions>(gpu, input_a, input_b);
+  }
+
+  template <mixing Mixing, class D, class A, class B, class C>
+  static MFMAFRAG_DEVICE void multiply_add(D& d, const A& padded_a, const B& padded_b, const C& c) {
+    const A a = detail::without_padding(padded_a);
+    const B b = detail::without_padding(padded_b);
+    if constexpr (has_instruction<dense_instructions, input_a, input_b, typename D::schedule_type>) {
+      constexpr int k = map_of<A>::value.extent(axis::col);
+      detail::multiply_natively<dense_instructions, input_a, input_b, k, Mixing>(d, detail::to_words(a.x),
+                                                                                 detail::to_words(b.x), c);
+    } else {
+      static_assert(
+          falls_back || !has_instruction<dense_instructions, input_a, input_b, fragment_scheduler::default_schedule>,
+          "mfmafrag: these element types have no 32x32 instruction; use the default scheduler");
+      static_assert(falls_back || refused_for_toolchain<dense_instructions, input_a, input_b>() ||
+                        target_has_instruction_for<ElementA, ElementB, typename D::element_type>,
+                    "mfmafrag: " MFMAFRAG_TARGET_NAME
+                    " has no matrix instruction for these element types. Use f16, "
+                    "bf16 or int8, which all matrix cores take; or choose types with is_native (fp8 is FNUZ on "
+                    "gfx942 and OCP elsewhere); or define MFMAFRAG_SOFTWARE_FALLBACK for a slow, exact path");
+      wide_sum<input_a> sum[D::num_elements], wide_a[A::num_elements], wide_b[B::num_elements];
+      detail::convert_sum(sum, c.x);
+      detail::convert_sum(wide_a, a.x);
+      detail::convert_sum(wide_b, b.x);
+      detail::multiply_in_software<map_of<A>, map_of<B>, map_of<D>>(sum, wide_a, wide_b);
+      detail::convert_sum(d.x, sum);
+    }
+  }
+};
+
+/// `mma_sync`.
+template <mixing Mixing, class D, class A, class B, class C>
+MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
+  using schedule = typename D::schedule_type;
+  constexpr bool uses = is_same<typename D::use_type, accumulator> && is_same<typename A::use_type, matrix_a> &&
+                        is_same<typename B::use_type, matrix_b> && is_same<typename C::use_type, accumulator>;
+  constexpr bool shapes =
+      A::rows == D::rows && A::cols == B::rows && B::cols == D::cols && C::rows == D::rows && C::cols == D::cols;
+  constexpr bool schedules = !schedule::cooperative && is_same<schedule, typename A::schedule_type> &&
+                             is_same<schedule, typename B::schedule_type> &&
+                             is_same<schedule, typename C::schedule_type>;
+  using multiplier = product<typename A::element_type, typename B::element_type>;
+  constexpr bool types = multiplier::sums_into(format_of<typename C::element_type>) &&
+                         multiplier::sums_into(format_of<typename D::element_type>);
+  static_assert(uses,
+                "mfmafrag: mma_sync takes an accumulator, a matrix_a, a matrix_b and an accumulator, in that order");
+  static_assert(!uses || shapes, "mfmafrag: mismatched shapes; give the fragments of a product the same M, N and K");
+  static_assert(schedules,
+                "mfmafrag: the fragments of a product need the same scheduler, and not a cooperative one; store "
+                "a cooperative fragment to LDS and load each wave's operand from there");
+  static_assert(types,
+                "mfmafrag: these element types make no product. A and B have one type, or are both 8-bit "
+                "integers, both 4-bit integers, both 8-bit floats or both scaled; only A may be sparse; the "
+                "accumulator is float, their own 16-bit type, double for double, or int32_t for integers");
+  if constexpr (uses && shapes && schedules && types) {
+    check_whole_wave();
+    if constexpr (device_pass) multiplier::template multiply_add<Mixing>(d, a, b, c);
+  }
+}
+
+template <class Fragment>
+using integer_sums = fragment<typename Fragment::use_type, Fragment::m, Fragment::n, Fragment::k, int, void,
+                              typename Fragment::schedule_type>;
+
+}  // namespace mfmafrag::detail

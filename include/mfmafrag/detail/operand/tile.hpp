@@ -1,0 +1,142 @@
+// A shared tile as planes. They follow each other in its storage, and each has the order that suits its reader.
+#pragma once
+
+#include "../device/tile_copy.hpp"
+#include "load.hpp"
+
+namespace mfmafrag::detail {
+
+/// The bytes that the first `count` planes take, in a tile of `size` lines and elements.
+template <class... Planes>
+MFMAFRAG_CONSTEXPR int bytes_in_planes(type_list<Planes...> /*planes*/, coordinate size,
+                                       int count = sizeof...(Planes)) {
+  const int bytes[] = {size.row * Planes::bytes(size.col)...};
+  int total = 0;
+  for (int i = 0; i < count; ++i) total += round_up(bytes[i], chunk_bytes);
+  return total;
+}
+
+template <class Tile, class Plane>
+struct plane_in_tile {
+  using reader = typename Tile::fragment_type;
+  using element = typename Tile::element_type;
+  using view = oriented<Tile, typename Tile::layout_type>;
+  using unit = typename Plane::unit;
+  using reader_maps = typename wanted_maps<reader, typename Tile::layout_type, element>::type;
+  static constexpr bool k_down_columns =
+      !reader::schedule_type::cooperative &&
+      is_same<typename reader::use_type, conditional<view::turned, matrix_a, matrix_b>>;
+  using format = tile_format<typename list_item<Plane::index, reader_maps>::type, k_down_columns, view::height,
+                             Plane::units(view::width), sizeof(unit)>;
+
+  /// `Byte` is const if the tile is.
+  template <class Byte>
+  static MFMAFRAG_DEVICE auto* start(Byte* storage) {
+    if constexpr (checking) {
+      check(is_shared(storage), "mfmafrag: a shared_tile must be in LDS; declare it __shared__");
+    }
+    constexpr int offset = bytes_in_planes(planes_of<element>(), {view::height, view::width}, Plane::index);
+    return reinterpret_cast<conditional<is_same<Byte, remove_const<Byte>>, unit, const unit>*>(storage + offset);
+  }
+};
+
+/// Whether a dense fragment covers whole blocks of a tile's order, and nothing more.
+template <class Tile, class Fragment>
+MFMAFRAG_CONSTEXPR bool fits_order() {
+  if constexpr (is_encoded<typename Tile::element_type> || is_encoded<typename Fragment::element_type>) {
+    return true;
+  } else {
+    using view = oriented<Fragment, typename Tile::layout_type>;
+    using format = typename plane_in_tile<Tile, first_plane<typename Tile::element_type>>::format;
+    return oriented_map<Fragment, typename Tile::layout_type>::value.extents() == view::limit(unbounded()) &&
+           view::height % format::depth == 0 && (format::depth == 1 || view::width % format::chunk == 0);
+  }
+}
+
+/// The lines of one `Fragment`-sized block of a tile, as `load` and `store` take them. `Tile` may be const.
+template <class Tile, class Fragment>
+class tile_lines {
+  using view = oriented<Fragment, typename Tile::layout_type>;
+  static_assert(Tile::rows % Fragment::rows == 0 && Tile::cols % Fragment::cols == 0,
+                "mfmafrag: a shared tile's rows and columns must be multiples of the fragment's");
+  static_assert(!device_pass || fits_order<remove_const<Tile>, Fragment>(),
+                "mfmafrag: this fragment is too small or odd for a shared tile; use multiples of 16, or 32 "
+                "for block_32x32, and give a cooperative one an element for each thread");
+
+ public:
+  using element = typename Tile::element_type;
+
+  MFMAFRAG_DEVICE tile_lines(Tile& tile, int down, int across)
+      : tile_(tile),
+        corner_{(view::turned ? across : down) * view::height, (view::turned ? down : across) * view::width} {
+    detail::check_same_in_all_lanes(reinterpret_cast<size_t>(&tile), down, across);
+    check(static_cast<unsigned>(down) < Tile::rows / Fragment::rows &&
+              static_cast<unsigned>(across) < Tile::cols / Fragment::cols,
+          "mfmafrag: the shared tile has no such block; count in fragments, not in elements");
+  }
+
+  template <class Plane>
+  MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto memory_of() const {
+    using place = plane_in_tile<remove_const<Tile>, Plane>;
+    using unit = conditional<is_same<Tile, remove_const<Tile>>, typename Plane::unit, const typename Plane::unit>;
+    constexpr int alignment = smaller(place::format::alignment, even_part(Plane::bytes(view::width)));
+    return tile_plane<unit, typename place::format, alignment>{place::start(tile_.storage), Plane::units(corner_)};
+  }
+
+ private:
+  Tile& tile_;
+  coordinate corner_;
+};
+
+/// The copy of one plane, which may be direct where another's is not.
+template <class Plane, class Copy>
+struct plane_copy : Copy {};
+
+template <class... PlaneCopies>
+struct operand_copy : PlaneCopies... {
+  MFMAFRAG_DEVICE void finish() const { (PlaneCopies::finish(), ...); }
+};
+
+template <unsigned Threads, class Plane, class Tile, class Memory, class Bounds>
+MFMAFRAG_DEVICE auto copy_plane(Tile& tile, const Memory& source, Bounds part) {
+  using place = plane_in_tile<Tile, Plane>;
+  const coordinate limit = place::view::limit(part);
+  detail::check_granule<typename Tile::element_type>(limit.col);
+  detail::check_access(source, Plane::units(limit), access_use::load);
+
+  plane_copy<Plane, copy_for<typename Plane::unit, typename place::format, Threads, Memory>> copy;
+  copy.data = place::start(tile.storage);
+  if (limit == place::view::limit(unbounded())) {
+    copy.start(source);
+  } else if constexpr (!is_same<Bounds, unbounded>) {
+    copy.template start<Plane>(source, Plane::units(limit));
+  }
+  return copy;
+}
+
+template <unsigned Threads, class Tile, class Lines, class Bounds, class... Planes>
+MFMAFRAG_DEVICE auto copy_planes(Tile& tile, const Lines& lines, Bounds part, type_list<Planes...> /*planes*/) {
+  return operand_copy<decltype(detail::copy_plane<Threads, Planes>(tile, lines.template memory_of<Planes>(), part))...>{
+      detail::copy_plane<Threads, Planes>(tile, lines.template memory_of<Planes>(), part)...};
+}
+
+template <class Tile, class View>
+MFMAFRAG_DEVICE auto lines_for_tile(View view) {
+  static_assert(is_same<typename View::layout_type, typename Tile::layout_type>,
+                "mfmafrag: a copy does not transpose; give the shared tile's fragment the view's layout");
+  return detail::lines_at(view.data, view.ld);
+}
+
+/// Starts a workgroup's copy of `lines`, a `strided_lines` or `gathered_lines`, into a tile.
+template <unsigned Threads, class Tile, class Lines, class Bounds>
+MFMAFRAG_DEVICE auto copy_to_tile(Tile& tile, const Lines& lines, Bounds part) {
+  static_assert(is_same<typename Lines::element, typename Tile::element_type>,
+                "mfmafrag: a copy does not convert; the source needs the shared tile's element type");
+  static_assert(Threads == even_part(Threads) && (!device_pass || Threads >= wave_size),
+                "mfmafrag: a copy takes the block's size in threads: whole waves, and a power of two");
+  check(blockDim.x * blockDim.y * blockDim.z == Threads,
+        "mfmafrag: the block does not have the number of threads that the copy was given");
+  return detail::copy_planes<Threads>(tile, lines, part, planes_of<typename Tile::element_type>());
+}
+
+}  // namespace mfmafrag::detail
