@@ -4,6 +4,8 @@
 #   cuda      nvcc builds it against support/cuda/hip
 set(MFMAFRAG_RUNNER emulator CACHE STRING "What runs the kernels: emulator, hip or cuda")
 set(MFMAFRAG_HIP_TARGETS "" CACHE STRING "AMD GPUs to build every program for, beside those that it lists")
+set(MFMAFRAG_CARD "" CACHE STRING "The one GPU to build every program for; scripts/check-gpu sets it")
+set(MFMAFRAG_LAUNCHER "" CACHE STRING "A command, as a list, that the tests put before each program")
 option(MFMAFRAG_EXTENDED "Build the extended tier too" OFF)
 option(MFMAFRAG_KEEP_INTERMEDIATES "Keep the preprocessed source and the assembly beside each object" OFF)
 
@@ -55,6 +57,9 @@ function(mfmafrag_use_runner target)
   else()
     set_source_files_properties(${sources} PROPERTIES LANGUAGE CUDA)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/support/cuda)
+  endif()
+  if(MFMAFRAG_CARD)
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL _mfmafrag_run_on_card ${target})")
   endif()
   if(MFMAFRAG_KEEP_INTERMEDIATES)
     target_compile_options(${target} PRIVATE

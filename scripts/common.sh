@@ -4,19 +4,22 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/mfmafrag/tools
 
 # Debian 12 has no Catch2 3 and no ruff.
+conda_packages=(catch2=3 cli11=2 nlohmann_json=3 ruff=0.16 mypy=2.3)
+
+has_conda_tools() { [[ -e $tools/packages && $(<"$tools/packages") == "${conda_packages[*]}" ]]; }
+
 install_conda_tools() {
-  local packages=(catch2=3 cli11=2 nlohmann_json=3 ruff=0.16 mypy=2.3)
-  [[ ! -e $tools/packages || $(<"$tools/packages") != "${packages[*]}" ]] || return 0
+  ! has_conda_tools || return 0
   if ! command -v micromamba >/dev/null; then
-    echo "Install micromamba, which fetches ${packages[*]} from conda-forge" >&2
+    echo "Install micromamba, which fetches ${conda_packages[*]} from conda-forge" >&2
     return 1
   fi
-  echo "Installing from conda-forge in $tools: ${packages[*]}"
-  micromamba create --quiet --yes --prefix "$tools" --channel conda-forge "${packages[@]}" >/dev/null
-  echo "${packages[*]}" >"$tools/packages"
+  echo "Installing from conda-forge in $tools: ${conda_packages[*]}"
+  micromamba create --quiet --yes --prefix "$tools" --channel conda-forge "${conda_packages[@]}" >/dev/null
+  echo "${conda_packages[*]}" >"$tools/packages"
 }
 
 install_debian_tools() {
   scripts/install-debian cmake g++ git ninja-build clang-22 clang-format-22 clang-tidy-22 libclang-rt-22-dev \
-    shellcheck
+    python3 shellcheck
 }
