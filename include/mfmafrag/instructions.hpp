@@ -60,13 +60,13 @@ struct checked_modifiers {
   static_assert(legal(value.negate_a || value.negate_b, highest.negate_a),
                 "mfmafrag: negate_a and negate_b need f16 or bf16 inputs on gfx11 or gfx12, or f64 from gfx942 on");
   static_assert(legal(value.negate_c, highest.negate_c) && legal(value.absolute_c, highest.absolute_c),
-                "mfmafrag: negate_c and absolute_c need a dense WMMA with f16 or bf16 inputs, or any floats on "
-                "gfx1250; f64 takes negate_c from gfx942 on");
+                "mfmafrag: negate_c and absolute_c need a dense WMMA with f16 or bf16 inputs, or f64 from gfx942 on; "
+                "highest_modifiers has the few others");
   static_assert(legal(value.index_set, highest.index_set),
                 "mfmafrag: index_set needs a sparse instruction with room for that set; see highest_modifiers");
   static_assert(legal(value.a_scale_set, highest.a_scale_set) && legal(value.b_scale_set, highest.b_scale_set),
-                "mfmafrag: a_scale_set and b_scale_set need a scaled instruction, and go up to 3 on gfx950 and to "
-                "1 on gfx1250, where an A of 32 rows has one set");
+                "mfmafrag: a_scale_set and b_scale_set need a scaled instruction, and go up to 3 for an MFMA and "
+                "to 1 for a WMMA, where an A of 32 rows has one set");
 };
 
 template <class Instruction, operand Which>

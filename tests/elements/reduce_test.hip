@@ -72,6 +72,11 @@ __global__ void sum_quarters(const float* in, float* out) {
   store_vector(out + 6, reduce_rows(quarters, 0, [](auto a, auto b) { return a + b; }));
 }
 
+__global__ void common_bits(const float* in, float* out) {
+  const auto bits = cases::load_packed<cases::sum<6, 21, unsigned>>(in);
+  store_vector(out, reduce_rows(bits, ~0, [](unsigned a, unsigned b) { return a & b; }));
+}
+
 /// The input is four values that end with their allocation, and the output has room for five.
 template <class Vector>
 __global__ void short_vector(const float* in, float* out) {
@@ -110,6 +115,11 @@ TEST_CASE("infinities and NaN reduce as fmax, fmin and + have them") {
 TEST_CASE("an integer identity does not make a sum of floats an integer") {
   support::device_or_skip();
   CHECK(cases::errors(sum_quarters, matrix(6, 21, 0.25), 2, 6, [](int, int) { return 5.25; }) == "");
+}
+
+TEST_CASE("an identity of another sign than the values keeps its bits") {
+  support::device_or_skip();
+  CHECK(cases::errors(common_bits, matrix(6, 21, 0xf0), 1, 6, [](int, int) { return 0xf0; }) == "");
 }
 
 TEST_CASE("a vector's count limits what is read and written") {

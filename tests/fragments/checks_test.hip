@@ -46,6 +46,47 @@ TEST_CASE("part of a wave is refused") {
              ContainsSubstring("all lanes of a wave"));
 }
 
+TEST_CASE("lanes that disagree about an argument are refused") {
+  const auto disagree = ContainsSubstring("must pass the same pointer");
+  CHECK_THAT(failure_in_kernel([](tile& frag, float* data, int lane) { load_matrix_sync(frag, data + lane / 16, 16); }),
+             disagree);
+  CHECK_THAT(failure_in_kernel([](tile& frag, float* data, int lane) { store_matrix_sync(data, frag, 16 + lane % 2); }),
+             disagree);
+  CHECK_THAT(
+      failure_in_kernel([](tile& frag, float* data, int lane) { load_matrix_sync(frag, data, 16, bounds(lane, 16)); }),
+      disagree);
+  CHECK_THAT(failure_in_kernel([](tile& frag, float* /*data*/, int lane) {
+               __shared__ shared_tile<tile, 32, 16> lds;
+               store_matrix_sync(lds, frag, lane % 2, 0);
+             }),
+             disagree);
+}
+
+TEST_CASE("a shared tile that is not in LDS is refused") {
+  CHECK_THAT(failure_in_kernel([](tile& frag, float* data, int) {
+               store_matrix_sync(*reinterpret_cast<shared_tile<tile, 16, 16>*>(data), frag, 0, 0);
+             }),
+             ContainsSubstring("must be in LDS"));
+  CHECK_THAT(failure_in_kernel([](tile& /*frag*/, float* data, int) {
+               shared_tile<tile, 16, 16> on_the_stack;
+               finish_copies(start_copy<current_target().wave_size>(on_the_stack, data, 16));
+             }),
+             ContainsSubstring("must be in LDS"));
+}
+
+TEST_CASE("a cooperative fragment is refused in a block of three dimensions") {
+  constexpr unsigned lanes = current_target().wave_size;
+  const auto load = [](const float* data) {
+    fragment<accumulator, 16, 16, 16, float, row_major, fragment_scheduler::coop_row_major_2d<lanes, 2>> share;
+    load_matrix_sync(share, data, 16);
+  };
+  CHECK_THAT(failure_of([&] {
+               const support::device_matrix<float> memory(16, 16);
+               hipLaunchKernelGGL(+load, dim3(1), dim3(lanes, 2, 2), 0, nullptr, memory.data());
+             }),
+             ContainsSubstring("fold z into y"));
+}
+
 TEST_CASE("a block of another size than its scheduler's is refused") {
   const auto failure_with = [](auto schedule) {
     return failure_in_kernel([](tile&, float* data, int) {

@@ -1,4 +1,6 @@
 // Which target a name or a device is, and what it multiplies natively.
+#include <numeric>
+
 #include <mfmafrag/mfmafrag.hpp>
 #include <support/test.hpp>
 
@@ -23,6 +25,19 @@ __global__ void describe(int* out) {
   out[2] = is_native<double, double, double>() ? 1 : 0;
 }
 
+__global__ void number_threads(int* out) {
+  out[(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x] =
+      this_wave::index() * current_target().wave_size + this_wave::lane();
+}
+
+std::string names_where(bool (target::*predicate)() const) {
+  std::string names;
+  for (const char* name : {"gfx906", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250", "sm_80", "other"}) {
+    if ((find_target(name).*predicate)()) names += (names.empty() ? "" : " ") + std::string(name);
+  }
+  return names;
+}
+
 }  // namespace
 
 TEST_CASE("names are understood with their feature suffixes") {
@@ -42,6 +57,40 @@ TEST_CASE("an unknown name inherits nothing") {
     CHECK(find_target(name).isa == instruction_set::unknown);
     CHECK_FALSE(is_native<float16_t, float16_t, float>(find_target(name)));
   }
+}
+
+TEST_CASE("a target says what it has") {
+  CHECK(names_where(&target::has_matrix_cores) == "gfx90a gfx942 gfx950 gfx1100 gfx1201 gfx1250 sm_80");
+  CHECK(names_where(&target::has_mfma) == "gfx90a gfx942 gfx950");
+  CHECK(names_where(&target::has_wmma) == "gfx1100 gfx1201 gfx1250");
+  CHECK(names_where(&target::is_nvidia) == "sm_80");
+  CHECK(names_where(&target::duplicates_inputs) == "gfx1100");
+  CHECK(names_where(&target::flushes_f16_subnormals) == "gfx90a");
+  CHECK(names_where(&target::has_direct_copies) == "gfx950 gfx1250 sm_80");
+  CHECK(names_where(&target::has_transposing_loads) == "gfx950 gfx1250 sm_80");
+  CHECK(find_target("gfx950").lds_bytes() == 160 * 1024);
+}
+
+TEST_CASE("every listed target's family has a record") {
+  const auto targets = detail::known_targets();
+  for (const target& gpu : targets.items) CHECK(detail::family_of(gpu.isa).isa == gpu.isa);
+}
+
+TEST_CASE("an unlisted member of a family is launched as its generic target") {
+  const auto generic = [](const char* name) { return std::string(detail::generic_target_for(name).name); };
+  CHECK(generic("gfx1156") == "gfx11-generic");
+  CHECK(generic("gfx1202:xnack-") == "gfx12-generic");
+  CHECK(generic("gfx951") == "gfx9-4-generic");
+  for (const char* name : {"gfx1170", "gfx1251", "gfx115", "gfx11555"}) CHECK(generic(name) == "unknown");
+}
+
+TEST_CASE("waves and lanes are numbered in a block of any shape") {
+  support::device_or_skip();
+  const support::device_buffer<int> out(256);
+  hipLaunchKernelGGL(number_threads, dim3(1), dim3(8, 16, 2), 0, nullptr, out.data());
+  std::vector<int> expected(256);
+  std::iota(expected.begin(), expected.end(), 0);
+  CHECK(out.to_host() == expected);
 }
 
 TEST_CASE("each type is native on the targets that have its instruction") {

@@ -2,6 +2,13 @@ mfmafrag_add_test(workgroup_gemm_test SOURCES gemm_test.hip CUDA
   EMULATE gfx942 gfx950 gfx1100 gfx1201 EXTENDED_EMULATE gfx908 gfx90a gfx1030 gfx1250 gfx1100-wave64 gfx1201-wave64
   EXTENDED_HIP gfx908 gfx942 gfx1030 gfx1250)
 
+mfmafrag_add_test(gemm_arguments_test SOURCES arguments_test.hip CUDA EMULATE gfx942 EXTENDED_EMULATE gfx1100)
+foreach(result vector slice)
+  string(TOUPPER RETURNS_${result} macro)
+  mfmafrag_add_compile_failure_test(gemm_refuses_${result} SOURCE misuse.hip DEFINES ${macro} EMULATE gfx942
+    MESSAGE "an epilogue returns nothing, or a fragment that has the rows and columns of the sums")
+endforeach()
+
 mfmafrag_add_test(bank_test CUDA EMULATE gfx942 gfx950 gfx1100 gfx1201 EXTENDED_EMULATE gfx90a gfx1250)
 
 function(check_main_loop name tier gpu)

@@ -1,0 +1,7 @@
+if(MFMAFRAG_RUNNER STREQUAL "emulator")
+  add_test(NAME layers_test COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py)
+  mfmafrag_label_test(layers_test smoke)
+endif()
+
+mfmafrag_add_compile_failure_test(refuses_incomplete_family SOURCE incomplete_family.cpp EMULATE gfx942
+  OPTIONS -Wno-missing-field-initializers MESSAGE "lds_facts")
