@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 
 from .code import Finding, Function
+from .errors import InputError
 from .exec_mask import check_exec_mask
+from .flow import JUMPS
 from .in_flight import check_in_flight
 from .wait_states import check_wait_states
 
@@ -31,6 +33,10 @@ RULES = tuple(rule for rules in _CHECKS.values() for rule in rules)
 
 def audit(function: Function, rules: Collection[str] = RULES) -> list[Finding]:
     """What `function` breaks of `rules`: at most one finding for each rule and instruction."""
+    for position in (function.graph.end[block] - 1 for block in function.graph.blocks if function.is_kernel):
+        # In any other function such a jump is the return.
+        if function.instructions[position].opcode in JUMPS and position not in function.targets:
+            raise InputError(f"{function.name}: cannot follow {function.cite(position)}")
     findings = {
         (finding.position, finding.rule): finding
         for check, checked in _CHECKS.items()

@@ -8,12 +8,9 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from .errors import InputError
 from .flow import Graph
 from .instruction import Instruction, Kind
-
-
-class InputError(Exception):
-    """The input cannot be audited. The message says why."""
 
 
 class Family(IntEnum):

@@ -13,7 +13,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .audit import RULES, audit
-from .code import Finding, Function, InputError
+from .code import Finding, Function
+from .errors import InputError
 from .expectations import bound, listing, unmet_patterns
 from .loops import FIGURES, find_loops
 from .output import describe_finding, describe_loops, function_as_json

@@ -63,15 +63,15 @@ def counts_of(instruction: Instruction, family: Family) -> dict[str, int]:
     if opcode == "s_wait_idle" or opcode == "s_waitcnt" and family >= Family.GFX12:
         return dict.fromkeys(_ALL, 0)
     if opcode == "s_waitcnt":
-        if named := re.findall(r"(vm|lgkm|exp)cnt\((\w+)\)", instruction.text):
-            return {_OLD_NAMES[name]: int(count, 0) for name, count in named}
-        bits = int(instruction.operands[0], 0)
+        if named := re.findall(r"(vm|lgkm|exp)cnt\((\d+)\)", instruction.text):
+            return {_OLD_NAMES[name]: int(count) for name, count in named}
+        bits = instruction.immediate
         if family is Family.GFX11:
             return {"load": bits >> 10 & 63, "ds": bits >> 4 & 63}
         return {"load": bits & 15 | bits >> 10 & 48, "ds": bits >> 8 & (63 if family is Family.GFX10 else 15)}
     if single := re.fullmatch(r"s_waitcnt_(vm|vs|lgkm)cnt", opcode):
-        return {_OLD_NAMES[single[1]]: int(instruction.operands[-1], 0)}
+        return {_OLD_NAMES[single[1]]: instruction.immediate}
     if split := re.fullmatch(r"s_wait_([a-z]+)cnt(_dscnt)?", opcode):
-        bits = int(instruction.operands[0], 0)
+        bits = instruction.immediate
         return {split[1]: bits >> 8 & 63, "ds": bits & 63} if split[2] else {split[1]: bits}
     return {}

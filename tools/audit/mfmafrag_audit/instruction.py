@@ -7,6 +7,7 @@ from enum import Enum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from .errors import InputError
 from .registers import EXEC, HIGH_HALVES, LOW_HALVES, SCALAR, registers_in
 
 
@@ -37,6 +38,14 @@ class Instruction(NamedTuple):
 
     def modifier(self, name: str, default: str) -> str:
         return next((word.partition(":")[2] for word in self.modifiers if word.startswith(name + ":")), default)
+
+    @property
+    def immediate(self) -> int:
+        """The last operand, as a number."""
+        try:
+            return int(self.operands[-1], 0)
+        except (IndexError, ValueError):
+            raise InputError(f"`{self.text}` does not end in a number; audit the object instead") from None
 
     @property
     def is_global_load(self) -> bool:

@@ -7,9 +7,10 @@ from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
-from .code import Family, InputError
+from .code import Family
+from .errors import InputError
 from .instruction import Instruction
-from .registers import VECTOR, registers_in
+from .registers import VECTOR, numbers_of, registers_in
 
 
 class Unit(Enum):
@@ -21,10 +22,11 @@ class Unit(Enum):
 
 
 class Product(NamedTuple):
-    opcode: str
     unit: Unit
     cycles: int
     is_sparse: bool
+    has_wide_a: bool
+    """Whether A has four registers or more. Of the MFMAs, those that gfx950 added do."""
     d: int
     c: int
     inputs: int
@@ -53,7 +55,7 @@ def product_of(instruction: Instruction, family: Family) -> Product:
     input_registers = 0
     for source in sources:
         input_registers |= source
-    return Product(opcode, unit, cycles, is_sparse, d, c, input_registers)
+    return Product(unit, cycles, is_sparse, len(numbers_of(sources[0])) >= 4, d, c, input_registers)
 
 
 def _wmma_cycles(instruction: Instruction, family: Family, inputs: str) -> int:

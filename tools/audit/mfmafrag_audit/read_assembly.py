@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
+import subprocess
+from pathlib import Path
 
-from .code import Family, Function, InputError, register_counts
+from .code import Family, Function, register_counts
+from .errors import InputError
 from .flow import JUMPS
 from .instruction import decode
 
@@ -13,6 +16,24 @@ _DESCRIPTOR = re.compile(r"\.amdhsa_kernel\s+(\S+)(.*?)\.end_amdhsa_kernel", re.
 _LABEL = re.compile(r"([\w.$]+):\s*(.*)")
 # A branch too far for s_branch adds `(.LBB0_7-.Lpost_getpc0)` to the program counter.
 _DISTANCE = re.compile(r"(\.L\w+)-\.Lpost_(get|add)pc")
+
+
+def compile_and_read(compiler: str, source: Path, gpu: str, *options: str) -> list[Function]:
+    """Compiles `source` for one GPU, at -O3 unless `options` say otherwise."""
+    command = [
+        compiler,
+        "-xhip",
+        "-std=c++17",
+        "-O3",
+        f"--offload-arch={gpu}",
+        "--offload-device-only",
+        "-S",
+        "-o",
+        "-",
+    ]
+    return read_assembly(
+        subprocess.check_output([*command, "-Wno-unused-command-line-argument", *options, source], text=True)
+    )
 
 
 def read_assembly(text: str) -> list[Function]:
@@ -95,9 +116,9 @@ def _describe(functions: list[Function], text: str) -> None:
         fields = descriptors.get(function.name) or next(iter(descriptors.values()), {})
         is_rdna = function.family >= Family.GFX10
         function.wave_size = 32 if is_rdna and fields.get("wavefront_size32", "1") == "1" else 64
-        function.spans_compute_units = (
-            fields.get("workgroup_processor_mode" if is_rdna else "tg_split", str(int(is_rdna))) == "1"
-        )
+        has_wgp_mode = is_rdna and function.family is not Family.GFX1250
+        mode = fields.get("workgroup_processor_mode", "1") if has_wgp_mode else fields.get("tg_split")
+        function.spans_compute_units = mode == "1"
         if function.name in descriptors:
             function.is_kernel = True
             function.scratch = number(fields.get("private_segment_fixed_size", "0"))

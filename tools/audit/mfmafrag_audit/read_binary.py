@@ -9,8 +9,9 @@ import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from .code import Family, Function, InputError, family_of, register_counts
+from .code import Family, Function, family_of, register_counts
 from .elf import Elf
+from .errors import InputError
 from .flow import JUMPS
 from .instruction import decode
 

@@ -36,8 +36,9 @@ def _before_sum(first: Product, second: Product, family: Family) -> int:
     same_time_and_registers = first.d == second.c and first.cycles == second.cycles
     if family is Family.GFX908:
         return 0 if same_time_and_registers else 2
-    # Sums are forwarded only along a chain of one opcode, which compilers up to clang 22 overlook.
-    if same_time_and_registers and first.opcode == second.opcode:
+    # Sums are forwarded only between like instructions. clang 22 looks at nothing but their registers.
+    same_generation = family is not Family.GFX950 or first.has_wide_a == second.has_wide_a
+    if same_time_and_registers and first.unit is second.unit and same_generation:
         if first.unit is Unit.DOUBLE:
             return 4 if passes == 4 else 0
         return 2 if passes == 2 and family >= Family.GFX942 else 0
@@ -60,7 +61,7 @@ def _needed(first: Product, second: Product, result: int, family: Family) -> int
 def _wait_states_of(instruction: Instruction, family: Family) -> int:
     if family >= Family.GFX10:  # Only vector instructions keep two WMMAs apart.
         return instruction.kind in (Kind.VECTOR, Kind.MATRIX)
-    return int(instruction.operands[0], 0) % 16 + 1 if instruction.opcode == "s_nop" else 1
+    return instruction.immediate % 16 + 1 if instruction.opcode == "s_nop" else 1
 
 
 def check_wait_states(function: Function) -> Iterator[Finding]:
