@@ -1,33 +1,45 @@
 # Tests that look at what a compiler makes of a source, and run no kernel.
 
 # mfmafrag_add_assembly_test(<name> HIP <gpu>... EXPECT <regex>... [REJECT <regex>...] [KERNEL <regex>]
-#                            [ALLOW_SCRATCH] [PROGRAM <program> | SOURCE <file> [DEFINES <define>...]] [TIER <tier>])
+#                            [LOOP <bound>...] [ALLOW_SCRATCH] [TIER <tier>]
+#                            [PROGRAM <program> | SOURCE <file> [DEFINES <define>...] [AUDIT_ALLOW <rule>...]])
 #
 # Tests, as <name>.assembly.<gpu>, that hipcc's assembly matches every EXPECT and no REJECT, and that no kernel
 # uses scratch memory. With KERNEL, each kernel whose mangled name matches is held to that on its own.
-# Every kernel must also have the same name in the host pass, or it could not be launched.
+# Each kernel's main loop must keep every bound after LOOP, such as early_waits==0; docs/audit.md lists the figures.
 # The code is disassembled from the test or sample <program> (<name> unless given), so nothing is compiled twice.
-# A SOURCE holds only kernels: it is compiled, and neither linked nor run.
+# A SOURCE holds only kernels: it is compiled and audited, and neither linked nor run.
 function(mfmafrag_add_assembly_test name)
-  _mfmafrag_parse(ALLOW_SCRATCH "PROGRAM;SOURCE;KERNEL" "HIP;EXPECT;REJECT;DEFINES" ${ARGN})
+  _mfmafrag_parse(ALLOW_SCRATCH "PROGRAM;SOURCE;KERNEL" "HIP;EXPECT;REJECT;LOOP;DEFINES;AUDIT_ALLOW" ${ARGN})
   if(NOT MFMAFRAG_RUNNER STREQUAL "hip" OR (arg_TIER STREQUAL "extended" AND NOT MFMAFRAG_EXTENDED))
     return()
   endif()
   if(NOT arg_PROGRAM)
     set(arg_PROGRAM ${name})
   endif()
+  # The program's own audit checks the other rules.
+  set(options --only=host-name)
+  if(arg_ALLOW_SCRATCH)
+    list(APPEND arg_AUDIT_ALLOW scratch)
+  else()
+    list(APPEND options --only=scratch)
+  endif()
+  if(arg_KERNEL)
+    list(APPEND options --kernel=${arg_KERNEL})
+  endif()
+  list(TRANSFORM arg_EXPECT PREPEND --expect=)
+  list(TRANSFORM arg_REJECT PREPEND --reject=)
+  list(TRANSFORM arg_LOOP PREPEND --require=)
   if(arg_SOURCE)
-    _mfmafrag_add_program(kernels ${name} SOURCES ${arg_SOURCE} HIP ${arg_HIP} DEFINES ${arg_DEFINES})
+    _mfmafrag_add_program(kernels ${name} SOURCES ${arg_SOURCE} HIP ${arg_HIP} DEFINES ${arg_DEFINES} TIER ${arg_TIER}
+      AUDIT_ALLOW ${arg_AUDIT_ALLOW})
   endif()
   foreach(gpu IN LISTS arg_HIP)
     _mfmafrag_find_hip_executable(program ${arg_PROGRAM} ${gpu})
+    string(REPLACE "-wave64" "" processor ${gpu})
     if(program)
-      add_test(NAME ${name}.assembly.${gpu} COMMAND ${CMAKE_COMMAND}
-        "-DOBJECTS=$<TARGET_OBJECTS:${program}>" -DGPU=${gpu} "-DKERNEL=${arg_KERNEL}"
-        "-DEXPECT=${arg_EXPECT}" "-DREJECT=${arg_REJECT}" -DALLOW_SCRATCH=${arg_ALLOW_SCRATCH}
-        -DLLVM=${MFMAFRAG_LLVM_FOLDER} -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/${name}.assembly.${gpu}
-        -P ${PROJECT_SOURCE_DIR}/cmake/check_assembly.cmake)
-      mfmafrag_label_test(${name}.assembly.${gpu} ${arg_TIER})
+      _mfmafrag_add_audit(${name}.assembly.${gpu} ${arg_TIER} ${program} --gpu=${processor} ${options}
+        ${arg_EXPECT} ${arg_REJECT} ${arg_LOOP})
     endif()
   endforeach()
 endfunction()

@@ -18,8 +18,11 @@
 #   TIER <tier>                smoke, regression (the default) or extended
 #   DEFINES, OPTIONS, LIBRARIES, ARGUMENTS <value>...
 #                              OPTIONS cost time: they turn the precompiled header off
+#   AUDIT_ALLOW <rule>[:<kernel regex>]...
+#                              rules of docs/audit.md that its kernels may break; give the reason in a comment
 #
-# The build target <name> builds all of its programs, and each is a CTest test of the same name.
+# The build target <name> builds all of its programs, and each is a CTest test of the same name. For each that hipcc
+# builds, the test <program>.audit audits its machine code.
 
 set(MFMAFRAG_SKIPPED 77)  # support::skipped
 add_custom_target(clang_tests)
@@ -82,6 +85,11 @@ function(_mfmafrag_add_executable suffix tier)
     set_tests_properties(${program} PROPERTIES SKIP_RETURN_CODE ${MFMAFRAG_SKIPPED})
     mfmafrag_label_test(${program} ${tier})
   endif()
+  if(MFMAFRAG_RUNNER STREQUAL "hip")
+    list(TRANSFORM arg_AUDIT_ALLOW PREPEND --allow=)
+    _mfmafrag_add_audit(${program}.audit ${tier} ${program} ${arg_AUDIT_ALLOW})
+    set_property(TEST ${program}.audit APPEND PROPERTY SKIP_REGULAR_EXPRESSION "found no GPU code")
+  endif()
 endfunction()
 
 function(_mfmafrag_add_emulated_executables)
@@ -132,7 +140,8 @@ endfunction()
 
 function(_mfmafrag_add_program kind name)
   _mfmafrag_parse("HOST;CUDA" ""
-    "SOURCES;EMULATE;SANITIZE;CLANG;HIP;EXTENDED_EMULATE;EXTENDED_HIP;DEFINES;OPTIONS;LIBRARIES;ARGUMENTS" ${ARGN})
+    "SOURCES;EMULATE;SANITIZE;CLANG;HIP;EXTENDED_EMULATE;EXTENDED_HIP;DEFINES;OPTIONS;LIBRARIES;ARGUMENTS;AUDIT_ALLOW"
+    ${ARGN})
   if(NOT arg_SOURCES)
     set(arg_SOURCES ${name}.hip)
   endif()

@@ -1,12 +1,12 @@
-// check_encodings TARGET[-wave64] DISASSEMBLY
+// check_encodings TARGET[-wave64]
 //
 // Checks that every_instruction.hip has a function for each entry of the target, and that the instruction in
-// it has the entry's mnemonic and exactly the modifiers that were asked for.
+// it has the entry's mnemonic and exactly the modifiers that were asked for. check_encodings.py writes the
+// standard input: on each line a function, and the mnemonic or one modifier of its matrix instruction.
 #include <cstdio>
-#include <fstream>
+#include <iostream>
 #include <map>
 #include <set>
-#include <sstream>
 #include <string>
 
 #include <mfmafrag/catalogue.hpp>
@@ -27,20 +27,10 @@ std::string mangled(const instruction_info& info) {
          std::to_string(static_cast<int>(info.b)) + "E";
 }
 
-/// The mnemonic and modifiers of each function's matrix instruction, by the function's label.
-std::map<std::string, fields> read_instructions(const char* path) {
+/// The mnemonic and modifiers of each function's matrix instruction, by the function's name.
+std::map<std::string, fields> read_instructions() {
   std::map<std::string, fields> functions;
-  std::ifstream file(path);
-  std::string label;
-  for (std::string line; std::getline(file, line);) {
-    if (!line.empty() && line.back() == ':') label = line;
-    if (line.rfind("\tv_", 0) != 0 || (line.find("mfma") == line.npos && line.find("wmma") == line.npos)) continue;
-    std::istringstream words(line);
-    for (std::string word; words >> word;) {
-      const bool is_register = word[1] == '[' || (word[1] >= '0' && word[1] <= '9');
-      if (!is_register) functions[label].insert(word);
-    }
-  }
+  for (std::string function, field; std::cin >> function >> field;) functions[function].insert(field);
   return functions;
 }
 
@@ -99,13 +89,13 @@ std::string joined(const fields& words) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 3) return 2;
+  if (argc != 2) return 2;
   const std::string name = argv[1];
   const std::size_t suffix = name.find("-wave64");
   target gpu = find_target(name.substr(0, suffix).c_str());
   if (suffix != std::string::npos) gpu.wave_size = 64;
 
-  const std::map<std::string, fields> functions = read_instructions(argv[2]);
+  const std::map<std::string, fields> functions = read_instructions();
   const std::vector<catalogue_entry> entries = instructions_of(gpu);
   int failures = 0;
   for (const catalogue_entry& entry : entries) {

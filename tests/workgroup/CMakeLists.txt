@@ -12,10 +12,9 @@ endforeach()
 mfmafrag_add_test(bank_test CUDA EMULATE gfx942 gfx950 gfx1100 gfx1201 EXTENDED_EMULATE gfx90a gfx1250)
 
 function(check_main_loop name tier gpu)
-  if(MFMAFRAG_RUNNER STREQUAL "hip" AND (MFMAFRAG_EXTENDED OR NOT tier STREQUAL "extended"))
-    add_test(NAME ${name}.${gpu}
-      COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/check_main_loop.py ${CMAKE_CXX_COMPILER} ${gpu} ${ARGN})
-    mfmafrag_label_test(${name}.${gpu} ${tier})
+  if(MFMAFRAG_RUNNER STREQUAL "hip")
+    mfmafrag_add_audit_script(${name}.${gpu} ${tier} ${CMAKE_CURRENT_SOURCE_DIR}/check_main_loop.py
+      ${CMAKE_CXX_COMPILER} ${gpu} ${ARGN})
   endif()
 endfunction()
 foreach(gpu gfx90a gfx942 gfx950 gfx1100 gfx1201)
