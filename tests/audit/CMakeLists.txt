@@ -1,0 +1,17 @@
+# Each rule has planted faults that must trip it, and near misses that must not.
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+if(MFMAFRAG_RUNNER STREQUAL "emulator")
+  foreach(name exec_mask in_flight wait_states loops command)
+    mfmafrag_add_audit_script(audit_${name} smoke ${here}/${name}_test.py)
+  endforeach()
+  mfmafrag_add_audit_script(audit_cycles regression ${here}/cycles_test.py ${MFMAFRAG_AMD_LAYOUTS})
+elseif(MFMAFRAG_RUNNER STREQUAL "hip")
+  function(add_compiled_tests tier)
+    foreach(gpu IN LISTS ARGN)
+      mfmafrag_add_audit_script(audit_compiled.${gpu} ${tier} ${here}/compiled_test.py
+        ${CMAKE_CXX_COMPILER} ${MFMAFRAG_LLVM_FOLDER} ${gpu})
+    endforeach()
+  endfunction()
+  add_compiled_tests(regression gfx950 gfx1100 gfx1201-wave64 gfx1250)
+  add_compiled_tests(extended gfx908 gfx90a gfx942 gfx1030 gfx1100-wave64 gfx1201)
+endif()
