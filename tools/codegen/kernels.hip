@@ -1,10 +1,10 @@
-// The kernels of the code-quality report. They are written only in the API that mfmafrag shares with
-// rocWMMA 2.x, so both compile this very file. Names end in the layouts of A and B: n is column-major, t is
-// row-major.
+// The kernels of the code-quality report. They are written for rocWMMA 2.x, which compiles this very file,
+// as mfmafrag does through its compat path. Names end in the layouts of A and B: n is column-major, t is row-major.
 #include <hip/hip_runtime.h>
-#include <mfmafrag/mfmafrag.hpp>
+#include <rocwmma/rocwmma.hpp>
+#include <rocwmma/rocwmma_transforms.hpp>
 
-using namespace mfmafrag;
+using namespace rocwmma;
 
 #if defined(__GFX9__)
 constexpr uint32_t lanes = 64;

@@ -2,27 +2,25 @@
 """Count what hipcc makes of kernels.hip, beside rocWMMA's recorded counts. Nothing is run.
 
 Prints ours / rocWMMA for each target, as a geometric mean over the kernels: lower is better.
-Exits non-zero if a kernel spills, loops over its lanes, or needs more loads than its layouts should.
+Exits non-zero if a kernel fails the audit, loops over its lanes, or needs more loads than its layouts should.
 """
 
 import argparse
 import csv
 import re
-import subprocess
 import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import geometric_mean
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "audit"))
+
+from mfmafrag_audit import Function, Instruction, Kind, audit, compile_and_read, describe_finding
+
 HERE = Path(__file__).resolve().parent
 TARGETS = ["gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250"]
 COMPARED = ["loop_overhead", "loop_memory", "loop_matrix", "instructions", "registers"]
-
-MATRIX = r"v_(mfma|wmma)"
-MEMORY = r"(global|flat|buffer|scratch|ds)_"
-LOAD = r"(global|flat|buffer)_load|ds_(read|load)"
-# The number of waits and hints says little about the time that they take.
-UNCOUNTED = r"s_(wait|nop|delay_alu|clause|code_end|set_vgpr_msb)"
+RECORDED = [*COMPARED, "scratch"]
 
 
 @dataclass
@@ -37,56 +35,53 @@ class Counts:
     lane_loops: int
 
 
-def count(pattern: str, lines: list[str]) -> int:
-    return sum(1 for line in lines if re.match(pattern, line))
-
-
-def main_loop(lines: list[str]) -> list[str]:
+def main_loop(kernel: Function) -> list[Instruction]:
     """The longest stretch that ends in a backward branch and holds a matrix instruction."""
-    labels = {line[:-1]: i for i, line in enumerate(lines) if line.endswith(":")}
-    branches = [(labels.get(line.split()[-1], i), i) for i, line in enumerate(lines) if re.match(r"s_c?branch", line)]
-    loops = [lines[start : end + 1] for start, end in branches if start < end]
-    return max((loop for loop in loops if count(MATRIX, loop)), key=len)
+    loops = [kernel.instructions[start : end + 1] for end, start in kernel.targets.items() if start <= end]
+    return max((loop for loop in loops if count(loop, Kind.MATRIX)), key=len)
 
 
-def measure(body: str, summary: str) -> Counts:
-    lines = [line.split(";")[0].strip() for line in body.splitlines()]
-    loop = main_loop(lines)
-    counted = rf"(?!{UNCOUNTED})[a-z]"
+def count(code: list[Instruction], *kinds: Kind) -> int:
+    return sum(instruction.kind in kinds for instruction in code)
+
+
+def count_opcodes(code: list[Instruction], pattern: str) -> int:
+    return sum(1 for instruction in code if re.match(pattern, instruction.opcode))
+
+
+def count_work(code: list[Instruction]) -> int:
+    """All but waits and hints, whose number says little about the time that they take."""
+    return len(code) - count(code, Kind.WAIT) + count_opcodes(code, "s_barrier_wait")
+
+
+def measure(kernel: Function) -> Counts:
+    loop = main_loop(kernel)
     return Counts(
-        loop_overhead=count(counted, loop) - count(MATRIX, loop),
-        loop_memory=count(MEMORY, loop),
-        loop_matrix=count(MATRIX, loop),
-        instructions=count(counted, lines),
-        registers=max(map(int, re.findall(r"; (?:Total)?NumVgprs: (\d+)", summary))),
-        scratch=int(re.findall(r"; ScratchSize: (\d+)", summary)[0]),
-        loop_loads=count(LOAD, loop),
-        lane_loops=count(r"s_and_saveexec", lines),
+        loop_overhead=count_work(loop) - count(loop, Kind.MATRIX),
+        loop_memory=count(loop, Kind.MEMORY, Kind.LDS),
+        loop_matrix=count(loop, Kind.MATRIX),
+        instructions=count_work(kernel.instructions),
+        registers=kernel.registers,
+        scratch=kernel.scratch,
+        loop_loads=count_opcodes(loop, r"(global|flat|buffer)_load|ds_(read|load)"),
+        lane_loops=count_opcodes(kernel.instructions, "s_and_saveexec"),
     )
 
 
-def compile_for(target: str, compiler: str, include: Path) -> dict[str, Counts]:
-    options = [
-        "-x",
-        "hip",
-        "-std=c++17",
-        "-O3",
-        "-S",
-        "--offload-device-only",
-        "-Wno-unused-command-line-argument",
-    ]
-    command = [
-        compiler,
-        *options,
-        f"--offload-arch={target}",
-        f"-I{include}",
-        str(HERE / "kernels.hip"),
-        "-o",
-        "-",
-    ]
-    assembly = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    kernels = re.findall(r"^(\w+):\s+; @\1\n(.*?)^\.Lfunc_end.*?; Kernel info:(.*?); Occupancy", assembly, re.S | re.M)
-    return {name: measure(body, summary) for name, body, summary in kernels}
+def compile_for(target: str, compiler: str, folders: list[Path]) -> list[Function]:
+    """mfmafrag keeps its rocwmma/ in mfmafrag/compat/, and rocWMMA has it in the folder itself."""
+    options = [f"-I{path}" for folder in folders for path in (folder / "mfmafrag/compat", folder)]
+    return [code for code in compile_and_read(compiler, HERE / "kernels.hip", target, *options) if code.is_kernel]
+
+
+def record(file: Path, targets: list[str], compiler: str, folders: list[Path]) -> None:
+    rows = [["arch", "kernel", *RECORDED]]
+    for target in targets:
+        for kernel in compile_for(target, compiler, folders):
+            counts = asdict(measure(kernel))
+            rows.append([target, kernel.name, *(counts[name] for name in RECORDED)])
+    with file.open("w", newline="") as table:
+        csv.writer(table, delimiter="\t", lineterminator="\n").writerows(rows)
 
 
 def loads_needed(target: str, kernel: str) -> int:
@@ -109,7 +104,6 @@ def loads_needed(target: str, kernel: str) -> int:
 def faults(target: str, kernel: str, counts: Counts) -> list[str]:
     needed = loads_needed(target, kernel)
     checks = [
-        (counts.scratch > 0, f"spills {counts.scratch} bytes"),
         (counts.lane_loops > 0, "loops over its lanes for an address that should be scalar"),
         (counts.loop_loads > needed, f"lost a wide load: {counts.loop_loads} loads where {needed} would do"),
     ]
@@ -120,9 +114,21 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("targets", nargs="*", default=TARGETS, help=f"any of {', '.join(TARGETS)}")
     parser.add_argument("--compiler", default="hipcc")
-    parser.add_argument("--include", type=Path, default=HERE.parent.parent / "include")
+    parser.add_argument(
+        "--include", type=Path, action="append", help="an include folder of mfmafrag or of rocWMMA; may be repeated"
+    )
+    parser.add_argument("--record", type=Path, metavar="FILE", help="only write the counts, in rocwmma.tsv's format")
     parser.add_argument("--kernels", action="store_true", help="also print each kernel's own counts")
     arguments = parser.parse_args()
+    folders = arguments.include or [HERE.parents[1] / "include"]
+    # The compiler would otherwise find ROCm's own rocWMMA, and count that.
+    if not any(
+        (folder / path / "rocwmma/rocwmma.hpp").exists() for folder in folders for path in (".", "mfmafrag/compat")
+    ):
+        parser.error("no include folder has rocwmma/rocwmma.hpp or mfmafrag/compat/rocwmma/rocwmma.hpp")
+    if arguments.record:
+        record(arguments.record, arguments.targets, arguments.compiler, folders)
+        return 0
     if unknown := set(arguments.targets) - set(TARGETS):
         parser.error(f"rocWMMA's counts are not recorded for {', '.join(sorted(unknown))}")
     with (HERE / "rocwmma.tsv").open() as table:
@@ -132,7 +138,9 @@ def main() -> int:
     print("| target |", " | ".join(COMPARED), "| worst loop_overhead | scratch |")
     print("|---" * (len(COMPARED) + 3) + "|")
     for target in arguments.targets:
-        ours = compile_for(target, arguments.compiler, arguments.include)
+        kernels = compile_for(target, arguments.compiler, folders)
+        ours = {kernel.name: measure(kernel) for kernel in kernels}
+        found += [describe_finding("kernels.s", kernel, finding) for kernel in kernels for finding in audit(kernel)]
         rows = [row for row in recorded if row["arch"] == target]
         ratios = {name: [getattr(ours[row["kernel"]], name) / int(row[name]) for row in rows] for name in COMPARED}
         means = " | ".join(f"{geometric_mean(values):.2f}" for values in ratios.values())
