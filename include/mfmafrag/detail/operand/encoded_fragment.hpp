@@ -16,8 +16,8 @@ struct encoded_fragment {
                 "mfmafrag: 4-bit, scaled and sparse data is packed along K, so such a fragment is a "
                 "row_major matrix_a or a col_major matrix_b");
   static_assert(!Schedule::cooperative,
-                "mfmafrag: a 4-bit, scaled or sparse fragment cannot be cooperative; move its bytes as a "
-                "fragment of uint8_t");
+                "mfmafrag: a 4-bit, scaled or sparse fragment cannot be cooperative; share it through a "
+                "shared_tile and start_copy");
 
   using use_type = Use;
   using element_type = T;
