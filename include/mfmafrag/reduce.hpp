@@ -53,7 +53,7 @@ MFMAFRAG_DEVICE T reduce_lanes(T value, Combine combine) {
     // The two groups of lanes have each been combined. The upper one starts further along, and may be all padding.
     constexpr int length = Along == axis::row ? Fragment::rows : Fragment::cols;
     if constexpr (map::value.lane.locate(lanes).on(Along) >= length) {
-      if (detail::locate<map, &layout::lane>((lane_id() & -Bit) | Bit).on(Along) >= length) {
+      if (detail::locate<map, &layout::lane>(lane_id() / Bit * Bit | Bit).on(Along) >= length) {
         value = !has_lane_swap<Bit> && (lane_id() & Bit) != 0 ? second[0] : first[0];
       } else {
         value = combine(first[0], second[0]);

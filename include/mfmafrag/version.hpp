@@ -1,4 +1,4 @@
-/// \file
+/// @file
 /// The library's version. The CMake package reads its own from here.
 #pragma once
 

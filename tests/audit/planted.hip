@@ -132,7 +132,7 @@ KERNEL barrier_lds_write_in_loop(int* out, int trips) { write_to_lds<false>(out,
 KERNEL sound_lds_write(int* out, int trips) { write_to_lds<true>(out, trips); }
 KERNEL barrier_store_in_loop(int* out, int trips) { store<false>(out, trips); }
 KERNEL sound_store(int* out, int trips) { store<true>(out, trips); }
-KERNEL barrier_lds_read_by_hand() { asm volatile(LOAD_FROM_LDS " v1, v0\n" BARRIER ::: "v1"); }
+KERNEL barrier_lds_read_by_hand() { asm volatile(LOAD_FROM_LDS " v1, v0\n" BARRIER); }
 
 KERNEL scratch_table(int* data) {
   volatile int table[256];

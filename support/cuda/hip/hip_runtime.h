@@ -12,6 +12,7 @@ using hipMemcpyKind = cudaMemcpyKind;
 using hipFuncAttributes = cudaFuncAttributes;
 
 inline constexpr auto hipSuccess = cudaSuccess;
+inline constexpr auto hipErrorInvalidValue = cudaErrorInvalidValue;
 inline constexpr auto hipMemcpyHostToDevice = cudaMemcpyHostToDevice;
 inline constexpr auto hipMemcpyDeviceToHost = cudaMemcpyDeviceToHost;
 inline constexpr auto hipMemcpyDeviceToDevice = cudaMemcpyDeviceToDevice;

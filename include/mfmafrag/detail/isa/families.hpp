@@ -39,6 +39,13 @@ MFMAFRAG_CONSTEXPR tuned_tile nvidia_tile() { return {{128, 256}, 128, {64, 64},
 MFMAFRAG_CONSTEXPR tuned_tile nvidia_byte_tile() { return {{128, 128}, 128, {64, 32}, 3}; }
 MFMAFRAG_CONSTEXPR tuned_tile nvidia_f64_tile() { return {{128, 64}, 128, {32, 32}, 4}; }
 
+/// An unknown target still has its vendor's rules for addresses.
+#ifdef MFMAFRAG_NVIDIA
+inline constexpr global_addressing addressing_of_unknown = global_addressing::sectors;
+#else
+inline constexpr global_addressing addressing_of_unknown = global_addressing::pointers;
+#endif
+
 // clang-format off
 MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
   switch (isa) {
@@ -168,7 +175,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
           matrix_unit::unknown, operand_spread::none, operand_words::two,
           modifier_rules::none, f16_subnormals::kept, matrix_hazard::none,
           lds_facts(64, 32, {{1, 2, 20}}), cross_lane_load::none, direct_copy::none,
-          global_addressing::pointers, descriptor_word::gfx9, lane_moves::dpp,
+          addressing_of_unknown, descriptor_word::gfx9, lane_moves::dpp,
           byte_floats::none, paired_halves::f16,
           spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
           {{software_tile(), software_tile(), software_tile(), software_tile(), software_tile()},

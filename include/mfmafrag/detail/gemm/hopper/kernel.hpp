@@ -47,7 +47,7 @@ struct gemm_arguments {
   [[nodiscard]] MFMAFRAG_DEVICE coordinate corner(unsigned patch) const {
     // Blocks stay, so a band that starts where the last one ended finds its B still in the cache.
     const coordinate at =
-        tile_of_block({/*band_height=*/8, band_direction::alternating, /*chiplets=*/1}, patch, patches);
+        tile_of_block({/*height=*/8, band_direction::alternating, /*chiplet_count=*/1}, patch, patches);
     return {(at.row * Shape::cluster_size + static_cast<int>(blockIdx.x)) * Shape::rows, at.col * Shape::cols};
   }
 };
