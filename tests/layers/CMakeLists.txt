@@ -4,4 +4,4 @@ if(MFMAFRAG_RUNNER STREQUAL "emulator")
 endif()
 
 mfmafrag_add_compile_failure_test(refuses_incomplete_family SOURCE incomplete_family.cpp EMULATE gfx942
-  OPTIONS -Wno-missing-field-initializers MESSAGE "lds_facts")
+  DEFINES LEAVES_FIELDS_OUT OPTIONS -Wno-missing-field-initializers MESSAGE "lds_facts")

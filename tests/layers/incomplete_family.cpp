@@ -4,7 +4,11 @@
 using namespace mfmafrag::detail;
 
 constexpr family whole = family_of(mfmafrag::instruction_set::cdna3);
+#ifdef LEAVES_FIELDS_OUT
 [[maybe_unused]] constexpr family copy = {
     whole.isa,           whole.predecessor, whole.unit,       whole.spread,
     whole.usual_operand, whole.modifiers,   whole.subnormals, whole.hazard,
 };
+#else
+[[maybe_unused]] constexpr family copy = whole;
+#endif

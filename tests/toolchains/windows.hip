@@ -41,7 +41,7 @@ static_assert(sizeof(long) == 4);
 #include <mfmafrag/mfmafrag.hpp>
 #include <mfmafrag/print.hpp>
 #include <tests/narrow/kernels.hip>  // NOLINT(bugprone-suspicious-include)
-#ifndef __NVCC__
+#ifndef MFMAFRAG_NVIDIA
 #include <rocwmma/rocwmma_transforms.hpp>
 #endif
 

@@ -14,6 +14,7 @@
 #endif
 #else
 #include "../isa/amd/async_copy.hpp"
+#include "../isa/amd/buffer.hpp"
 #include "../isa/amd/lanes.hpp"
 #include "../isa/amd/memory.hpp"
 #include "../isa/amd/numbers.hpp"
