@@ -2,9 +2,9 @@
 /// Loading and storing a fragment whose rows, or columns, lie anywhere: a paged cache, an expert's tokens.
 ///
 /// `address_of(i)` returns the pointer to the fragment's row or column `i`, whose elements are adjacent, or
-/// that pointer through `aligned_to`; for a gather it may be a packed, scaled or sparse one. Each lane calls it for its
-/// own rows or columns, maybe more than once, and never for one that is out of bounds. In all else these behave as
-/// `load_matrix_sync` and `store_matrix_sync`, whatever the fragment's own memory layout.
+/// that pointer through `aligned_to`; for a gather it may be a packed, scaled or sparse one. Each lane calls it once
+/// for each of its own rows or columns (and each array of scaled or sparse data), and never for one out of bounds. In
+/// all else these behave as `load_matrix_sync` and `store_matrix_sync`, whatever the fragment's own memory layout.
 #pragma once
 
 #include "memory.hpp"

@@ -1,7 +1,8 @@
 /// @file
-/// How a call is told where a matrix lies: its alignment, its bounds, and a view of it.
+/// How a call is told where a matrix lies: its alignment, and a view of it.
 #pragma once
 
+#include "bounds.hpp"
 #include "detail/operand/planes.hpp"
 #include "fragment.hpp"
 
@@ -27,31 +28,7 @@ MFMAFRAG_HOST_DEVICE aligned_pointer<T, Bytes> aligned_to(T* address) {
   return {address};
 }
 
-/// How much of the matrix there is, counted from the fragment's first element: for a tile at (row, col) of
-/// an m x n matrix, `bounds(m - row, n - col)`. Either may exceed the fragment, or be zero or negative.
-struct bounds {
-  int rows;  ///< The rows that exist.
-  int cols;  ///< The columns that exist.
-
-  /// Takes any integers. An unsigned difference that has wrapped round counts as negative.
-  template <class Rows, class Cols>
-  MFMAFRAG_CONSTEXPR bounds(Rows row_count, Cols col_count) : rows(clamp(row_count)), cols(clamp(col_count)) {}
-
- private:
-  template <class Integer>
-  static MFMAFRAG_CONSTEXPR int clamp(Integer count) {
-    detail::refuse_layout<Integer>();
-    using signed_type = detail::conditional<(sizeof(Integer) > sizeof(int)), long long, int>;
-    constexpr signed_type plenty = 1 << 30;
-    const auto value = static_cast<signed_type>(count);
-    return static_cast<int>(value < 0 ? 0 : value > plenty ? plenty : value);
-  }
-};
-
 namespace detail {
-
-/// In place of `bounds`: the whole fragment exists.
-struct unbounded {};
 
 template <class T, int Bytes>
 struct pointer_traits<aligned_pointer<T, Bytes>> : pointer_traits<T*> {

@@ -43,6 +43,27 @@ MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, detail::lead
   detail::load<col_major>(frag, detail::lines_at(data, ld), part, outside);
 }
 
+/// Loads the part of a fragment that is within `row_bounds`, `col_bounds` or `loose_bounds`, with no branch.
+template <class Fragment, class Pointer, detail::bounded How>
+MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, detail::leading_dimension ld,
+                                      detail::simple_bounds<How> part) {
+  detail::load<typename Fragment::layout_type>(frag, detail::lines_at(data, ld), part);
+}
+
+/// The same, from memory in the given layout.
+template <class Fragment, class Pointer, detail::bounded How>
+MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, detail::leading_dimension ld, layout_t layout,
+                                      detail::simple_bounds<How> part) {
+  if (layout == mem_row_major) return detail::load<row_major>(frag, detail::lines_at(data, ld), part);
+  detail::load<col_major>(frag, detail::lines_at(data, ld), part);
+}
+
+/// The same, from the start of a view.
+template <class Fragment, class T, class Layout, detail::bounded How>
+MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, matrix_view<T, Layout> view, detail::simple_bounds<How> part) {
+  detail::load<Layout>(frag, detail::lines_at(view.data, view.ld), part);
+}
+
 /// Loads a fragment from the start of a view, in the view's layout. Given `bounds`, the rest is not read, and becomes
 /// `outside`.
 template <class Fragment, class T, class Layout, class Value = detail::zero_outside>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "arithmetic.hpp"
+#include "bounds.hpp"
 #include "coordinates.hpp"
 #include "elementwise.hpp"
 #include "fragment.hpp"

@@ -58,6 +58,88 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, AddressOf address
   return detail::copy_to_tile<Threads>(tile, detail::gathered_lines<AddressOf>{address_of}, part);
 }
 
+/// Starts to copy the part of a matrix that is within `row_bounds`, `col_bounds` or `loose_bounds`, with no branch.
+template <unsigned Threads, class Tile, class Pointer, detail::bounded How>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, Pointer data, detail::leading_dimension ld,
+                                                   detail::simple_bounds<How> part) {
+  return detail::copy_to_tile<Threads>(tile, detail::lines_at(data, ld), part);
+}
+
+/// The same, from the start of a view.
+template <unsigned Threads, class Tile, class T, class Layout, detail::bounded How>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, matrix_view<T, Layout> view,
+                                                   detail::simple_bounds<How> part) {
+  return detail::copy_to_tile<Threads>(tile, detail::lines_for_tile<Tile>(view), part);
+}
+
+/// The same, for rows or columns that lie anywhere. It branches once, in case there are none, unless the compiler can
+/// see that there are.
+template <unsigned Threads, class Tile, class AddressOf, detail::bounded How>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, AddressOf address_of, detail::simple_bounds<How> part) {
+  return detail::copy_to_tile<Threads>(tile, detail::gathered_lines<AddressOf>{address_of}, part);
+}
+
+/// Asks for the addresses of a tile's rows (or columns, if col_major) ahead of a loop that copies one stretch of them
+/// after another. Add a number of elements to the result, and give that to `start_copy`.
+///
+/// @tparam Threads    The block's size.
+/// @tparam Tile       The type of the shared tiles that they will be copied to.
+/// @param address_of  Returns the pointer to the i-th, plain or through `aligned_to`. It is asked for every line of
+///                    the tile: let the last that exists stand in for those that do not.
+template <unsigned Threads, class Tile, class AddressOf>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto find_lines(AddressOf address_of) {
+  return detail::find_for_tile<Threads, Tile>(address_of);
+}
+
+/// Starts to copy lines that `find_lines` has found.
+template <unsigned Threads, class Tile, class Found>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, const detail::found_lines<Threads, Tile, Found>& lines) {
+  return detail::copy_to_tile<Threads>(tile, lines, detail::unbounded());
+}
+
+namespace detail {
+
+/// `counted` and `issued` of an `operand_copy`. A user's own type with a `finish` has none.
+template <class Copy, class = int>
+inline constexpr int counted_in = 0;
+template <class Copy>
+inline constexpr int counted_in<Copy, decltype(Copy::issued)> = Copy::counted;
+
+template <class Copy>
+MFMAFRAG_DEVICE int issued_by([[maybe_unused]] const Copy& copy) {
+  if constexpr (counted_in<Copy> > 0) {
+    return copy.issued;
+  } else {
+    return 0;
+  }
+}
+
+template <class First, class Second>
+struct copy_pair {
+  static constexpr int counted = counted_in<First> + counted_in<Second>;
+  First first;
+  Second second;
+  int issued = 0;
+
+  MFMAFRAG_DEVICE void finish() const {
+    first.finish();
+    second.finish();
+  }
+};
+
+}  // namespace detail
+
+/// Makes one copy of several, for a function that returns them.
+template <class First, class... More>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto join_copies(const First& first, const More&... more) {
+  if constexpr (sizeof...(More) == 0) {
+    return first;
+  } else {
+    auto rest = mfmafrag::join_copies(more...);
+    return detail::copy_pair<First, decltype(rest)>{first, rest, detail::issued_by(first) + detail::issued_by(rest)};
+  }
+}
+
 /// Hands copies over to LDS, as one group. Call it as late as possible, since it may wait for their loads.
 ///
 /// Without arguments it makes an empty group, which keeps the count of `wait_for_copies` in step.
@@ -80,13 +162,12 @@ MFMAFRAG_DEVICE void wait_for_copies() {
 ///     pipeline<3> stages;
 ///     for (int i = 0; i < 2; ++i) stages.submit(start_copy<256>(tiles[stages.next()], ...));
 ///     for (...) {
-///       const int ready = stages.wait();
-///       const auto copy = start_copy<256>(tiles[stages.next()], ...);
-///       ... load fragments from tiles[ready] and multiply them ...
-///       stages.submit(copy);
+///       stages.step([&](int stage) { return start_copy<256>(tiles[stage], ...); },
+///                   [&](int stage) { ... load fragments from tiles[stage] and multiply them ... });
 ///     }
 ///
-/// Submit `Stages - 1` stages first, and then one after every wait, even if it is empty.
+/// Submit `Stages - 1` stages first. A step is a `wait`, your two functions and a `submit`, held in that order. If you
+/// make those calls yourself, submit once after every wait, even if there is nothing to copy.
 template <int Stages>
 class pipeline {
   static_assert(Stages >= 2, "mfmafrag: a pipeline has at least two stages, one to read and one to fill");
@@ -99,6 +180,7 @@ class pipeline {
   template <class... Copies>
   MFMAFRAG_DEVICE void submit(const Copies&... copies) {
     mfmafrag::finish_copies(copies...);
+    fewest_ = detail::smaller(fewest_, (detail::issued_by(copies) + ... + 0));
     next_.advance();
   }
 
@@ -108,8 +190,31 @@ class pipeline {
     return next_.following();
   }
 
+  /// Computes on the oldest stage while the next is fetched. No wait for the fetch comes before the computation ends.
+  ///
+  /// Its barrier orders LDS alone. Waves that pass data through global memory need `synchronize_workgroup` too.
+  ///
+  /// @param fetch    Takes the index of the stage to fill, and returns what `start_copy` or `join_copies` does.
+  /// @param compute  Takes the index of the stage that is ready.
+  template <class Fetch, class Compute>
+  MFMAFRAG_DEVICE void step(Fetch fetch, Compute compute) {
+    constexpr int counted = detail::counted_in<decltype(fetch(0))>;
+    if (fewest_ >= counted) {
+      detail::wait_for_copy_groups<Stages - 2, (Stages - 2) * counted>();
+    } else {
+      detail::wait_for_copy_groups<Stages - 2>();
+    }
+    detail::synchronize_lds();
+    const auto copies = fetch(next());
+    detail::set_wave_priority<1>();
+    compute(next_.following());
+    detail::set_wave_priority<0>();
+    submit(copies);
+  }
+
  private:
   detail::ring_position<Stages> next_;
+  int fewest_ = detail::plenty;  // Direct copies in any stage so far. It is a constant if all have the same.
 };
 
 }  // namespace mfmafrag

@@ -83,6 +83,9 @@ MFMAFRAG_HOST_DEVICE To bit_cast(const From& from) {
   return to;
 }
 
+/// More rows or columns than any fragment or tile has.
+inline constexpr int plenty = 1 << 30;
+
 MFMAFRAG_CONSTEXPR int smaller(int a, int b) { return a < b ? a : b; }
 MFMAFRAG_CONSTEXPR int larger(int a, int b) { return a < b ? b : a; }
 MFMAFRAG_CONSTEXPR int divide_up(int value, int step) { return (value + step - 1) / step; }

@@ -2,6 +2,7 @@
 // here are oriented so that a row is adjacent in memory, and `Map` says which chunks each thread copies.
 #pragma once
 
+#include "guarded.hpp"
 #include "tile_transfer.hpp"
 
 namespace mfmafrag::detail {
@@ -9,8 +10,16 @@ namespace mfmafrag::detail {
 /// A copy that waits in registers, between the loads of `start` and the stores of `finish`.
 template <class T, class Format, class Map>
 struct staged_copy {
+  static constexpr int direct_accesses = 0;
   T* data;
   registers<Map, sizeof(T)> held;
+
+  /// Asks a gather for this lane's rows, ahead of `start`.
+  template <class Memory>
+  static MFMAFRAG_DEVICE auto find(const Memory& source) {
+    using addresses = addresses_of<plan_for<Map, Memory, access_use::load>>;
+    return with_rows_found<addresses>(source, fixed_origin{detail::lane_origin<addresses>(wave_in_block())}, plenty);
+  }
 
   template <class Memory>
   MFMAFRAG_DEVICE void start(const Memory& source) {
@@ -36,29 +45,34 @@ struct staged_copy {
 /// swizzling its place. HipKittens swizzles its global addresses likewise.
 template <class T, class Format, class Map>
 struct async_copy {
+  /// How many direct copies a lane issues, unless its bounds need branches.
+  static constexpr int direct_accesses = slots_of<Map> / Format::chunk;
   T* data;
 
   template <class Memory>
+  static MFMAFRAG_DEVICE auto find(const Memory& source) {
+    return with_rows_found<Map>(source, swizzled_origin(), plenty);
+  }
+
+  template <class Memory>
   MFMAFRAG_DEVICE void start(const Memory& source) {
-    for_each_chunk([&](char* destination, coordinate origin, coordinate offset) {
-      if constexpr (row_buffer::loads_to_lds && Memory::strided) {
-        buffer_for<Memory>(source.data, source.pitch, sizeof(T), origin).load_to_lds(destination, offset);
-      } else {
-        detail::copy_chunks_async(destination, source(origin, offset));
-      }
-    });
+    constexpr auto offsets = slot_offsets<Map, Format::chunk>();
+    const auto memory = find(source);
+    char* const of_wave = detail::destination_of_wave(
+        data, detail::plain_offset<Format>(detail::locate<Map, &layout::wave>(wave_in_block())));
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < direct_accesses; ++i) {
+      const coordinate offset = offsets.items[i];
+      detail::copy_access(of_wave + detail::plain_offset<Format>(offset), memory, swizzled_origin()(offset), offset);
+    }
   }
   template <class Plane, class Memory>
   MFMAFRAG_DEVICE void start(const Memory& source, coordinate limit) {
-    if constexpr (async_copy_fills && Plane::filler_byte == 0) {
+    if constexpr (has_predicates && Plane::filler_byte == 0) {
       // cp.async could take part of a chunk too, but compute-sanitizer counts that as a read of all of it.
       if (limit.col % Format::chunk == 0) {
-        return for_each_chunk([&](char* destination, coordinate origin, coordinate offset) {
-          const coordinate at = origin + offset;
-          const bool inside = at.row < limit.row && at.col < limit.col;
-          const T* from = Memory::strided || inside ? source(origin, offset) : nullptr;
-          copy_chunks_async(destination, from, inside ? chunk_bytes : 0);
-        });
+        return start(guarded_rows<Memory, guard::accesses, Format::width, 0>{
+            source, {limit.col > 0 ? limit.row : 0, limit.col}});
       }
     }
     staged_copy<T, Format, Map> edge;
@@ -69,23 +83,42 @@ struct async_copy {
   MFMAFRAG_DEVICE void finish() const {}
 
  private:
-  /// Calls `copy(where the wave's chunks land, origin, offset)`, where the last two place the lane's chunk in the
-  /// source.
-  template <class Copy>
-  MFMAFRAG_DEVICE void for_each_chunk(Copy copy) {
-    constexpr swizzle swizzled = Format::swizzled;
-    constexpr auto offsets = slot_offsets<Map, Format::chunk>();
-    const unsigned wave = wave_in_block();
-    const unsigned of_wave = detail::plain_offset<Format>(detail::locate<Map, &layout::wave>(uniform(wave)));
-    const unsigned of_lane = detail::swizzled_offset<Format>(detail::lane_origin<Map>(wave));
-    MFMAFRAG_UNROLL
-    for (int i = 0; i < slots_of<Map> / Format::chunk; ++i) {
-      const unsigned of_access = detail::plain_offset<Format>(offsets.items[i]);
-      const unsigned source = (of_lane ^ swizzled.flips_of(of_access)) / sizeof(T);
-      copy(reinterpret_cast<char*>(data) + of_wave + of_access, detail::locate<Format, &layout::element>(source),
-           offsets.items[i]);
+  /// With an access's offset, it places the lane's chunk in the source.
+  struct swizzled_origin {
+    MFMAFRAG_DEVICE coordinate operator()(coordinate offset) const {
+      constexpr swizzle swizzled = Format::swizzled;
+      const unsigned of_lane = detail::swizzled_offset<Format>(detail::lane_origin<Map>(wave_in_block()));
+      return detail::locate<Format, &layout::element>(
+          (of_lane ^ swizzled.flips_of(detail::plain_offset<Format>(offset))) / sizeof(T));
     }
+  };
+};
+
+/// A copy into an interleaved tile whose loads do the interleaving: a lane addresses row r of a block, and gets the
+/// column that belongs there.
+template <class T, class Format, class Map>
+struct transposing_copy {
+  static constexpr int direct_accesses = 0;
+  T* data;
+  registers<Map, sizeof(T)> held;
+
+  template <class Memory>
+  static MFMAFRAG_DEVICE auto find(const Memory& source) {
+    return with_rows_found<Map>(source, fixed_origin{detail::lane_origin<Map>(wave_in_block())}, plenty);
   }
+
+  template <class Memory>
+  MFMAFRAG_DEVICE void start(const Memory& source) {
+    const auto memory = find(source);
+    const coordinate origin = detail::lane_origin<Map>(wave_in_block());
+    held = detail::load_each<plan, Map, sizeof(T)>(
+        [&](coordinate offset) { return detail::load_transposed(memory(origin, offset)); });
+  }
+  MFMAFRAG_DEVICE void finish() const { detail::store_planned<plan, Map>(block{{data, {}}}, wave_in_block(), held); }
+
+ private:
+  using block = tile_block<T, Format, Format::alignment, Map>;
+  using plan = plan_for<Map, block, access_use::store>;
 };
 
 /// A direct copy moves whole, aligned chunks as they are, and a different one in every lane.
@@ -94,9 +127,17 @@ inline constexpr bool copies_async =
     has_async_copy && Memory::alignment >= chunk_bytes && Format::alignment == chunk_bytes && Format::depth == 1 &&
     Map::value.lane.size(axis::none) == 1;
 
-template <class T, class Format, int Threads, class Memory,
+/// A transposing load takes all of a wave, and four whole blocks side by side.
+template <class Format, class Memory>
+inline constexpr bool copies_transposing = has_transposing_global_load && Memory::alignment >= chunk_bytes &&
+                                           Format::bytes == 2 && Format::depth == 8 && Format::width % 32 == 0;
+
+/// `Branches` is whether the copy has bounds that need them.
+template <class T, class Format, int Threads, class Memory, bool Branches,
           class Map = copy_map<Format, Threads, widest_access(current_isa, Memory::space, Memory::alignment)>>
-using copy_for =
-    conditional<copies_async<Format, Map, Memory>, async_copy<T, Format, Map>, staged_copy<T, Format, Map>>;
+using copy_for = conditional<
+    copies_async<Format, Map, Memory>, async_copy<T, Format, Map>,
+    conditional<copies_transposing<Format, Memory> && !Branches,
+                transposing_copy<T, Format, transposing_copy_map<Format, Threads>>, staged_copy<T, Format, Map>>>;
 
 }  // namespace mfmafrag::detail

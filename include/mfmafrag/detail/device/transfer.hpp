@@ -64,14 +64,38 @@ MFMAFRAG_DEVICE void store_each(const registers<Map, Bytes>& held, Put put) {
     put(offsets.items[i], reinterpret_cast<const char*>(&ordered) + i * width_of<Plan> * Bytes);
 }
 
-/// Loads by a plan from the addresses that `memory(origin, offset)` gives.
+/// The origin of a lane whose accesses all have the same.
+struct fixed_origin {
+  coordinate origin;
+  MFMAFRAG_DEVICE coordinate operator()(coordinate /*offset*/) const { return origin; }
+};
+
+/// Readies memory for a lane that will access those of `Map`'s rows that are among the first `rows`. A gather overloads
+/// this, to ask for each row's address once. Calls of it are unqualified, as are those of `load_access`.
+template <class Map, class Memory, class OriginOf>
+MFMAFRAG_DEVICE Memory with_rows_found(const Memory& memory, OriginOf /*origin_of*/, int /*rows*/) {
+  return memory;
+}
+
+/// One plain access of a lane. guarded.hpp overloads it.
+template <int Size, class Memory>
+MFMAFRAG_DEVICE auto load_access(const Memory& memory, coordinate origin, coordinate offset) {
+  if constexpr (Memory::space == address_space::tile && has_async_copy) {
+    return detail::load_from_tile<Size, Memory::alignment>(memory(origin, offset));
+  } else {
+    return detail::load_bytes<Size, Memory::alignment>(memory(origin, offset));
+  }
+}
+
+/// Loads by a plan from the addresses that `source(origin, offset)` gives.
 template <class Plan, class Map, class Memory>
-MFMAFRAG_DEVICE auto load_planned(const Memory& memory, unsigned wave) {
+MFMAFRAG_DEVICE auto load_planned(const Memory& source, unsigned wave) {
   constexpr int bytes = sizeof(typename Memory::element);
   const coordinate origin = detail::lane_origin<addresses_of<Plan>>(wave);
+  const auto memory = with_rows_found<addresses_of<Plan>>(source, fixed_origin{origin}, plenty);
   return detail::load_each<Plan, Map, bytes>([&](coordinate offset) {
     if constexpr (Plan::value.kind == access::plain) {
-      return detail::load_bytes<width_of<Plan> * bytes, Memory::alignment>(memory(origin, offset));
+      return load_access<width_of<Plan> * bytes>(memory, origin, offset);
     } else {
       constexpr int count = sizeof(registers<Map, bytes>) / 4 * width_of<Plan> / slots_of<addresses_of<Plan>>;
       return detail::load_across_lanes<Plan::value.kind == access::transposing, count, bytes>(memory(origin, offset));
@@ -80,9 +104,10 @@ MFMAFRAG_DEVICE auto load_planned(const Memory& memory, unsigned wave) {
 }
 
 template <class Plan, class Map, class Memory, int Words>
-MFMAFRAG_DEVICE void store_planned(const Memory& memory, unsigned wave, const words<Words>& held) {
+MFMAFRAG_DEVICE void store_planned(const Memory& destination, unsigned wave, const words<Words>& held) {
   constexpr int bytes = sizeof(typename Memory::element);
   const coordinate origin = detail::lane_origin<addresses_of<Plan>>(wave);
+  const auto memory = with_rows_found<addresses_of<Plan>>(destination, fixed_origin{origin}, plenty);
   detail::store_each<Plan, Map, bytes>(held, [&](coordinate offset, const char* source) {
     detail::store_bytes<width_of<Plan> * bytes, Memory::alignment>(memory(origin, offset), source);
   });
@@ -138,10 +163,11 @@ MFMAFRAG_DEVICE void store_whole(const Memory& memory, unsigned wave, const word
 
 /// Loads the elements above and left of `limit`, and touches no other. Runs that are whole stay wide.
 template <class Map, class Memory, class T>
-MFMAFRAG_DEVICE auto load_within(const Memory& memory, unsigned wave, coordinate limit, T outside) {
+MFMAFRAG_DEVICE auto load_within(const Memory& source, unsigned wave, coordinate limit, T outside) {
   using plan = plan_for<Map, Memory, access_use::partial>;
   constexpr int width = width_of<plan>;
   const coordinate origin = detail::lane_origin<Map>(wave);
+  const auto memory = with_rows_found<Map>(source, fixed_origin{origin}, limit.col > 0 ? limit.row : 0);
   return detail::load_each<plan, Map, sizeof(T)>([&](coordinate offset) {
     const int inside = origin.row + offset.row < limit.row ? limit.col - origin.col - offset.col : 0;
     if (inside >= width) return detail::load_bytes<width * sizeof(T), Memory::alignment>(memory(origin, offset));
@@ -156,11 +182,13 @@ MFMAFRAG_DEVICE auto load_within(const Memory& memory, unsigned wave, coordinate
 }
 
 template <class Map, class Memory, int Words>
-MFMAFRAG_DEVICE void store_within(const Memory& memory, unsigned wave, coordinate limit, const words<Words>& held) {
+MFMAFRAG_DEVICE void store_within(const Memory& destination, unsigned wave, coordinate limit,
+                                  const words<Words>& held) {
   constexpr int bytes = sizeof(typename Memory::element);
   using plan = plan_for<Map, Memory, access_use::partial>;
   constexpr int width = width_of<plan>;
   const coordinate origin = detail::lane_origin<Map>(wave);
+  const auto memory = with_rows_found<Map>(destination, fixed_origin{origin}, limit.col > 0 ? limit.row : 0);
   detail::store_each<plan, Map, bytes>(held, [&](coordinate offset, const char* source) {
     const int inside = origin.row + offset.row < limit.row ? limit.col - origin.col - offset.col : 0;
     if (inside >= width) return detail::store_bytes<width * bytes, Memory::alignment>(memory(origin, offset), source);

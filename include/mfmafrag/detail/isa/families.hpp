@@ -26,10 +26,11 @@ namespace detail {
 
 // A workgroup's tile, the depth of a stage in bytes, a wave's tile, and the stages.
 MFMAFRAG_CONSTEXPR tuned_tile software_tile() { return {{64, 64}, 64, {32, 32}, 2}; }
-/// Two waves a SIMD, each with 128 registers of sums. It takes all of 64 KiB of LDS.
-MFMAFRAG_CONSTEXPR tuned_tile cdna_tile() { return {{256, 256}, 64, {128, 64}, 2}; }
-MFMAFRAG_CONSTEXPR tuned_tile deep_cdna_tile() { return {{256, 256}, 128, {128, 64}, 2}; }
-MFMAFRAG_CONSTEXPR tuned_tile cdna_f64_tile() { return {{256, 128}, 64, {64, 64}, 2}; }
+/// Two waves a SIMD, each with 128 registers of sums. A stage is whole cache lines deep, and takes 64 KiB of LDS.
+MFMAFRAG_CONSTEXPR tuned_tile cdna_tile() { return {{256, 256}, 128, {128, 64}, 1}; }
+MFMAFRAG_CONSTEXPR tuned_tile direct_cdna_tile() { return {{256, 256}, 128, {128, 64}, 2}; }
+MFMAFRAG_CONSTEXPR tuned_tile cdna_f64_tile() { return {{256, 128}, 128, {64, 64}, 1}; }
+MFMAFRAG_CONSTEXPR tuned_tile direct_f64_tile() { return {{256, 128}, 128, {64, 64}, 2}; }
 /// Where registers are short, more waves share a copy.
 MFMAFRAG_CONSTEXPR tuned_tile tall_tile() { return {{256, 128}, 64, {64, 64}, 2}; }
 MFMAFRAG_CONSTEXPR tuned_tile square_tile() { return {{128, 128}, 64, {64, 64}, 2}; }
@@ -54,132 +55,133 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               matrix_unit::none, operand_spread::none, operand_words::two,
               modifier_rules::none, f16_subnormals::kept, matrix_hazard::none,
               lds_facts(64, 32, {{1, 2, 20}}), cross_lane_load::none, direct_copy::none,
-              global_addressing::pointers, descriptor_word::gfx9, lane_moves::dpp,
+              global_transposes::none, global_addressing::pointers, descriptor_word::gfx9, lane_moves::dpp,
               byte_floats::none, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
               {{software_tile(), software_tile(), software_tile(), software_tile(), software_tile()},
-               slice_bytes::sixteen, lagging_waves::none, block_order(8, band_direction::rightwards, 1)}};
+               slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::cdna1:
       return {instruction_set::cdna1, /*predecessor=*/instruction_set::unknown,
               matrix_unit::mfma, operand_spread::one_run_a_lane, operand_words::two,
               modifier_rules::mfma_permuting, f16_subnormals::kept, matrix_hazard::overlapping_steps,
               lds_facts(64, 32, {{1, 2, 20}}), cross_lane_load::none, direct_copy::none,
-              global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp,
+              global_transposes::none, global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp,
               byte_floats::none, paired_halves::f16,
               spelling::as_builtin, cycle_counts::two_a_row, coexecution::after_8_cycles,
               {{tall_tile(), tall_tile(), tall_tile(), tall_tile(), software_tile()},
-               slice_bytes::sixteen, lagging_waves::upper_half, block_order(8, band_direction::rightwards, 1)}};
+               // Its barrier waits for all loads, which would stall every turn.
+               slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::cdna2:
       return {instruction_set::cdna2, /*predecessor=*/instruction_set::cdna1,
               matrix_unit::mfma, operand_spread::one_run_a_lane, operand_words::two,
               modifier_rules::mfma_permuting, f16_subnormals::flushed, matrix_hazard::none,
               lds_facts(64, 32, {{1, 2, 20}}), cross_lane_load::none, direct_copy::none,
-              global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp,
+              global_transposes::none, global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp,
               byte_floats::none, paired_halves::f16,
               spelling::as_builtin, cycle_counts::two_a_row, coexecution::after_4_cycles_but_f64,
               {{cdna_tile(), cdna_tile(), cdna_tile(), cdna_tile(), cdna_f64_tile()},
-               slice_bytes::sixteen, lagging_waves::upper_half, block_order(8, band_direction::rightwards, 1)}};
+               slice_bytes::sixteen, main_loop::turns, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::cdna_generic:
       return {instruction_set::cdna_generic, /*predecessor=*/instruction_set::cdna2,
               matrix_unit::mfma, operand_spread::one_run_a_lane, operand_words::two,
               modifier_rules::mfma_negating, f16_subnormals::kept, matrix_hazard::mixed_passes,
               lds_facts(64, 32, {{1, 2, 20}}), cross_lane_load::none, direct_copy::none,
-              global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp,
+              global_transposes::none, global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp,
               byte_floats::none, paired_halves::f16,
               spelling::as_listed, cycle_counts::f64_unknown, coexecution::unknown,
               {{cdna_tile(), cdna_tile(), cdna_tile(), cdna_tile(), cdna_f64_tile()},
-               slice_bytes::sixteen, lagging_waves::upper_half, block_order(4, band_direction::rightwards, 8)}};
+               slice_bytes::sixteen, main_loop::turns, block_order(4, band_direction::rightwards, 8)}};
     case instruction_set::cdna3:
       return {instruction_set::cdna3, /*predecessor=*/instruction_set::cdna_generic,
               matrix_unit::mfma, operand_spread::one_run_a_lane, operand_words::two,
               modifier_rules::mfma_negating, f16_subnormals::kept, matrix_hazard::mixed_passes,
               lds_facts(64, 32, {{1, 2, 20}}), cross_lane_load::none, direct_copy::none,
-              global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp,
+              global_transposes::none, global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp,
               byte_floats::fnuz, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::after_4_cycles_but_f32_and_f64,
               {{cdna_tile(), cdna_tile(), cdna_tile(), cdna_tile(), cdna_f64_tile()},
-               slice_bytes::sixteen, lagging_waves::upper_half, block_order(4, band_direction::rightwards, 8)}};
+               slice_bytes::sixteen, main_loop::turns, block_order(4, band_direction::rightwards, 8)}};
     case instruction_set::cdna4:
       return {instruction_set::cdna4, /*predecessor=*/instruction_set::cdna3,
               matrix_unit::mfma, operand_spread::one_run_a_lane, operand_words::four_or_more,
               modifier_rules::mfma_negating, f16_subnormals::kept, matrix_hazard::mixed_passes,
               lds_facts(160, 64, {{1, 2, 12, 20}}), cross_lane_load::read_tr, direct_copy::load_to_lds,
-              global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp_and_swaps,
+              global_transposes::none, global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp_and_swaps,
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::as_listed, cycle_counts::f64_doubled, coexecution::unknown,
-              {{deep_cdna_tile(), deep_cdna_tile(), cdna_tile(), cdna_tile(), cdna_f64_tile()},
-               slice_bytes::thirty_two, lagging_waves::upper_half, block_order(4, band_direction::rightwards, 8)}};
+              {{direct_cdna_tile(), direct_cdna_tile(), direct_cdna_tile(), direct_cdna_tile(), direct_f64_tile()},
+               slice_bytes::thirty_two, main_loop::turns, block_order(4, band_direction::rightwards, 8)}};
     case instruction_set::rdna3:
       return {instruction_set::rdna3, /*predecessor=*/instruction_set::unknown,
               matrix_unit::wmma, operand_spread::duplicated, operand_words::four_or_more,
               modifier_rules::software_negation, f16_subnormals::kept, matrix_hazard::sinking,
               lds_facts(64, 32, {{1, 2, 20}}), cross_lane_load::none, direct_copy::none,
-              global_addressing::descriptors, descriptor_word::gfx11, lane_moves::permlane_in_halves,
+              global_transposes::none, global_addressing::descriptors, descriptor_word::gfx11, lane_moves::permlane_in_halves,
               byte_floats::none, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::never,
               {{tall_tile(), tall_tile(), software_tile(), software_tile(), software_tile()},
-               slice_bytes::sixteen, lagging_waves::none, block_order(8, band_direction::rightwards, 1)}};
+               slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::rdna4:
       return {instruction_set::rdna4, /*predecessor=*/instruction_set::unknown,
               matrix_unit::wmma, operand_spread::halves_by_8_bytes, operand_words::four_or_more,
               modifier_rules::software_negation, f16_subnormals::kept, matrix_hazard::sinking_before_22,
               lds_facts(64, 32, {{1, 2, 4}}), cross_lane_load::none, direct_copy::none,
-              global_addressing::descriptors, descriptor_word::gfx11, lane_moves::permlane,
+              global_transposes::of_16_bits, global_addressing::descriptors, descriptor_word::gfx11, lane_moves::permlane,
               byte_floats::ocp, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::never,
               {{square_tile(), square_tile(), software_tile(), software_tile(), software_tile()},
-               slice_bytes::sixteen, lagging_waves::none, block_order(8, band_direction::rightwards, 1)}};
+               slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::gfx1250:
       return {instruction_set::gfx1250, /*predecessor=*/instruction_set::unknown,
               matrix_unit::wmma, operand_spread::halves_by_8_elements, operand_words::four_or_more,
               modifier_rules::c_only, f16_subnormals::kept, matrix_hazard::sinking,
               lds_facts(320, 64, {{1, 2, 4, 8}}), cross_lane_load::load_tr, direct_copy::async_load_to_lds,
-              global_addressing::descriptors, descriptor_word::zero, lane_moves::permlane,
+              global_transposes::none, global_addressing::descriptors, descriptor_word::zero, lane_moves::permlane,
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
               {{deep_square_tile(), deep_square_tile(), software_tile(), software_tile(), software_tile()},
-               slice_bytes::thirty_two, lagging_waves::none, block_order(8, band_direction::rightwards, 1)}};
+               slice_bytes::thirty_two, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::sm80:
       return {instruction_set::sm80, /*predecessor=*/instruction_set::unknown,
               matrix_unit::mma_sync, operand_spread::four_lanes_a_row, operand_words::four_or_more,
               modifier_rules::none, f16_subnormals::kept, matrix_hazard::none,
               lds_facts(99, 32, {{1, 2, 4}}), cross_lane_load::ldmatrix, direct_copy::cp_async,
-              global_addressing::sectors, descriptor_word::zero, lane_moves::shuffles,
+              global_transposes::none, global_addressing::sectors, descriptor_word::zero, lane_moves::shuffles,
               byte_floats::none, paired_halves::f16_and_bf16,
               spelling::f64_in_halves, cycle_counts::as_listed, coexecution::unknown,
               {{nvidia_byte_tile(), nvidia_tile(), nvidia_tile(), software_tile(), nvidia_f64_tile()},
-               slice_bytes::sixteen, lagging_waves::all, block_order(16, band_direction::rightwards, 1)}};
+               slice_bytes::sixteen, main_loop::lagging_steps, block_order(16, band_direction::rightwards, 1)}};
     case instruction_set::sm89:
       return {instruction_set::sm89, /*predecessor=*/instruction_set::sm80,
               matrix_unit::mma_sync, operand_spread::four_lanes_a_row, operand_words::four_or_more,
               modifier_rules::none, f16_subnormals::kept, matrix_hazard::none,
               lds_facts(99, 32, {{1, 2, 4}}), cross_lane_load::ldmatrix, direct_copy::cp_async,
-              global_addressing::sectors, descriptor_word::zero, lane_moves::shuffles,
+              global_transposes::none, global_addressing::sectors, descriptor_word::zero, lane_moves::shuffles,
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::f64_in_halves, cycle_counts::as_listed, coexecution::unknown,
               {{nvidia_byte_tile(), nvidia_tile(), nvidia_tile(), software_tile(), nvidia_f64_tile()},
-               slice_bytes::sixteen, lagging_waves::all, block_order(16, band_direction::rightwards, 1)}};
+               slice_bytes::sixteen, main_loop::lagging_steps, block_order(16, band_direction::rightwards, 1)}};
     case instruction_set::sm90:
       return {instruction_set::sm90, /*predecessor=*/instruction_set::sm89,
               matrix_unit::mma_sync, operand_spread::four_lanes_a_row, operand_words::four_or_more,
               modifier_rules::none, f16_subnormals::kept, matrix_hazard::none,
               lds_facts(227, 32, {{1, 2, 4}}), cross_lane_load::ldmatrix, direct_copy::cp_async,
-              global_addressing::sectors, descriptor_word::zero, lane_moves::shuffles,
+              global_transposes::none, global_addressing::sectors, descriptor_word::zero, lane_moves::shuffles,
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
               {{nvidia_byte_tile(), nvidia_tile(), nvidia_tile(), software_tile(), nvidia_f64_tile()},
-               slice_bytes::sixteen, lagging_waves::all, block_order(16, band_direction::rightwards, 1)}};
+               slice_bytes::sixteen, main_loop::lagging_steps, block_order(16, band_direction::rightwards, 1)}};
     case instruction_set::unknown: break;
   }
   return {instruction_set::unknown, /*predecessor=*/instruction_set::unknown,
           matrix_unit::unknown, operand_spread::none, operand_words::two,
           modifier_rules::none, f16_subnormals::kept, matrix_hazard::none,
           lds_facts(64, 32, {{1, 2, 20}}), cross_lane_load::none, direct_copy::none,
-          addressing_of_unknown, descriptor_word::gfx9, lane_moves::dpp,
+          global_transposes::none, addressing_of_unknown, descriptor_word::gfx9, lane_moves::dpp,
           byte_floats::none, paired_halves::f16,
           spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
           {{software_tile(), software_tile(), software_tile(), software_tile(), software_tile()},
-           slice_bytes::sixteen, lagging_waves::none, block_order(8, band_direction::rightwards, 1)}};
+           slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
 }
 // clang-format on
 

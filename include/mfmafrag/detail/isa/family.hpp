@@ -67,6 +67,12 @@ enum class cross_lane_load { none, read_tr, load_tr, ldmatrix };
 /// without have one of 4 bytes, which takes more instructions than it saves.
 enum class direct_copy { none, load_to_lds, async_load_to_lds, cp_async };
 
+/// Loads from global memory that transpose, where LDS has none.
+enum class global_transposes { none, of_16_bits };
+
+/// The bytes that a matrix may span if a descriptor's range is to guard its bounds.
+inline constexpr unsigned guarded_span = 0xffff0000;
+
 enum class global_addressing {
   pointers,     // A wide access needs only the element's alignment.
   descriptors,  // The same, and a buffer descriptor keeps a base and its rows' offsets in scalar registers.
@@ -118,11 +124,11 @@ struct tuned_tiles {
 /// What a lane reads of 16 rows of a stage at a time.
 enum class slice_bytes { sixteen = 16, thirty_two = 32 };
 
-/// A wave that lags multiplies, after each barrier, what it read before it, and so has work at once.
-enum class lagging_waves {
-  none,        // Enough workgroups run at a time to fill the gap.
-  upper_half,  // A SIMD holds one wave of each half, and one multiplies while the other reads.
-  all,         // There are registers to read one slice while another is multiplied.
+/// How a workgroup keeps the matrix cores busy across its barriers. gemm/wave/ has the loops.
+enum class main_loop {
+  steps,          // Enough workgroups run at a time to fill the gaps.
+  lagging_steps,  // After a barrier a wave multiplies what it read before it, and so has work at once.
+  turns,          // A SIMD holds two waves, and one multiplies while the other reads. Other tiles take `steps`.
 };
 
 enum class band_direction { rightwards, alternating };
@@ -140,7 +146,7 @@ struct block_order {
 struct gemm_tuning {
   tuned_tiles tiles;
   slice_bytes slice;
-  lagging_waves lagging;
+  main_loop loop;
   block_order order;
 };
 
@@ -158,6 +164,7 @@ struct family {
   lds_facts lds;
   cross_lane_load lds_loads;
   direct_copy copies;
+  global_transposes global_loads;
   global_addressing global_memory;
   descriptor_word descriptor;
   lane_moves moves;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../../matrix_view.hpp"
-#include "../device/transfer.hpp"
+#include "../device/guarded.hpp"
 
 namespace mfmafrag::detail {
 
@@ -23,6 +23,20 @@ struct oriented {
     return {smaller(turned ? part.cols : part.rows, height), smaller(turned ? part.rows : part.cols, width)};
   }
 };
+
+template <class Layout>
+MFMAFRAG_CONSTEXPR guard guard_for(const void* /*other_bounds*/) {
+  return guard::none;
+}
+template <class Layout, bounded How>
+MFMAFRAG_CONSTEXPR guard guard_for(const simple_bounds<How>* /*part*/) {
+  if (How == bounded::loosely) return guard::accesses;
+  return (How == bounded::in_cols) == is_same<Layout, col_major> ? guard::rows : guard::none;
+}
+
+/// How a matrix in this layout can be kept within such bounds without a branch.
+template <class Layout, class Bounds>
+inline constexpr guard guard_of = guard_for<Layout>(static_cast<const Bounds*>(nullptr));
 
 template <class Fragment, class Layout>
 using oriented_map = conditional<is_same<Layout, col_major>, transposed_map<map_of<Fragment>>, map_of<Fragment>>;
@@ -65,7 +79,7 @@ MFMAFRAG_DEVICE strided_lines<Pointer> lines_at(Pointer data, leading_dimension 
   return {data, checking ? ld.saturated : ld.wrapped};
 }
 
-/// As `strided_rows`, for one plane of lines whose pointers `address_of` returns.
+/// One plane of lines whose pointers `address_of` returns. `with_rows_found` makes memory of it.
 template <class AddressOf, class Pointer, int Index>
 struct gathered_rows {
   using start = decltype(pointer_traits<Pointer>::template start<Index>(Pointer()));
@@ -75,13 +89,56 @@ struct gathered_rows {
   static constexpr address_space space = address_space::global;
   AddressOf& address_of;
 
-  MFMAFRAG_DEVICE element* operator()(coordinate origin, coordinate offset) const {
-    element* const line = pointer_traits<Pointer>::template start<Index>(address_of(origin.row + offset.row)).address;
-    check(reinterpret_cast<size_t>(line) % alignment == 0,
+  [[nodiscard]] MFMAFRAG_DEVICE element* line(int row) const {
+    element* const first = pointer_traits<Pointer>::template start<Index>(address_of(row)).address;
+    check(reinterpret_cast<size_t>(first) % alignment == 0,
           "mfmafrag: a row or column is not aligned as its type or aligned_to promises");
-    return line + origin.col + offset.col;
+    return first;
   }
 };
+
+MFMAFRAG_CONSTEXPR layout rows_of_lane(const layout& map) {
+  layout result = {};
+  for (const digit& each : map.element) {
+    if (each.along == axis::row) result.element.append(each);
+  }
+  return result;
+}
+
+/// Its slots are the rows that a lane has in `Map`.
+template <class Map>
+struct row_map {
+  static constexpr layout value = rows_of_lane(Map::value);
+};
+
+/// As `strided_rows`, for a lane that holds the address of each of its rows.
+template <class T, int Alignment, class Rows>
+struct found_rows {
+  using element = T;
+  static constexpr int alignment = Alignment;
+  static constexpr bool strided = false;
+  static constexpr address_space space = address_space::global;
+  T* rows[slots_of<Rows>];
+
+  MFMAFRAG_DEVICE T* operator()(coordinate origin, coordinate offset) const {
+    return rows[detail::index_of<Rows, &layout::element>(offset)] + origin.col + offset.col;
+  }
+};
+
+/// The last row that exists stands in for those beyond it, so that only a matrix without any rows takes a branch.
+template <class Map, class AddressOf, class Pointer, int Index, class OriginOf>
+MFMAFRAG_DEVICE auto with_rows_found(const gathered_rows<AddressOf, Pointer, Index>& source, OriginOf origin_of,
+                                     int rows) {
+  using gather = gathered_rows<AddressOf, Pointer, Index>;
+  constexpr auto offsets = slot_offsets<row_map<Map>>();
+  found_rows<typename gather::element, gather::alignment, row_map<Map>> found = {};
+  if (rows <= 0) return found;
+  MFMAFRAG_UNROLL
+  for (int i = 0; i < slots_of<row_map<Map>>; ++i) {
+    found.rows[i] = source.line(smaller(origin_of(offsets.items[i]).row + offsets.items[i].row, rows - 1));
+  }
+  return found;
+}
 
 template <class AddressOf>
 struct gathered_lines {

@@ -96,19 +96,33 @@ MFMAFRAG_DEVICE void assemble(Fragment& frag, [[maybe_unused]] unsigned wave, [[
   }
 }
 
+template <class Layout, class Fragment, class Plane, class Map, class Bounds, class Memory, class Value>
+MFMAFRAG_DEVICE auto fetch_plane(const Memory& memory, unsigned wave, coordinate limit,
+                                 [[maybe_unused]] Value outside) {
+  using view = oriented<Fragment, Layout>;
+  constexpr presence present = presence_of<Map, Plane, view, Bounds>;
+  constexpr guard kind = guard_of<Layout, Bounds>;
+  if constexpr (kind != guard::none && present == presence::unknown && is_same<Value, zero_outside>) {
+    detail::check_access(memory, limit, access_use::load);
+    return detail::load_whole<Map>(detail::guarded<kind, Plane::units(view::width), Plane::filler_byte>(memory, limit),
+                                   wave);
+  } else {
+    // Unqualified, so that a tile's own overload is found.
+    return load_plane<Map, present>(memory, wave, limit,
+                                    detail::filler_for<Plane, typename Fragment::element_type>(outside));
+  }
+}
+
 template <class Layout, class Fragment, class Lines, class Bounds, class Value, class... Planes, class... Maps>
 MFMAFRAG_DEVICE void load_planes(Fragment& frag, const Lines& lines, Bounds part, Value outside,
                                  type_list<Planes...> /*planes*/, type_list<Maps...> /*maps*/) {
-  using view = oriented<Fragment, Layout>;
-  const coordinate limit = view::limit(part);
+  const coordinate limit = oriented<Fragment, Layout>::limit(part);
   const unsigned wave = Fragment::schedule_type::wave_index();
   detail::check_granule<typename Lines::element>(limit.col);
-  // `load_plane` is unqualified, so that a tile's own overload is found.
   detail::assemble<Layout, typename Lines::element>(
       frag, wave, limit, outside,
-      load_plane<Maps, presence_of<Maps, Planes, view, Bounds>>(
-          lines.template memory_of<Planes>(), wave, Planes::units(limit),
-          detail::filler_for<Planes, typename Fragment::element_type>(outside))...);
+      detail::fetch_plane<Layout, Fragment, Planes, Maps, Bounds>(lines.template memory_of<Planes>(), wave,
+                                                                  Planes::units(limit), outside)...);
 }
 
 /// `Lines` is `strided_lines`, `gathered_lines` or `tile_lines`, whose matrix has the memory layout `Layout`.

@@ -89,11 +89,17 @@ class tile_lines {
 };
 
 /// The copy of one plane, which may be direct where another's is not.
-template <class Plane, class Copy>
-struct plane_copy : Copy {};
+template <class Plane, class Copy, bool Branches>
+struct plane_copy : Copy {
+  static constexpr int counted = Branches ? 0 : Copy::direct_accesses;
+};
 
 template <class... PlaneCopies>
 struct operand_copy : PlaneCopies... {
+  /// The direct copies that each lane is sure to issue; and that it did, which is none if this was never started.
+  static constexpr int counted = (PlaneCopies::counted + ...);
+  int issued = 0;
+
   MFMAFRAG_DEVICE void finish() const { (PlaneCopies::finish(), ...); }
 };
 
@@ -104,11 +110,17 @@ MFMAFRAG_DEVICE auto copy_plane(Tile& tile, const Memory& source, Bounds part) {
   detail::check_granule<typename Tile::element_type>(limit.col);
   detail::check_access(source, Plane::units(limit), access_use::load);
 
-  plane_copy<Plane, copy_for<typename Plane::unit, typename place::format, Threads, Memory>> copy;
+  // A predicated direct copy can fill with zeros only.
+  constexpr guard kind =
+      has_predicates && Plane::filler_byte != 0 ? guard::none : guard_of<typename Tile::layout_type, Bounds>;
+  constexpr bool branches = kind == guard::none && !is_same<Bounds, unbounded>;
+  plane_copy<Plane, copy_for<typename Plane::unit, typename place::format, Threads, Memory, branches>, branches> copy;
   copy.data = place::start(tile.storage);
-  if (limit == place::view::limit(unbounded())) {
+  if constexpr (kind != guard::none) {
+    copy.start(detail::guarded<kind, place::format::width, Plane::filler_byte>(source, Plane::units(limit)));
+  } else if (limit == place::view::limit(unbounded())) {
     copy.start(source);
-  } else if constexpr (!is_same<Bounds, unbounded>) {
+  } else if constexpr (branches) {
     copy.template start<Plane>(source, Plane::units(limit));
   }
   return copy;
@@ -116,8 +128,9 @@ MFMAFRAG_DEVICE auto copy_plane(Tile& tile, const Memory& source, Bounds part) {
 
 template <unsigned Threads, class Tile, class Lines, class Bounds, class... Planes>
 MFMAFRAG_DEVICE auto copy_planes(Tile& tile, const Lines& lines, Bounds part, type_list<Planes...> /*planes*/) {
-  return operand_copy<decltype(detail::copy_plane<Threads, Planes>(tile, lines.template memory_of<Planes>(), part))...>{
-      detail::copy_plane<Threads, Planes>(tile, lines.template memory_of<Planes>(), part)...};
+  using copy =
+      operand_copy<decltype(detail::copy_plane<Threads, Planes>(tile, lines.template memory_of<Planes>(), part))...>;
+  return copy{detail::copy_plane<Threads, Planes>(tile, lines.template memory_of<Planes>(), part)..., copy::counted};
 }
 
 template <class Tile, class View>
@@ -127,7 +140,39 @@ MFMAFRAG_DEVICE auto lines_for_tile(View view) {
   return detail::lines_at(view.data, view.ld);
 }
 
-/// Starts a workgroup's copy of `lines`, a `strided_lines` or `gathered_lines`, into a tile.
+/// Gathered lines of dense elements, whose addresses a thread has asked for ahead of its copies to a `Tile`.
+template <unsigned Threads, class Tile, class Found>
+struct found_lines {
+  using element = typename Tile::element_type;
+  Found found;
+
+  /// The lines from an element on that keeps their alignment.
+  MFMAFRAG_DEVICE found_lines operator+(long long count) const {
+    found_lines moved = *this;
+    MFMAFRAG_UNROLL
+    for (auto& row : moved.found.rows) row += count;
+    return moved;
+  }
+
+  template <class Plane>
+  [[nodiscard]] MFMAFRAG_DEVICE Found memory_of() const {
+    return found;
+  }
+};
+
+template <unsigned Threads, class Tile, class AddressOf>
+MFMAFRAG_DEVICE auto find_for_tile(AddressOf& address_of) {
+  using element = typename Tile::element_type;
+  static_assert(is_same<typename gathered_lines<AddressOf>::element, element> && !is_encoded<element>,
+                "mfmafrag: find_lines takes plain elements of the shared tile's type; give others' address_of to "
+                "start_copy");
+  const auto memory = gathered_lines<AddressOf>{address_of}.template memory_of<first_plane<element>>();
+  using format = typename plane_in_tile<Tile, first_plane<element>>::format;
+  const auto found = copy_for<element, format, Threads, remove_const<decltype(memory)>, false>::find(memory);
+  return found_lines<Threads, Tile, remove_const<decltype(found)>>{found};
+}
+
+/// Starts a workgroup's copy of `lines`, which are strided, gathered or found, into a tile.
 template <unsigned Threads, class Tile, class Lines, class Bounds>
 MFMAFRAG_DEVICE auto copy_to_tile(Tile& tile, const Lines& lines, Bounds part) {
   static_assert(is_same<typename Lines::element, typename Tile::element_type>,

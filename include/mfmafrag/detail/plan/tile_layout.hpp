@@ -132,6 +132,17 @@ MFMAFRAG_CONSTEXPR swizzle choose_swizzle(target gpu, const access_plan& read, c
   return result;
 }
 
+/// Threads take the chunks of a tile in the order of `threads`, and then go round again.
+MFMAFRAG_CONSTEXPR layout shared_out(const digits& threads, int lanes, int waves, coordinate size, int width) {
+  layout map = {{cols(width, 1)}};
+  for (int mask = 1; mask < lanes * waves; mask *= 2) {
+    (mask < lanes ? map.lane : map.wave).append(threads.bit(mask));
+  }
+  cover(map, axis::col, size.col);
+  cover(map, axis::row, size.row);
+  return map;
+}
+
 /// How a workgroup shares out a tile to copy it. A lane takes whole chunks, and neighbours take adjacent
 /// ones, so that a wave reads whole cache lines. The rows of an interleaved block go to one lane, which can then
 /// transpose it in its own registers; or if a lane has too few chunks for that, to lanes of one wave. Where there are
@@ -142,13 +153,7 @@ MFMAFRAG_CONSTEXPR layout copy_layout(int lanes, int waves, coordinate size, int
   const int neighbours = smaller(smaller(across, 8), lanes * own_rows / depth);
   const digits threads = {cols(neighbours, width), rows(depth / own_rows, own_rows),
                           cols(across / neighbours, neighbours * width), rows(block_height / depth, depth)};
-  layout map = {{cols(width, 1)}};
-  for (int mask = 1; mask < lanes * waves; mask *= 2) {
-    (mask < lanes ? map.lane : map.wave).append(threads.bit(mask));
-  }
-  cover(map, axis::col, size.col);
-  cover(map, axis::row, size.row);
-  return map;
+  return shared_out(threads, lanes, waves, size, width);
 }
 
 /// All that is fixed about one plane of a tile. `value` is its order.
@@ -184,6 +189,15 @@ struct copy_map {
                                                : smaller(larger(Widest, 4) / Format::bytes, Format::chunk);
   static constexpr layout value =
       copy_layout(wave_size, larger(Threads / wave_size, 1), {Format::height, Format::width}, Format::depth, run);
+};
+
+/// For loads that transpose, 8 neighbours take the rows of a block. A lane's next load takes the rest of the cache
+/// line.
+template <class Format, int Threads>
+struct transposing_copy_map {
+  static constexpr layout value = shared_out(
+      {rows(8, 1), cols(4, 8), rows(even_part(Format::height) / 8, 8), cols(even_part(Format::width) / 32, 32)},
+      wave_size, larger(Threads / wave_size, 1), {Format::height, Format::width}, Format::chunk);
 };
 
 }  // namespace mfmafrag::detail

@@ -10,8 +10,16 @@ inline constexpr bool has_async_copy =
     (current_family.copies == direct_copy::async_load_to_lds &&
      MFMAFRAG_HAS_AMD_BUILTIN(global_load_async_to_lds_b128));
 
-/// Whether `copy_chunks_async` can also take a number of bytes, and fill the rest of a chunk with zeros.
-inline constexpr bool async_copy_fills = false;
+/// Where a wave's chunks land: `offset` bytes into `tile`. The address is made anew from an integer, so that LLVM
+/// gives the copy no alias scope; see `load_from_tile`.
+MFMAFRAG_DEVICE char* destination_of_wave(void* tile, unsigned offset) {
+#ifdef __AMDGCN__
+  using in_lds = __attribute__((address_space(lds_space))) char*;
+  return (char*)bit_cast<in_lds>(uniform(bit_cast<unsigned>((in_lds)tile) + offset));
+#else
+  return static_cast<char*>(tile) + offset;
+#endif
+}
 
 /// Each lane fetches 16 bytes. They land side by side from `destination`, which is the same in all lanes.
 template <class T>
@@ -28,17 +36,18 @@ MFMAFRAG_DEVICE void copy_chunks_async(char* destination, const T* source) {
 /// Makes a group of the lane's copies since the last call.
 MFMAFRAG_DEVICE void close_copy_group() {}
 
-/// Waits for all of the lane's groups but, at most, the `Pending` latest. AMD counts instructions, not
-/// groups, and a copy at an edge issues fewer, so this waits for all.
-template <int Pending>
+/// Waits for all of the lane's groups but, at most, the `Pending` latest. AMD counts instructions and not groups, so
+/// it must be told that those groups hold `Copies` calls of `copy_chunks_async` at least.
+template <int Pending, int Copies = 0>
 MFMAFRAG_DEVICE void wait_for_copy_groups() {
-  constexpr int vector_memory_only = 0x0f70;  // vmcnt is 0, and the other counters are at their maxima.
+  [[maybe_unused]] constexpr int count = smaller(Copies, 63);
   if constexpr (current_family.copies == direct_copy::async_load_to_lds) {
 #if MFMAFRAG_HAS_AMD_BUILTIN(s_wait_asynccnt)
-    __builtin_amdgcn_s_wait_asynccnt(0);
+    __builtin_amdgcn_s_wait_asynccnt(count);
 #endif
   } else if constexpr (has_async_copy) {
-    __builtin_amdgcn_s_waitcnt(vector_memory_only);
+    constexpr int other_counters = 0x0f70;  // At their maxima. vmcnt is bits 15, 14 and 3 to 0.
+    __builtin_amdgcn_s_waitcnt(count / 16 << 14 | other_counters | count % 16);
   }
 }
 

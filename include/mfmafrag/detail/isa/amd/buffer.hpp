@@ -22,10 +22,18 @@ class row_buffer {
 
   /// `pitch` and all columns count elements of `bytes` each.
   MFMAFRAG_DEVICE row_buffer(const void* base, unsigned pitch, int bytes, coordinate origin)
-      : descriptor_(describe(base)),
+      : descriptor_(describe(base, 0xffffffffU)),
         pitch_(pitch),
         bytes_(bytes),
         lane_offset_((origin.row * pitch + origin.col) * bytes) {}
+
+  /// A lane that is not `present` reads zeros, and touches no memory: its offset is beyond the descriptor's range.
+  /// Not every target counts the scalar offset there, so an access's offset must then stay within the row.
+  MFMAFRAG_DEVICE row_buffer(const void* base, unsigned pitch, int bytes, coordinate origin, bool present)
+      : descriptor_(describe(base, guarded_span)),
+        pitch_(pitch),
+        bytes_(bytes),
+        lane_offset_(present ? (origin.row * pitch + origin.col) * bytes : guarded_span) {}
 
   template <int Size>
   [[nodiscard]] MFMAFRAG_DEVICE auto load(coordinate offset) const {
@@ -65,10 +73,10 @@ class row_buffer {
  private:
   static constexpr int flags = static_cast<int>(current_family.descriptor);
 
-  static MFMAFRAG_DEVICE __amdgpu_buffer_rsrc_t describe(const void* base) {
+  static MFMAFRAG_DEVICE __amdgpu_buffer_rsrc_t describe(const void* base, unsigned span) {
     auto halves = bit_cast<words<2>>(base);
     halves = {{uniform(halves[0]), uniform(halves[1])}};
-    return __builtin_amdgcn_make_buffer_rsrc(bit_cast<void*>(halves), 0, 0xffffffffU, flags);
+    return __builtin_amdgcn_make_buffer_rsrc(bit_cast<void*>(halves), 0, span, flags);
   }
 
   __amdgpu_buffer_rsrc_t descriptor_;

@@ -70,6 +70,14 @@ MFMAFRAG_DEVICE void wait_for_global_stores() {
 #endif
 }
 
+/// A barrier that orders LDS alone: it leaves global loads and direct copies in flight, and the caches as they are.
+MFMAFRAG_DEVICE void synchronize_lds() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  wait_for_lds();
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
 /// Byte i of the result is the byte of `high:low` that byte i of `selector` numbers.
 MFMAFRAG_DEVICE unsigned permute_bytes(unsigned low, unsigned high, unsigned selector) {
   return __builtin_amdgcn_perm(high, low, selector);

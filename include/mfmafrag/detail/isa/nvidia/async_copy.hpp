@@ -6,7 +6,8 @@
 namespace mfmafrag::detail {
 
 inline constexpr bool has_async_copy = current_family.copies == direct_copy::cp_async;
-inline constexpr bool async_copy_fills = true;
+
+MFMAFRAG_DEVICE char* destination_of_wave(void* tile, unsigned offset) { return static_cast<char*>(tile) + offset; }
 
 MFMAFRAG_DEVICE unsigned chunk_of_lane(char* first) {
   return static_cast<unsigned>(__cvta_generic_to_shared(first)) + 16 * lane_id();
@@ -17,6 +18,7 @@ MFMAFRAG_DEVICE void copy_chunks_async(char* destination, const void* source) {
                : "memory");
 }
 
+/// Reads so many bytes, and fills the rest of the chunk with zeros.
 MFMAFRAG_DEVICE void copy_chunks_async(char* destination, const void* source, int bytes) {
   asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(chunk_of_lane(destination)), "l"(source),
                "r"(bytes)
@@ -25,7 +27,7 @@ MFMAFRAG_DEVICE void copy_chunks_async(char* destination, const void* source, in
 
 MFMAFRAG_DEVICE void close_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 
-template <int Pending>
+template <int Pending, int Copies = 0>
 MFMAFRAG_DEVICE void wait_for_copy_groups() {
   asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
 }

@@ -29,6 +29,8 @@ MFMAFRAG_DEVICE void wait_for_lds() {}
 
 MFMAFRAG_DEVICE void wait_for_global_stores() {}
 
+MFMAFRAG_DEVICE void synchronize_lds() { __syncthreads(); }
+
 MFMAFRAG_DEVICE unsigned permute_bytes(unsigned low, unsigned high, unsigned selector) {
   const unsigned pairs = selector | selector >> 4;  // prmt takes nibbles.
   return __byte_perm(low, high, (pairs & 0xff) | (pairs >> 8 & 0xff00));

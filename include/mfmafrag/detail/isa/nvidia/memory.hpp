@@ -28,6 +28,17 @@ MFMAFRAG_DEVICE void store_bytes(void* address, const void* source) {
   *static_cast<raw_bytes<Size>*>(address) = value;
 }
 
+template <int Size, int Alignment>
+MFMAFRAG_DEVICE auto load_from_tile(const void* address) {
+  return load_bytes<Size, Alignment>(address);
+}
+
+inline constexpr bool has_predicates = true;
+inline constexpr bool has_transposing_global_load = false;
+
+template <class T>
+MFMAFRAG_DEVICE words<4> load_transposed(const T* address) = delete;
+
 MFMAFRAG_DEVICE bool is_shared(const void* address) { return __isShared(address) != 0; }
 
 #define MFMAFRAG_LDMATRIX(variant)                                                             \

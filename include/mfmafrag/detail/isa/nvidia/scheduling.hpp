@@ -10,7 +10,12 @@ MFMAFRAG_DEVICE void keep_order() {}
 template <int Priority>
 MFMAFRAG_DEVICE void set_wave_priority() {}
 
-template <int Loads>
+template <int Loads, int Between = 1>
 MFMAFRAG_DEVICE void interleave_loads() {}
+
+MFMAFRAG_DEVICE void separate_products() {}
+
+template <class T, int Count>
+MFMAFRAG_DEVICE void settle(T (& /*sums*/)[Count]) {}
 
 }  // namespace mfmafrag::detail

@@ -1,0 +1,129 @@
+// Bounds without branches. Each access of a lane is either made whole or left out, and how to leave one out depends on
+// the target: NVIDIA has predicates, a buffer descriptor has a range, and otherwise the lane reads somewhere harmless.
+#pragma once
+
+#include "transfer.hpp"
+
+namespace mfmafrag::detail {
+
+enum class guard {
+  none,      // The bounds need branches, or there are none.
+  rows,      // Rows are whole or absent, and absent ones read as the plane's filler.
+  accesses,  // An access is made if its first element exists. Others may read as anything.
+};
+
+/// `Count` words whose bytes are all `Filler`.
+template <int Count, unsigned char Filler>
+MFMAFRAG_CONSTEXPR words<Count> filled_words() {
+  words<Count> all = {};
+  for (unsigned& word : all.items) word = Filler * 0x01010101U;
+  return all;
+}
+
+/// A row of fillers in global memory. It is not const, or it would be in another address space than the rows that it
+/// stands in for, and the load would have to be a flat one.
+template <int Bytes, unsigned char Filler>
+MFMAFRAG_DEVICE void* row_of_fillers() {
+  alignas(16) static words<divide_up(Bytes, 4)> row = filled_words<divide_up(Bytes, 4), Filler>();
+  return &row;
+}
+
+/// A `Memory` whose rows are `Width` elements long, and of which only the part above and left of `limit` exists.
+template <class Memory, guard Guard, int Width, unsigned char Filler>
+struct guarded_rows {
+  using element = typename Memory::element;
+  static constexpr int alignment = Memory::alignment;
+  static constexpr bool strided = false;
+  static constexpr address_space space = Memory::space;
+  static constexpr bool by_descriptor = row_buffer::exists && Memory::strided && Filler == 0 &&
+                                        current_family.global_memory == global_addressing::descriptors;
+  Memory memory;
+  coordinate limit;
+
+  [[nodiscard]] MFMAFRAG_DEVICE bool has(coordinate at) const {
+    return at.row < limit.row && (Guard == guard::rows || at.col < limit.col);
+  }
+
+  /// An address that can always be read.
+  MFMAFRAG_DEVICE element* operator()(coordinate origin, coordinate offset) const {
+    const coordinate at = origin + offset;
+    if constexpr (Guard == guard::rows) {
+      auto* const fillers = static_cast<element*>(detail::row_of_fillers<Width * sizeof(element), Filler>());
+      return (has(at) ? memory(origin, {offset.row, 0}) : fillers + origin.col) + offset.col;
+    } else if constexpr (Memory::strided) {
+      // In bytes and 32 bits, so that the base can stay in scalar registers.
+      const unsigned bytes = has(at) ? (at.row * memory.pitch + at.col) * sizeof(element) : 0;
+      using byte = conditional<is_same<element, remove_const<element>>, char, const char>;
+      return reinterpret_cast<element*>(reinterpret_cast<byte*>(memory.data) + bytes);
+    } else {  // A gather has found an existing row in place of each absent one.
+      return memory({origin.row, at.col < limit.col ? at.col : 0}, {offset.row, 0});
+    }
+  }
+
+  /// The descriptor for one access, to be used with the columns of `offset` alone.
+  MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto buffer(coordinate origin, coordinate offset) const {
+    return buffer_for<Memory>(memory.data, memory.pitch, sizeof(element), {origin.row + offset.row, origin.col},
+                              has(origin + offset));
+  }
+};
+
+template <guard Guard, int Width, unsigned char Filler, class Memory>
+MFMAFRAG_DEVICE guarded_rows<Memory, Guard, Width, Filler> guarded(const Memory& memory, coordinate limit) {
+  if constexpr (checking && Memory::strided) {
+    check(limit.row <= 0 || ((limit.row - 1) * size_t{memory.pitch} + Width) * sizeof(*memory.data) <= guarded_span,
+          "mfmafrag: with these bounds a fragment must span less than 4 GiB by 64 KiB; use plain bounds");
+  }
+  check(Guard == guard::rows || has_predicates || (limit.row > 0 && limit.col > 0),
+        "mfmafrag: loose_bounds need a matrix that has an element; use plain bounds");
+  return {memory, limit};
+}
+
+template <class Map, class Memory, guard Guard, int Width, unsigned char Filler, class OriginOf>
+MFMAFRAG_DEVICE auto with_rows_found(const guarded_rows<Memory, Guard, Width, Filler>& source, OriginOf origin_of,
+                                     int /*rows*/) {
+  const auto found = with_rows_found<Map>(source.memory, origin_of, source.limit.row);
+  return guarded_rows<remove_const<decltype(found)>, Guard, Width, Filler>{found, source.limit};
+}
+
+template <int Size, class Memory, guard Guard, int Width, unsigned char Filler>
+MFMAFRAG_DEVICE auto load_access(const guarded_rows<Memory, Guard, Width, Filler>& source, coordinate origin,
+                                 coordinate offset) {
+  if constexpr (has_predicates) {
+    auto held = filled_words<divide_up(Size, 4), Filler>();
+    if constexpr (Size < 4) held[0] >>= 32 - 8 * Size;
+    if (source.has(origin + offset)) held = detail::load_bytes<Size, Memory::alignment>(source.memory(origin, offset));
+    return held;
+  } else {
+    if constexpr (guarded_rows<Memory, Guard, Width, Filler>::by_descriptor) {
+      if (buffer_for<Memory>::reaches(source.memory.data)) {
+        return source.buffer(origin, offset).template load<Size>({0, offset.col});
+      }
+    }
+    return detail::load_bytes<Size, Memory::alignment>(source(origin, offset));
+  }
+}
+
+/// One access of a direct copy; see `copy_chunks_async`.
+template <class Memory>
+MFMAFRAG_DEVICE void copy_access(char* destination, const Memory& source, coordinate origin, coordinate offset) {
+  if constexpr (row_buffer::loads_to_lds && Memory::strided) {
+    buffer_for<Memory>(source.data, source.pitch, sizeof(*source.data), origin).load_to_lds(destination, offset);
+  } else {
+    detail::copy_chunks_async(destination, source(origin, offset));
+  }
+}
+
+template <class Memory, guard Guard, int Width, unsigned char Filler>
+MFMAFRAG_DEVICE void copy_access(char* destination, const guarded_rows<Memory, Guard, Width, Filler>& source,
+                                 coordinate origin, coordinate offset) {
+  if constexpr (has_predicates) {
+    static_assert(Filler == 0);
+    detail::copy_chunks_async(destination, source.memory(origin, offset), source.has(origin + offset) ? 16 : 0);
+  } else if constexpr (row_buffer::loads_to_lds && guarded_rows<Memory, Guard, Width, Filler>::by_descriptor) {
+    source.buffer(origin, offset).load_to_lds(destination, {0, offset.col});
+  } else {
+    detail::copy_chunks_async(destination, source(origin, offset));
+  }
+}
+
+}  // namespace mfmafrag::detail

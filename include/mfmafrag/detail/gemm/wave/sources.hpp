@@ -1,0 +1,127 @@
+// Where a workgroup's strip of A or B comes from, and how a stage of it gets into a shared tile.
+//
+// A source has two ways to copy. `start` is the main loop's and has no branch; `reach` says how much of K it can serve.
+// `start_within` serves the rest.
+#pragma once
+
+#include "../../../pipeline.hpp"
+
+namespace mfmafrag::detail {
+
+/// A tile of A is `side` x `depth`, and one of B `depth` x `side`.
+template <class Tile>
+struct strip_of {
+  static constexpr bool is_a = is_same<typename Tile::fragment_type::use_type, matrix_a>;
+  static constexpr bool lines_along_k = is_a == is_same<typename Tile::layout_type, row_major>;
+  static constexpr int side = is_a ? Tile::rows : Tile::cols;
+  static constexpr int depth = is_a ? Tile::cols : Tile::rows;
+  static constexpr int chunk = chunk_bytes / sizeof(typename Tile::element_type);
+
+  template <class Bounds>
+  static MFMAFRAG_DEVICE Bounds sized(int along_side, int along_k) {
+    return is_a ? Bounds(along_side, along_k) : Bounds(along_k, along_side);
+  }
+};
+
+/// The first `count` rows of a view of A, or columns of one of B.
+template <int Threads, class Tile, class View>
+struct strided_source {
+  using strip = strip_of<Tile>;
+  /// Whether the main loop's copies gain from aligned lines, and so count on them.
+  static constexpr bool needs_alignment = has_async_copy || (has_transposing_global_load && !strip::lines_along_k &&
+                                                             sizeof(typename Tile::element_type) == 2);
+  View view;
+  int count;
+
+  /// How much of K the main loop may take: whole stages, or all of it.
+  [[nodiscard]] MFMAFRAG_DEVICE int reach(int k) const {
+    if (count <= 0 || (needs_alignment && !view.is_aligned_to(chunk_bytes))) return 0;
+    if constexpr (strip::lines_along_k) {
+      if (has_predicates && k % strip::chunk == 0) return k;
+    } else {
+      // A chunk that hangs over the edge reads into the lines that follow, so the last few cannot have one.
+      const bool overhangs = count < strip::side && count % strip::chunk != 0;
+      if (has_predicates && !overhangs) return k;
+      if (overhangs) k = larger(k - strip::chunk, 0);
+    }
+    return k / strip::depth * strip::depth;
+  }
+
+  /// Starts the stage at `k` of a main loop that stops at `end`. A pipeline also asks for stages beyond that.
+  /// Predicates leave those out, and fill a ragged one with zeros; other targets fetch the last stage again, which
+  /// costs no vector instruction.
+  MFMAFRAG_DEVICE auto start(Tile& tile, int k, int end) const {
+    constexpr int alignment = needs_alignment ? chunk_bytes : sizeof(*view.data);
+    const View stage = from(has_predicates ? k : smaller(k, end - strip::depth));
+    return mfmafrag::start_copy<Threads>(tile, mfmafrag::aligned_to<alignment>(stage.data), stage.ld,
+                                         strip::template sized<loose_bounds>(count, has_predicates ? end - k : plenty));
+  }
+
+  MFMAFRAG_DEVICE auto start_within(Tile& tile, int k, int end) const {
+    return mfmafrag::start_copy<Threads>(tile, from(k), strip::template sized<bounds>(count, end - k));
+  }
+
+ private:
+  [[nodiscard]] MFMAFRAG_DEVICE View from(int k) const { return strip::is_a ? view.from(0, k) : view.from(k, 0); }
+};
+
+/// Rows of A that lie anywhere. `is_aligned` is whether `address_of` keeps the promise that its pointers' type makes.
+template <class AddressOf, class PlainAddressOf = AddressOf>
+struct gathered_operand {
+  AddressOf address_of;
+  PlainAddressOf plain_address_of;
+  bool is_aligned;
+};
+
+/// `count` rows of a gathered A, from its row `first` on.
+template <int Threads, class Tile, class Operand>
+class gathered_source {
+  using strip = strip_of<Tile>;
+  static_assert(strip::lines_along_k, "mfmafrag: gathered rows need a row_major A");
+
+  /// The last row stands in for those beyond it.
+  struct existing_row {
+    const Operand& operand;
+    int first, count;
+    MFMAFRAG_DEVICE auto operator()(int row) const { return operand.address_of(first + smaller(row, count - 1)); }
+  };
+  using found = decltype(mfmafrag::find_lines<Threads, Tile>(*static_cast<existing_row*>(nullptr)));
+
+ public:
+  MFMAFRAG_DEVICE gathered_source(const Operand& operand, int first, int count) : rows_{operand, first, count} {
+    if (reach(plenty) > 0) found_ = mfmafrag::find_lines<Threads, Tile>(rows_);
+  }
+
+  [[nodiscard]] MFMAFRAG_DEVICE int reach(int k) const {
+    return rows_.count > 0 && rows_.operand.is_aligned ? k / strip::depth * strip::depth : 0;
+  }
+
+  MFMAFRAG_DEVICE auto start(Tile& tile, int k, int end) const {
+    return mfmafrag::start_copy<Threads>(tile, found_ + smaller(k, end - strip::depth));
+  }
+
+  MFMAFRAG_DEVICE auto start_within(Tile& tile, int k, int end) const {
+    return mfmafrag::start_copy<Threads>(
+        tile, [&](int row) { return rows_.operand.plain_address_of(rows_.first + row) + k; },
+        bounds(rows_.count, end - k));
+  }
+
+ private:
+  existing_row rows_;
+  found found_ = {};
+};
+
+/// The source of A's rows from `first` on, of which there are `count` in all. If none is left, the first ones serve.
+template <int Threads, class Tile, class T, class Layout>
+MFMAFRAG_DEVICE auto source_of_a(matrix_view<T, Layout> a, int first, int count) {
+  const int skipped = first < count ? first : 0;
+  return strided_source<Threads, Tile, matrix_view<T, Layout>>{a.from(skipped, 0), count - skipped};
+}
+
+template <int Threads, class Tile, class... Functions>
+MFMAFRAG_DEVICE auto source_of_a(const gathered_operand<Functions...>& a, int first, int count) {
+  const int skipped = first < count ? first : 0;
+  return gathered_source<Threads, Tile, gathered_operand<Functions...>>(a, skipped, count - skipped);
+}
+
+}  // namespace mfmafrag::detail
