@@ -179,6 +179,7 @@ class pipeline {
   /// Finishes the copies into stage `next()`, and moves on.
   template <class... Copies>
   MFMAFRAG_DEVICE void submit(const Copies&... copies) {
+    detail::keep_order();
     mfmafrag::finish_copies(copies...);
     fewest_ = detail::smaller(fewest_, (detail::issued_by(copies) + ... + 0));
     next_.advance();

@@ -13,7 +13,7 @@ using namespace narrow;
 using support::matrix;
 using bytes = support::device_buffer<unsigned char>;
 
-enum class route { view, gather, tile, gathered_tile };
+enum class route { view, gather, tile, gathered_tile, view_by_rows, tile_by_rows };
 
 constexpr int threads = 128, tile_rows = 32, depth = 128, tile_depth = 2 * depth, ld = tile_depth + 128;
 
@@ -28,6 +28,7 @@ __global__ void __launch_bounds__(threads)
   const auto row = [&](int i) { return view.from(i, 0).data; };
   if (taken == route::tile) finish_copies(start_copy<threads>(tile, view, part));
   if (taken == route::gathered_tile) finish_copies(start_copy<threads>(tile, row, part));
+  if (taken == route::tile_by_rows) finish_copies(start_copy<threads>(tile, view, row_bounds(part.rows)));
   wait_for_copies();
 
   const int down = this_wave::index(), top = 16 * down;
@@ -40,6 +41,8 @@ __global__ void __launch_bounds__(threads)
     const bounds rest(part.rows - top, part.cols - k);
     if (taken == route::view) {
       load_matrix_sync(a_tile, view.from(top, k), rest);
+    } else if (taken == route::view_by_rows) {
+      load_matrix_sync(a_tile, view.from(top, k), row_bounds(rest.rows));
     } else if (taken == route::gather) {
       gather_rows(a_tile, [&](int i) { return row(top + i) + k; }, rest);
     } else {
@@ -54,8 +57,10 @@ __global__ void __launch_bounds__(threads)
 /// `values` are those of `a`, and `b_values` those of `b`. Fragments of `Held` load the matrix of `Stored`.
 template <class Stored, class Held, class ElementB, class Sum, class A, class B>
 void check_routes(A a, const matrix& values, B b, const matrix& b_values) {
-  for (const route taken : {route::view, route::gather, route::tile, route::gathered_tile}) {
+  for (const route taken :
+       {route::view, route::gather, route::tile, route::gathered_tile, route::view_by_rows, route::tile_by_rows}) {
     for (const bounds part : {bounds(tile_rows, tile_depth), bounds(19, tile_depth), bounds(30, depth + 32)}) {
+      if ((taken == route::view_by_rows || taken == route::tile_by_rows) && part.cols < tile_depth) continue;
       CAPTURE(taken, part.rows, part.cols);
       const support::device_matrix<Sum> d(tile_rows, 16);
       hipLaunchKernelGGL((multiply_by<tiles<Held, ElementB, Sum, 16, 16, depth>, Stored, A, B>), dim3(1), dim3(threads),

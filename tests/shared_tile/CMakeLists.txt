@@ -4,6 +4,21 @@ mfmafrag_add_test(shared_tile_test CUDA
   HIP gfx1250 EXTENDED_HIP gfx942 gfx950 gfx1100 gfx1201)
 mfmafrag_add_assembly_test(shared_tile_test HIP gfx1250 EXPECT ds_load_tr16_b128 ds_load_tr8_b64 global_load_async_to_lds_b128)
 
+mfmafrag_add_test(branchless_test CUDA EMULATE gfx950 gfx1201 EXTENDED_EMULATE gfx942 gfx1030 gfx1100 gfx1250
+  EXTENDED_HIP gfx942 gfx950 gfx1100 gfx1201 gfx1250)
+
+mfmafrag_add_test(step_test CUDA EMULATE gfx950 gfx1100 EXTENDED_EMULATE gfx942 gfx1201 gfx1250
+  HIP gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201 gfx1250)
+mfmafrag_add_assembly_test(step_test HIP gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201 gfx1250
+  KERNEL "multiply.*fetchingE[02]" EXPECT s_barrier LOOP early_waits==0 branches==1)
+
+if(MFMAFRAG_RUNNER STREQUAL "hip")
+  set(script ${CMAKE_CURRENT_SOURCE_DIR}/check_bounded_loops.py ${CMAKE_CXX_COMPILER})
+  mfmafrag_add_audit_script(bounded_loops.gfx942 regression ${script} gfx942 -DINPUT=float8_fnuz_t)
+  mfmafrag_add_audit_script(bounded_loops.gfx950 regression ${script} gfx950)
+  mfmafrag_add_audit_script(bounded_loops.gfx1201 extended ${script} gfx1201)
+endif()
+
 function(refuse case message)
   string(TOUPPER ${case} macro)
   mfmafrag_add_compile_failure_test(shared_tile_${case} SOURCE misuse.hip DEFINES ${macro} EMULATE gfx942

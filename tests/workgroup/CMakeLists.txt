@@ -2,6 +2,9 @@ mfmafrag_add_test(workgroup_gemm_test SOURCES gemm_test.hip CUDA
   EMULATE gfx942 gfx950 gfx1100 gfx1201 EXTENDED_EMULATE gfx908 gfx90a gfx1030 gfx1250 gfx1100-wave64 gfx1201-wave64
   EXTENDED_HIP gfx908 gfx942 gfx1030 gfx1250)
 
+mfmafrag_add_test(workgroup_product_test SOURCES product_test.hip CUDA
+  EMULATE gfx942 gfx950 gfx1201 EXTENDED_EMULATE gfx90a gfx1100 gfx1250 EXTENDED_HIP gfx942 gfx950 gfx1100 gfx1201)
+
 mfmafrag_add_test(gemm_arguments_test SOURCES arguments_test.hip CUDA EMULATE gfx942 EXTENDED_EMULATE gfx1100)
 foreach(result vector slice)
   string(TOUPPER RETURNS_${result} macro)

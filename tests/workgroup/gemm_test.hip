@@ -1,26 +1,9 @@
-// gemm and workgroup_product against a reference. The inputs are small integers, so a float holds every sum.
-#include <mfmafrag/gemm.hpp>
-#include <mfmafrag/mfmafrag.hpp>
+// gemm against a reference.
+#include "products.hpp"
 
-#include <support/test.hpp>
-
-using namespace mfmafrag;
+using namespace products;
 
 namespace {
-
-/// Adds a number that tells every element from its neighbours, and from one that the epilogue met twice.
-struct add_position {
-  int m;
-  int n;
-
-  template <class Sums>
-  __device__ void operator()(Sums& sums, int row, int col, bounds part) const {
-    const int wrong_bounds = part.rows == m - row && part.cols == n - col ? 0 : 100;
-    using T = typename Sums::element_type;
-    sums = map_with_coordinates(
-        [&](T sum, int i, int j) { return sum + T((row + i) % 13 + 3 * ((col + j) % 11) + wrong_bounds); }, sums);
-  }
-};
 
 struct dequantize {
   template <class Sums>
@@ -29,69 +12,7 @@ struct dequantize {
   }
 };
 
-struct problem {
-  int m;
-  int n;
-  int k;
-  bool aligned = true;  // Whether all rows or columns start on multiples of 16 bytes.
-};
-
-support::matrix small_integers(int rows, int cols, int seed) {
-  return support::random_matrix<int>(rows, cols, seed, -2, 2);
-}
-
-/// Padding and fences are poison, which shows in the result if it is read.
-support::placement place(layout_t layout, int rows, int cols, bool aligned) {
-  const bool by_rows = layout == mem_row_major;
-  const int padding = aligned ? 16 + (-(by_rows ? cols : rows) & 15) : 1;
-  return support::fenced(by_rows ? support::order::row_major : support::order::col_major, padding, aligned ? 0 : 1);
-}
-
-template <class Layout, class T>
-matrix_view<T, Layout> view_of(const support::device_matrix<T>& matrix) {
-  return matrix_view<T, Layout>(matrix.data(), matrix.leading_dimension());
-}
-
-template <class Layout>
-constexpr layout_t layout_of = matrix_view<float, Layout>::layout;
-
-template <class Tiles, class Input, class LayoutA, class LayoutB, class Output, class LayoutD>
-gemm_path check_gemm(problem size) {
-  const auto [m, n, k, aligned] = size;
-  const int stored_k = k == 0 ? 1 : k;
-  const support::matrix a = small_integers(m, stored_k, m), b = small_integers(stored_k, n, n);
-  const support::device_matrix<Input> device_a(a, place(layout_of<LayoutA>, m, stored_k, aligned));
-  const support::device_matrix<Input> device_b(b, place(layout_of<LayoutB>, stored_k, n, aligned));
-  const support::device_matrix<Output> device_d(m, n, place(layout_of<LayoutD>, m, n, aligned));
-  const gemm_status status = gemm<Tiles>(m, n, k, view_of<LayoutA>(device_a), view_of<LayoutB>(device_b),
-                                         view_of<LayoutD>(device_d), add_position{m, n});
-  support::check(status.error);
-
-  support::matrix positions(m, n);
-  for (int i = 0; i < m; ++i) {
-    for (int j = 0; j < n; ++j) positions(i, j) = i % 13 + 3 * (j % 11);
-  }
-  CAPTURE(size.m, size.n, size.k, size.aligned);
-  const support::matrix expected = support::rounded<Output>(support::reference_gemm(a, b, positions, k == 0 ? 0 : 1));
-  const double largest = 4.0 * k + 42;  // The epilogue adds up to 42, and rounds too.
-  CHECK(support::mismatches(device_d.to_host(), expected,
-                            support::exact_sum_tolerance(8 * sizeof(Input), k, largest)) == "");
-  return status.path;
-}
-
-using small_tiles = fixed_tiles<64, 64, 64, 16, 32, 3>;  // Eight waves, so that on CDNA half of them lag.
-using int8_rows = matrix_view<int8_t, row_major>;
-
-/// D = A B + A B, by two calls on the same storage, in a block of two dimensions.
-__global__ void multiply_twice(int8_rows a, int8_rows b, int k, int* d) {
-  using product_type = workgroup_product<int8_rows, int8_rows, fixed_tiles<64, 64, 64, 32, 32>>;
-  __shared__ product_type::storage shared;
-  product_type product;
-  MFMAFRAG_NO_UNROLL
-  for (int i = 0; i < 2; ++i) product.multiply(shared, a, b, bounds(64, 64), k);
-  product.for_each_fragment(
-      [&](const auto& sums, int row, int col) { store_matrix_sync(d + row * 64 + col, sums, 64, mem_row_major); });
-}
+using small_tiles = fixed_tiles<64, 64, 64, 16, 32, 3>;
 
 }  // namespace
 
@@ -112,16 +33,6 @@ TEST_CASE("any sizes and leading dimensions work") {
     const auto size = [&](int most) { return static_cast<int>(random.integer(1, most)); };
     check({size(150), size(150), size(300), trial % 2 == 0});
   }
-}
-
-TEST_CASE("a kernel of the user's own adds products") {
-  const int wave_size = support::device_or_skip().wave_size;
-  const support::matrix a = small_integers(64, 208, 1), b = small_integers(208, 64, 2);
-  const support::device_matrix<int8_t> device_a(a), device_b(b);
-  const support::device_matrix<int> device_d(64, 64);
-  hipLaunchKernelGGL(multiply_twice, dim3(1), dim3(16, wave_size / 4), 0, nullptr, view_of<row_major>(device_a),
-                     view_of<row_major>(device_b), 208, device_d.data());
-  CHECK(support::mismatches(device_d.to_host(), support::reference_gemm(a, b, {64, 64}, 2)) == "");
 }
 
 TEST_CASE("an epilogue may return a fragment of another type") {

@@ -100,9 +100,7 @@ MFMAFRAG_DEVICE void multiply_in_turns(Wave& wave, Storage& shared, const Source
     synchronize_lds();
     set_wave_priority<1>();
   };
-  const auto end_turn = [&](int part) {
-    MFMAFRAG_UNROLL
-    for (int i = 0; i < Wave::pieces / 2; ++i) detail::settle(wave.sums[part * Wave::pieces / 2 + i].x);
+  const auto end_turn = [] {
     set_wave_priority<0>();
     synchronize_lds();
     keep_order();
@@ -120,7 +118,7 @@ MFMAFRAG_DEVICE void multiply_in_turns(Wave& wave, Storage& shared, const Source
     wait_for_copy_groups<1, of_b + 2 * of_a>();
     begin_turn();
     multiply(0);
-    end_turn(0);
+    end_turn();
 
     read_a(stage, 1);
     mfmafrag::finish_copies(b_copy, upper_copy);
@@ -130,7 +128,7 @@ MFMAFRAG_DEVICE void multiply_in_turns(Wave& wave, Storage& shared, const Source
     upper_copy = start_upper(stage, k + 2 * depth);
     multiply(1);
     interleave_loads<larger(sizeof(typename Wave::a_tile) / Wave::threads / chunk_bytes, 1), 8>();
-    end_turn(1);
+    end_turn();
     progress(k + depth);
   }
   if (!is_late) synchronize_lds();

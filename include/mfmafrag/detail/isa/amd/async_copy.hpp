@@ -13,7 +13,7 @@ inline constexpr bool has_async_copy =
 /// Where a wave's chunks land: `offset` bytes into `tile`. The address is made anew from an integer, so that LLVM
 /// gives the copy no alias scope; see `load_from_tile`.
 MFMAFRAG_DEVICE char* destination_of_wave(void* tile, unsigned offset) {
-#ifdef __AMDGCN__
+#if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
   using in_lds = __attribute__((address_space(lds_space))) char*;
   return (char*)bit_cast<in_lds>(uniform(bit_cast<unsigned>((in_lds)tile) + offset));
 #else

@@ -8,7 +8,17 @@
 namespace mfmafrag::detail {
 
 /// The compiler moves no instruction past this point.
-MFMAFRAG_DEVICE void keep_order() { __builtin_amdgcn_sched_barrier(0); }
+///
+/// The builtin binds only LLVM's last scheduler. Much earlier, IndVarSimplify sinks a matrix instruction past any loop
+/// that follows it in its block, even one that is about to be unrolled. So the block ends here, at a branch that LLVM
+/// finds to be dead only after that.
+MFMAFRAG_DEVICE void keep_order() {
+#if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
+  const unsigned unknown = __builtin_amdgcn_workitem_id_x();
+  if (__builtin_constant_p(unknown)) __builtin_amdgcn_wave_barrier();
+#endif
+  __builtin_amdgcn_sched_barrier(0);
+}
 
 /// Of the waves on a SIMD, that with the highest priority, from 0 to 3, issues first.
 template <int Priority>
@@ -38,22 +48,6 @@ MFMAFRAG_DEVICE void separate_products() {
   if constexpr (current_family.hazard == matrix_hazard::mixed_passes) {
     separate_matrix_instructions<wait_states_after(longest_cycles)>();
   }
-}
-
-/// `sums` are computed by this point, and used no sooner. `keep_order` binds only the last of LLVM's schedulers: an
-/// earlier pass would move the matrix instructions to where their results are next needed, and spill their operands.
-template <class T, int Count>
-MFMAFRAG_DEVICE void settle([[maybe_unused]] T (&sums)[Count]) {
-#ifdef __AMDGCN__
-  using quad __attribute__((vector_size(4 * sizeof(T)))) = T;
-  MFMAFRAG_UNROLL
-  for (int i = 0; i + 4 <= Count; i += 4) {
-    quad held;
-    copy_bytes(&held, sums + i, sizeof(held));
-    __asm__ volatile("" : "+v"(held));
-    copy_bytes(sums + i, &held, sizeof(held));
-  }
-#endif
 }
 
 }  // namespace mfmafrag::detail

@@ -15,7 +15,4 @@ MFMAFRAG_DEVICE void interleave_loads() {}
 
 MFMAFRAG_DEVICE void separate_products() {}
 
-template <class T, int Count>
-MFMAFRAG_DEVICE void settle(T (& /*sums*/)[Count]) {}
-
 }  // namespace mfmafrag::detail

@@ -1,0 +1,77 @@
+// Products to check against a reference. The inputs are small integers, so a float holds every sum.
+#pragma once
+
+#include <mfmafrag/gemm.hpp>
+#include <mfmafrag/mfmafrag.hpp>
+
+#include <support/test.hpp>
+
+namespace products {
+
+using namespace mfmafrag;
+
+/// Adds a number that tells every element from its neighbours, and from one that the epilogue met twice.
+struct add_position {
+  int m;
+  int n;
+
+  template <class Sums>
+  __device__ void operator()(Sums& sums, int row, int col, bounds part) const {
+    const int wrong_bounds = part.rows == m - row && part.cols == n - col ? 0 : 100;
+    using T = typename Sums::element_type;
+    sums = map_with_coordinates(
+        [&](T sum, int i, int j) { return sum + T((row + i) % 13 + 3 * ((col + j) % 11) + wrong_bounds); }, sums);
+  }
+};
+
+struct problem {
+  int m;
+  int n;
+  int k;
+  bool aligned = true;  // Whether all rows or columns start on multiples of 16 bytes.
+};
+
+inline support::matrix small_integers(int rows, int cols, int seed) {
+  return support::random_matrix<int>(rows, cols, seed, -2, 2);
+}
+
+/// Padding and fences are poison, which shows in the result if it is read.
+inline support::placement place(layout_t layout, int rows, int cols, bool aligned) {
+  const bool by_rows = layout == mem_row_major;
+  const int padding = aligned ? 16 + (-(by_rows ? cols : rows) & 15) : 1;
+  return support::fenced(by_rows ? support::order::row_major : support::order::col_major, padding, aligned ? 0 : 1);
+}
+
+template <class Layout, class T>
+matrix_view<T, Layout> view_of(const support::device_matrix<T>& matrix) {
+  return matrix_view<T, Layout>(matrix.data(), matrix.leading_dimension());
+}
+
+template <class Layout>
+constexpr layout_t layout_of = matrix_view<float, Layout>::layout;
+
+template <class Tiles, class Input, class LayoutA, class LayoutB, class Output, class LayoutD>
+gemm_path check_gemm(problem size) {
+  const auto [m, n, k, aligned] = size;
+  const int stored_k = k == 0 ? 1 : k;
+  const support::matrix a = small_integers(m, stored_k, m), b = small_integers(stored_k, n, n);
+  const support::device_matrix<Input> device_a(a, place(layout_of<LayoutA>, m, stored_k, aligned));
+  const support::device_matrix<Input> device_b(b, place(layout_of<LayoutB>, stored_k, n, aligned));
+  const support::device_matrix<Output> device_d(m, n, place(layout_of<LayoutD>, m, n, aligned));
+  const gemm_status status = gemm<Tiles>(m, n, k, view_of<LayoutA>(device_a), view_of<LayoutB>(device_b),
+                                         view_of<LayoutD>(device_d), add_position{m, n});
+  support::check(status.error);
+
+  support::matrix positions(m, n);
+  for (int i = 0; i < m; ++i) {
+    for (int j = 0; j < n; ++j) positions(i, j) = i % 13 + 3 * (j % 11);
+  }
+  CAPTURE(size.m, size.n, size.k, size.aligned);
+  const support::matrix expected = support::rounded<Output>(support::reference_gemm(a, b, positions, k == 0 ? 0 : 1));
+  const double largest = 4.0 * k + 42;  // The epilogue adds up to 42, and rounds too.
+  CHECK(support::mismatches(device_d.to_host(), expected,
+                            support::exact_sum_tolerance(8 * sizeof(Input), k, largest)) == "");
+  return status.path;
+}
+
+}  // namespace products
