@@ -3,14 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../random.hpp"
 #include "vendor_blas.hpp"
 
 namespace benchmark {
 namespace {
 
 using mfmafrag::convert_value;
-
-constexpr int block_size = 256;
 
 /// Calls `visit` with a value of the format's type.
 template <typename Visit>
@@ -20,23 +19,9 @@ void with_type(mfmafrag::number_format format, const Visit& visit) {
   });
 }
 
-/// Launches a thread for each of `count` items.
-template <typename Kernel, typename... Arguments>
-void for_each_item(Kernel kernel, std::size_t count, Arguments... arguments) {
-  hipLaunchKernelGGL(kernel, dim3((count + block_size - 1) / block_size), dim3(block_size), 0, nullptr, count,
-                     arguments...);
-}
-
-__device__ std::size_t item() { return std::size_t{blockIdx.x} * block_size + threadIdx.x; }
-
-/// Uniform in [-1, 1), by SplitMix64.
 template <typename T>
 __global__ void randomise(std::size_t count, T* values, std::uint64_t seed) {
-  if (item() >= count) return;
-  std::uint64_t x = ((seed << 40) + item()) * 0x9e3779b97f4a7c15;
-  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
-  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
-  values[item()] = convert_value<T>(static_cast<float>(x >> 40) * 0x1p-23F - 1);
+  if (item() < count) values[item()] = convert_value<T>(random_value(seed, item()));
 }
 
 template <typename T>

@@ -1,42 +1,21 @@
 /// @file
-/// A whole matrix product with a fused epilogue, launched from the host. Not for hipRTC, where a kernel of
+/// Whole matrix products with a fused epilogue, launched from the host. Not for hipRTC, where a kernel of
 /// your own uses workgroup.hpp.
+///
+/// No call allocates or synchronises, so all work in a captured graph and on several streams at once. The same call on
+/// the same kind of GPU gives the same result, bit for bit.
 #pragma once
 
-#include "detail/gemm/output.hpp"
-#include "detail/gemm/problem.hpp"
-#include "detail/gemm/wave/kernel.hpp"
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "detail/gemm/front.hpp"
+#include "gemm_options.hpp"
 #include "target.hpp"
 #include "workgroup.hpp"
 
-#ifdef MFMAFRAG_NVIDIA
-#include "detail/gemm/hopper/launch.hpp"
-#endif
-
 namespace mfmafrag {
-
-/// The epilogue that leaves the sums as they are.
-struct no_epilogue {
-  /// An epilogue changes `sums` in place, or returns an accumulator of the same shape and any element type.
-  /// `sums` is an accumulator of any shape, at (`row`, `col`) of D, and `part` says how much of D there is
-  /// from there on. One whole wave calls it, so it must not synchronise the workgroup.
-  template <class Fragment>
-  MFMAFRAG_DEVICE void operator()([[maybe_unused]] Fragment& sums, [[maybe_unused]] int row, [[maybe_unused]] int col,
-                                  [[maybe_unused]] bounds part) const {}
-};
-
-/// Which instructions a product was launched with.
-enum class gemm_path {
-  none,        ///< Nothing was launched: D is empty, or there was an error.
-  wave_level,  ///< Fragments and `mma_sync`.
-  hopper,      ///< `wgmma` and the tensor copy engine.
-};
-
-/// What `gemm` returns.
-struct [[nodiscard]] gemm_status {
-  detail::error_type error;  ///< A `hipError_t`, or under nvcc a `cudaError_t`.
-  gemm_path path;            ///< What was launched.
-};
 
 /// Launches D = epilogue(A B) on the current device, where A is m x k and B is k x n.
 ///
@@ -45,37 +24,107 @@ struct [[nodiscard]] gemm_status {
 ///
 /// These are invalid values: a size that is negative or does not fit an `int`; a null or misaligned pointer to a
 /// matrix that has elements; a leading dimension that is too small, or makes a tile's lines (256 at least) span more
-/// than 4 GiB; a D that shares an element's bytes with A or B. An error that the runtime still holds from an earlier
-/// call is returned, with nothing launched. Errors of the kernel itself appear at the next synchronisation.
+/// than 4 GiB; a D that shares an element's bytes with A or B; a workspace that is too small, misaligned or within a
+/// matrix; a choice that does not exist or cannot take these operands. An error that the runtime still holds from an
+/// earlier call is returned, with nothing launched. Errors of the kernel itself appear at the next synchronisation.
 ///
 /// @tparam Tiles    default_tiles, wave_level_tiles or fixed_tiles.
 /// @tparam A, B, D  matrix_view types.
 /// @tparam Epilogue A trivially copyable type like no_epilogue.
+/// @param m, n, k   The sizes.
+/// @param a, b, d   The matrices, in device memory.
+/// @param epilogue  Sees each whole sum once, before it is stored.
+/// @param stream    Where the kernels are launched.
+/// @param options   A workspace, which makes products with few tiles much faster, and a choice of your own.
 template <class Tiles = default_tiles, class A, class B, class D, class Epilogue = no_epilogue>
 gemm_status gemm(detail::matrix_extent m, detail::matrix_extent n, detail::matrix_extent k, A a, B b, D d,
-                 const Epilogue& epilogue = {}, detail::stream_type stream = nullptr) {
-  constexpr tile_sizes sizes = Tiles::sizes(current_target(), format_of<typename A::element_type>);
-  constexpr int longest_side =
-      detail::larger(detail::larger(sizes.m, sizes.n), detail::larger(sizes.k, detail::longest_tuned_side));
-  const detail::gemm_problem<A, B, D> problem = {a, b, d, m, n, k};
-  if (!detail::is_valid(problem, longest_side)) return {detail::invalid_value, gemm_path::none};
-  if (problem.m == 0 || problem.n == 0) return {{}, gemm_path::none};
-  if (const auto earlier = detail::last_error(); earlier != detail::error_type()) return {earlier, gemm_path::none};
+                 const Epilogue& epilogue = {}, detail::stream_type stream = nullptr,
+                 const gemm_options& options = {}) {
+  return detail::run_gemm<Tiles>(detail::gemm_problem<A, B, D, false>{{m, n, k, 1, false}, a, b, d}, epilogue, stream,
+                                 options);
+}
 
-  const detail::gemm_output<D, Epilogue> output = {d, m, n, epilogue};
-  const auto launched = [](gemm_path path) {
-    const detail::error_type error = detail::last_error();
-    return gemm_status{error, error == detail::error_type() ? path : gemm_path::none};
+/// Launches a batch of products as one. `a`, `b` and `d` are the first matrices, and the rest is as for `gemm`. A
+/// negative count or stride is invalid, and so are Ds that share bytes.
+template <class Tiles = default_tiles, class A, class B, class D, class Epilogue = no_epilogue>
+gemm_status batched_gemm(const strided_batches& batches, detail::matrix_extent m, detail::matrix_extent n,
+                         detail::matrix_extent k, A a, B b, D d, const Epilogue& epilogue = {},
+                         detail::stream_type stream = nullptr, const gemm_options& options = {}) {
+  const detail::gemm_problem<A, B, D, false> problem = {
+      {m, n, k, batches.count, false}, a, b, d, batches.a_stride, batches.b_stride, batches.d_stride};
+  return detail::run_gemm<Tiles>(problem, epilogue, stream, options);
+}
+
+/// Launches a product whose rows form groups, each with its own B: a layer of experts. `m` is the rows of all groups
+/// together, or more; `b` is the first group's. A and D are row-major. The rest is as for `gemm`.
+template <class Tiles = default_tiles, class A, class B, class D, class Epilogue = no_epilogue>
+gemm_status grouped_gemm(const row_groups& groups, detail::matrix_extent m, detail::matrix_extent n,
+                         detail::matrix_extent k, A a, B b, D d, const Epilogue& epilogue = {},
+                         detail::stream_type stream = nullptr, const gemm_options& options = {}) {
+  static_assert(A::layout == mem_row_major && D::layout == mem_row_major,
+                "mfmafrag: groups are runs of rows, so grouped_gemm needs a row_major A and D");
+  const detail::gemm_problem<A, B, D, true> problem = {
+      {m, n, k, groups.count, true}, a, b, d, 0, groups.b_stride, 0, groups.sizes, groups.gather, groups.scatter};
+  return detail::run_gemm<Tiles>(problem, epilogue, stream, options);
+}
+
+/// The sizes of a product, for the questions below.
+class gemm_sizes {
+ public:
+  /// Those of a call of `gemm`.
+  gemm_sizes(detail::matrix_extent m, detail::matrix_extent n, detail::matrix_extent k) : shape_{m, n, k, 1, false} {}
+  /// Those of a call of `batched_gemm`.
+  gemm_sizes(const strided_batches& batches, detail::matrix_extent m, detail::matrix_extent n, detail::matrix_extent k)
+      : shape_{m, n, k, batches.count, false} {}
+  /// Those of a call of `grouped_gemm`.
+  gemm_sizes(const row_groups& groups, detail::matrix_extent m, detail::matrix_extent n, detail::matrix_extent k)
+      : shape_{m, n, k, groups.count, true} {}
+
+  /// @private
+  operator detail::gemm_shape() const { return shape_; }
+
+ private:
+  detail::gemm_shape shape_;
+};
+
+/// The bytes of workspace that a product needs on the current device, if it is given one. It may be 0.
+///
+/// @tparam Tiles  As in the call.
+/// @param sizes   `{m, n, k}`, `{batches, m, n, k}` or `{groups, m, n, k}`.
+/// @param a, b    The call's views. Only their types matter.
+/// @param choice  The call's choice, if it has one.
+template <class Tiles = default_tiles, class A, class B>
+detail::size_t gemm_workspace_size(const gemm_sizes& sizes, [[maybe_unused]] A a, [[maybe_unused]] B b,
+                                   const gemm_choice& choice = {}) {
+  return detail::workspace_size<Tiles, A, B>(sizes, choice);
+}
+
+/// The choices that are worth timing on the current device, in the order of `gemm`'s own estimates. Hopper's come
+/// before the wave-level ones, and `gemm` refuses them if the operands are not aligned or the code is not for `sm_90a`.
+///
+/// @tparam Tiles  As in the call.
+/// @param sizes   As for `gemm_workspace_size`.
+/// @param a, b    The call's views. Only their types matter.
+template <class Tiles = default_tiles, class A, class B>
+std::vector<gemm_choice> gemm_choices(const gemm_sizes& sizes, [[maybe_unused]] A a, [[maybe_unused]] B b) {
+  using loops = detail::gemm_loops<Tiles, A, B>;
+  const detail::gemm_setting setting = loops::setting_of(sizes);
+  if (!detail::has_work(sizes) || setting.units == 0) return {};
+  std::vector<std::pair<float, gemm_choice>> ranked;
+  const auto list = [&](const detail::tile_offer& offer) {
+    detail::for_each_division(setting, offer, true, [&](const detail::tile_offer& /*same*/, int splits, float cycles) {
+      ranked.emplace_back(cycles, offer.choice(splits));
+    });
   };
-#ifdef MFMAFRAG_NVIDIA
-  if constexpr (detail::is_same<Tiles, default_tiles> && detail::hopper::takes<A, B>) {
-    if (detail::hopper::try_launch(problem, output, stream)) return launched(gemm_path::hopper);
-  }
-#endif
-  const target gpu = detail::target_for_tiles();
-  if (gpu.wave_size == 0) return launched(gemm_path::none);
-  detail::launch_wave_level<Tiles>(problem, output, gpu, stream);
-  return launched(gemm_path::wave_level);
+  loops::preferred::for_each(setting, list);
+  loops::wave::for_each(setting, list);
+  std::stable_sort(ranked.begin(), ranked.end(), [](const auto& one, const auto& other) {
+    return one.second.path != other.second.path ? one.second.path == gemm_path::hopper : one.first < other.first;
+  });
+  std::vector<gemm_choice> choices;
+  choices.reserve(ranked.size());
+  for (const auto& each : ranked) choices.push_back(each.second);
+  return choices;
 }
 
 }  // namespace mfmafrag

@@ -10,7 +10,6 @@
 /// is held in `copy`, in registers, until `finish_copies`.
 #pragma once
 
-#include "detail/device/ring.hpp"
 #include "gather.hpp"
 #include "shared_tile.hpp"
 
@@ -174,7 +173,7 @@ class pipeline {
 
  public:
   /// The stage to fill next.
-  [[nodiscard]] MFMAFRAG_DEVICE int next() const { return next_.stage; }
+  [[nodiscard]] MFMAFRAG_DEVICE int next() const { return next_; }
 
   /// Finishes the copies into stage `next()`, and moves on.
   template <class... Copies>
@@ -182,13 +181,13 @@ class pipeline {
     detail::keep_order();
     mfmafrag::finish_copies(copies...);
     fewest_ = detail::smaller(fewest_, (detail::issued_by(copies) + ... + 0));
-    next_.advance();
+    next_ = oldest();
   }
 
   /// Waits for the oldest stage and returns its index. All waves have then left the stage before it.
   [[nodiscard]] MFMAFRAG_DEVICE int wait() const {
     wait_for_copies<Stages - 2>();
-    return next_.following();
+    return oldest();
   }
 
   /// Computes on the oldest stage while the next is fetched. No wait for the fetch comes before the computation ends.
@@ -208,13 +207,15 @@ class pipeline {
     detail::synchronize_lds();
     const auto copies = fetch(next());
     detail::set_wave_priority<1>();
-    compute(next_.following());
+    compute(oldest());
     detail::set_wave_priority<0>();
     submit(copies);
   }
 
  private:
-  detail::ring_position<Stages> next_;
+  [[nodiscard]] MFMAFRAG_DEVICE int oldest() const { return next_ == Stages - 1 ? 0 : next_ + 1; }
+
+  int next_ = 0;
   int fewest_ = detail::plenty;  // Direct copies in any stage so far. It is a constant if all have the same.
 };
 

@@ -9,13 +9,14 @@
 
 namespace mfmafrag {
 
-/// The tile sizes that suit each target and element type, multiplied by `mma_sync` on every target.
+/// The tile sizes that suit each target and element type, multiplied by `mma_sync` on every target. `sizes` gives those
+/// for large products; `gemm` also has smaller ones to choose from.
 struct wave_level_tiles {
   /// The sizes for a target, and the format of A. A type of your own with this member serves too. It must
   /// give all NVIDIA targets the same sizes, and all that can run one generic AMD build the same but for `k`
   /// and `stages`.
   static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu, number_format format) {
-    return detail::tuned_sizes(gpu.isa, format);
+    return detail::tuned_sizes(gpu.isa, format, detail::tile_class::large);
   }
 };
 

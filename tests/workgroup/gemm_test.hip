@@ -14,13 +14,27 @@ struct dequantize {
 
 using small_tiles = fixed_tiles<64, 64, 64, 16, 32, 3>;
 
+detail::coordinate tile_of(instruction_set isa, int block, detail::coordinate tiles) {
+  const detail::block_order order = detail::family_of(isa).tuning.order;
+  return detail::tile_of_block(order, detail::in_runs_for_chiplets(block, tiles.row * tiles.col, order.chiplets),
+                               tiles);
+}
+
 }  // namespace
 
-TEST_CASE("the tuned tiles multiply whole tiles, edges and a ragged K") {
+TEST_CASE("each tuned tile multiplies whole tiles, edges and a ragged K") {
   support::device_or_skip();
   const auto check = check_gemm<default_tiles, float16_t, col_major, row_major, float16_t, row_major>;
-  check({261, 256, 203});
-  CHECK(check({256, 259, 67, false}) == gemm_path::wave_level);
+  int tiles = 0;
+  for (const gemm_choice& choice :
+       gemm_choices<wave_level_tiles>({261, 256, 203}, matrix_view<float16_t, col_major>(nullptr, 0),
+                                      matrix_view<float16_t, row_major>(nullptr, 0))) {
+    if (choice.splits > 1) continue;
+    CHECK(check({choice.tile_m + 5, choice.tile_n, 203, true, choice}) == gemm_path::wave_level);
+    ++tiles;
+  }
+  CHECK(tiles >= 3);
+  CHECK(check({70, 131, 67, false}) == gemm_path::wave_level);
 }
 
 TEST_CASE("any sizes and leading dimensions work") {
@@ -68,7 +82,7 @@ TEST_CASE("every tile has one block, and a chiplet's blocks share rows and colum
     for (const detail::coordinate tiles : {detail::coordinate{1, 1}, {3, 5}, {17, 16}, {1, 300}, {37, 29}}) {
       support::matrix blocks(tiles.row, tiles.col);
       for (int block = 0; block < tiles.row * tiles.col; ++block) {
-        const detail::coordinate tile = detail::tile_of_block(detail::family_of(isa).tuning.order, block, tiles);
+        const detail::coordinate tile = tile_of(isa, block, tiles);
         REQUIRE((tile.row < tiles.row && tile.col < tiles.col));
         ++blocks(tile.row, tile.col);
       }
@@ -76,20 +90,7 @@ TEST_CASE("every tile has one block, and a chiplet's blocks share rows and colum
     }
   }
   for (int block = 0; block < 256; block += 8) {  // The first chiplet's first 32.
-    const detail::coordinate tile =
-        detail::tile_of_block(detail::family_of(instruction_set::cdna3).tuning.order, block, {32, 32});
+    const detail::coordinate tile = tile_of(instruction_set::cdna3, block, {32, 32});
     CHECK((tile.row < 4 && tile.col < 8));
   }
 }
-
-#ifdef __CUDACC__
-TEST_CASE("Hopper takes aligned operands") {
-  if (support::device_or_skip().architecture != "sm_90") SKIP("the GPU is not a Hopper");
-  const auto check = check_gemm<default_tiles, float16_t, col_major, row_major, float16_t, row_major>;
-  for (const int k : {1, 70, 131, 320}) {
-    CHECK(check({2049, 3001, k}) == gemm_path::hopper);  // Large tiles, in clusters.
-    CHECK(check({70, 131, k}) == gemm_path::hopper);
-  }
-  CHECK(check({70, 131, 0}) == gemm_path::wave_level);
-}
-#endif

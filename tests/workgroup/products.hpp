@@ -29,6 +29,8 @@ struct problem {
   int n;
   int k;
   bool aligned = true;  // Whether all rows or columns start on multiples of 16 bytes.
+  gemm_choice choice = {};
+  bool has_workspace = false;
 };
 
 inline support::matrix small_integers(int rows, int cols, int seed) {
@@ -50,23 +52,45 @@ matrix_view<T, Layout> view_of(const support::device_matrix<T>& matrix) {
 template <class Layout>
 constexpr layout_t layout_of = matrix_view<float, Layout>::layout;
 
+/// Poison, with a fence behind it.
+class workspace {
+ public:
+  explicit workspace(std::size_t bytes)
+      : bytes_(bytes), memory_(1, static_cast<int>(bytes / 4) + 1, support::fenced(support::order::row_major)) {}
+
+  [[nodiscard]] gemm_options options(const gemm_choice& choice = {}) const {
+    return {bytes_ > 0 ? memory_.data() : nullptr, bytes_, choice};
+  }
+  void check_fence() const { CHECK(memory_.to_host()(0, memory_.columns() - 1) == -1); }
+
+ private:
+  std::size_t bytes_;
+  support::device_matrix<int> memory_;
+};
+
 template <class Tiles, class Input, class LayoutA, class LayoutB, class Output, class LayoutD>
 gemm_path check_gemm(problem size) {
-  const auto [m, n, k, aligned] = size;
+  const auto [m, n, k, aligned, choice, has_workspace] = size;
   const int stored_k = k == 0 ? 1 : k;
   const support::matrix a = small_integers(m, stored_k, m), b = small_integers(stored_k, n, n);
   const support::device_matrix<Input> device_a(a, place(layout_of<LayoutA>, m, stored_k, aligned));
   const support::device_matrix<Input> device_b(b, place(layout_of<LayoutB>, stored_k, n, aligned));
   const support::device_matrix<Output> device_d(m, n, place(layout_of<LayoutD>, m, n, aligned));
-  const gemm_status status = gemm<Tiles>(m, n, k, view_of<LayoutA>(device_a), view_of<LayoutB>(device_b),
-                                         view_of<LayoutD>(device_d), add_position{m, n});
+  const workspace scratch(has_workspace ? gemm_workspace_size<Tiles>({m, n, k}, view_of<LayoutA>(device_a),
+                                                                     view_of<LayoutB>(device_b), choice)
+                                        : 0);
+  const gemm_status status =
+      gemm<Tiles>(m, n, k, view_of<LayoutA>(device_a), view_of<LayoutB>(device_b), view_of<LayoutD>(device_d),
+                  add_position{m, n}, nullptr, scratch.options(choice));
+  scratch.check_fence();
   support::check(status.error);
 
   support::matrix positions(m, n);
   for (int i = 0; i < m; ++i) {
     for (int j = 0; j < n; ++j) positions(i, j) = i % 13 + 3 * (j % 11);
   }
-  CAPTURE(size.m, size.n, size.k, size.aligned);
+  CAPTURE(size.m, size.n, size.k, size.aligned, size.choice.path, size.choice.tile_m, size.choice.tile_n,
+          size.choice.cluster_m, size.choice.cluster_n, size.choice.splits);
   const support::matrix expected = support::rounded<Output>(support::reference_gemm(a, b, positions, k == 0 ? 0 : 1));
   const double largest = 4.0 * k + 42;  // The epilogue adds up to 42, and rounds too.
   CHECK(support::mismatches(device_d.to_host(), expected,

@@ -118,7 +118,9 @@ MFMAFRAG_DEVICE void copy_access(char* destination, const guarded_rows<Memory, G
                                  coordinate origin, coordinate offset) {
   if constexpr (has_predicates) {
     static_assert(Filler == 0);
-    detail::copy_chunks_async(destination, source.memory(origin, offset), source.has(origin + offset) ? 16 : 0);
+    const auto* from = source.memory(origin, Memory::strided ? coordinate{0, offset.col} : offset);
+    if constexpr (Memory::strided) from = detail::rows_below(from, source.memory.pitch, offset.row);
+    detail::copy_chunks_async(destination, from, source.has(origin + offset) ? 16 : 0);
   } else if constexpr (row_buffer::loads_to_lds && guarded_rows<Memory, Guard, Width, Filler>::by_descriptor) {
     source.buffer(origin, offset).load_to_lds(destination, {0, offset.col});
   } else {

@@ -26,9 +26,8 @@ MFMAFRAG_CONSTEXPR unsigned in_runs_for_chiplets(unsigned block, unsigned count,
   return first + place % chiplets * length + place / chiplets;
 }
 
-/// The tile, in a grid of `tiles`, that has the number `block`.
+/// The tile, in a grid of `tiles`, that has the number `block`, once that has been renumbered for chiplets.
 MFMAFRAG_CONSTEXPR coordinate tile_of_block(block_order order, unsigned block, coordinate tiles) {
-  block = in_runs_for_chiplets(block, tiles.row * tiles.col, order.chiplets);
   const unsigned band_height = order.band_height;
   const unsigned band = block / (band_height * tiles.col), place = block % (band_height * tiles.col);
   const unsigned height = smaller(band_height, tiles.row - band * band_height);

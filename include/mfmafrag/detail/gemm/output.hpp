@@ -2,8 +2,28 @@
 #pragma once
 
 #include "../../elementwise.hpp"
+#include "../../gather.hpp"
+#include "../../gemm_options.hpp"
 #include "../../memory.hpp"
 #include "../plan/tile_layout.hpp"
+#include "work.hpp"
+
+namespace mfmafrag {
+
+/// The epilogue that leaves the sums as they are.
+struct no_epilogue {
+  /// An epilogue changes `sums` in place, or returns an accumulator of the same shape and any element type.
+  /// `sums` is an accumulator of any shape, at (`row`, `col`) of D, and `part` says how much of D there is
+  /// from there on; the sums beyond that are zero. One whole wave calls it, so it must not synchronise the workgroup.
+  ///
+  /// It may take a fifth argument, an `int`: the number of the batch or the group. With groups, `row` counts the
+  /// product's rows from the first group's on, before any scattering, and `part` ends with the group.
+  template <class Fragment>
+  MFMAFRAG_DEVICE void operator()([[maybe_unused]] Fragment& sums, [[maybe_unused]] int row, [[maybe_unused]] int col,
+                                  [[maybe_unused]] bounds part) const {}
+};
+
+}  // namespace mfmafrag
 
 namespace mfmafrag::detail {
 
@@ -16,28 +36,55 @@ MFMAFRAG_CONSTEXPR bool can_stand_for() {
   }
 }
 
-template <class D, class Epilogue>
+template <class Epilogue, class Sums>
+MFMAFRAG_DEVICE auto call_epilogue(const Epilogue& epilogue, Sums& sums, coordinate at, bounds part, int /*batch*/,
+                                   int /*preferred*/) -> decltype(epilogue(sums, at.row, at.col, part)) {
+  return epilogue(sums, at.row, at.col, part);
+}
+template <class Epilogue, class Sums>
+MFMAFRAG_DEVICE decltype(auto) call_epilogue(const Epilogue& epilogue, Sums& sums, coordinate at, bounds part,
+                                             int batch, long long /*other*/) {
+  return epilogue(sums, at.row, at.col, part, batch);
+}
+
+/// The row of a matrix that stands for a row of the product.
+MFMAFRAG_DEVICE int chosen_row(row_indices rows, int row) {
+  if (rows.index == nullptr) return row;
+  const int chosen = rows.index[row];
+  check(chosen >= 0 && chosen < rows.rows, "mfmafrag: an index names a row that the matrix does not have");
+  return chosen;
+}
+
+/// Each function takes the patch, and the place in D of a fragment's first element.
+template <class D, class Epilogue, bool Grouped>
 struct gemm_output {
   using element = typename D::element_type;
   using layout_type = typename D::layout_type;
+  static constexpr bool is_grouped = Grouped;
 
   D d;
-  int m;
+  long long stride;
+  row_indices scatter;
   int n;
   Epilogue epilogue;
 
-  /// Whether a fragment whose first element is at `corner` has any part in D. No other may be finished or stored.
-  [[nodiscard]] MFMAFRAG_DEVICE bool contains(coordinate corner) const { return corner.row < m && corner.col < n; }
+  /// Whether a fragment has any part in D. No other may be finished or stored.
+  [[nodiscard]] MFMAFRAG_DEVICE bool contains(const patch_place& patch, coordinate at) const {
+    return at.row < patch.end_row && at.col < n;
+  }
 
   /// The fragment that the epilogue returns, or else the sums that it has changed.
   template <class Sums>
-  MFMAFRAG_DEVICE auto finished(Sums& sums, coordinate corner) const {
-    const bounds part(m - corner.row, n - corner.col);
-    if constexpr (is_same<decltype(epilogue(sums, corner.row, corner.col, part)), void>) {
-      epilogue(sums, corner.row, corner.col, part);
+  MFMAFRAG_DEVICE auto finished(Sums& sums, const patch_place& patch, coordinate at) const {
+    const bounds part(patch.end_row - at.row, n - at.col);
+    if constexpr (!is_same<Epilogue, no_epilogue>) {
+      detail::fill_outside<map_of<Sums>>(sums, 0, oriented<Sums, row_major>::limit(part), 0);
+    }
+    if constexpr (is_same<decltype(detail::call_epilogue(epilogue, sums, at, part, 0, 0)), void>) {
+      detail::call_epilogue(epilogue, sums, at, part, patch.batch, 0);
       return sums;
     } else {
-      auto result = epilogue(sums, corner.row, corner.col, part);
+      auto result = detail::call_epilogue(epilogue, sums, at, part, patch.batch, 0);
       static_assert(can_stand_for<decltype(result), Sums>(),
                     "mfmafrag: an epilogue returns nothing, or a fragment that has the rows and columns of the sums "
                     "and is not cooperative; store anything else from within the epilogue");
@@ -46,16 +93,46 @@ struct gemm_output {
   }
 
   template <class Fragment>
-  MFMAFRAG_DEVICE void store(const Fragment& values, coordinate corner) const {
-    const auto to = d.from(corner.row, corner.col);
-    const bounds part(m - corner.row, n - corner.col);
+  MFMAFRAG_DEVICE void store(const Fragment& values, const patch_place& patch, coordinate at) const {
+    const D to = D(d.data + patch.batch * stride, d.ld).from(Grouped ? 0 : at.row, at.col);
+    const bounds part(patch.end_row - at.row, n - at.col);
     if constexpr (current_family.global_memory == global_addressing::sectors) {
-      if (d.is_aligned_to(chunk_bytes) && part.rows >= int{Fragment::rows} && part.cols >= int{Fragment::cols}) {
-        return mfmafrag::store_matrix_sync(aligned_to<chunk_bytes>(to), values);
+      if (to.is_aligned_to(chunk_bytes) && part.cols >= int{Fragment::cols} &&
+          (D::layout == mem_row_major || part.rows >= int{Fragment::rows})) {
+        return store_to(aligned_to<chunk_bytes>(to), values, at,
+                        row_bounds(D::layout == mem_row_major ? part.rows : plenty));
       }
     }
-    mfmafrag::store_matrix_sync(to, values, part);
+    store_to(to, values, at, part);
+  }
+
+ private:
+  template <class View, class Fragment>
+  MFMAFRAG_DEVICE void store_to(View to, const Fragment& values, [[maybe_unused]] coordinate at, bounds part) const {
+    if constexpr (Grouped) {
+      mfmafrag::scatter_rows([&](int row) { return to.from(chosen_row(scatter, at.row + row), 0).data; }, values, part);
+    } else {
+      mfmafrag::store_matrix_sync(to, values, part);
+    }
   }
 };
+
+/// `offset` places the fragment in its patch.
+template <class Sums>
+MFMAFRAG_DEVICE void store_partial(const work_plan& work, const work_piece& piece, const Sums& sums,
+                                   coordinate offset) {
+  auto* const to = work.partial<typename Sums::element_type>(piece.slot, offset);
+  mfmafrag::store_matrix_sync(aligned_to<chunk_bytes>(to), sums, work.patch.col, mem_row_major);
+}
+
+/// Stores a fragment of a piece of work's sums: to its slot if they are partial, and else through the epilogue to D.
+template <class Output, class Sums>
+MFMAFRAG_DEVICE void deliver(const work_plan& work, const Output& output, const work_piece& piece, Sums& sums,
+                             coordinate offset) {
+  const coordinate at = piece.corner + offset;
+  if (!output.contains(piece, at)) return;
+  if (piece.slot >= 0) return detail::store_partial(work, piece, sums, offset);
+  output.store(output.finished(sums, piece, at), piece, at);
+}
 
 }  // namespace mfmafrag::detail

@@ -1,6 +1,7 @@
 // The arguments of a product, and which of them make one.
 #pragma once
 
+#include "../../gemm_options.hpp"
 #include "../../matrix_view.hpp"
 
 namespace mfmafrag::detail {
@@ -18,15 +19,26 @@ class matrix_extent {
   int value_ = 0;
 };
 
-/// D = A B, where A is m x k and B is k x n. All three are matrix_view types.
-template <class A, class B, class D>
-struct gemm_problem {
-  A a;
-  B b;
-  D d;
+/// The sizes of D = A B, where A is m x k and B is k x n.
+struct gemm_shape {
   int m;
   int n;
   int k;
+  int count;        // Of batches, or of groups.
+  bool is_grouped;  // Groups share out the m rows, where each batch has its own.
+};
+
+/// All three are matrix_view types. `Grouped` repeats the shape's flag, for what only grouped kernels contain.
+template <class A, class B, class D, bool Grouped>
+struct gemm_problem {
+  static constexpr bool is_grouped = Grouped;
+  gemm_shape shape;
+  A a;
+  B b;
+  D d;
+  long long a_stride = 0, b_stride = 0, d_stride = 0;
+  const int* group_sizes = nullptr;
+  row_indices gather = {}, scatter = {};
 };
 
 /// The bytes that a matrix occupies: `lines` runs of `length`, which start `pitch` apart.
@@ -79,17 +91,63 @@ inline bool has_address(const footprint& matrix, size_t element_bytes) {
   return matrix.is_empty() || (matrix.first != 0 && matrix.first % element_bytes == 0);
 }
 
+/// `count` matrices like `first`, `stride` bytes apart.
+struct footprints {
+  footprint first;
+  size_t stride;
+  size_t count;
+
+  [[nodiscard]] footprint at(size_t i) const {
+    return {first.first + i * stride, first.pitch, first.length, first.lines};
+  }
+  [[nodiscard]] size_t distinct() const { return stride == 0 ? 1 : count; }
+  [[nodiscard]] size_t end() const { return at(count - 1).end(); }
+};
+
+inline bool overlap(const footprints& one, const footprints& other) {
+  if (one.first.is_empty() || other.first.is_empty()) return false;
+  if (one.end() <= other.first.first || other.end() <= one.first.first) return false;
+  for (size_t i = 0; i < one.distinct(); ++i) {
+    // With equal strides only the distance between the two indices matters.
+    const size_t partners = i > 0 && one.stride == other.stride ? 1 : other.distinct();
+    for (size_t j = 0; j < partners; ++j) {
+      if (overlap(one.at(i), other.at(j))) return true;
+    }
+  }
+  return false;
+}
+
+inline bool overlap_each_other(const footprints& all) {
+  return all.count > 1 && overlap(footprints{all.first, 0, 1}, footprints{all.at(1), all.stride, all.count - 1});
+}
+
 /// `tile_lines` is the longest side of any tile that may be chosen.
-template <class A, class B, class D>
-bool is_valid(const gemm_problem<A, B, D>& problem, int tile_lines) {
-  const auto& [a, b, d, m, n, k] = problem;
-  if (m < 0 || n < 0 || k < 0) return false;
-  const footprint of_a = footprint_of(a, m, k), of_b = footprint_of(b, k, n), of_d = footprint_of(d, m, n);
-  if (!is_reachable(of_a, tile_lines) || !is_reachable(of_b, tile_lines) || !is_reachable(of_d, tile_lines)) {
+template <class Problem>
+bool is_valid(const Problem& problem, int tile_lines, const gemm_options& options) {
+  const auto [m, n, k, count, is_grouped] = problem.shape;
+  if (m < 0 || n < 0 || k < 0 || count < 0 || (problem.a_stride | problem.b_stride | problem.d_stride) < 0)
+    return false;
+  const auto rows_with = [all = m](row_indices chosen) { return chosen.index != nullptr ? chosen.rows : all; };
+  const int a_rows = rows_with(problem.gather), d_rows = rows_with(problem.scatter);
+  if (m > 0 && (a_rows <= 0 || d_rows <= 0)) return false;
+
+  constexpr size_t a_bytes = sizeof(*problem.a.data), b_bytes = sizeof(*problem.b.data),
+                   d_bytes = sizeof(*problem.d.data);
+  const size_t batches = is_grouped ? 1 : count;
+  const footprints a = {footprint_of(problem.a, a_rows, k), problem.a_stride * a_bytes, batches},
+                   b = {footprint_of(problem.b, k, n), problem.b_stride * b_bytes, static_cast<size_t>(count)},
+                   d = {footprint_of(problem.d, d_rows, n), problem.d_stride * d_bytes, batches};
+  if (!is_reachable(a.first, tile_lines) || !is_reachable(b.first, tile_lines) || !is_reachable(d.first, tile_lines)) {
     return false;
   }
-  return of_d.is_empty() || (has_address(of_a, sizeof(*a.data)) && has_address(of_b, sizeof(*b.data)) &&
-                             has_address(of_d, sizeof(*d.data)) && !overlap(of_d, of_a) && !overlap(of_d, of_b));
+  if (m == 0 || n == 0 || count == 0) return true;
+
+  const size_t bytes = options.workspace != nullptr ? options.workspace_bytes : 0;
+  const footprints workspace = {{reinterpret_cast<size_t>(options.workspace), bytes, bytes, 1}, 0, 1};
+  return has_address(a.first, a_bytes) && has_address(b.first, b_bytes) && has_address(d.first, d_bytes) &&
+         (!is_grouped || problem.group_sizes != nullptr) && bytes == options.workspace_bytes &&
+         workspace.first.first % 16 == 0 && !overlap_each_other(d) && !overlap(d, a) && !overlap(d, b) &&
+         !overlap(workspace, a) && !overlap(workspace, b) && !overlap(workspace, d);
 }
 
 }  // namespace mfmafrag::detail

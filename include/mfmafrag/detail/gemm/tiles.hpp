@@ -21,15 +21,34 @@ struct tile_sizes {
 
 namespace detail {
 
-MFMAFRAG_CONSTEXPR tile_sizes tuned_sizes(instruction_set isa, number_format format) {
+enum class tile_class { large, medium, small_side, thin };
+
+MFMAFRAG_CONSTEXPR tile_sizes tuned_sizes(instruction_set isa, number_format format, tile_class size) {
   const int bits = bits_of(format);
-  const tuned_tiles all = family_of(isa).tuning.tiles;
+  const gemm_tuning tuning = family_of(isa).tuning;
+  const tuned_tiles all = tuning.tiles;
   const tuned_tile of_32_bits = format == number_format::f32 ? all.of_f32 : all.of_xf32;
-  const tuned_tile tile = bits <= 8    ? all.of_8_bits
-                          : bits == 16 ? all.of_16_bits
-                          : bits == 32 ? of_32_bits
-                                       : all.of_f64;
+  const tuned_tile large = bits <= 8    ? all.of_8_bits
+                           : bits == 16 ? all.of_16_bits
+                           : bits == 32 ? of_32_bits
+                                        : all.of_f64;
+  const tuned_tile lesser = size == tile_class::medium ? tuning.lesser.medium
+                            : size == tile_class::thin ? tuning.lesser.thin
+                                                       : tuning.lesser.small_side;
+  const tuned_tile tile = size == tile_class::large || lesser.m * lesser.n >= large.m * large.n ? large : lesser;
   return {tile.m, tile.n, tile.depth_bytes * 8 / bits, tile.wave_m, tile.wave_n, tile.stages};
+}
+
+/// One of a family's tiles, as a `Tiles` type.
+template <tile_class Size>
+struct tuned {
+  static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu, number_format format) {
+    return tuned_sizes(gpu.isa, format, Size);
+  }
+};
+
+MFMAFRAG_CONSTEXPR int stage_bytes(tile_sizes sizes, number_format format) {
+  return (sizes.m + sizes.n) * sizes.k * bits_of(format) / 8;
 }
 
 /// No side of a tuned tile is longer.
@@ -46,15 +65,6 @@ MFMAFRAG_CONSTEXPR int slice_depth(target gpu, int bytes, int stage_depth) {
 /// A wave holds its sums in pieces of this size at most, so that an epilogue has the registers for one more.
 MFMAFRAG_CONSTEXPR coordinate largest_piece(target gpu) {
   return {gpu.is_nvidia() ? 64 : 32, gpu.wave_size == 64 ? 64 : 32};
-}
-
-/// How many tiles the busiest of `workers` computes, if each takes one after another.
-MFMAFRAG_CONSTEXPR int rounds_of(coordinate tiles, int workers) { return divide_up(tiles.row * tiles.col, workers); }
-
-/// Large tiles move the least data, and small ones keep every compute unit busy on small and thin products. A small
-/// tile is a quarter of the work, but takes two fifths of the time.
-MFMAFRAG_CONSTEXPR bool prefers_small_tiles(int small_rounds, int large_rounds) {
-  return 2 * small_rounds < 5 * large_rounds;
 }
 
 }  // namespace detail

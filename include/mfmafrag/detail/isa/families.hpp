@@ -40,6 +40,20 @@ MFMAFRAG_CONSTEXPR tuned_tile nvidia_tile() { return {{128, 256}, 128, {64, 64},
 MFMAFRAG_CONSTEXPR tuned_tile nvidia_byte_tile() { return {{128, 128}, 128, {64, 32}, 3}; }
 MFMAFRAG_CONSTEXPR tuned_tile nvidia_f64_tile() { return {{128, 64}, 128, {32, 32}, 4}; }
 
+MFMAFRAG_CONSTEXPR lesser_tiles software_lesser() {
+  return {software_tile(), {{32, 64}, 64, {16, 32}, 2}, {{16, 64}, 64, {16, 16}, 2}};
+}
+MFMAFRAG_CONSTEXPR lesser_tiles cdna_lesser(int medium_stages, int stages) {
+  return {
+      {{128, 128}, 128, {64, 32}, medium_stages}, {{64, 64}, 128, {32, 32}, stages}, {{16, 64}, 128, {16, 16}, stages}};
+}
+MFMAFRAG_CONSTEXPR lesser_tiles rdna_lesser() {
+  return {{{128, 64}, 64, {64, 32}, 2}, {{64, 64}, 128, {32, 32}, 2}, {{16, 64}, 128, {16, 16}, 2}};
+}
+MFMAFRAG_CONSTEXPR lesser_tiles nvidia_lesser() {
+  return {{{128, 128}, 128, {64, 64}, 3}, {{64, 128}, 128, {64, 32}, 4}, {{32, 64}, 256, {32, 16}, 4}};
+}
+
 /// An unknown target still has its vendor's rules for addresses.
 #ifdef MFMAFRAG_NVIDIA
 inline constexpr global_addressing addressing_of_unknown = global_addressing::sectors;
@@ -59,6 +73,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::none, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
               {{software_tile(), software_tile(), software_tile(), software_tile(), software_tile()},
+               software_lesser(), unit_rates(64, 24, 8),
                slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::cdna1:
       return {instruction_set::cdna1, /*predecessor=*/instruction_set::unknown,
@@ -69,6 +84,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::none, paired_halves::f16,
               spelling::as_builtin, cycle_counts::two_a_row, coexecution::after_8_cycles,
               {{tall_tile(), tall_tile(), tall_tile(), tall_tile(), software_tile()},
+               cdna_lesser(2, 2), unit_rates(512, 24, 7),
                // Its barrier waits for all loads, which would stall every turn.
                slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::cdna2:
@@ -80,6 +96,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::none, paired_halves::f16,
               spelling::as_builtin, cycle_counts::two_a_row, coexecution::after_4_cycles_but_f64,
               {{cdna_tile(), cdna_tile(), cdna_tile(), cdna_tile(), cdna_f64_tile()},
+               cdna_lesser(1, 2), unit_rates(512, 32, 9),
                slice_bytes::sixteen, main_loop::turns, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::cdna_generic:
       return {instruction_set::cdna_generic, /*predecessor=*/instruction_set::cdna2,
@@ -90,6 +107,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::none, paired_halves::f16,
               spelling::as_listed, cycle_counts::f64_unknown, coexecution::unknown,
               {{cdna_tile(), cdna_tile(), cdna_tile(), cdna_tile(), cdna_f64_tile()},
+               cdna_lesser(1, 2), unit_rates(1024, 27, 8),
                slice_bytes::sixteen, main_loop::turns, block_order(4, band_direction::rightwards, 8)}};
     case instruction_set::cdna3:
       return {instruction_set::cdna3, /*predecessor=*/instruction_set::cdna_generic,
@@ -100,6 +118,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::fnuz, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::after_4_cycles_but_f32_and_f64,
               {{cdna_tile(), cdna_tile(), cdna_tile(), cdna_tile(), cdna_f64_tile()},
+               cdna_lesser(1, 2), unit_rates(1024, 27, 8),
                slice_bytes::sixteen, main_loop::turns, block_order(4, band_direction::rightwards, 8)}};
     case instruction_set::cdna4:
       return {instruction_set::cdna4, /*predecessor=*/instruction_set::cdna3,
@@ -110,6 +129,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::as_listed, cycle_counts::f64_doubled, coexecution::unknown,
               {{direct_cdna_tile(), direct_cdna_tile(), direct_cdna_tile(), direct_cdna_tile(), direct_f64_tile()},
+               cdna_lesser(2, 4), unit_rates(2048, 32, 13),
                slice_bytes::thirty_two, main_loop::turns, block_order(4, band_direction::rightwards, 8)}};
     case instruction_set::rdna3:
       return {instruction_set::rdna3, /*predecessor=*/instruction_set::unknown,
@@ -120,6 +140,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::none, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::never,
               {{tall_tile(), tall_tile(), software_tile(), software_tile(), software_tile()},
+               rdna_lesser(), unit_rates(512, 32, 8),
                slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::rdna4:
       return {instruction_set::rdna4, /*predecessor=*/instruction_set::unknown,
@@ -130,6 +151,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::ocp, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::never,
               {{square_tile(), square_tile(), software_tile(), software_tile(), software_tile()},
+               rdna_lesser(), unit_rates(1024, 32, 7),
                slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::gfx1250:
       return {instruction_set::gfx1250, /*predecessor=*/instruction_set::unknown,
@@ -140,6 +162,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
               {{deep_square_tile(), deep_square_tile(), software_tile(), software_tile(), software_tile()},
+               rdna_lesser(), unit_rates(4096, 64, 24),
                slice_bytes::thirty_two, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::sm80:
       return {instruction_set::sm80, /*predecessor=*/instruction_set::unknown,
@@ -150,6 +173,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::none, paired_halves::f16_and_bf16,
               spelling::f64_in_halves, cycle_counts::as_listed, coexecution::unknown,
               {{nvidia_byte_tile(), nvidia_tile(), nvidia_tile(), software_tile(), nvidia_f64_tile()},
+               nvidia_lesser(), unit_rates(1024, 28, 13),
                slice_bytes::sixteen, main_loop::lagging_steps, block_order(16, band_direction::rightwards, 1)}};
     case instruction_set::sm89:
       return {instruction_set::sm89, /*predecessor=*/instruction_set::sm80,
@@ -160,6 +184,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::f64_in_halves, cycle_counts::as_listed, coexecution::unknown,
               {{nvidia_byte_tile(), nvidia_tile(), nvidia_tile(), software_tile(), nvidia_f64_tile()},
+               nvidia_lesser(), unit_rates(256, 16, 3),
                slice_bytes::sixteen, main_loop::lagging_steps, block_order(16, band_direction::rightwards, 1)}};
     case instruction_set::sm90:
       return {instruction_set::sm90, /*predecessor=*/instruction_set::sm89,
@@ -170,6 +195,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
               {{nvidia_byte_tile(), nvidia_tile(), nvidia_tile(), software_tile(), nvidia_f64_tile()},
+               nvidia_lesser(), unit_rates(2048, 24, 13),
                slice_bytes::sixteen, main_loop::lagging_steps, block_order(16, band_direction::rightwards, 1)}};
     case instruction_set::unknown: break;
   }
@@ -181,6 +207,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
           byte_floats::none, paired_halves::f16,
           spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
           {{software_tile(), software_tile(), software_tile(), software_tile(), software_tile()},
+           software_lesser(), unit_rates(64, 24, 8),
            slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
 }
 // clang-format on

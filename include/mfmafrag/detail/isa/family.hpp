@@ -121,6 +121,22 @@ struct tuned_tiles {
   tuned_tile of_8_bits, of_16_bits, of_xf32, of_f32, of_f64;
 };
 
+/// For products that would not fill the GPU with the tiles above, in any element type.
+struct lesser_tiles {
+  tuned_tile medium, small_side, thin;
+};
+
+/// What one compute unit of the family's largest member does in a cycle, by the data sheets. The choice of tiles goes
+/// by their ratios. On RDNA a unit is a workgroup processor, as the runtime counts them.
+struct unit_rates {
+  int products;      // Of 16-bit elements.
+  int cache_bytes;   // From the last cache that all units share.
+  int memory_bytes;  // Its share of the memory's bandwidth.
+
+  MFMAFRAG_CONSTEXPR unit_rates(int product_count, int from_cache, int from_memory)
+      : products(product_count), cache_bytes(from_cache), memory_bytes(from_memory) {}
+};
+
 /// What a lane reads of 16 rows of a stage at a time.
 enum class slice_bytes { sixteen = 16, thirty_two = 32 };
 
@@ -145,6 +161,8 @@ struct block_order {
 
 struct gemm_tuning {
   tuned_tiles tiles;
+  lesser_tiles lesser;
+  unit_rates rates;
   slice_bytes slice;
   main_loop loop;
   block_order order;

@@ -11,36 +11,41 @@ namespace mfmafrag::detail::hopper {
 /// A size or a position in a matrix, as lines and elements along a line.
 template <class Layout>
 MFMAFRAG_CONSTEXPR coordinate in_lines(coordinate at) {
-  return is_same<Layout, row_major> ? at : coordinate{at.col, at.row};
+  return is_same<Layout, row_major> ? at : coordinate{at.col, at.row, at.block};
 }
 
-/// A box as a `tile_format` would describe it. Its lines follow each other. If they are as long as a row of banks,
-/// the engine XORs the index of each chunk in a line, bits 4 to 6 of its address, with the line's, bits 7 to 9.
+/// A box of 16-bit elements as a `tile_format` would describe it. Its lines follow each other. If they are as long as a
+/// row of banks, the engine XORs the index of each chunk in a line, bits 4 to 6 of its address, with the line's, bits 7
+/// to 9.
 template <int Lines, int Length>
 struct box_format {
-  static constexpr int bytes = element_bytes;
+  static constexpr int bytes = 2;
   static constexpr layout value = tile_order(Lines, Length);
   static constexpr swizzle swizzled =
       Length * bytes == swizzled_line_bytes ? swizzle{{1 << 7, 1 << 8, 1 << 9}, {1 << 4, 1 << 5, 1 << 6}} : swizzle{};
 };
 
-/// Operands are square boxes, one after another along M or N. Their lines run along K or across it.
-inline constexpr int box_size = swizzled_line_bytes / element_bytes;
-inline constexpr int box_bytes = box_size * swizzled_line_bytes;
-using operand_box = box_format<box_size, box_size>;
+/// A stage is 128 bytes deep. If an operand's lines run along K, its part of a stage is one box of as many lines as the
+/// tile needs. If they run across K, it is square boxes, one after another along M or N.
+inline constexpr int square_side = swizzled_line_bytes / 2;
+inline constexpr int square_bytes = square_side * swizzled_line_bytes;
 
 /// A box must start where the swizzle's pattern does.
-inline constexpr int swizzle_period_bytes = operand_box::value.element.index_of({8, 0}) * element_bytes;
+inline constexpr int period_lines = 8;
+inline constexpr int swizzle_period_bytes = period_lines * swizzled_line_bytes;
 
-/// The descriptor of the operand that starts `k` deep in the boxes at `address`. The hardware swizzles by itself.
-template <bool LinesAlongK>
-MFMAFRAG_DEVICE unsigned long long operand_at(unsigned address, int k) {
-  const unsigned offset = plain_offset<operand_box>(LinesAlongK ? coordinate{0, k} : coordinate{k, 0});
-  return swizzled_operand<box_bytes, swizzle_period_bytes>(address, offset);
+/// The descriptor of the operand at `address`. The hardware swizzles by itself.
+MFMAFRAG_DEVICE unsigned long long operand_at(unsigned address) {
+  return swizzled_operand<square_bytes, swizzle_period_bytes>(address);
 }
 
+/// How far a descriptor moves from one wgmma to the next.
+template <bool LinesAlongK>
+inline constexpr int descriptor_step =
+    (LinesAlongK ? wgmma_depth_bytes : wgmma_depth_bytes / 2 * swizzled_line_bytes) / descriptor_unit;
+
 /// One warp's share of a wgmma's sums is an ordinary accumulator.
-template <int Columns, class T = float>
-using warp_sums = fragment<accumulator, 16, Columns, wgmma_depth, T>;
+template <int Columns, class T>
+using warp_sums = fragment<accumulator, 16, Columns, 16, T>;
 
 }  // namespace mfmafrag::detail::hopper

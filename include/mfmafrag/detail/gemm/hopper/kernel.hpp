@@ -1,223 +1,218 @@
 // The GEMM kernel for Hopper.
 //
-// A block stays on its multiprocessor and computes one tile of D after another. One thread, the producer,
+// A block stays on its multiprocessor and does one piece of work after another. One warp, the producer,
 // has the copy engine fill a ring of stages with boxes of A and B. One or two warpgroups, the consumers,
-// each multiply a box of A by all of B's. The producer runs ahead, into the next tile too. The blocks of a
-// cluster need the same boxes of B: each reads its share and sends it to all. This division of labour is that of
-// CUTLASS's warp-specialised kernels.
+// each multiply 64 rows of A by all of B. The producer runs ahead, into the next piece too. This division of labour is
+// that of CUTLASS's warp-specialised kernels.
 #pragma once
 
-#include "../../device/ring.hpp"
-#include "../block_order.hpp"
-#include "output.hpp"
+#include "finish.hpp"
 
 namespace mfmafrag::detail::hopper {
 
-/// A block's tile, the blocks in a cluster, and a block's shared memory: the stages, the output's buffers,
-/// then two barriers a stage. A cluster's tiles lie one above the other, and make a patch.
-template <int Rows, int Cols, int Stages, int ClusterSize>
-struct tile_shape {
-  static constexpr int rows = Rows;
-  static constexpr int cols = Cols;
-  static constexpr int stages = Stages;
-  static constexpr int cluster_size = ClusterSize;
-  static constexpr int a_boxes = Rows / box_size;
-  static constexpr int b_boxes = Cols / box_size;
-  static constexpr int consumer_warps = a_boxes * warpgroup_warps;
-  static constexpr int threads = (consumer_warps + warpgroup_warps) * 32;
+inline constexpr int most_threads = 3 * warpgroup_warps * 32;
 
-  static constexpr int stage_bytes = (a_boxes + b_boxes) * box_bytes;
-  static constexpr int buffers_offset = Stages * stage_bytes;
-  static constexpr int barriers_offset = buffers_offset + consumer_warps * piece_buffers * piece_bytes;
-  static constexpr int shared_bytes = swizzle_period_bytes + barriers_offset + 2 * Stages * barrier::bytes;
-};
+template <class A, class B>
+struct operand_facts {
+  static constexpr number_format a = format_of<typename A::element_type>, b = format_of<typename B::element_type>;
+  static constexpr bool a_along_k = A::layout == mem_row_major, b_along_k = B::layout == mem_col_major;
+  static constexpr int depth = 8 * swizzled_line_bytes / bits_of(a);
+  /// wgmma keeps only about 14 bits of a sum of fp8 products (DeepSeek-V3's report, 3.5.2). So each stage's sums start
+  /// anew, and are added to the total in f32, as in cuBLAS's default mode.
+  static constexpr bool promotes = bits_of(a) == 8 && !is_integer(a);
+  using sum = sum_type_of<a>;
 
-struct gemm_arguments {
-  CUtensorMap a;
-  CUtensorMap b;
-  CUtensorMap d;
-  bool has_d_map;
-  int steps;  ///< Boxes along K.
-  coordinate patches;
-
-  [[nodiscard]] MFMAFRAG_CONSTEXPR int patch_count() const { return patches.row * patches.col; }
-
-  /// The first element of this block's tile of a patch. At the edge, it may lie below D.
-  template <class Shape>
-  [[nodiscard]] MFMAFRAG_DEVICE coordinate corner(unsigned patch) const {
-    // Blocks stay, so a band that starts where the last one ended finds its B still in the cache.
-    const coordinate at =
-        tile_of_block({/*height=*/8, band_direction::alternating, /*chiplet_count=*/1}, patch, patches);
-    return {(at.row * Shape::cluster_size + static_cast<int>(blockIdx.x)) * Shape::rows, at.col * Shape::cols};
+  template <int Count>
+  static MFMAFRAG_DEVICE void start(sum (&sums)[Count], unsigned of_a, unsigned of_b, int width, bool accumulate) {
+    start_batch<a, b, a_along_k, b_along_k, descriptor_step<a_along_k>, descriptor_step<b_along_k>>(
+        sums, operand_at(of_a), operand_at(of_b), width, accumulate);
   }
 };
 
-/// A thread's position in the ring of stages.
-template <class Shape>
-struct ring : ring_position<Shape::stages> {
-  using ring_position<Shape::stages>::stage;
-  unsigned memory;
-
-  [[nodiscard]] MFMAFRAG_DEVICE unsigned a() const { return memory + stage * Shape::stage_bytes; }
-  [[nodiscard]] MFMAFRAG_DEVICE unsigned b() const { return a() + Shape::a_boxes * box_bytes; }
-  /// The stage's boxes have landed.
-  [[nodiscard]] MFMAFRAG_DEVICE barrier full() const {
-    return {memory + Shape::barriers_offset + stage * barrier::bytes};
+/// Starts to fetch the block's slice of a stage of A or B, whose first line along M or N is `side`.
+template <bool LinesAlongK>
+MFMAFRAG_DEVICE void fetch(const operand_feed& feed, unsigned to, int side, int k, int batch, int slice,
+                           unsigned short sharers, barrier landed) {
+  const int line = slice * feed.slice_lines;
+  MFMAFRAG_NO_UNROLL
+  for (int box = 0; box < (LinesAlongK ? 1 : feed.boxes); ++box) {
+    const coordinate at = LinesAlongK ? coordinate{side + line, k, batch * feed.batch_step}
+                                      : coordinate{k + line, side + box * square_side, batch * feed.batch_step};
+    const unsigned address = to + box * square_bytes + line * swizzled_line_bytes;
+    if ((sharers & (sharers - 1)) == 0) {
+      load_box(address, feed.map, at, landed);
+    } else {
+      multicast_box(address, feed.map, at, landed, sharers);
+    }
   }
-  /// Every consumer warp of the cluster has done with them.
-  [[nodiscard]] MFMAFRAG_DEVICE barrier empty() const { return {full().address + Shape::stages * barrier::bytes}; }
-};
+}
 
-template <class A, class B, class Shape>
-MFMAFRAG_DEVICE void produce(const gemm_arguments& job, ring<Shape> at) {
-  constexpr unsigned short all_ranks = (1 << Shape::cluster_size) - 1;
-  for (int patch = blockIdx.y; patch < job.patch_count(); patch += gridDim.y) {
-    const coordinate corner = job.corner<Shape>(patch);
-    for (int k = 0; k < job.steps * box_size; k += box_size, at.advance()) {
+template <class Facts, bool Grouped>
+MFMAFRAG_DEVICE void produce(const gemm_job& job, ring at) {
+  const coordinate rank = job.rank();
+  const auto same_rows = static_cast<unsigned short>((1 | (job.cluster.col - 1) << job.cluster.row) << rank.row);
+  const auto same_cols = static_cast<unsigned short>((2 * job.cluster.row - 1) << rank.col * job.cluster.row);
+  for (int index = blockIdx.y; index < job.work.pieces(); index += gridDim.y) {
+    const work_piece piece = job.work.piece<Grouped>(index);
+    if (!Grouped && index == blockIdx.y) follow_previous_kernel();
+    if (!piece.exists()) continue;
+    const coordinate corner = piece.corner + job.tile_offset();
+    MFMAFRAG_NO_UNROLL
+    for (int k = piece.k_begin; k < piece.k_begin + piece.k_count; k += Facts::depth, at.advance()) {
       at.empty().wait_or_trap(at.parity ^ 1);
-      at.full().arrive_expecting(Shape::stage_bytes);
-      MFMAFRAG_UNROLL
-      for (int box = 0; box < Shape::a_boxes; ++box) {
-        const coordinate from = in_lines<typename A::layout_type>({corner.row + box * box_size, k});
-        load_box(at.a() + box * box_bytes, job.a, from, at.full());
-      }
-      MFMAFRAG_UNROLL
-      for (int first = 0; first < Shape::b_boxes; first += Shape::cluster_size) {
-        const int box = first + blockIdx.x;
-        const coordinate from = in_lines<typename B::layout_type>({k, corner.col + box * box_size});
-        if constexpr (Shape::cluster_size == 1) {
-          load_box(at.b() + box * box_bytes, job.b, from, at.full());
-        } else {
-          multicast_box(at.b() + box * box_bytes, job.b, from, at.full(), all_ranks);
-        }
+      if (is_elected_lane()) {
+        at.full().arrive_expecting(job.stage_bytes());
+        fetch<Facts::b_along_k>(job.b, at.b(), corner.col, k, piece.batch, rank.row, same_cols, at.full());
+        fetch<Facts::a_along_k>(job.a, at.a(), corner.row, k, piece.batch, rank.col, same_rows, at.full());
       }
     }
   }
   // The block must outlive the arrivals of the others at its barriers.
-  for (int stage = 0; stage < Shape::stages; ++stage, at.advance()) at.empty().wait_or_trap(at.parity ^ 1);
+  if (job.cluster_size() == 1) return;
+  for (int stage = 0; stage < job.stages; ++stage, at.advance()) at.empty().wait_or_trap(at.parity ^ 1);
 }
 
-/// Starts the product of one stage: the box of A at `a` by the boxes of B at `b`.
-template <class A, class B, class Sums>
-MFMAFRAG_DEVICE void multiply_stage(Sums& sums, unsigned a, unsigned b, bool accumulate) {
-  static_assert(map_of<Sums>::value == wgmma_warp_layout(Sums::cols));
-  constexpr bool a_along_k = A::layout == mem_row_major;
-  constexpr bool b_along_k = B::layout == mem_col_major;
-  begin_batch();
-  MFMAFRAG_UNROLL
-  for (int k = 0; k < box_size; k += wgmma_depth) {
-    wgmma<format_of<typename A::element_type>, Sums::cols, a_along_k, b_along_k>(
-        sums.x, hopper::operand_at<a_along_k>(a, k), hopper::operand_at<b_along_k>(b, k), accumulate || k > 0);
-  }
-  end_batch();
-}
+/// A consumer warp.
+template <class Facts, class Output>
+class consumer {
+ public:
+  MFMAFRAG_DEVICE consumer(const gemm_job& job, ring at, int warp)
+      : job_(job), at_(at), warp_(warp), deferred_(job.d, at.buffers() + warp * piece_buffers * piece_bytes) {}
 
-/// The epilogue takes this many columns at a time, which leaves it the registers to load as many more.
-inline constexpr int finish_cols = 128;
-
-/// Whether the copy engine can store the part of D that ends before `end`, and touch nothing else.
-template <class Output>
-MFMAFRAG_DEVICE bool engine_can_store(const gemm_arguments& job, const Output& output, coordinate end) {
-  const int length = in_lines<typename Output::layout_type>({output.m, output.n}).col;
-  return job.has_d_map &&
-         (length % (granule_bytes / element_bytes) == 0 || in_lines<typename Output::layout_type>(end).col <= length);
-}
-
-/// Passes a warp's rows through the epilogue, and on to the copy engine or straight to D.
-template <class Output, class Sums, class Deferred>
-MFMAFRAG_DEVICE void finish_rows(const gemm_arguments& job, const Output& output, const Sums& sums, coordinate corner,
-                                 Deferred& deferred) {
-  using part_type = warp_sums<finish_cols>;
-  using narrow_type = warp_sums<finish_cols, typename Output::element>;
-  deferred.begin(corner);
-  MFMAFRAG_UNROLL
-  for (int offset = 0; offset < int{Sums::cols}; offset += finish_cols) {
-    part_type part;
-    MFMAFRAG_UNROLL
-    for (int i = 0; i < part.num_elements; ++i) part.x[i] = sums.x[offset / finish_cols * part.num_elements + i];
-    const coordinate at = corner + coordinate{0, offset};
-    const bool by_engine = engine_stores<Output> && output.contains(at) &&
-                           engine_can_store(job, output, at + coordinate{piece_rows, finish_cols});
-    words<part.num_elements / 2> narrow = {};
-    if (output.contains(at)) {
-      const auto values = output.finished(part, at);
-      if constexpr (engine_stores<Output>) narrow = detail::to_words(apply_fragment<narrow_type>(values).x);
-      if (!by_engine) output.store(values, at);
+  MFMAFRAG_DEVICE void run(const Output& output) {
+    for (int index = blockIdx.y; index < job_.work.pieces(); index += gridDim.y) {
+      const work_piece piece = job_.work.piece<Output::is_grouped>(index);
+      if (!Output::is_grouped && index == blockIdx.y) follow_previous_kernel();
+      if (!piece.exists()) continue;
+      const int steps = divide_up(piece.k_count, Facts::depth);
+      const coordinate offset = job_.tile_offset() + coordinate{warp_ * piece_rows, 0};
+      if (!output.contains(piece, piece.corner + job_.tile_offset() + coordinate{warpgroup() * wgmma_rows, 0})) {
+        let_pass(steps);
+        continue;
+      }
+      if constexpr (Facts::promotes) {
+        multiply_and_promote(steps);
+      } else {
+        multiply(steps);
+      }
+      hopper::finish_rows(job_, output, piece, sums_, offset, deferred_);
+      if constexpr (Facts::promotes) deferred_.store_all();  // It has no registers to hold them.
     }
-    if constexpr (engine_stores<Output>) deferred.hold(narrow, offset, by_engine);
+    if constexpr (!Facts::promotes) deferred_.store_all();
+    wait_for_stores<0>();
   }
-}
 
-template <class A, class B, class Shape, class Output>
-MFMAFRAG_DEVICE void consume(const gemm_arguments& job, const Output& output, ring<Shape> at, int warp) {
-  const int lane = static_cast<int>(threadIdx.x % 32);
-  const auto release = [&](barrier empty) {
-    if (lane < Shape::cluster_size) empty.arrive_in_block(lane);
-  };
-  deferred_output<typename Output::layout_type, Shape::cols> deferred(
-      job.d, at.memory + Shape::buffers_offset + warp * piece_buffers * piece_bytes);
-  const unsigned a_offset = warp / warpgroup_warps * box_bytes;
-  warp_sums<Shape::cols> sums = {};
+ private:
+  using deferred_type = deferred_output<typename Output::layout_type>;
 
-  for (int patch = blockIdx.y; patch < job.patch_count(); patch += gridDim.y) {
-    const coordinate corner = job.corner<Shape>(patch);
-    barrier in_use = at.empty();
-    const auto multiply = [&](bool accumulate) {
-      at.full().wait(at.parity);
-      multiply_stage<A, B>(sums, at.a() + a_offset, at.b(), accumulate);
+  [[nodiscard]] MFMAFRAG_DEVICE int warpgroup() const { return warp_ / warpgroup_warps; }
+  [[nodiscard]] MFMAFRAG_DEVICE unsigned own_a() const { return at_.a() + warpgroup() * square_bytes; }
+
+  MFMAFRAG_DEVICE void release(barrier empty) const {
+    const auto lane = static_cast<int>(lane_id());
+    if (lane < job_.cluster_size()) empty.arrive_in_block(lane);
+  }
+
+  /// For a warpgroup whose rows are all outside D.
+  MFMAFRAG_DEVICE void let_pass(int steps) {
+    MFMAFRAG_NO_UNROLL
+    for (int step = 0; step < steps; ++step, at_.advance()) {
+      at_.full().wait(at_.parity);
+      __syncwarp();
+      release(at_.empty());
+    }
+  }
+
+  /// One batch runs while the next is started, and the last tile's rows leave behind the first ones.
+  MFMAFRAG_DEVICE void multiply(int steps) {
+    static_assert(map_of<decltype(sums_)>::value == wgmma_warp_layout(widest_tile));
+    barrier in_use = at_.empty();
+    const auto step = [&](bool accumulate) {
+      at_.full().wait(at_.parity);
+      Facts::start(sums_.x, own_a(), at_.b(), job_.tile.col, accumulate);
       wait_for_batches<1>();
       if (accumulate) release(in_use);
-      in_use = at.empty();
-      at.advance();
+      in_use = at_.empty();
+      at_.advance();
     };
-    MFMAFRAG_UNROLL
-    for (int step = 0; step < deferred.pieces; ++step) {
-      if (step == 0 || step < job.steps) multiply(step > 0);
-      deferred.store(step);
-    }
     MFMAFRAG_NO_UNROLL
-    for (int step = deferred.pieces; step < job.steps; ++step) multiply(true);
-    wait_for_sums(sums.x);
+    for (int i = 0; i < larger(steps, deferred_type::pieces); ++i) {
+      if (i < steps) step(i > 0);
+      if (engine_stores<Output> && i < deferred_type::pieces) {
+        MFMAFRAG_UNROLL
+        for (int piece = 0; piece < deferred_type::pieces; ++piece) {
+          if (piece == i) deferred_.store(piece);
+        }
+      }
+    }
+    wait_for_sums(sums_.x);
     release(in_use);
-
-    finish_rows(job, output, sums, {corner.row + warp * piece_rows, corner.col}, deferred);
   }
-  deferred.flush();
-}
+
+  /// There are registers for half a tile's sums beside the totals. While one warpgroup adds, the other multiplies.
+  MFMAFRAG_DEVICE void multiply_and_promote(int steps) {
+    constexpr int half = widest_tile / 2;
+    sums_ = {};
+    warp_sums<half, float> fresh = {};
+    // Shown a constant, ptxas gives each width's sums registers of their own, runs out, and serialises the wgmmas.
+    const bool never = job_.stages == 0;
+    MFMAFRAG_NO_UNROLL
+    for (int step = 0; step < steps; ++step, at_.advance()) {
+      at_.full().wait(at_.parity);
+      MFMAFRAG_UNROLL
+      for (int first = 0; first < widest_tile; first += half) {
+        if (first >= job_.tile.col) continue;
+        Facts::start(fresh.x, own_a(), at_.b() + first * swizzled_line_bytes, smaller(job_.tile.col - first, half),
+                     never);
+        wait_for_sums(fresh.x);
+        if (first + half >= job_.tile.col) release(at_.empty());
+        MFMAFRAG_UNROLL
+        for (int i = 0; i < half / 2; ++i) sums_.x[first / 2 + i] += fresh.x[i];
+      }
+    }
+  }
+
+  const gemm_job& job_;
+  ring at_;
+  int warp_;
+  deferred_type deferred_;
+  warp_sums<widest_tile, typename Facts::sum> sums_ = {};
+};
 
 /// Launched with a cluster along x and clusters along y. Its bound on threads tells the host whether it was
 /// compiled with wgmma.
-template <class A, class B, class Shape, class Output>
-__global__ void __launch_bounds__(has_wgmma ? Shape::threads : 1, 1)
-    gemm_kernel(const __grid_constant__ gemm_arguments job, const __grid_constant__ Output output) {
+template <class A, class B, class Output>
+__global__ void __launch_bounds__(has_wgmma ? most_threads : 1, 1)
+    gemm_kernel(const __grid_constant__ gemm_job job, const __grid_constant__ Output output) {
   if constexpr (has_wgmma) {
     extern __shared__ unsigned char shared_memory[];
     const auto start = static_cast<unsigned>(__cvta_generic_to_shared(shared_memory));
-    const ring<Shape> first{{}, start + -start % swizzle_period_bytes};
+    const ring first(job, start + -start % swizzle_period_bytes);
     // The shuffle shows the compiler that the index, and so every descriptor, is the same in all lanes.
     const int warp = __shfl_sync(~0U, static_cast<int>(threadIdx.x / 32), 0);
 
-    if (threadIdx.x < Shape::stages) {
-      const ring<Shape> own{{static_cast<int>(threadIdx.x)}, first.memory};
+    if (static_cast<int>(threadIdx.x) < job.stages) {
+      ring own = first;
+      own.stage = static_cast<int>(threadIdx.x);
       own.full().initialise(1);
-      own.empty().initialise(Shape::consumer_warps * Shape::cluster_size);
+      own.empty().initialise(job.consumer_warps() * job.cluster_size());
     }
-    if (warp == Shape::consumer_warps && is_elected_lane()) {
-      prefetch(job.a);
-      prefetch(job.b);
+    if (warp == job.consumer_warps() && is_elected_lane()) {
+      prefetch(job.a.map);
+      prefetch(job.b.map);
       if (job.has_d_map) prefetch(job.d);
     }
     publish_barriers();
-    wait_for_previous_kernel();
+    // Without groups, each role finds its first piece of work before it waits.
+    if constexpr (Output::is_grouped) follow_previous_kernel();
 
-    // Three warpgroups start with 168 registers a thread, too few for 128 sums and the output held back.
-    constexpr bool move_registers = Shape::threads == 384 && Shape::cols == 256;
-    if (warp >= Shape::consumer_warps) {
-      if constexpr (move_registers) shrink_registers<40>();
-      if (warp == Shape::consumer_warps && is_elected_lane()) produce<A, B>(job, first);
+    // Each thread starts with 168 registers, too few for 128 sums and the output held back.
+    if (warp >= job.consumer_warps()) {
+      shrink_registers<40>();
+      if (warp == job.consumer_warps()) produce<operand_facts<A, B>, Output::is_grouped>(job, first);
     } else {
-      if constexpr (move_registers) grow_registers<232>();
-      consume<A, B>(job, output, first, warp);
+      grow_registers<232>();
+      consumer<operand_facts<A, B>, Output>(job, first, warp).run(output);
     }
   } else {
     __trap();

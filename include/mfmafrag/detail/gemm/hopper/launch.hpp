@@ -1,74 +1,112 @@
-// The host's side of the Hopper GEMM: whether it applies, and its launch.
+// The host's side of the Hopper GEMM: whether it applies, the tiles that it offers, and its launch.
 #pragma once
 
-#include "../tiles.hpp"
+#include "../choice.hpp"
 #include "kernel.hpp"
 
 namespace mfmafrag::detail::hopper {
 
-using large_tiles = tile_shape<128, 256, 4, 2>;
-using small_tiles = tile_shape<64, 128, 8, 1>;
+/// Blocks stay, so a band that starts where the last one ended finds its B still in the cache.
+inline constexpr block_order order = {/*height=*/8, band_direction::alternating, /*chiplet_count=*/1};
 
-/// Whether this main loop multiplies views of these types.
-template <class A, class B, number_format Format = format_of<typename A::element_type>>
-inline constexpr bool takes = bits_of(Format) == 8 * element_bytes && Format == format_of<typename B::element_type>;
-
-template <class Shape, class Problem>
-coordinate patches_of(const Problem& problem) {
-  return tiles_covering(problem.m, problem.n, {Shape::rows * Shape::cluster_size, Shape::cols});
+MFMAFRAG_CONSTEXPR bool is_byte_float(number_format format) {
+  return format == number_format::fp8 || format == number_format::bf8;
 }
 
-/// Describes a view of `size` to the copy engine, which is to move it in boxes.
-template <class View>
-bool describe_view(CUtensorMap& map, View matrix, coordinate size, coordinate box) {
-  using layout_type = typename View::layout_type;
-  return describe(map, matrix.data, matrix.ld, in_lines<layout_type>(size), in_lines<layout_type>(box));
-}
+/// Whether this main loop multiplies views of these types. wgmma transposes only 16-bit operands.
+template <class A, class B, number_format OfA = format_of<typename A::element_type>,
+          number_format OfB = format_of<typename B::element_type>>
+inline constexpr bool takes =
+    (bits_of(OfA) == 16 && OfA == OfB) ||
+    (A::layout == mem_row_major && B::layout == mem_col_major &&
+     ((is_byte_float(OfA) && is_byte_float(OfB)) || (bits_of(OfA) == 8 && is_integer(OfA) && OfA == OfB)));
 
-template <class Shape, class Problem, class Output>
-bool try_tiles(const Problem& problem, const Output& output, int multiprocessors, cudaStream_t stream) {
-  const auto& [a, b, d, m, n, k] = problem;
-  const auto kernel = gemm_kernel<decltype(Problem::a), decltype(Problem::b), Shape, Output>;
-  constexpr size_t shared_limit = family_of(instruction_set::sm90).lds.bytes;
-  cudaFuncAttributes compiled = {};
-  if (cudaFuncGetAttributes(&compiled, kernel) != cudaSuccess || compiled.maxThreadsPerBlock < Shape::threads ||
-      compiled.sharedSizeBytes + Shape::shared_bytes > shared_limit) {
-    return false;
+template <class A, class B>
+struct offers {
+  template <class Visit>
+  static void for_each(const gemm_setting& setting, const Visit& visit) {
+    using facts = operand_facts<A, B>;
+    const auto [m, n, k, count, is_grouped] = setting.shape;
+    // Sizes are rounded up to whole tiles in an int.
+    if (setting.gpu.isa != instruction_set::sm90 || k == 0 || larger(larger(m, n), k) > plenty) return;
+    const int width_unit = facts::b_along_k ? width_step : square_side;
+    for (int rows = wgmma_rows; rows <= 2 * wgmma_rows && rows - wgmma_rows < m; rows += wgmma_rows) {
+      for (int cols = width_unit; cols <= widest_tile && cols - width_unit < n; cols += width_unit) {
+        const float reading = (wgmma_rows + cols) * setting.bytes() / 128.0F,
+                    multiplying = cols * setting.bytes() / 64.0F;
+        for (const coordinate cluster : {coordinate{1, 1}, {2, 1}, {1, 2}, {2, 2}}) {
+          if ((cluster.row > 1 && m <= rows) || (cluster.col > 1 && n <= cols) ||
+              cluster.row * cluster.col > setting.units)
+            continue;
+          visit(tile_offer{gemm_path::hopper,
+                           {rows, cols},
+                           cluster,
+                           1,
+                           rows / wgmma_rows * greater(reading, multiplying),
+                           500.0F + 2 * cols});
+        }
+      }
+    }
   }
+};
 
-  gemm_arguments job = {{}, {}, {}, false, divide_up(k, box_size), patches_of<Shape>(problem)};
-  if (!describe_view(job.a, a, {m, k}, {box_size, box_size}) ||
-      !describe_view(job.b, b, {k, n}, {box_size, box_size})) {
-    return false;
-  }
-  job.has_d_map = engine_stores<Output> && describe_view(job.d, d, {m, n}, {piece_rows, piece_cols});
-
-  cudaLaunchAttribute attributes[2] = {};
-  attributes[0].id = cudaLaunchAttributeClusterDimension;
-  attributes[0].val.clusterDim = {Shape::cluster_size, 1, 1};
-  attributes[1].id = cudaLaunchAttributeProgrammaticStreamSerialization;  // See wait_for_previous_kernel.
-  attributes[1].val.programmaticStreamSerializationAllowed = 1;
-  const dim3 grid(Shape::cluster_size, smaller(multiprocessors / Shape::cluster_size, job.patch_count()));
-  const cudaLaunchConfig_t launch = {grid, dim3(Shape::threads), Shape::shared_bytes, stream, attributes, 2};
-  cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, Shape::shared_bytes);
-  cudaLaunchKernelEx(&launch, kernel, job, output);
-  return true;
+/// `lines` is how many the tile needs along M or N, of a matrix that has `side`, and `sharers` the blocks that need
+/// them.
+template <bool LinesAlongK, class View>
+bool describe_feed(operand_feed& feed, View matrix, long long stride, int count, int side, int k, int lines,
+                   int sharers) {
+  constexpr int bytes = sizeof(*matrix.data), depth = swizzled_line_bytes / bytes;
+  lines = smaller(lines, round_up(side, LinesAlongK ? period_lines * sharers : square_side));
+  feed.boxes = LinesAlongK ? 1 : lines / square_side;
+  feed.slice_lines = (LinesAlongK ? lines : depth) / sharers;
+  feed.bytes = lines * swizzled_line_bytes;
+  feed.batch_step = stride == 0 ? 0 : 1;
+  const coordinate size = {LinesAlongK ? side : k, LinesAlongK ? k : side, stride == 0 ? 1 : count};
+  return describe(feed.map, matrix.data, bytes, matrix.ld, stride, size, {feed.slice_lines, depth});
 }
 
 /// Launches the product, whose errors `last_error` then reports. False, with nothing launched, if the device is not
 /// running code for sm_90a or its copy engine cannot take A or B.
 template <class Problem, class Output>
-bool try_launch(const Problem& problem, const Output& output, cudaStream_t stream) {
-  constexpr int longest = 1 << 30;  // Sizes are rounded up to whole tiles in an int.
-  const int multiprocessors = compute_units();
-  if (larger(larger(problem.m, problem.n), problem.k) > longest || multiprocessors < large_tiles::cluster_size) {
+bool try_launch(const Problem& problem, const work_plan& work, const tile_offer& offer, const Output& output, int units,
+                cudaStream_t stream) {
+  using facts = operand_facts<decltype(problem.a), decltype(problem.b)>;
+  const auto kernel = gemm_kernel<decltype(problem.a), decltype(problem.b), Output>;
+  cudaFuncAttributes compiled = {};
+  if (problem.gather.index != nullptr || cudaFuncGetAttributes(&compiled, kernel) != cudaSuccess ||
+      compiled.maxThreadsPerBlock < most_threads) {
     return false;
   }
-  if (prefers_small_tiles(rounds_of(patches_of<small_tiles>(problem), multiprocessors / small_tiles::cluster_size),
-                          rounds_of(patches_of<large_tiles>(problem), multiprocessors / large_tiles::cluster_size))) {
-    return try_tiles<small_tiles>(problem, output, multiprocessors, stream);
+
+  const auto [m, n, k, count, is_grouped] = problem.shape;
+  gemm_job job = {{}, {}, {}, false, work, offer.tile, offer.cluster, 0};
+  if (!describe_feed<facts::a_along_k>(job.a, problem.a, problem.a_stride, count, m, k, offer.tile.row,
+                                       offer.cluster.col) ||
+      !describe_feed<facts::b_along_k>(job.b, problem.b, problem.b_stride, count, n, k, offer.tile.col,
+                                       offer.cluster.row)) {
+    return false;
   }
-  return try_tiles<large_tiles>(problem, output, multiprocessors, stream);
+  using d_layout = typename Output::layout_type;
+  job.has_d_map =
+      engine_stores<Output> && problem.scatter.index == nullptr &&
+      describe(job.d, problem.d.data, stored_bytes, problem.d.ld, problem.d_stride,
+               in_lines<d_layout>({m, n, is_grouped ? 1 : count}), in_lines<d_layout>({piece_rows, piece_cols}));
+
+  constexpr int most_stages = 32;
+  const int room = family_of(instruction_set::sm90).lds.bytes - static_cast<int>(compiled.sharedSizeBytes);
+  job.stages = smaller((room - job.shared_bytes()) / (job.stage_bytes() + 2 * barrier::bytes), most_stages);
+  if (job.stages < 2) return false;
+
+  cudaLaunchAttribute attributes[2] = {overlap_attribute(compiled), {}};
+  attributes[1].id = cudaLaunchAttributeClusterDimension;
+  attributes[1].val.clusterDim = {static_cast<unsigned>(job.cluster_size()), 1, 1};
+  const dim3 grid(job.cluster_size(), smaller(units / job.cluster_size(), work.pieces()));
+  const dim3 block((job.consumer_warps() + warpgroup_warps) * 32);
+  const cudaLaunchConfig_t launch = {grid, block, static_cast<size_t>(job.shared_bytes()), stream, attributes, 2};
+  cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                       room);  // The same in all threads of the host.
+  cudaLaunchKernelEx(&launch, kernel, job, output);
+  return true;
 }
 
 }  // namespace mfmafrag::detail::hopper

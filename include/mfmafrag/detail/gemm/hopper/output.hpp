@@ -6,48 +6,50 @@
 #pragma once
 
 #include "../../../transform.hpp"
+#include "../output.hpp"
 #include "boxes.hpp"
 
 namespace mfmafrag::detail::hopper {
 
 inline constexpr int piece_rows = 16;
 inline constexpr int piece_cols = 64;
-inline constexpr int piece_bytes = piece_rows * piece_cols * element_bytes;
+inline constexpr int stored_bytes = 2;
+inline constexpr int piece_bytes = piece_rows * piece_cols * stored_bytes;
 inline constexpr int piece_buffers = 2;
 
 /// Wider results would not fit the registers that are left beside the next tile's sums.
 template <class Output>
-inline constexpr bool engine_stores = sizeof(typename Output::element) == element_bytes;
+inline constexpr bool engine_stores = sizeof(typename Output::element) == stored_bytes;
 
-template <class Layout, int Columns>
+inline constexpr int widest_tile = 256;
+
+template <class Layout>
 class deferred_output {
  public:
-  /// `buffers` is the address of this warp's `piece_buffers` pieces of shared memory.
+  /// `buffers` is the address of this warp's two pieces of shared memory.
   MFMAFRAG_DEVICE deferred_output(const CUtensorMap& map, unsigned buffers) : map_(map), buffers_(buffers) {}
 
-  static constexpr int pieces = Columns / piece_cols;
+  static constexpr int pieces = widest_tile / piece_cols;
+  static constexpr int piece_words = piece_bytes / 4 / 32;
 
   /// Forgets what is held, and makes ready for rows whose first element is at `corner`.
   MFMAFRAG_DEVICE void begin(coordinate corner) {
     corner_ = corner;
-    wanted_cols_ = 0;
+    wanted_ = 0;
   }
 
-  /// Takes the 16-bit accumulator that starts `offset` columns in. If it is `wanted`, so must be all to its left.
-  template <int Words>
-  MFMAFRAG_DEVICE void hold(const words<Words>& values, int offset, bool wanted) {
-    constexpr int count = Words / piece_words;
-    const auto parts = detail::bit_cast<array<words<piece_words>, count>>(values);
-    MFMAFRAG_UNROLL
-    for (int i = 0; i < count; ++i) held_[offset / piece_cols + i] = parts[i];
-    if (wanted) wanted_cols_ = offset + count * piece_cols;
+  /// Takes a piece, as a 16-bit accumulator. If it is `wanted`, so must be all to its left.
+  MFMAFRAG_DEVICE void hold(int piece, const words<piece_words>& values, bool wanted) {
+    held_[piece] = values;
+    if (wanted) wanted_ = piece + 1;
   }
 
   /// Starts to store a piece. Take them in order, in an unrolled loop: registers have no run-time index.
-  MFMAFRAG_DEVICE void store(int piece) const {
-    if (piece * piece_cols >= wanted_cols_) return;
-    const unsigned buffer = buffers_ + piece % buffers_used * piece_bytes;
-    wait_for_stores<buffers_used - 1>();
+  MFMAFRAG_DEVICE void store(int piece) {
+    if (piece >= wanted_) return;
+    turn_ ^= piece_bytes;
+    const unsigned buffer = buffers_ + turn_;
+    wait_for_stores<piece_buffers - 1>();
     __syncwarp();
     write_piece(buffer, held_[piece]);
     publish_to_copy_engine();
@@ -55,26 +57,22 @@ class deferred_output {
     if (is_elected_lane()) store_box(map_, in_lines<Layout>(corner_ + coordinate{0, piece * piece_cols}), buffer);
   }
 
-  /// Stores every piece, and waits until the block may end.
-  MFMAFRAG_DEVICE void flush() const {
+  MFMAFRAG_DEVICE void store_all() {
     MFMAFRAG_UNROLL
     for (int piece = 0; piece < pieces; ++piece) store(piece);
-    wait_for_stores<0>();
+    wanted_ = 0;
   }
 
  private:
-  static constexpr int buffers_used = smaller(piece_buffers, pieces);
-  static constexpr int piece_words = piece_bytes / 4 / 32;
-
   using map = oriented_map<warp_sums<piece_cols, float16_t>, Layout>;
   using format = box_format<map::value.extent(axis::row), map::value.extent(axis::col)>;
-  using plan = chosen_plan<map, element_bytes, address_space::tile, chunk_bytes, access_use::load>;
+  using plan = chosen_plan<map, stored_bytes, address_space::tile, chunk_bytes, access_use::load>;
 
   /// stmatrix undoes ldmatrix, so it follows the plan of a load.
   static MFMAFRAG_DEVICE void write_piece(unsigned buffer, const words<piece_words>& piece) {
     constexpr auto offsets = slot_offsets<addresses_of<plan>, width_of<plan>>();
     const auto matrices = detail::bit_cast<array<words<4>, piece_words / 4>>(
-        detail::reorder<map, member_map<plan, &access_plan::loaded>, element_bytes>(piece));
+        detail::reorder<map, member_map<plan, &access_plan::loaded>, stored_bytes>(piece));
     const unsigned of_lane = swizzled_offset<format>(lane_origin<addresses_of<plan>>());
     MFMAFRAG_UNROLL
     for (int i = 0; i < piece_words / 4; ++i) {
@@ -85,9 +83,10 @@ class deferred_output {
 
   const CUtensorMap& map_;
   unsigned buffers_;
+  unsigned turn_ = 0;
   words<piece_words> held_[pieces] = {};
   coordinate corner_;
-  int wanted_cols_ = 0;
+  int wanted_ = 0;
 };
 
 }  // namespace mfmafrag::detail::hopper

@@ -73,42 +73,27 @@ struct gathered_operand {
   bool is_aligned;
 };
 
-/// `count` rows of a gathered A, from its row `first` on.
-template <int Threads, class Tile, class Operand>
-class gathered_source {
+/// `count` rows of a gathered A, from its row `first` on. `found` is what `find_lines` made of them.
+template <int Threads, class Tile, class Operand, class Found>
+struct gathered_source {
   using strip = strip_of<Tile>;
   static_assert(strip::lines_along_k, "mfmafrag: gathered rows need a row_major A");
-
-  /// The last row stands in for those beyond it.
-  struct existing_row {
-    const Operand& operand;
-    int first, count;
-    MFMAFRAG_DEVICE auto operator()(int row) const { return operand.address_of(first + smaller(row, count - 1)); }
-  };
-  using found = decltype(mfmafrag::find_lines<Threads, Tile>(*static_cast<existing_row*>(nullptr)));
-
- public:
-  MFMAFRAG_DEVICE gathered_source(const Operand& operand, int first, int count) : rows_{operand, first, count} {
-    if (reach(plenty) > 0) found_ = mfmafrag::find_lines<Threads, Tile>(rows_);
-  }
+  const Operand& operand;
+  int first, count;
+  Found found;
 
   [[nodiscard]] MFMAFRAG_DEVICE int reach(int k) const {
-    return rows_.count > 0 && rows_.operand.is_aligned ? k / strip::depth * strip::depth : 0;
+    return count > 0 && operand.is_aligned ? k / strip::depth * strip::depth : 0;
   }
 
   MFMAFRAG_DEVICE auto start(Tile& tile, int k, int end) const {
-    return mfmafrag::start_copy<Threads>(tile, found_ + smaller(k, end - strip::depth));
+    return mfmafrag::start_copy<Threads>(tile, found + smaller(k, end - strip::depth));
   }
 
   MFMAFRAG_DEVICE auto start_within(Tile& tile, int k, int end) const {
     return mfmafrag::start_copy<Threads>(
-        tile, [&](int row) { return rows_.operand.plain_address_of(rows_.first + row) + k; },
-        bounds(rows_.count, end - k));
+        tile, [&](int row) { return operand.plain_address_of(first + row) + k; }, bounds(count, end - k));
   }
-
- private:
-  existing_row rows_;
-  found found_ = {};
 };
 
 /// The source of A's rows from `first` on, of which there are `count` in all. If none is left, the first ones serve.
@@ -121,7 +106,11 @@ MFMAFRAG_DEVICE auto source_of_a(matrix_view<T, Layout> a, int first, int count)
 template <int Threads, class Tile, class... Functions>
 MFMAFRAG_DEVICE auto source_of_a(const gathered_operand<Functions...>& a, int first, int count) {
   const int skipped = first < count ? first : 0;
-  return gathered_source<Threads, Tile, gathered_operand<Functions...>>(a, skipped, count - skipped);
+  const auto existing_row = [&](int row) { return a.address_of(smaller(skipped + row, count - 1)); };
+  decltype(mfmafrag::find_lines<Threads, Tile>(existing_row)) found = {};
+  if (count > 0 && a.is_aligned) found = mfmafrag::find_lines<Threads, Tile>(existing_row);
+  return gathered_source<Threads, Tile, gathered_operand<Functions...>, decltype(found)>{a, skipped, count - skipped,
+                                                                                         found};
 }
 
 }  // namespace mfmafrag::detail

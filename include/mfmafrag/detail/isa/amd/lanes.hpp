@@ -26,13 +26,17 @@ MFMAFRAG_DEVICE unsigned read_first_lane(unsigned value) { return uniform(value)
 
 MFMAFRAG_DEVICE bool whole_wave_is_active() { return __builtin_popcountll(__builtin_amdgcn_read_exec()) == wave_size; }
 
-MFMAFRAG_DEVICE bool any_lane(bool vote) {
+MFMAFRAG_DEVICE unsigned long long ballot(bool vote) {
 #if MFMAFRAG_HAS_AMD_BUILTIN(ballot_w64)
-  return __builtin_amdgcn_ballot_w64(vote) != 0;
+  return __builtin_amdgcn_ballot_w64(vote);
 #else  // Clang 18 has only the one for the wave's size.
-  return __builtin_amdgcn_ballot_w32(vote) != 0;
+  return __builtin_amdgcn_ballot_w32(vote);
 #endif
 }
+
+MFMAFRAG_DEVICE bool any_lane(bool vote) { return ballot(vote) != 0; }
+
+MFMAFRAG_DEVICE unsigned lanes_voting(bool vote) { return __builtin_popcountll(ballot(vote)); }
 
 MFMAFRAG_DEVICE void stop_kernel() { __builtin_trap(); }
 

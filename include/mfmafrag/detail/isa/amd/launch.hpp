@@ -32,6 +32,18 @@ inline target target_for_tiles() {
   return hipGetDevice(&device) == hipSuccess ? query_target(device) : find_target("");
 }
 
+/// The current device's compute units, or on RDNA its workgroup processors; 0 if there is none.
+inline int compute_units() {
+  int device = 0, count = 0;
+  const bool known = hipGetDevice(&device) == hipSuccess &&
+                     hipDeviceGetAttribute(&count, hipDeviceAttributeMultiprocessorCount, device) == hipSuccess;
+  return known ? count : 0;
+}
+
+/// A kernel that `launch` starts calls this before it touches memory. Where a kernel may start while the one before it
+/// in the stream is ending, this waits for that one and its writes, and lets the next start in turn.
+MFMAFRAG_DEVICE void follow_previous_kernel() {}
+
 /// Static, so that the compiler knows how many workgroups fit and allots registers to match.
 template <class Storage>
 MFMAFRAG_DEVICE Storage& kernel_storage() {

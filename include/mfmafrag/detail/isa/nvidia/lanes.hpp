@@ -21,6 +21,8 @@ MFMAFRAG_DEVICE bool whole_wave_is_active() { return __ballot_sync(~0U, 1) == ~0
 
 MFMAFRAG_DEVICE bool any_lane(bool vote) { return __any_sync(~0U, vote) != 0; }
 
+MFMAFRAG_DEVICE unsigned lanes_voting(bool vote) { return __popc(__ballot_sync(~0U, vote)); }
+
 MFMAFRAG_DEVICE void stop_kernel() { __trap(); }
 
 MFMAFRAG_DEVICE void synchronize_wave() { __syncwarp(); }

@@ -19,14 +19,38 @@ inline target query_target(int device) {
   return nvidia_target(properties.major * 10 + properties.minor);
 }
 
-/// All chips have the same tiles, and asking which this is takes longer than a small product.
-inline target target_for_tiles() { return nvidia_target(80); }
+inline int device_attribute(cudaDeviceAttr attribute) {
+  int device = 0, value = 0;
+  if (cudaGetDevice(&device) == cudaSuccess) cudaDeviceGetAttribute(&value, attribute, device);
+  return value;
+}
 
-/// The current device's multiprocessors, or 0 if there is none.
-inline int compute_units() {
-  int device = 0, count = 0;
-  if (cudaGetDevice(&device) == cudaSuccess) cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device);
-  return count;
+/// `query_target` takes longer than a small product.
+inline target target_for_tiles() {
+  const int capability =
+      10 * device_attribute(cudaDevAttrComputeCapabilityMajor) + device_attribute(cudaDevAttrComputeCapabilityMinor);
+  return nvidia_target(larger(capability, 80));
+}
+
+inline int compute_units() { return device_attribute(cudaDevAttrMultiProcessorCount); }
+
+MFMAFRAG_DEVICE void follow_previous_kernel() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+/// Programmatic dependent launch, for a kernel that was compiled with the wait above.
+inline cudaLaunchAttribute overlap_attribute(const cudaFuncAttributes& compiled) {
+  cudaLaunchAttribute attribute = {};
+#ifndef MFMAFRAG_NO_DEPENDENT_LAUNCH
+  if (compiled.ptxVersion >= 90) {
+    attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attribute.val.programmaticStreamSerializationAllowed = 1;
+  }
+#endif
+  static_cast<void>(compiled);
+  return attribute;
 }
 
 /// Static shared memory ends at 48 KiB.
@@ -39,9 +63,15 @@ MFMAFRAG_DEVICE Storage& kernel_storage() {
 template <class... Arguments>
 void launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int storage_bytes, stream_type stream,
             Arguments... arguments) {
-  if (cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, storage_bytes) == cudaSuccess) {
-    kernel<<<blocks, threads, storage_bytes, stream>>>(arguments...);
+  cudaFuncAttributes compiled = {};
+  if (cudaFuncGetAttributes(&compiled, kernel) != cudaSuccess ||
+      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, storage_bytes) != cudaSuccess) {
+    return;
   }
+  cudaLaunchAttribute overlap = overlap_attribute(compiled);
+  const cudaLaunchConfig_t config = {dim3(blocks), dim3(threads), static_cast<size_t>(storage_bytes),
+                                     stream,       &overlap,      1};
+  cudaLaunchKernelEx(&config, kernel, arguments...);
 }
 
 }  // namespace mfmafrag::detail

@@ -62,12 +62,6 @@ MFMAFRAG_DEVICE void publish_barriers() {
                    : "memory");
 }
 
-/// A kernel launched for overlap may start before the one ahead of it in the stream has ended. This waits
-/// for that one and its writes, and lets the one behind start in turn.
-MFMAFRAG_DEVICE void wait_for_previous_kernel() {
-  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
-}
-
 /// True in one lane of a whole warp, always the same. Unlike a test of the lane id, it tells the compiler
 /// that one lane runs, which the copy engine's instructions need to be issued without a loop.
 MFMAFRAG_DEVICE bool is_elected_lane() {

@@ -1,5 +1,6 @@
 // The tensor copy engine (TMA) moves a box of a matrix between global and shared memory at one thread's
-// request. Beyond the matrix it reads zeros. Coordinates here are oriented so that a row is adjacent in memory.
+// request. Beyond the matrix it reads zeros. Coordinates here are oriented so that a row is adjacent in memory,
+// and their `block` numbers the matrices of a batch.
 #pragma once
 
 #include <cuda.h>  // For types only: nothing links to the driver.
@@ -8,18 +9,21 @@
 #include "../../../core/layout.hpp"
 #include "barrier.hpp"
 
+#ifndef MFMAFRAG_PROMOTION
+#define MFMAFRAG_PROMOTION CU_TENSOR_MAP_L2_PROMOTION_L2_128B
+#endif
 namespace mfmafrag::detail::hopper {
 
-/// The element size of every matrix copied, and the length of a swizzled line in shared memory.
-inline constexpr int element_bytes = 2;
+/// The length of a swizzled line in shared memory.
 inline constexpr int swizzled_line_bytes = 128;
 
 /// The engine addresses global memory in units of this size.
 inline constexpr int granule_bytes = 16;
 
-/// Describes a matrix to the engine, which swizzles boxes whose lines are long enough. False if it cannot
-/// take the matrix: it is empty, or its lines do not start on granules.
-inline bool describe(CUtensorMap& map, const void* data, long long ld, coordinate size, coordinate box) {
+/// Describes `size.block` matrices, `stride` elements apart, to the engine, which swizzles boxes whose lines are long
+/// enough. False if it cannot take them: they are empty, or their lines do not start on granules.
+inline bool describe(CUtensorMap& map, const void* data, int element_bytes, long long ld, long long stride,
+                     coordinate size, coordinate box) {
   static const auto encode = [] {
     void* function = nullptr;
 #if MFMAFRAG_CUDA_AT_LEAST(1205)
@@ -29,16 +33,18 @@ inline bool describe(CUtensorMap& map, const void* data, long long ld, coordinat
 #endif
     return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
   }();
-  const cuuint64_t extents[] = {static_cast<cuuint64_t>(size.col), static_cast<cuuint64_t>(size.row)};
-  const cuuint64_t stride = ld * element_bytes;
-  const cuuint32_t box_extents[] = {static_cast<cuuint32_t>(box.col), static_cast<cuuint32_t>(box.row)};
-  const cuuint32_t steps[] = {1, 1};
+  const auto wide = [](long long count) { return static_cast<cuuint64_t>(count); };
+  const cuuint64_t extents[] = {wide(size.col), wide(size.row), wide(size.block)};
+  const cuuint64_t strides[] = {wide(ld * element_bytes), wide((size.block > 1 ? stride : ld) * element_bytes)};
+  const cuuint32_t box_extents[] = {static_cast<cuuint32_t>(box.col), static_cast<cuuint32_t>(box.row), 1};
+  const cuuint32_t steps[] = {1, 1, 1};
+  const auto type = element_bytes == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8 : CU_TENSOR_MAP_DATA_TYPE_UINT16;
   const auto swizzle =
       box.col * element_bytes == swizzled_line_bytes ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_NONE;
-  const bool aligned = (reinterpret_cast<cuuint64_t>(data) | stride) % granule_bytes == 0;
+  const bool aligned = (reinterpret_cast<cuuint64_t>(data) | strides[0] | strides[1]) % granule_bytes == 0;
   return encode != nullptr && aligned && size.col > 0 && size.row > 0 &&
-         encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 2, const_cast<void*>(data), extents, &stride, box_extents, steps,
-                CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+         encode(&map, type, 3, const_cast<void*>(data), extents, strides, box_extents, steps,
+                CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, MFMAFRAG_PROMOTION,
                 CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
 }
 
@@ -49,9 +55,9 @@ MFMAFRAG_DEVICE void prefetch(const CUtensorMap& map) {
 /// Starts to copy a box to shared memory. Its bytes count towards `landed`.
 MFMAFRAG_DEVICE void load_box(unsigned to, const CUtensorMap& map, coordinate at, barrier landed) {
   asm volatile(
-      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
-      " [%0], [%1, {%2, %3}], [%4];" ::"r"(to),
-      "l"(&map), "r"(at.col), "r"(at.row), "r"(landed.address)
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
+      "l"(&map), "r"(at.col), "r"(at.row), "r"(at.block), "r"(landed.address)
       : "memory");
 }
 
@@ -59,9 +65,9 @@ MFMAFRAG_DEVICE void load_box(unsigned to, const CUtensorMap& map, coordinate at
 MFMAFRAG_DEVICE void multicast_box(unsigned to, const CUtensorMap& map, coordinate at, barrier landed,
                                    unsigned short ranks) {
   asm volatile(
-      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
-      " [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(to),
-      "l"(&map), "r"(at.col), "r"(at.row), "r"(landed.address), "h"(ranks)
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+      " [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
+      "l"(&map), "r"(at.col), "r"(at.row), "r"(at.block), "r"(landed.address), "h"(ranks)
       : "memory");
 }
 
@@ -86,9 +92,9 @@ MFMAFRAG_DEVICE void publish_to_copy_engine() { asm volatile("fence.proxy.async.
 /// a line ends within one, the padding behind it is overwritten.
 MFMAFRAG_DEVICE void store_box(const CUtensorMap& map, coordinate at, unsigned from) {
   asm volatile(
-      "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];"
+      "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];"
       "cp.async.bulk.commit_group;" ::"l"(&map),
-      "r"(at.col), "r"(at.row), "r"(from)
+      "r"(at.col), "r"(at.row), "r"(at.block), "r"(from)
       : "memory");
 }
 

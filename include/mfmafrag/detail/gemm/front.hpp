@@ -1,0 +1,98 @@
+// What every product goes through on the host: validation, the choice of main loop and tile, and the launches.
+#pragma once
+
+#include "add_partials.hpp"
+#include "choice.hpp"
+#include "wave/kernel.hpp"
+
+#ifdef MFMAFRAG_NVIDIA
+#include "hopper/launch.hpp"
+#endif
+
+namespace mfmafrag::detail {
+
+struct no_offers {
+  template <class Visit>
+  static void for_each(const gemm_setting& /*setting*/, const Visit& /*visit*/) {}
+};
+
+/// The main loops that may multiply views of these types. Hopper's may yet decline a product.
+template <class Tiles, class A, class B>
+struct gemm_loops {
+  static constexpr number_format format = format_of<typename A::element_type>;
+  using wave = wave_offers<tile_options<Tiles>>;
+#ifdef MFMAFRAG_NVIDIA
+  static constexpr bool has_hopper = is_same<Tiles, default_tiles> && hopper::takes<A, B>;
+  using preferred = conditional<has_hopper, hopper::offers<A, B>, no_offers>;
+#else
+  using preferred = no_offers;
+#endif
+
+  /// Its wave size is 0 if there is no device.
+  static gemm_setting setting_of(gemm_shape shape) { return {shape, format, target_for_tiles(), compute_units()}; }
+
+  /// Enough for whichever loop takes the product.
+  static size_t workspace_bytes(const gemm_setting& setting, const gemm_decision& one, const gemm_decision& other) {
+    const auto bytes = [&](const gemm_decision& decision) {
+      return decision.splits > 1 ? detail::workspace_bytes(setting, decision.offer, decision.splits) : 0;
+    };
+    return bytes(one) < bytes(other) ? bytes(other) : bytes(one);
+  }
+};
+
+inline bool has_work(const gemm_shape& shape) { return shape.m > 0 && shape.n > 0 && shape.k >= 0 && shape.count > 0; }
+
+template <class Tiles, class A, class B>
+size_t workspace_size(gemm_shape shape, const gemm_choice& choice) {
+  using loops = gemm_loops<Tiles, A, B>;
+  const gemm_setting setting = loops::setting_of(shape);
+  if (!has_work(shape) || setting.units == 0) return 0;
+  return loops::workspace_bytes(setting, decide<typename loops::preferred>(setting, choice, true),
+                                decide<typename loops::wave>(setting, choice, true));
+}
+
+template <class Tiles, class Problem, class Epilogue>
+gemm_status run_gemm(const Problem& problem, const Epilogue& epilogue, stream_type stream,
+                     const gemm_options& options) {
+  using loops = gemm_loops<Tiles, decltype(problem.a), decltype(problem.b)>;
+  constexpr tile_sizes sizes = Tiles::sizes(current_target(), loops::format);
+  constexpr int longest_side = larger(larger(sizes.m, sizes.n), larger(sizes.k, longest_tuned_side));
+  constexpr gemm_status refused = {invalid_value, gemm_path::none};
+  if (!detail::is_valid(problem, longest_side, options)) return refused;
+  if (!has_work(problem.shape)) return {{}, gemm_path::none};
+  if (const auto earlier = last_error(); earlier != error_type()) return {earlier, gemm_path::none};
+  const gemm_setting setting = loops::setting_of(problem.shape);
+  if (setting.units == 0) return {last_error(), gemm_path::none};
+
+  const bool may_split = options.workspace != nullptr;
+  const gemm_decision preferred = decide<typename loops::preferred>(setting, options.choice, may_split),
+                      wave = decide<typename loops::wave>(setting, options.choice, may_split);
+  if (options.workspace_bytes < loops::workspace_bytes(setting, preferred, wave)) return refused;
+
+  const gemm_output<decltype(problem.d), Epilogue, Problem::is_grouped> output = {
+      problem.d, problem.d_stride, problem.scatter, problem.shape.n, epilogue};
+  const auto finish = [&](const work_plan& work, gemm_path path) -> gemm_status {
+    error_type error = last_error();
+    if (error == error_type() && work.split > 0) {
+      detail::launch_add_partials<sum_type_of<loops::format>>(work, output, setting.gpu.wave_size, stream);
+      error = last_error();
+    }
+    return {error, error == error_type() ? path : gemm_path::none};
+  };
+#ifdef MFMAFRAG_NVIDIA
+  if constexpr (loops::has_hopper) {
+    if (preferred.offer.path != gemm_path::none) {
+      const work_plan work = detail::plan_work(problem, setting, preferred, hopper::order, options.workspace);
+      if (hopper::try_launch(problem, work, preferred.offer, output, setting.units, stream))
+        return finish(work, gemm_path::hopper);
+    }
+  }
+#endif
+  if (wave.offer.path == gemm_path::none) return refused;
+  const work_plan work =
+      detail::plan_work(problem, setting, wave, family_of(setting.gpu.isa).tuning.order, options.workspace);
+  detail::launch_wave_level(tile_options<Tiles>(), problem, work, output, setting.gpu, stream);
+  return finish(work, gemm_path::wave_level);
+}
+
+}  // namespace mfmafrag::detail

@@ -1,0 +1,115 @@
+// How a product is cut into pieces of work, and which piece has which number. Both main loops and the kernel that adds
+// partial sums go by this.
+//
+// D is covered with patches: a workgroup's tile, or on Hopper a cluster's. The first patches, which fill whole rounds
+// of the compute units, are each one piece. The rest would leave a round part empty, so each of them is cut along K
+// into several pieces. Those write their sums to the workspace, and a second kernel adds them up in a fixed order. No
+// block ever waits for another. With no whole round this is split-K, and otherwise the hybrid of the stream-K paper
+// (Osama et al., 2023) with equal parts.
+#pragma once
+
+#include "../device/lanes.hpp"
+#include "block_order.hpp"
+
+namespace mfmafrag::detail {
+
+struct patch_place {
+  coordinate corner;  // In its batch's D. The rows of groups count on from one to the next.
+  int end_row;        // Of its batch or group. The number of patches is an upper bound for groups: spare ones have 0.
+  int batch;          // Or group.
+
+  [[nodiscard]] MFMAFRAG_DEVICE bool exists() const { return end_row > 0; }
+};
+
+struct work_piece : patch_place {
+  int k_begin;
+  int k_count;
+  int slot;  // Of its partial sums in the workspace, or -1 if it has all of K.
+};
+
+/// The sum of `value` over this lane and those before it, or else `most`, which is below 2^31.
+MFMAFRAG_DEVICE unsigned running_sum(unsigned value, unsigned most) {
+  if (value > most) value = most;
+  MFMAFRAG_UNROLL
+  for (unsigned distance = 1; distance < wave_size; distance *= 2) {
+    const unsigned before = read_lane(value, (lane_id() - distance) % wave_size);
+    if (lane_id() >= distance) value += before;
+    if (value > most) value = most;
+  }
+  return value;
+}
+
+struct work_plan {
+  int m, n, k;
+  int count;               // Of batches or groups.
+  const int* group_sizes;  // Null for batches.
+  coordinate patch;        // Its size.
+  coordinate grid;         // The patches of a batch.
+  block_order order;
+  int whole;        // The patches that are not split.
+  int split;        // Those that are.
+  int splits;       // The pieces of each.
+  int split_depth;  // Their length along K, but for the last.
+  void* partials;   // A row-major patch of sums for each slot.
+
+  [[nodiscard]] MFMAFRAG_CONSTEXPR int pieces() const { return whole + split * splits; }
+
+  /// A whole wave calls this.
+  template <bool Grouped>
+  [[nodiscard]] MFMAFRAG_DEVICE patch_place place(unsigned index) const {
+    if constexpr (Grouped) {
+      return place_in_groups(index);
+    } else {
+      const unsigned in_batch = grid.row * grid.col, batch = count == 1 ? 0 : index / in_batch;
+      return place_in(index - batch * in_batch, 0, m, grid.row, static_cast<int>(batch));
+    }
+  }
+
+  /// Pieces with the same part of K are neighbours, since they share what they load.
+  template <bool Grouped>
+  [[nodiscard]] MFMAFRAG_DEVICE work_piece piece(unsigned index) const {
+    const bool is_whole = index < static_cast<unsigned>(whole);
+    const unsigned number =
+        in_runs_for_chiplets(is_whole ? index : index - whole, is_whole ? whole : split * splits, order.chiplets);
+    const int part = is_whole ? 0 : static_cast<int>(number / split), k_begin = part * split_depth;
+    return {place<Grouped>(is_whole ? number : whole + number - part * split), k_begin,
+            is_whole ? k : smaller(split_depth, k - k_begin), is_whole ? -1 : static_cast<int>(number)};
+  }
+
+  /// Where a slot keeps the sum that is `offset` from its patch's corner.
+  template <class Sum>
+  [[nodiscard]] MFMAFRAG_DEVICE Sum* partial(int slot, coordinate offset) const {
+    return static_cast<Sum*>(partials) + (static_cast<size_t>(slot) * patch.row + offset.row) * patch.col + offset.col;
+  }
+
+ private:
+  [[nodiscard]] MFMAFRAG_DEVICE patch_place place_in(unsigned index, int top, int end_row, int down, int batch) const {
+    const coordinate at = tile_of_block(order, index, {down, grid.col});
+    return {{top + at.row * patch.row, at.col * patch.col}, end_row, batch};
+  }
+
+  /// Each lane takes a group, and the wave finds the first whose patches reach past `index`.
+  [[nodiscard]] MFMAFRAG_DEVICE patch_place place_in_groups(unsigned index) const {
+    const unsigned band = index / grid.col, all_rows = m;
+    unsigned rows_before = 0, bands_before = 0;
+    for (int first = 0; first < count; first += wave_size) {
+      const int group = first + static_cast<int>(lane_id());
+      const unsigned size = group < count ? larger(group_sizes[group], 0) : 0;
+      const unsigned end = running_sum(lane_id() == 0 ? rows_before + size : size, all_rows);
+      const unsigned end_before = read_lane(end, (lane_id() - 1) % wave_size);
+      const unsigned top = lane_id() == 0 ? rows_before : end_before, down = (end - top + patch.row - 1) / patch.row;
+      const unsigned bands = bands_before + running_sum(down, all_rows);
+      const unsigned lane = lanes_voting(bands <= band);
+      if (lane < wave_size) {
+        const auto of_group = [lane](unsigned value) { return static_cast<int>(uniform(read_lane(value, lane))); };
+        return place_in(index - of_group(bands - down) * grid.col, of_group(top), of_group(end), of_group(down),
+                        first + static_cast<int>(lane));
+      }
+      rows_before = read_lane(end, wave_size - 1);
+      bands_before = read_lane(bands, wave_size - 1);
+    }
+    return {};
+  }
+};
+
+}  // namespace mfmafrag::detail

@@ -1,0 +1,74 @@
+// K cut into parts, the workspace, and the choice of tiles.
+#include "products.hpp"
+
+using namespace products;
+
+namespace {
+
+using small_tiles = fixed_tiles<32, 64, 32, 32, 32>;
+using rows = matrix_view<bfloat16_t, row_major>;
+using columns = matrix_view<bfloat16_t, col_major>;
+
+constexpr gemm_choice cut_into(int splits) { return {gemm_path::wave_level, 32, 64, 1, 1, splits}; }
+
+}  // namespace
+
+TEST_CASE("the epilogue sees whole sums, however K is cut") {
+  support::device_or_skip();
+  const auto check = check_gemm<small_tiles, bfloat16_t, row_major, col_major, float, row_major>;
+  support::random_numbers random(14);
+  const auto size = [&](int most) { return static_cast<int>(random.integer(1, most)); };
+  for (int trial = 0; trial < 6; ++trial)
+    check({size(100), size(200), size(900), trial > 0, cut_into(1 + size(5)), true});
+  check({17, 20, 5000, true, cut_into(40), true});  // Several waves add each fragment's parts.
+  check({17, 20, 600, true, {}, true});
+}
+
+TEST_CASE("a split product is the same from run to run, and needs all of its workspace") {
+  support::device_or_skip();
+  constexpr int m = 20, n = 40, k = 1500;
+  const support::device_matrix<bfloat16_t> a(support::random_matrix<bfloat16_t>(m, k, 1)),
+      b(support::random_matrix<bfloat16_t>(k, n, 2), {support::order::col_major});
+  const std::size_t bytes =
+      gemm_workspace_size<small_tiles>({m, n, k}, rows(nullptr, 0), columns(nullptr, 0), cut_into(6));
+  REQUIRE(bytes > 0);
+  const workspace scratch(bytes);
+  const support::device_matrix<float> first(m, n), second(m, n);
+  const auto launch = [&](const support::device_matrix<float>& d, const gemm_options& options) {
+    return gemm<small_tiles>(m, n, k, view_of<row_major>(a), view_of<col_major>(b), view_of<row_major>(d),
+                             add_position{m, n}, nullptr, options)
+        .error;
+  };
+  const gemm_options enough = scratch.options(cut_into(6));
+  support::check(launch(first, enough));
+  support::check(launch(second, enough));
+  CHECK(support::mismatches(first.to_host(), second.to_host()) == "");
+
+  CHECK(launch(first, {enough.workspace, bytes - 1, cut_into(6)}) == hipErrorInvalidValue);
+  CHECK(launch(first, {nullptr, 0, cut_into(6)}) == hipErrorInvalidValue);
+  CHECK(launch(first, {nullptr, bytes}) == hipErrorInvalidValue);
+  CHECK(launch(first, {static_cast<char*>(enough.workspace) + 4, bytes, cut_into(6)}) == hipErrorInvalidValue);
+  CHECK(launch(first, {a.data(), bytes, cut_into(6)}) == hipErrorInvalidValue);
+  CHECK(launch(first, {enough.workspace, bytes, cut_into(0)}) == hipErrorInvalidValue);
+  CHECK(launch(first, {nullptr, 0, {gemm_path::wave_level, 48, 64}}) == hipErrorInvalidValue);
+}
+
+TEST_CASE("a product with few rows keeps half of an AMD card's compute units busy") {
+  struct card {
+    const char* target;
+    int units;  // An RX 9070 XT has 32 workgroup processors of two compute units each.
+  };
+  support::random_numbers random(5);
+  for (const card each : {card{"gfx942", 304}, card{"gfx950", 256}, card{"gfx1201", 32}}) {
+    for (int trial = 0; trial < 200; ++trial) {
+      const auto draw = [&](int least, int most) { return static_cast<int>(random.integer(least, most)); };
+      const detail::gemm_shape shape = {draw(1, 96), 256 * draw(5, 112), 512 * draw(7, 28), 1, false};
+      const detail::gemm_setting setting = {shape, trial % 2 == 0 ? number_format::bf16 : number_format::i8,
+                                            find_target(each.target), each.units};
+      const auto chosen = detail::decide<detail::wave_offers<detail::tile_options<default_tiles>>>(setting, {}, true);
+      const detail::division cut(setting, chosen.offer, chosen.splits);
+      CAPTURE(each.target, shape.m, shape.n, shape.k, chosen.offer.tile.row, chosen.splits);
+      CHECK(cut.patches + cut.split * (cut.splits - 1) >= (each.units < 64 ? each.units : each.units / 2));
+    }
+  }
+}
