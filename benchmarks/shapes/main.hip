@@ -36,7 +36,8 @@ struct settings {
 std::string columns_of(const gemm_choice& choice) {
   std::ostringstream text;
   text << (choice.path == gemm_path::hopper ? "hopper" : "wave_level");
-  for (const int number : {choice.tile_m, choice.tile_n, choice.cluster_m, choice.cluster_n, choice.splits})
+  for (const int number :
+       {choice.tile_m, choice.tile_n, choice.cluster_m, choice.cluster_n, choice.splits, choice.swapped ? 1 : 0})
     text << '\t' << number;
   return text.str();
 }
@@ -71,16 +72,20 @@ class comparison {
       const int side = (turn + 1) / 2 % 2;  // Each goes first in every other round.
       seconds[side].push_back(graphs[side].seconds_each(replays));
     }
-    const double ours = median(seconds[0]), theirs = median(seconds[1]);
-    std::printf("%s\t%s\t%.2f\t%.2f\t%.3f\t%.3e\t%.3e\t%s\n", name.c_str(), asked_.type.c_str(), 1e6 * ours,
-                1e6 * theirs, theirs / ours, our_error, peer_error, columns_of(choice).c_str());
-    return theirs / ours;
+    std::vector<double> ratios(rounds);
+    std::transform(seconds[1].begin(), seconds[1].end(), seconds[0].begin(), ratios.begin(), std::divides<>());
+    const double ratio = median(ratios);
+    std::printf("%s\t%s\t%.2f\t%.2f\t%.3f\t%.3e\t%.3e\t%s\n", name.c_str(), asked_.type.c_str(),
+                1e6 * median(seconds[0]), 1e6 * median(seconds[1]), ratio, our_error, peer_error,
+                columns_of(choice).c_str());
+    std::fflush(stdout);
+    return ratio;
   }
 
  private:
   using launcher = std::function<void(int copy, hipStream_t)>;
-  static constexpr int rounds = 5;
-  static constexpr double turn_seconds = 20e-3;
+  static constexpr int rounds = 15;
+  static constexpr double turn_seconds = 4e-3;
 
   launcher peer_launch(int algorithm) const {
     return [this, algorithm](int copy, hipStream_t stream) { peer_.launch(algorithm, data_.with_copy(copy), stream); };
@@ -125,8 +130,11 @@ class comparison {
       if (is_allowed && static_cast<int>(choices.size()) < std::max(asked_.tuned, 1)) choices.push_back(choice);
     }
     std::vector<double> seconds(choices.size());
-    for (std::size_t i = 0; asked_.tuned > 0 && i < choices.size(); ++i) {
-      seconds[i] = briefly(verified(choices[i]));
+    // There and back, since the clock falls as the GPU warms.
+    for (std::size_t turn = 0; asked_.tuned > 0 && turn < 2 * choices.size(); ++turn) {
+      const std::size_t i = std::min(turn, 2 * choices.size() - 1 - turn);
+      seconds[i] += briefly(verified(choices[i])) / 2;
+      if (i == turn) continue;
       std::fprintf(stderr, "%s\t%s\t%.2f\t%s\n", name.c_str(), asked_.type.c_str(), 1e6 * seconds[i],
                    columns_of(choices[i]).c_str());
     }
@@ -158,7 +166,7 @@ int compare_all(const settings& asked, std::istream& shapes) {
 
   std::printf(
       "group\tm\tn\tk\ttype\tour_us\tpeer_us\tratio\tour_error\tpeer_error\tpath\ttile_m\ttile_n\tcluster_m\tcluster_"
-      "n\tsplits\n");
+      "n\tsplits\tswapped\n");
   std::string group;
   std::getline(shapes, group);
   std::vector<double> ratios;

@@ -31,6 +31,7 @@ struct gemm_choice {
   /// The parts that K is cut into, for those tiles that do not fill a round of all compute units. More than 1 needs a
   /// workspace.
   int splits = 1;
+  bool swapped = false;  ///< On Hopper, whether A is the instruction's second operand, whose size is the freer.
 };
 
 /// A workspace, and a choice of your own.

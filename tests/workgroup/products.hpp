@@ -90,7 +90,7 @@ gemm_path check_gemm(problem size) {
     for (int j = 0; j < n; ++j) positions(i, j) = i % 13 + 3 * (j % 11);
   }
   CAPTURE(size.m, size.n, size.k, size.aligned, size.choice.path, size.choice.tile_m, size.choice.tile_n,
-          size.choice.cluster_m, size.choice.cluster_n, size.choice.splits);
+          size.choice.cluster_m, size.choice.cluster_n, size.choice.splits, size.choice.swapped);
   const support::matrix expected = support::rounded<Output>(support::reference_gemm(a, b, positions, k == 0 ? 0 : 1));
   const double largest = 4.0 * k + 42;  // The epilogue adds up to 42, and rounds too.
   CHECK(support::mismatches(device_d.to_host(), expected,

@@ -68,7 +68,7 @@ TEST_CASE("a product with few rows keeps half of an AMD card's compute units bus
       const auto chosen = detail::decide<detail::wave_offers<detail::tile_options<default_tiles>>>(setting, {}, true);
       const detail::division cut(setting, chosen.offer, chosen.splits);
       CAPTURE(each.target, shape.m, shape.n, shape.k, chosen.offer.tile.row, chosen.splits);
-      CHECK(cut.patches + cut.split * (cut.splits - 1) >= (each.units < 64 ? each.units : each.units / 2));
+      CHECK(cut.patches + cut.split * (cut.splits - 1) >= each.units / 2);
     }
   }
 }

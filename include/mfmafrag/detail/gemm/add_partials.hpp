@@ -20,10 +20,11 @@ __global__ void __launch_bounds__(adding_waves* wave_size) add_partials(work_pla
   const unsigned in_patch = work.patch.row / adding_side * across, number = (blockIdx.x * adding_waves + wave) / team;
   const auto patch = static_cast<int>(number / in_patch), within = static_cast<int>(number % in_patch);
   const coordinate offset = {within / across * adding_side, within % across * adding_side};
-  follow_previous_kernel();
+  if (Output::is_grouped) follow_previous_kernel();
   const patch_place place = patch < work.split ? work.place<Output::is_grouped>(work.whole + patch) : patch_place{};
   const coordinate at = place.corner + offset;
   const bool exists = output.contains(place, at);
+  if (!Output::is_grouped) follow_previous_kernel();
 
   // Integers are added as unsigned ones, so that they wrap.
   using added = conditional<is_integer(format_of<Sum>), unsigned, Sum>;
@@ -32,18 +33,16 @@ __global__ void __launch_bounds__(adding_waves* wave_size) add_partials(work_pla
     sums.x[i] = static_cast<Sum>(static_cast<added>(sums.x[i]) + static_cast<added>(value));
   };
   for (int first = member; exists && first < work.splits; first += at_once * team) {
-    sums_type parts[at_once] = {};
+    sums_type parts[at_once];
     MFMAFRAG_UNROLL
-    for (int j = 0; j < at_once; ++j) {
-      const int part = first + j * team;
-      const Sum* const from = work.partial<Sum>(smaller(part, work.splits - 1) * work.split + patch, offset);
-      mfmafrag::load_matrix_sync(parts[j], aligned_to<chunk_bytes>(from), work.patch.col, mem_row_major,
-                                 row_bounds(part < work.splits ? place.end_row - at.row : 0));
+    for (int j = 0; j < at_once; ++j) {  // Without a branch, all the loads are issued before the first is needed.
+      const int slot = smaller(first + j * team, work.splits - 1) * work.split + patch;
+      detail::from_words(parts[j].x, detail::load_whole<map_of<sums_type>>(work.partial<Sum>(slot, offset), 0));
     }
     MFMAFRAG_UNROLL
-    for (const sums_type& part : parts) {
+    for (int j = 0; j < at_once; ++j) {
       MFMAFRAG_UNROLL
-      for (int i = 0; i < sums_type::num_elements; ++i) add(i, part.x[i]);
+      for (int i = 0; i < sums_type::num_elements; ++i) add(i, first + j * team < work.splits ? parts[j].x[i] : 0);
     }
   }
   if (team > 1) {

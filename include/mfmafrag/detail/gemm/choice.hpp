@@ -2,106 +2,11 @@
 // time.
 #pragma once
 
-#include "problem.hpp"
-#include "tiles.hpp"
-#include "work.hpp"
+#include <algorithm>
+
+#include "estimate.hpp"
 
 namespace mfmafrag::detail {
-
-/// What the choice depends on.
-struct gemm_setting {
-  gemm_shape shape;
-  number_format format;  // Of A.
-  target gpu;
-  int units;  // Compute units.
-
-  [[nodiscard]] int bytes() const { return bits_of(format) / 8; }
-  [[nodiscard]] int sum_bytes() const { return bits_of(sum_format_of(format)) / 8; }
-};
-
-/// A tile that a main loop offers, and how it runs.
-struct tile_offer {
-  gemm_path path;
-  coordinate tile;
-  coordinate cluster;
-  int resident;         // The workgroups that a compute unit holds at a time.
-  float matrix_cycles;  // Of a compute unit, for each element of a workgroup's K.
-  float fixed_cycles;   // For each piece of work.
-
-  [[nodiscard]] coordinate patch() const { return {tile.row * cluster.row, tile.col * cluster.col}; }
-  [[nodiscard]] gemm_choice choice(int splits) const {
-    return {path, tile.row, tile.col, cluster.row, cluster.col, splits};
-  }
-  [[nodiscard]] bool is(const gemm_choice& wanted) const {
-    return path == wanted.path && tile == coordinate{wanted.tile_m, wanted.tile_n} &&
-           cluster == coordinate{wanted.cluster_m, wanted.cluster_n};
-  }
-};
-
-/// A part of K is whole stages of every tile, and keeps its operands' alignment.
-inline constexpr int split_granule_bytes = 256;
-inline constexpr int most_splits = 256;
-/// HIP counts a grid's threads in 32 bits.
-inline constexpr long long most_pieces = (1LL << 32) / 1024 * 4 - 1;
-
-/// How the offer's patches cover the product, with K cut into `splits` parts at most.
-struct division {
-  coordinate grid;
-  long long patches;   // For groups, as many as any sizes could need.
-  long long expected;  // For groups, as many as even sizes or random ones need.
-  int workers;         // The patches that run at a time.
-  int split = 0, splits = 1, split_depth;
-
-  division(const gemm_setting& setting, const tile_offer& offer, int wanted_splits)
-      : grid(tiles_covering(setting.shape.m, setting.shape.n, offer.patch())),
-        workers(larger(setting.units * offer.resident / (offer.cluster.row * offer.cluster.col), 1)),
-        split_depth(setting.shape.k) {
-    const auto [m, n, k, count, is_grouped] = setting.shape;
-    const long long height = offer.patch().row, groups = smaller(count, m);
-    const long long bands = is_grouped ? (m + groups * (height - 1)) / height : 1LL * count * grid.row;
-    patches = bands > most_pieces ? most_pieces + 1 : bands * grid.col;
-    expected = is_grouped ? groups * (((m - 1) / groups) / height + 1) * grid.col : patches;
-    if (wanted_splits <= 1 || k == 0) return;
-    const int granule = split_granule_bytes / setting.bytes(), granules = (k - 1) / granule + 1;
-    const int each = divide_up(granules, wanted_splits);
-    if (each == granules || patches % workers == 0) return;
-    split_depth = each * granule;
-    splits = divide_up(granules, each);
-    split = static_cast<int>(patches % workers);
-  }
-
-  [[nodiscard]] bool can_launch() const { return patches + 1LL * split * splits <= most_pieces; }
-};
-
-inline size_t workspace_bytes(const gemm_setting& setting, const tile_offer& offer, int splits) {
-  const division cut(setting, offer, splits);
-  return static_cast<size_t>(cut.split) * cut.splits * offer.patch().row * offer.patch().col * setting.sum_bytes();
-}
-
-inline float greater(float a, float b) { return a < b ? b : a; }
-inline float lesser(float a, float b) { return a < b ? a : b; }
-
-inline float estimate(const gemm_setting& setting, const tile_offer& offer, const division& cut) {
-  const unit_rates rates = family_of(setting.gpu.isa).tuning.rates;
-  const gemm_shape& shape = setting.shape;
-  const float units = setting.units, bytes = setting.bytes(), cluster = offer.cluster.row * offer.cluster.col;
-  const float rows = smaller(offer.tile.row, shape.m), cols = smaller(offer.tile.col, shape.n);
-  const float loaded = (rows / offer.cluster.col + cols / offer.cluster.row) * bytes;
-  const auto phase = [&](float pieces, float depth) {
-    if (pieces == 0) return 0.0F;
-    const float blocks = pieces * cluster, rounds = static_cast<long long>((blocks + units - 1) / units);
-    const float feed = lesser(rates.cache_bytes * units * rounds / blocks, 2.0F * rates.cache_bytes);
-    return rounds * (depth * greater(offer.matrix_cycles, loaded / feed) + offer.fixed_cycles);
-  };
-  const float share = static_cast<float>(cut.expected) / cut.patches;
-  const float compute =
-      phase(share * (cut.patches - cut.split), shape.k) + phase(share * cut.split * cut.splits, cut.split_depth);
-  const float memory = (1.0F * shape.m * (shape.is_grouped ? 1 : shape.count) + 1.0F * shape.n * shape.count) *
-                       shape.k * bytes / (rates.memory_bytes * units);
-  const float partials = share * cut.split * cut.splits * rows * cols * cluster * setting.sum_bytes();
-  return greater(compute, memory) + 0.2F * lesser(compute, memory) +
-         (cut.split > 0 ? 3000 + 2 * partials / (rates.cache_bytes * units) : 0);
-}
 
 /// Calls `visit(offer, splits, estimate)` for each way to use an offer that is worth a thought: K whole, and K cut so
 /// that the last round is nearly full.
@@ -139,7 +44,7 @@ struct wave_offers<type_list<Options...>> {
           sizes.waves() >= 8 && sizes.wave_m * sizes.wave_n >= 4096
               ? 1
               : larger(smaller(facts.lds.bytes / (stage_bytes(sizes, setting.format) * sizes.stages), 4), 1);
-      visit(tile_offer{gemm_path::wave_level, last, {1, 1}, resident, multiplying + reading, 2000});
+      visit(tile_offer{gemm_path::wave_level, last, {1, 1}, false, resident, multiplying + reading, 2000});
     }
   }
 };
@@ -169,24 +74,25 @@ gemm_decision decide(const gemm_setting& setting, const gemm_choice& wanted, boo
   return best;
 }
 
-template <class Problem>
-work_plan plan_work(const Problem& problem, const gemm_setting& setting, const gemm_decision& decision,
-                    block_order order, void* workspace) {
-  const division cut(setting, decision.offer, decision.splits);
-  const auto [m, n, k, count, is_grouped] = problem.shape;
-  return {m,
-          n,
-          k,
-          count,
-          problem.group_sizes,
-          decision.offer.patch(),
-          cut.grid,
-          order,
-          static_cast<int>(cut.patches - cut.split),
-          cut.split,
-          cut.splits,
-          cut.split_depth,
-          workspace};
+/// `decide` takes longer than a launch, so each thread remembers its latest answers.
+template <class Offers>
+gemm_decision decide_once(const gemm_setting& setting, const gemm_choice& wanted, bool may_split) {
+  if (wanted.path != gemm_path::none) return decide<Offers>(setting, wanted, may_split);
+  using question = array<int, 9>;
+  struct answer {
+    question asked;
+    gemm_decision decision;
+  };
+  thread_local answer remembered[61] = {};
+  const auto [m, n, k, count, is_grouped] = setting.shape;
+  const question asked = {{m, n, k, count, is_grouped, may_split, setting.units, static_cast<int>(setting.gpu.isa),
+                           static_cast<int>(setting.format)}};
+  unsigned hash = 0;
+  for (const int number : asked.items) hash = hash * 1000003U + number;
+  answer& slot = remembered[hash % 61];
+  if (!std::equal(asked.items, asked.items + 9, slot.asked.items))
+    slot = {asked, decide<Offers>(setting, wanted, may_split)};
+  return slot.decision;
 }
 
 }  // namespace mfmafrag::detail

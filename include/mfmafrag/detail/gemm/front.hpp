@@ -47,8 +47,8 @@ size_t workspace_size(gemm_shape shape, const gemm_choice& choice) {
   using loops = gemm_loops<Tiles, A, B>;
   const gemm_setting setting = loops::setting_of(shape);
   if (!has_work(shape) || setting.units == 0) return 0;
-  return loops::workspace_bytes(setting, decide<typename loops::preferred>(setting, choice, true),
-                                decide<typename loops::wave>(setting, choice, true));
+  return loops::workspace_bytes(setting, decide_once<typename loops::preferred>(setting, choice, true),
+                                decide_once<typename loops::wave>(setting, choice, true));
 }
 
 template <class Tiles, class Problem, class Epilogue>
@@ -65,8 +65,8 @@ gemm_status run_gemm(const Problem& problem, const Epilogue& epilogue, stream_ty
   if (setting.units == 0) return {last_error(), gemm_path::none};
 
   const bool may_split = options.workspace != nullptr;
-  const gemm_decision preferred = decide<typename loops::preferred>(setting, options.choice, may_split),
-                      wave = decide<typename loops::wave>(setting, options.choice, may_split);
+  const gemm_decision preferred = decide_once<typename loops::preferred>(setting, options.choice, may_split),
+                      wave = decide_once<typename loops::wave>(setting, options.choice, may_split);
   if (options.workspace_bytes < loops::workspace_bytes(setting, preferred, wave)) return refused;
 
   const gemm_output<decltype(problem.d), Epilogue, Problem::is_grouped> output = {
@@ -82,15 +82,16 @@ gemm_status run_gemm(const Problem& problem, const Epilogue& epilogue, stream_ty
 #ifdef MFMAFRAG_NVIDIA
   if constexpr (loops::has_hopper) {
     if (preferred.offer.path != gemm_path::none) {
-      const work_plan work = detail::plan_work(problem, setting, preferred, hopper::order, options.workspace);
+      const work_plan work =
+          detail::plan_work(problem, setting, preferred.offer, preferred.splits, hopper::order, options.workspace);
       if (hopper::try_launch(problem, work, preferred.offer, output, setting.units, stream))
         return finish(work, gemm_path::hopper);
     }
   }
 #endif
   if (wave.offer.path == gemm_path::none) return refused;
-  const work_plan work =
-      detail::plan_work(problem, setting, wave, family_of(setting.gpu.isa).tuning.order, options.workspace);
+  const work_plan work = detail::plan_work(problem, setting, wave.offer, wave.splits,
+                                           family_of(setting.gpu.isa).tuning.order, options.workspace);
   detail::launch_wave_level(tile_options<Tiles>(), problem, work, output, setting.gpu, stream);
   return finish(work, gemm_path::wave_level);
 }

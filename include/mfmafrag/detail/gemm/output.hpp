@@ -5,6 +5,7 @@
 #include "../../gather.hpp"
 #include "../../gemm_options.hpp"
 #include "../../memory.hpp"
+#include "../../transform.hpp"
 #include "../plan/tile_layout.hpp"
 #include "work.hpp"
 
@@ -76,10 +77,21 @@ struct gemm_output {
   /// The fragment that the epilogue returns, or else the sums that it has changed.
   template <class Sums>
   MFMAFRAG_DEVICE auto finished(Sums& sums, const patch_place& patch, coordinate at) const {
-    const bounds part(patch.end_row - at.row, n - at.col);
-    if constexpr (!is_same<Epilogue, no_epilogue>) {
-      detail::fill_outside<map_of<Sums>>(sums, 0, oriented<Sums, row_major>::limit(part), 0);
+    if constexpr (is_same<Epilogue, no_epilogue>) {
+      return sums;
+    } else if constexpr (is_same<typename Sums::schedule_type, fragment_scheduler::chained_as_b>) {
+      // An epilogue may count on `x[i]` being as in a fragment of its own making.
+      auto usual = apply_fragment<fragment<accumulator, Sums::m, Sums::n, Sums::k, typename Sums::element_type>>(sums);
+      return with_epilogue(usual, patch, at);
+    } else {
+      return with_epilogue(sums, patch, at);
     }
+  }
+
+  template <class Sums>
+  MFMAFRAG_DEVICE auto with_epilogue(Sums& sums, const patch_place& patch, coordinate at) const {
+    const bounds part(patch.end_row - at.row, n - at.col);
+    detail::fill_outside<map_of<Sums>>(sums, 0, oriented<Sums, row_major>::limit(part), 0);
     if constexpr (is_same<decltype(detail::call_epilogue(epilogue, sums, at, part, 0, 0)), void>) {
       detail::call_epilogue(epilogue, sums, at, part, patch.batch, 0);
       return sums;
@@ -96,14 +108,14 @@ struct gemm_output {
   MFMAFRAG_DEVICE void store(const Fragment& values, const patch_place& patch, coordinate at) const {
     const D to = D(d.data + patch.batch * stride, d.ld).from(Grouped ? 0 : at.row, at.col);
     const bounds part(patch.end_row - at.row, n - at.col);
-    if constexpr (current_family.global_memory == global_addressing::sectors) {
-      if (to.is_aligned_to(chunk_bytes) && part.cols >= int{Fragment::cols} &&
-          (D::layout == mem_row_major || part.rows >= int{Fragment::rows})) {
-        return store_to(aligned_to<chunk_bytes>(to), values, at,
-                        row_bounds(D::layout == mem_row_major ? part.rows : plenty));
-      }
+    if constexpr (current_family.global_memory != global_addressing::sectors) {
+      store_to(to, values, at, part);
+    } else if (to.is_aligned_to(chunk_bytes) && part.cols >= int{Fragment::cols} &&
+               (D::layout == mem_row_major || part.rows >= int{Fragment::rows})) {
+      store_to(aligned_to<chunk_bytes>(to), values, at, row_bounds(D::layout == mem_row_major ? part.rows : plenty));
+    } else {
+      store_one_by_one(to, values, at, part);
     }
-    store_to(to, values, at, part);
   }
 
  private:
@@ -115,14 +127,30 @@ struct gemm_output {
       mfmafrag::store_matrix_sync(to, values, part);
     }
   }
+
+  /// Where only aligned stores can be wide, others are rare. Unrolled, they would be half of what there is to compile.
+  template <class Fragment>
+  MFMAFRAG_DEVICE void store_one_by_one(D to, const Fragment& values, coordinate at, bounds part) const {
+    element converted[Fragment::num_elements];
+    detail::convert_elements(converted, values.x);
+    MFMAFRAG_NO_UNROLL
+    for (int first = 0; first < Fragment::num_elements; first += 4) {
+      MFMAFRAG_UNROLL
+      for (int i = first; i < first + 4; ++i) {
+        const element_position place = mfmafrag::position_of(values, i);
+        if (place.row >= part.rows || place.col >= part.cols) continue;
+        *to.from(Grouped ? chosen_row(scatter, at.row + place.row) : place.row, place.col).data = converted[i];
+      }
+    }
+  }
 };
 
 /// `offset` places the fragment in its patch.
 template <class Sums>
 MFMAFRAG_DEVICE void store_partial(const work_plan& work, const work_piece& piece, const Sums& sums,
                                    coordinate offset) {
-  auto* const to = work.partial<typename Sums::element_type>(piece.slot, offset);
-  mfmafrag::store_matrix_sync(aligned_to<chunk_bytes>(to), sums, work.patch.col, mem_row_major);
+  detail::store_whole<map_of<Sums>>(work.partial<typename Sums::element_type>(piece.slot, offset), 0,
+                                    detail::to_words(sums.x));
 }
 
 /// Stores a fragment of a piece of work's sums: to its slot if they are partial, and else through the epilogue to D.

@@ -8,7 +8,7 @@
 // (Osama et al., 2023) with equal parts.
 #pragma once
 
-#include "../device/lanes.hpp"
+#include "../device/transfer.hpp"
 #include "block_order.hpp"
 
 namespace mfmafrag::detail {
@@ -39,6 +39,26 @@ MFMAFRAG_DEVICE unsigned running_sum(unsigned value, unsigned most) {
   return value;
 }
 
+/// A slot's partial sums, as a `Memory` of transfer.hpp. They lie in strips of columns, each row-major, and as wide as
+/// makes one instruction of a wave cover whole cache lines.
+template <class Sum>
+struct partial_sums {
+  using element = Sum;
+  static constexpr int alignment = 16;
+  static constexpr bool strided = false;
+  static constexpr address_space space = address_space::global;
+  static constexpr unsigned strip = current_family.global_memory == global_addressing::sectors ? 8 : 16;
+  Sum* corner;
+  int height;
+
+  MFMAFRAG_DEVICE Sum* operator()(coordinate origin, coordinate offset) const {
+    return corner + index(origin) + index(offset);
+  }
+  [[nodiscard]] MFMAFRAG_DEVICE unsigned index(coordinate at) const {
+    return (at.col / strip * height + at.row) * strip + at.col % strip;
+  }
+};
+
 struct work_plan {
   int m, n, k;
   int count;               // Of batches or groups.
@@ -50,7 +70,7 @@ struct work_plan {
   int split;        // Those that are.
   int splits;       // The pieces of each.
   int split_depth;  // Their length along K, but for the last.
-  void* partials;   // A row-major patch of sums for each slot.
+  void* partials;   // A patch of sums for each slot.
 
   [[nodiscard]] MFMAFRAG_CONSTEXPR int pieces() const { return whole + split * splits; }
 
@@ -76,10 +96,12 @@ struct work_plan {
             is_whole ? k : smaller(split_depth, k - k_begin), is_whole ? -1 : static_cast<int>(number)};
   }
 
-  /// Where a slot keeps the sum that is `offset` from its patch's corner.
+  /// A slot's sums from `offset` on, which is a multiple of 16 from its patch's corner.
   template <class Sum>
-  [[nodiscard]] MFMAFRAG_DEVICE Sum* partial(int slot, coordinate offset) const {
-    return static_cast<Sum*>(partials) + (static_cast<size_t>(slot) * patch.row + offset.row) * patch.col + offset.col;
+  [[nodiscard]] MFMAFRAG_DEVICE partial_sums<Sum> partial(int slot, coordinate offset) const {
+    const partial_sums<Sum> all = {static_cast<Sum*>(partials) + static_cast<size_t>(slot) * patch.row * patch.col,
+                                   patch.row};
+    return {all({}, offset), patch.row};
   }
 
  private:

@@ -132,9 +132,10 @@ struct unit_rates {
   int products;      // Of 16-bit elements.
   int cache_bytes;   // From the last cache that all units share.
   int memory_bytes;  // Its share of the memory's bandwidth.
+  int units_a_port;  // Those that share their way to memory.
 
-  MFMAFRAG_CONSTEXPR unit_rates(int product_count, int from_cache, int from_memory)
-      : products(product_count), cache_bytes(from_cache), memory_bytes(from_memory) {}
+  MFMAFRAG_CONSTEXPR unit_rates(int product_count, int from_cache, int from_memory, int sharing)
+      : products(product_count), cache_bytes(from_cache), memory_bytes(from_memory), units_a_port(sharing) {}
 };
 
 /// What a lane reads of 16 rows of a stage at a time.

@@ -34,18 +34,31 @@ inline constexpr int square_bytes = square_side * swizzled_line_bytes;
 inline constexpr int period_lines = 8;
 inline constexpr int swizzle_period_bytes = period_lines * swizzled_line_bytes;
 
-/// The descriptor of the operand at `address`. The hardware swizzles by itself.
-MFMAFRAG_DEVICE unsigned long long operand_at(unsigned address) {
-  return swizzled_operand<square_bytes, swizzle_period_bytes>(address);
-}
-
-/// How far a descriptor moves from one wgmma to the next.
+/// The descriptors of a stage of the operand at `address`. The hardware swizzles by itself.
 template <bool LinesAlongK>
-inline constexpr int descriptor_step =
-    (LinesAlongK ? wgmma_depth_bytes : wgmma_depth_bytes / 2 * swizzled_line_bytes) / descriptor_unit;
+MFMAFRAG_DEVICE stage_descriptors operand_at(unsigned address) {
+  constexpr int step = LinesAlongK ? wgmma_depth_bytes : wgmma_depth_bytes / 2 * swizzled_line_bytes;
+  stage_descriptors all;
+  MFMAFRAG_UNROLL
+  for (int i = 0; i < 4; ++i) all[i] = swizzled_operand<square_bytes, swizzle_period_bytes>(address, i * step);
+  return all;
+}
 
 /// One warp's share of a wgmma's sums is an ordinary accumulator.
 template <int Columns, class T>
 using warp_sums = fragment<accumulator, 16, Columns, 16, T>;
+
+/// wgmma's rows come in 64s and its columns in 16s, so a short side of D is best taken as the columns. The kernel then
+/// multiplies B's transpose by A's. This takes a size or a place from D to the kernel, or back.
+template <bool Swapped>
+MFMAFRAG_CONSTEXPR coordinate turned(coordinate at) {
+  return Swapped ? coordinate{at.col, at.row, at.block} : at;
+}
+
+/// The same registers as `warp_sums`, as the part of D that they hold.
+template <bool Swapped, int Columns, class T>
+using part_of_d =
+    conditional<Swapped, fragment<accumulator, Columns, 16, 16, T, void, fragment_scheduler::chained_as_b>,
+                warp_sums<Columns, T>>;
 
 }  // namespace mfmafrag::detail::hopper

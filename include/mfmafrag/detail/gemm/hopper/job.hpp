@@ -16,6 +16,7 @@ struct operand_feed {
   int batch_step;  // 0 if all batches share one matrix.
 };
 
+/// `a`, `b`, `tile` and `cluster` are as the kernel multiplies them, swapped or not. The rest is in terms of D.
 struct gemm_job {
   operand_feed a;
   operand_feed b;
@@ -24,23 +25,17 @@ struct gemm_job {
   work_plan work;
   coordinate tile;
   coordinate cluster;
-  int stages;
-
-  [[nodiscard]] MFMAFRAG_CONSTEXPR int cluster_size() const { return cluster.row * cluster.col; }
-  [[nodiscard]] MFMAFRAG_CONSTEXPR int consumer_warps() const { return tile.row / piece_rows; }
+  int cluster_size;
+  int consumer_warps;
 
   // Shared memory holds the stages, the output's buffers, and two barriers a stage. A wgmma always reads 64 rows of A.
   // If fewer were fetched it reads on into what follows, for sums that nobody uses.
-  [[nodiscard]] MFMAFRAG_CONSTEXPR int stage_bytes() const { return a.bytes + b.bytes; }
-  [[nodiscard]] MFMAFRAG_CONSTEXPR int buffers_offset() const { return stages * stage_bytes(); }
-  [[nodiscard]] MFMAFRAG_CONSTEXPR int barriers_offset() const {
-    return buffers_offset() + consumer_warps() * piece_buffers * piece_bytes;
-  }
-  [[nodiscard]] MFMAFRAG_CONSTEXPR int shared_bytes() const {
-    return swizzle_period_bytes + barriers_offset() + 2 * stages * barrier::bytes;
-  }
+  int stages;
+  int stage_bytes;
+  int buffers_offset;
+  int barriers_offset;
 
-  /// The running block's place in its cluster, whose sides are 1 or 2 blocks.
+  /// The running block's place in its cluster, which has one block or two.
   [[nodiscard]] MFMAFRAG_DEVICE coordinate rank() const {
     const auto index = static_cast<int>(blockIdx.x);
     return {index & (cluster.row - 1), index >> (cluster.row - 1)};
@@ -51,34 +46,32 @@ struct gemm_job {
   }
 };
 
-/// A thread's position in the ring of stages.
+/// A thread's position in the ring of stages. It moves by additions, which keeps a step short.
 class ring {
  public:
-  MFMAFRAG_DEVICE ring(const gemm_job& job, unsigned memory) : job_(job), memory_(memory) {}
+  MFMAFRAG_DEVICE ring(const gemm_job& job, unsigned memory)
+      : job_(job), memory_(memory), address_(memory), full_(memory + job.barriers_offset) {}
 
-  int stage = 0;
   int parity = 0;  // Of the number of whole laps.
 
   MFMAFRAG_DEVICE void advance() {
-    if (++stage == job_.stages) {
-      stage = 0;
-      parity ^= 1;
-    }
+    address_ += job_.stage_bytes;
+    const bool wraps = address_ == buffers();
+    address_ = wraps ? memory_ : address_;
+    full_ = wraps ? memory_ + job_.barriers_offset : full_ + 2 * barrier::bytes;
+    parity ^= wraps ? 1 : 0;
   }
 
-  [[nodiscard]] MFMAFRAG_DEVICE unsigned a() const { return memory_ + stage * job_.stage_bytes(); }
-  [[nodiscard]] MFMAFRAG_DEVICE unsigned b() const { return a() + job_.a.bytes; }
-  [[nodiscard]] MFMAFRAG_DEVICE unsigned buffers() const { return memory_ + job_.buffers_offset(); }
+  [[nodiscard]] MFMAFRAG_DEVICE unsigned address() const { return address_; }
+  [[nodiscard]] MFMAFRAG_DEVICE unsigned buffers() const { return memory_ + job_.buffers_offset; }
   /// The stage's boxes have landed.
-  [[nodiscard]] MFMAFRAG_DEVICE barrier full() const {
-    return {memory_ + job_.barriers_offset() + stage * 2 * barrier::bytes};
-  }
+  [[nodiscard]] MFMAFRAG_DEVICE barrier full() const { return {full_}; }
   /// Every consumer warp of the cluster has done with them.
-  [[nodiscard]] MFMAFRAG_DEVICE barrier empty() const { return {full().address + barrier::bytes}; }
+  [[nodiscard]] MFMAFRAG_DEVICE barrier empty() const { return {full_ + barrier::bytes}; }
 
  private:
   const gemm_job& job_;
-  unsigned memory_;
+  unsigned memory_, address_, full_;
 };
 
 }  // namespace mfmafrag::detail::hopper

@@ -25,25 +25,44 @@ template <class A, class B>
 struct offers {
   template <class Visit>
   static void for_each(const gemm_setting& setting, const Visit& visit) {
-    using facts = operand_facts<A, B>;
     const auto [m, n, k, count, is_grouped] = setting.shape;
     // Sizes are rounded up to whole tiles in an int.
     if (setting.gpu.isa != instruction_set::sm90 || k == 0 || larger(larger(m, n), k) > plenty) return;
-    const int width_unit = facts::b_along_k ? width_step : square_side;
-    for (int rows = wgmma_rows; rows <= 2 * wgmma_rows && rows - wgmma_rows < m; rows += wgmma_rows) {
-      for (int cols = width_unit; cols <= widest_tile && cols - width_unit < n; cols += width_unit) {
-        const float reading = (wgmma_rows + cols) * setting.bytes() / 128.0F,
-                    multiplying = cols * setting.bytes() / 64.0F;
-        for (const coordinate cluster : {coordinate{1, 1}, {2, 1}, {1, 2}, {2, 2}}) {
-          if ((cluster.row > 1 && m <= rows) || (cluster.col > 1 && n <= cols) ||
-              cluster.row * cluster.col > setting.units)
+    for_each_tile<operand_facts<A, B, false>>(setting, visit);
+    for_each_tile<operand_facts<A, B, true>>(setting, visit);
+  }
+
+ private:
+  /// A narrow wgmma waits for shared memory, and a step takes a while however narrow it is. See estimate.hpp.
+  template <class Facts>
+  static float matrix_cycles(int rows, int cols) {
+    constexpr float least_of_step = 235;
+    const int of_step = rows / wgmma_rows * larger(2 * cols, wgmma_rows + cols);
+    return overlapped(static_cast<float>(of_step), least_of_step, 0.3F) / Facts::depth;
+  }
+
+  /// Rows of D are stored best as the copy engine's long lines, or if they are integers by neighbouring warps.
+  template <class Facts>
+  static float fixed_cycles(coordinate tile, int cluster_blocks) {
+    const int for_each_1000_sums = Facts::swapped ? 60 : is_integer(Facts::a) ? 90 : 45;
+    const int cycles =
+        800 + 200 * cluster_blocks + tile.row * tile.col * for_each_1000_sums / 1000 + 15 * (tile.col % piece_cols);
+    return static_cast<float>(cycles);
+  }
+
+  template <class Facts, class Visit>
+  static void for_each_tile(const gemm_setting& setting, const Visit& visit) {
+    const coordinate size = turned<Facts::swapped>({setting.shape.m, setting.shape.n});
+    const int width_unit = Facts::b_along_k ? width_step : square_side;
+    for (int rows = wgmma_rows; rows <= 2 * wgmma_rows && rows - wgmma_rows < size.row; rows += wgmma_rows) {
+      for (int cols = width_unit; cols <= widest_tile && cols - width_unit < size.col; cols += width_unit) {
+        for (const coordinate cluster : {coordinate{1, 1}, {2, 1}, {1, 2}}) {
+          const int blocks = cluster.row * cluster.col;
+          if ((cluster.row > 1 && size.row <= rows) || (cluster.col > 1 && size.col <= cols) || blocks > setting.units)
             continue;
-          visit(tile_offer{gemm_path::hopper,
-                           {rows, cols},
-                           cluster,
-                           1,
-                           rows / wgmma_rows * greater(reading, multiplying),
-                           500.0F + 2 * cols});
+          visit(tile_offer{gemm_path::hopper, turned<Facts::swapped>({rows, cols}), turned<Facts::swapped>(cluster),
+                           Facts::swapped, 1, matrix_cycles<Facts>(rows, cols),
+                           fixed_cycles<Facts>({smaller(rows, size.row), cols}, blocks)});
         }
       }
     }
@@ -65,48 +84,63 @@ bool describe_feed(operand_feed& feed, View matrix, long long stride, int count,
   return describe(feed.map, matrix.data, bytes, matrix.ld, stride, size, {feed.slice_lines, depth});
 }
 
-/// Launches the product, whose errors `last_error` then reports. False, with nothing launched, if the device is not
-/// running code for sm_90a or its copy engine cannot take A or B.
-template <class Problem, class Output>
-bool try_launch(const Problem& problem, const work_plan& work, const tile_offer& offer, const Output& output, int units,
+template <class Facts, class Problem, class Output>
+bool try_kernel(const Problem& problem, const work_plan& work, const tile_offer& offer, const Output& output, int units,
                 cudaStream_t stream) {
-  using facts = operand_facts<decltype(problem.a), decltype(problem.b)>;
-  const auto kernel = gemm_kernel<decltype(problem.a), decltype(problem.b), Output>;
+  const auto kernel = gemm_kernel<Facts, Output>;
   cudaFuncAttributes compiled = {};
-  if (problem.gather.index != nullptr || cudaFuncGetAttributes(&compiled, kernel) != cudaSuccess ||
-      compiled.maxThreadsPerBlock < most_threads) {
+  if (cudaFuncGetAttributes(&compiled, kernel) != cudaSuccess || compiled.maxThreadsPerBlock < most_threads)
     return false;
-  }
 
   const auto [m, n, k, count, is_grouped] = problem.shape;
-  gemm_job job = {{}, {}, {}, false, work, offer.tile, offer.cluster, 0};
-  if (!describe_feed<facts::a_along_k>(job.a, problem.a, problem.a_stride, count, m, k, offer.tile.row,
-                                       offer.cluster.col) ||
-      !describe_feed<facts::b_along_k>(job.b, problem.b, problem.b_stride, count, n, k, offer.tile.col,
-                                       offer.cluster.row)) {
+  gemm_job job = {{}, {}, {}, false, work, turned<Facts::swapped>(offer.tile), turned<Facts::swapped>(offer.cluster), 0,
+                  0,  0,  0,  0,     0};
+  job.cluster_size = job.cluster.row * job.cluster.col;
+  job.consumer_warps = job.tile.row / piece_rows;
+  operand_feed &of_a = Facts::swapped ? job.b : job.a, &of_b = Facts::swapped ? job.a : job.b;
+  if (!describe_feed<decltype(problem.a)::layout == mem_row_major>(of_a, problem.a, problem.a_stride, count, m, k,
+                                                                   offer.tile.row, offer.cluster.col) ||
+      !describe_feed<decltype(problem.b)::layout == mem_col_major>(of_b, problem.b, problem.b_stride, count, n, k,
+                                                                   offer.tile.col, offer.cluster.row)) {
     return false;
   }
   using d_layout = typename Output::layout_type;
-  job.has_d_map =
-      engine_stores<Output> && problem.scatter.index == nullptr &&
-      describe(job.d, problem.d.data, stored_bytes, problem.d.ld, problem.d_stride,
-               in_lines<d_layout>({m, n, is_grouped ? 1 : count}), in_lines<d_layout>({piece_rows, piece_cols}));
+  job.has_d_map = engine_stores<Output> && problem.scatter.index == nullptr &&
+                  describe(job.d, problem.d.data, stored_bytes, problem.d.ld, problem.d_stride,
+                           in_lines<d_layout>({m, n, is_grouped ? 1 : count}),
+                           in_lines<d_layout>(turned<Facts::swapped>({piece_rows, piece_cols})));
 
   constexpr int most_stages = 32;
   const int room = family_of(instruction_set::sm90).lds.bytes - static_cast<int>(compiled.sharedSizeBytes);
-  job.stages = smaller((room - job.shared_bytes()) / (job.stage_bytes() + 2 * barrier::bytes), most_stages);
+  const int buffer_bytes = job.consumer_warps * piece_buffers * piece_bytes;
+  job.stage_bytes = job.a.bytes + job.b.bytes;
+  job.stages =
+      smaller((room - swizzle_period_bytes - buffer_bytes) / (job.stage_bytes + 2 * barrier::bytes), most_stages);
   if (job.stages < 2) return false;
+  job.buffers_offset = job.stages * job.stage_bytes;
+  job.barriers_offset = job.buffers_offset + buffer_bytes;
+  const size_t shared_bytes = swizzle_period_bytes + job.barriers_offset + job.stages * 2 * barrier::bytes;
 
   cudaLaunchAttribute attributes[2] = {overlap_attribute(compiled), {}};
   attributes[1].id = cudaLaunchAttributeClusterDimension;
-  attributes[1].val.clusterDim = {static_cast<unsigned>(job.cluster_size()), 1, 1};
-  const dim3 grid(job.cluster_size(), smaller(units / job.cluster_size(), work.pieces()));
-  const dim3 block((job.consumer_warps() + warpgroup_warps) * 32);
-  const cudaLaunchConfig_t launch = {grid, block, static_cast<size_t>(job.shared_bytes()), stream, attributes, 2};
+  attributes[1].val.clusterDim = {static_cast<unsigned>(job.cluster_size), 1, 1};
+  const dim3 grid(job.cluster_size, smaller(units / job.cluster_size, work.pieces()));
+  const dim3 block((job.consumer_warps + warpgroup_warps) * 32);
+  const cudaLaunchConfig_t launch = {grid, block, shared_bytes, stream, attributes, 2};
   cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                        room);  // The same in all threads of the host.
   cudaLaunchKernelEx(&launch, kernel, job, output);
   return true;
+}
+
+/// Launches the product, whose errors `last_error` then reports. False, with nothing launched, if the device is not
+/// running code for sm_90a or its copy engine cannot take A or B.
+template <class A, class B, class D, bool Grouped, class... More>
+bool try_launch(const gemm_problem<A, B, D, Grouped>& problem, const work_plan& work, const tile_offer& offer,
+                const More&... more) {
+  if (problem.gather.index != nullptr) return false;
+  return offer.swapped ? try_kernel<operand_facts<A, B, true>>(problem, work, offer, more...)
+                       : try_kernel<operand_facts<A, B, false>>(problem, work, offer, more...);
 }
 
 }  // namespace mfmafrag::detail::hopper

@@ -23,7 +23,7 @@ inline constexpr bool engine_stores = sizeof(typename Output::element) == stored
 
 inline constexpr int widest_tile = 256;
 
-template <class Layout>
+template <class Layout, bool Swapped>
 class deferred_output {
  public:
   /// `buffers` is the address of this warp's two pieces of shared memory.
@@ -32,21 +32,20 @@ class deferred_output {
   static constexpr int pieces = widest_tile / piece_cols;
   static constexpr int piece_words = piece_bytes / 4 / 32;
 
-  /// Forgets what is held, and makes ready for rows whose first element is at `corner`.
-  MFMAFRAG_DEVICE void begin(coordinate corner) {
+  /// Forgets what is held, and makes ready for so many pieces, whose first element is at `corner`.
+  MFMAFRAG_DEVICE void begin(coordinate corner, int count) {
     corner_ = corner;
-    wanted_ = 0;
+    wanted_ = count;
   }
 
-  /// Takes a piece, as a 16-bit accumulator. If it is `wanted`, so must be all to its left.
-  MFMAFRAG_DEVICE void hold(int piece, const words<piece_words>& values, bool wanted) {
-    held_[piece] = values;
-    if (wanted) wanted_ = piece + 1;
-  }
+  /// Takes a piece, as a 16-bit accumulator.
+  MFMAFRAG_DEVICE void hold(int piece, const words<piece_words>& values) { held_[piece] = values; }
+
+  [[nodiscard]] MFMAFRAG_DEVICE bool holds(int piece) const { return piece < wanted_; }
 
   /// Starts to store a piece. Take them in order, in an unrolled loop: registers have no run-time index.
   MFMAFRAG_DEVICE void store(int piece) {
-    if (piece >= wanted_) return;
+    if (!holds(piece)) return;
     turn_ ^= piece_bytes;
     const unsigned buffer = buffers_ + turn_;
     wait_for_stores<piece_buffers - 1>();
@@ -54,7 +53,8 @@ class deferred_output {
     write_piece(buffer, held_[piece]);
     publish_to_copy_engine();
     __syncwarp();
-    if (is_elected_lane()) store_box(map_, in_lines<Layout>(corner_ + coordinate{0, piece * piece_cols}), buffer);
+    if (is_elected_lane())
+      store_box(map_, in_lines<Layout>(corner_ + turned<Swapped>({0, piece * piece_cols})), buffer);
   }
 
   MFMAFRAG_DEVICE void store_all() {
@@ -64,7 +64,7 @@ class deferred_output {
   }
 
  private:
-  using map = oriented_map<warp_sums<piece_cols, float16_t>, Layout>;
+  using map = oriented_map<part_of_d<Swapped, piece_cols, float16_t>, Layout>;
   using format = box_format<map::value.extent(axis::row), map::value.extent(axis::col)>;
   using plan = chosen_plan<map, stored_bytes, address_space::tile, chunk_bytes, access_use::load>;
 

@@ -6,12 +6,17 @@
 
 namespace mfmafrag::detail {
 
+#ifdef MFMAFRAG_NVIDIA  // A medium tile was never the fastest there.
+using tuned_options = type_list<tuned<tile_class::large>, tuned<tile_class::small_side>, tuned<tile_class::thin>>;
+#else
+using tuned_options = type_list<tuned<tile_class::large>, tuned<tile_class::medium>, tuned<tile_class::small_side>,
+                                tuned<tile_class::thin>>;
+#endif
+
 /// The tiles that `gemm` chooses among: all of a family's, or the one that the user has fixed.
 template <class Tiles>
-using tile_options = conditional<is_same<Tiles, default_tiles> || is_same<Tiles, wave_level_tiles>,
-                                 type_list<tuned<tile_class::large>, tuned<tile_class::medium>,
-                                           tuned<tile_class::small_side>, tuned<tile_class::thin>>,
-                                 type_list<Tiles>>;
+using tile_options =
+    conditional<is_same<Tiles, default_tiles> || is_same<Tiles, wave_level_tiles>, tuned_options, type_list<Tiles>>;
 
 template <class A, class B>
 struct gemm_inputs {
@@ -46,8 +51,9 @@ __global__ void __launch_bounds__((gemm_threads<Tiles, A>))
         work.patch.col != wave_type::sizes.n) {
       stop_kernel();
     }
-    follow_previous_kernel();
+    if (Output::is_grouped) follow_previous_kernel();
     const work_piece piece = work.piece<Output::is_grouped>(blockIdx.x);
+    if (!Output::is_grouped) follow_previous_kernel();
     if (Output::is_grouped && !piece.exists()) return;
     const bounds part(piece.end_row - piece.corner.row, work.n - piece.corner.col);
     const A a = A(inputs.a.data + piece.batch * inputs.a_stride, inputs.a.ld).from(0, piece.k_begin);

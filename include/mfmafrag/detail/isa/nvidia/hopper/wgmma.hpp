@@ -20,21 +20,20 @@ inline constexpr int wgmma_depth_bytes = 32;
 /// The widths that `start_batch` has are the multiples of this.
 inline constexpr int width_step = 16;
 
-inline constexpr int descriptor_unit = 16;  // Bytes.
-
 /// The sums of one warp's 16 rows.
 MFMAFRAG_CONSTEXPR layout wgmma_warp_layout(int columns) {
   return {{cols(2, 1), rows(2, 8), cols(columns / 8, 8)}, {cols(4, 2), rows(8, 1)}};
 }
 
-/// The descriptor of an operand with lines of 128 swizzled bytes, which starts at `address`.
+/// The descriptor of an operand with lines of 128 swizzled bytes, which starts `offset` bytes past `address`.
 /// `NextBox` is the distance in bytes to its next 64 lines, and `NextEightLines` that to its next 8.
-template <unsigned long long NextBox, unsigned long long NextEightLines>
-MFMAFRAG_DEVICE unsigned long long swizzled_operand(unsigned address) {
+template <unsigned NextBox, unsigned long long NextEightLines>
+MFMAFRAG_DEVICE unsigned long long swizzled_operand(unsigned address, unsigned offset) {
+  constexpr int unit = 16;
   constexpr unsigned within_block = 0x3ffff;  // Higher bits hold the block's rank in its cluster.
   constexpr unsigned long long swizzle_128_bytes = 1;
-  return ((address & within_block) / descriptor_unit + (NextBox / descriptor_unit << 16)) |
-         NextEightLines / descriptor_unit << 32 | swizzle_128_bytes << 62;
+  const unsigned start = (address & within_block) / unit + offset / unit;
+  return (start + (NextBox / unit << 16)) | NextEightLines / unit << 32 | swizzle_128_bytes << 62;
 }
 
 // clang-format off
@@ -62,64 +61,67 @@ MFMAFRAG_DEVICE unsigned long long swizzled_operand(unsigned address) {
 #define MFMAFRAG_SUMS_64(c, i) MFMAFRAG_SUMS_32(c, i), MFMAFRAG_SUMS_32(c, (i) + 32)
 #define MFMAFRAG_SUMS_128(c, i) MFMAFRAG_SUMS_64(c, i), MFMAFRAG_SUMS_64(c, (i) + 64)
 
-// A stage's four instructions of one width, under a label. `types` ends the mnemonic and `rest` the operands.
-#define MFMAFRAG_WGMMA(n, types, rest, step, adds) \
-  "wgmma.mma_async.sync.aligned.m64n" #n types " {" MFMAFRAG_TEXT_##n "}, a" #step ", b" #step ", " adds rest ";"
-#define MFMAFRAG_WIDTH(n, types, rest)                                                                     \
-  "W" #n ": wgmma.fence.sync.aligned;" MFMAFRAG_WGMMA(n, types, rest, 0, "p") MFMAFRAG_WGMMA(n, types, rest, 1, "1") \
-  MFMAFRAG_WGMMA(n, types, rest, 2, "1") MFMAFRAG_WGMMA(n, types, rest, 3, "1") "wgmma.commit_group.sync.aligned; bra.uni W0;"
-#define MFMAFRAG_WIDTHS(a, b, c, d, ...) \
-  MFMAFRAG_WIDTH(a, __VA_ARGS__) MFMAFRAG_WIDTH(b, __VA_ARGS__) MFMAFRAG_WIDTH(c, __VA_ARGS__) MFMAFRAG_WIDTH(d, __VA_ARGS__)
-#define MFMAFRAG_WIDTHS_64(...) MFMAFRAG_WIDTHS(16, 32, 48, 64, __VA_ARGS__) MFMAFRAG_WIDTHS(80, 96, 112, 128, __VA_ARGS__)
-#define MFMAFRAG_WIDTHS_128(...) \
-  MFMAFRAG_WIDTHS_64(__VA_ARGS__) MFMAFRAG_WIDTHS(144, 160, 176, 192, __VA_ARGS__) MFMAFRAG_WIDTHS(208, 224, 240, 256, __VA_ARGS__)
-#define MFMAFRAG_LABELS_64 "W16, W32, W48, W64, W80, W96, W112, W128"
-#define MFMAFRAG_LABELS_128 MFMAFRAG_LABELS_64 ", W144, W160, W176, W192, W208, W224, W240, W256"
+// A stage's four instructions. Whatever their width, all the sums are operands, so that those behind have fixed numbers.
+#define MFMAFRAG_ONE(n, types, inputs, adds, rest) \
+  "wgmma.mma_async.sync.aligned.m64n" #n types " {" MFMAFRAG_TEXT_##n "}, " inputs ", " adds rest ";"
+#define MFMAFRAG_WGMMA_OF(n, count, constraint, types, rest, first, second, third, fourth, flag)               \
+  asm volatile("{ .reg .pred p; setp.ne.b32 p, " flag ", 0; wgmma.fence.sync.aligned;"                         \
+               MFMAFRAG_ONE(n, types, first, "p", rest) MFMAFRAG_ONE(n, types, second, "1", rest)              \
+               MFMAFRAG_ONE(n, types, third, "1", rest) MFMAFRAG_ONE(n, types, fourth, "1", rest)              \
+               "wgmma.commit_group.sync.aligned; }"                                                            \
+               : MFMAFRAG_SUMS_##count(constraint, 0)                                                          \
+               : "l"(a[0]), "l"(b[0]), "l"(a[1]), "l"(b[1]), "l"(a[2]), "l"(b[2]), "l"(a[3]), "l"(b[3]),       \
+                 "r"(int{accumulate}), "n"(int{!AAlongK}), "n"(int{!BAlongK}) : "memory")
+#define MFMAFRAG_WIDE(n, constraint, types, rest) \
+  MFMAFRAG_WGMMA_OF(n, 128, constraint, types, rest, "%128, %129", "%130, %131", "%132, %133", "%134, %135", "%136")
+#define MFMAFRAG_NARROW(n, types) \
+  MFMAFRAG_WGMMA_OF(n, 64, "+f", "k32.f32." types, ", 1, 1", "%64, %65", "%66, %67", "%68, %69", "%70, %71", "%72")
 
-// The numbers are those of the operands that follow `count` sums.
-#define MFMAFRAG_STAGE_OF(count, constraint, types, rest, a_, b_, a_step, b_step, adds, index)           \
-  asm volatile("{ .reg .pred p; .reg .b64 a<4>, b<4>; setp.ne.b32 p, %" #adds ", 0;"                     \
-               "mov.b64 a0, %" #a_ "; add.s64 a1, a0, %" #a_step "; add.s64 a2, a1, %" #a_step "; add.s64 a3, a2, %" #a_step ";" \
-               "mov.b64 b0, %" #b_ "; add.s64 b1, b0, %" #b_step "; add.s64 b2, b1, %" #b_step "; add.s64 b3, b2, %" #b_step ";" \
-               "WIDTHS: .branchtargets " MFMAFRAG_LABELS_##count "; brx.idx.uni %" #index ", WIDTHS;"   \
-               MFMAFRAG_WIDTHS_##count(types, rest) "W0: }"                                              \
-               : MFMAFRAG_SUMS_##count(constraint, 0)                                                    \
-               : "l"(a), "l"(b), "n"(AStep), "n"(BStep), "r"(int{accumulate}), "r"(width / width_step - 1),  \
-                 "n"(int{!AAlongK}), "n"(int{!BAlongK}) : "memory")
-#define MFMAFRAG_HALVES(type) MFMAFRAG_STAGE_OF(128, "+f", "k16.f32." type "." type, ", 1, 1, %134, %135", 128, 129, 130, 131, 132, 133)
-#define MFMAFRAG_INTEGERS(type) MFMAFRAG_STAGE_OF(128, "+r", "k32.s32." type "." type, "", 128, 129, 130, 131, 132, 133)
-#define MFMAFRAG_BYTE_FLOATS(types) MFMAFRAG_STAGE_OF(64, "+f", "k32.f32." types, ", 1, 1", 64, 65, 66, 67, 68, 69)
-// clang-format on
+using stage_descriptors = array<unsigned long long, 4>;
 
-/// Starts sums = A B, or sums += A B, four instructions deep, as one batch. Each step along K adds `AStep` and `BStep`
-/// to the descriptors. Only the first `width` columns are computed: it is a branch here, so that one kernel has all
-/// widths.
-template <number_format A, number_format B, bool AAlongK, bool BAlongK, int AStep, int BStep, class Sum, int Count>
-MFMAFRAG_DEVICE void start_batch(Sum (&sums)[Count], unsigned long long a, unsigned long long b, int width,
-                                 bool accumulate) {
-  using format = number_format;
-  if constexpr (A == format::f16) MFMAFRAG_HALVES("f16");
-  if constexpr (A == format::bf16) MFMAFRAG_HALVES("bf16");
-  if constexpr (A == format::i8) MFMAFRAG_INTEGERS("s8");
-  if constexpr (A == format::u8) MFMAFRAG_INTEGERS("u8");
-  if constexpr (A == format::fp8 && B == format::fp8) MFMAFRAG_BYTE_FLOATS("e4m3.e4m3");
-  if constexpr (A == format::fp8 && B == format::bf8) MFMAFRAG_BYTE_FLOATS("e4m3.e5m2");
-  if constexpr (A == format::bf8 && B == format::fp8) MFMAFRAG_BYTE_FLOATS("e5m2.e4m3");
-  if constexpr (A == format::bf8 && B == format::bf8) MFMAFRAG_BYTE_FLOATS("e5m2.e5m2");
-}
+template <int Columns>
+struct batch_width {};
 
-/// Waits for all but the latest `Pending` batches.
-template <int Pending>
-MFMAFRAG_DEVICE void wait_for_batches() {
+// start_batch<A, B, AAlongK, BAlongK>(batch_width<N>(), sums, a, b, accumulate) starts sums = A B, or sums += A B, for the
+// first N columns, as one batch of four instructions along K. `sums` has 256 columns, or 128 for 8-bit floats.
+#define MFMAFRAG_START_BATCH(n, Sum, count)                                                                    \
+  template <number_format A, number_format B, bool AAlongK, bool BAlongK>                                      \
+  MFMAFRAG_DEVICE void start_batch(batch_width<n> /*width*/, Sum (&sums)[count], const stage_descriptors& a,   \
+                                   const stage_descriptors& b, bool accumulate)
+#define MFMAFRAG_WIDTH(n)                                                                                      \
+  MFMAFRAG_START_BATCH(n, float, 128) {                                                                        \
+    if constexpr (A == number_format::f16) MFMAFRAG_WIDE(n, "+f", "k16.f32.f16.f16", ", 1, 1, %137, %138");    \
+    else MFMAFRAG_WIDE(n, "+f", "k16.f32.bf16.bf16", ", 1, 1, %137, %138");                                    \
+  }                                                                                                            \
+  MFMAFRAG_START_BATCH(n, int, 128) {                                                                          \
+    if constexpr (A == number_format::i8) MFMAFRAG_WIDE(n, "+r", "k32.s32.s8.s8", "");                         \
+    else MFMAFRAG_WIDE(n, "+r", "k32.s32.u8.u8", "");                                                          \
+  }
+#define MFMAFRAG_NARROW_WIDTH(n)                                                                               \
+  MFMAFRAG_WIDTH(n)                                                                                            \
+  MFMAFRAG_START_BATCH(n, float, 64) {                                                                         \
+    if constexpr (A == number_format::fp8 && B == A) MFMAFRAG_NARROW(n, "e4m3.e4m3");                          \
+    else if constexpr (A == number_format::fp8) MFMAFRAG_NARROW(n, "e4m3.e5m2");                               \
+    else if constexpr (B == number_format::fp8) MFMAFRAG_NARROW(n, "e5m2.e4m3");                               \
+    else MFMAFRAG_NARROW(n, "e5m2.e5m2");                                                                      \
+  }
+MFMAFRAG_NARROW_WIDTH(16) MFMAFRAG_NARROW_WIDTH(32) MFMAFRAG_NARROW_WIDTH(48) MFMAFRAG_NARROW_WIDTH(64)
+MFMAFRAG_NARROW_WIDTH(80) MFMAFRAG_NARROW_WIDTH(96) MFMAFRAG_NARROW_WIDTH(112) MFMAFRAG_NARROW_WIDTH(128)
+MFMAFRAG_WIDTH(144) MFMAFRAG_WIDTH(160) MFMAFRAG_WIDTH(176) MFMAFRAG_WIDTH(192)
+MFMAFRAG_WIDTH(208) MFMAFRAG_WIDTH(224) MFMAFRAG_WIDTH(240) MFMAFRAG_WIDTH(256)
+    // clang-format on
+
+    /// Waits for all but the latest `Pending` batches.
+    template <int Pending>
+    MFMAFRAG_DEVICE void wait_for_batches() {
   asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
 }
 
-/// Waits for every batch, and keeps the compiler from reading the sums any sooner.
+/// Makes the compiler take `count` sums from `first` on to be read and written at this point.
 template <class Sum, int Count>
-MFMAFRAG_DEVICE void wait_for_sums(Sum (&sums)[Count]) {
-  wait_for_batches<0>();
+MFMAFRAG_DEVICE void pin(Sum (&sums)[Count], int first = 0, int count = Count) {
   MFMAFRAG_UNROLL
-  for (int i = 0; i < Count; ++i) {
+  for (int i = first; i < first + count; ++i) {
     if constexpr (is_same<Sum, float>) {
       asm volatile("" : "+f"(sums[i]));
     } else {

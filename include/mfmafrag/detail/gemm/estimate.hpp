@@ -1,0 +1,63 @@
+// The cost model: about how many cycles a product takes if it is divided in a given way.
+//
+// It need only rank the ways. Its constants were fitted to timings of several thousand of them on an H200. On AMD
+// nothing has been timed: the same constants stand there, with rates from the data sheets.
+#pragma once
+
+#include "division.hpp"
+
+namespace mfmafrag::detail {
+
+/// The time of two activities that overlap, but for a share `loss` if they are equally long.
+inline float overlapped(float one, float other, float loss) {
+  const float longer = one < other ? other : one, shorter = one + other - longer;
+  return longer == 0 ? 0 : longer + loss * shorter * shorter / longer;
+}
+
+inline float estimate(const gemm_setting& setting, const tile_offer& offer, const division& cut) {
+  constexpr float cycles_of_second_kernel = 6500, cycles_of_launch = 1500;
+  const unit_rates rates = family_of(setting.gpu.isa).tuning.rates;
+  const auto [m, n, k, count, is_grouped] = setting.shape;
+  const auto real = [](long long number) { return static_cast<float>(number); };
+  const auto whole_times = [&](float blocks, int at_once) {
+    return real(static_cast<long long>(blocks + real(at_once) - 1) / at_once);
+  };
+  const float units = real(setting.units), bytes = real(setting.bytes());
+
+  // What a workgroup loads for each element of K: from the cache, and from memory. B is taken not to be cached.
+  // Workgroups that want the same part of it at nearly the same time still each wait for some of it.
+  const int group_rows = is_grouped ? (m - 1) / count + 1 : m;
+  const float rows = real(smaller(offer.tile.row, group_rows)), cols = real(smaller(offer.tile.col, n));
+  const float of_b = cols / real(offer.cluster.row) * bytes, loaded = rows / real(offer.cluster.col) * bytes + of_b;
+  const float first_to_ask = 1 / real((group_rows - 1) / offer.patch().row + 1);
+  const float missed = of_b * (first_to_ask + 0.4F * (1 - first_to_ask));
+
+  const float blocks_a_patch = real(offer.cluster.row * offer.cluster.col) * real(cut.expected) / real(cut.patches);
+  const float whole_blocks = real(cut.patches - cut.split) * blocks_a_patch,
+              split_blocks = real(cut.split) * real(cut.splits) * blocks_a_patch;
+  const auto computing = [&](float blocks, int depth) {
+    if (blocks == 0) return 0.0F;
+    const float rounds = whole_times(blocks, setting.units), busy = blocks / rounds / units;
+    const float loading = loaded * busy / real(rates.cache_bytes);
+    // Moving data also takes power, which a large product pays for with its clock.
+    return rounds *
+           (real(depth) * (overlapped(offer.matrix_cycles, loading, 0.3F) + 0.1F * loading) + offer.fixed_cycles);
+  };
+  const float compute = computing(whole_blocks, k) + computing(split_blocks, cut.split_depth);
+
+  // A port to memory can take somewhat more than its share of the bandwidth, but not much.
+  const int ports = larger(setting.units / rates.units_a_port, 1);
+  const float busiest_port =
+      (whole_times(whole_blocks, ports) * real(k) + whole_times(split_blocks, ports) * real(cut.split_depth)) * missed /
+      (1.4F * real(rates.memory_bytes * rates.units_a_port));
+  const float all_memory = (real(m) * real(is_grouped ? 1 : count) + real(n) * real(count)) * real(k) * bytes /
+                           (real(rates.memory_bytes) * units);
+  const float partial_bytes = split_blocks * rows * cols * real(setting.sum_bytes());
+
+  // Where kernels overlap, the next one gets ready on the units that this one leaves idle.
+  const bool leaves_room = rates.units_a_port > 1 && 2 * (whole_blocks + split_blocks) <= units;
+  return overlapped(compute, overlapped(busiest_port, all_memory, 0), 0.1F) + (leaves_room ? 0 : cycles_of_launch) +
+         (cut.split > 0 ? cycles_of_second_kernel + partial_bytes / (13 * units) : 0);
+}
+
+}  // namespace mfmafrag::detail

@@ -1,0 +1,204 @@
+// A warp that multiplies the stages as they land, with a loop for each width of tile.
+#pragma once
+
+#include "finish.hpp"
+
+namespace mfmafrag::detail::hopper {
+
+/// The operands as wgmma sees them. Swapped, its A is the transpose of the product's B, which is the same memory.
+template <class A, class B, bool Swapped>
+struct operand_facts {
+  static constexpr bool swapped = Swapped;
+  static constexpr number_format a = format_of<typename conditional<Swapped, B, A>::element_type>,
+                                 b = format_of<typename conditional<Swapped, A, B>::element_type>;
+  static constexpr bool a_along_k = Swapped ? B::layout == mem_col_major : A::layout == mem_row_major,
+                        b_along_k = Swapped ? A::layout == mem_row_major : B::layout == mem_col_major;
+  static constexpr int depth = 8 * swizzled_line_bytes / bits_of(a);
+  /// wgmma keeps only about 14 bits of a sum of fp8 products (DeepSeek-V3's report, 3.5.2). So each stage's sums start
+  /// anew, and are added to the total in f32, as in cuBLAS's default mode.
+  static constexpr bool promotes = bits_of(a) == 8 && !is_integer(a);
+};
+
+template <class Facts, class Output>
+class consumer {
+ public:
+  MFMAFRAG_DEVICE consumer(const gemm_job& job, ring at, int warp)
+      : job_(job), at_(at), warp_(warp), deferred_(job.d, at.buffers() + warp * piece_buffers * piece_bytes) {}
+
+  MFMAFRAG_DEVICE void run(const Output& output) {
+    for (int index = blockIdx.y; index < job_.work.pieces(); index += gridDim.y) {
+      const work_piece piece = job_.work.piece<Output::is_grouped>(index);
+      if (!Output::is_grouped && index == blockIdx.y) follow_previous_kernel();
+      if (!piece.exists()) continue;
+      const int steps = divide_up(piece.k_count, Facts::depth);
+      const coordinate corner = turned<Facts::swapped>(piece.corner) + job_.tile_offset();
+      const coordinate end = turned<Facts::swapped>({piece.end_row, job_.work.n});
+      if (corner.row + warpgroup() * wgmma_rows >= end.row || corner.col >= end.col) {
+        let_pass(steps);
+        continue;
+      }
+      const int width = smaller(job_.tile.col, round_up(end.col - corner.col, width_step));
+      multiply(width, steps);
+      const coordinate offset = turned<Facts::swapped>(job_.tile_offset() + coordinate{warp_ * piece_rows, 0});
+      hopper::finish_rows<Facts::swapped>(job_, output, piece, sums_, offset, width, deferred_);
+      if constexpr (Facts::promotes) deferred_.store_all();  // It has no registers to hold them.
+    }
+    if constexpr (!Facts::promotes) deferred_.store_all();
+    wait_for_stores<0>();
+  }
+
+ private:
+  using deferred_type = deferred_output<typename Output::layout_type, Facts::swapped>;
+  static constexpr int most_fresh = 128;
+  using fresh_sums = warp_sums<most_fresh, float>;
+
+  [[nodiscard]] MFMAFRAG_DEVICE int warpgroup() const { return warp_ / warpgroup_warps; }
+
+  MFMAFRAG_DEVICE void release(barrier empty) const {
+    const auto lane = static_cast<int>(lane_id());
+    if (lane < job_.cluster_size) empty.arrive_in_block(lane);
+  }
+
+  /// For a warpgroup whose sums are all outside D.
+  MFMAFRAG_DEVICE void let_pass(int steps) {
+    MFMAFRAG_NO_UNROLL
+    for (int step = 0; step < steps; ++step, at_.advance()) {
+      at_.full().wait(at_.parity);
+      __syncwarp();
+      release(at_.empty());
+    }
+  }
+
+  /// The last tile's pieces leave behind the first steps of this one.
+  MFMAFRAG_DEVICE void multiply(int width, int steps) {
+    if constexpr (Facts::promotes) {
+      sums_ = {};
+      pin(sums_.x);  // Or each width's loop would get its own zeros.
+      run_steps(width, 0, steps);
+    } else {
+      int done = 0, piece = 0;
+      MFMAFRAG_NO_UNROLL
+      do {
+        const int until = deferred_.holds(piece) ? smaller(done + 1, steps) : steps;
+        run_steps(width, done, until);
+        done = until;
+        MFMAFRAG_UNROLL
+        for (int i = 0; i < deferred_type::pieces; ++i) {
+          if (engine_stores<Output> && i == piece) deferred_.store(i);
+        }
+      } while (deferred_.holds(++piece) || done < steps);
+      wait_for_batches<0>();
+      pin(sums_.x);
+      release(in_use_);
+    }
+  }
+
+  /// Finds the loop for `width`, which is between `Least` and `Most`.
+  template <int Least = width_step, int Most = widest_tile>
+  MFMAFRAG_DEVICE void run_steps(int width, int first, int end) {
+    if constexpr (Least < Most) {
+      constexpr int middle = (Least + Most - width_step) / 2;
+      if (width <= middle) return run_steps<Least, middle>(width, first, end);
+      run_steps<middle + width_step, Most>(width, first, end);
+    } else if constexpr (!Facts::promotes) {
+      MFMAFRAG_NO_UNROLL
+      for (int step = first; step < end; ++step) {
+        start_step<Most>(sums_.x, step > 0);
+        wait_for_batches<1>();  // One runs while the next is started.
+        move_on(step > 0);
+      }
+    } else if constexpr (Most <= most_fresh) {
+      promote_in_turns<Most>(end);
+    } else {
+      promote_by_halves<Most>(end);
+    }
+  }
+
+  template <int Width, class Sum, int Count>
+  MFMAFRAG_DEVICE void start_step(Sum (&sums)[Count], bool accumulate) const {
+    at_.full().wait(at_.parity);
+    start<Width>(sums, 0, accumulate);
+  }
+
+  /// Leaves the stage to its batch. The one before it has `ended`, if there was one.
+  MFMAFRAG_DEVICE void move_on(bool ended) {
+    if (ended) release(in_use_);
+    in_use_ = at_.empty();
+    at_.advance();
+  }
+
+  /// Shown a constant `false`, ptxas gives each batch registers of its own, and runs out.
+  [[nodiscard]] MFMAFRAG_DEVICE bool anew() const { return job_.stages == 0; }
+
+  /// Adds the sums of a batch that has ended, at once, to the totals from column `First` on.
+  template <int Width, int First = 0>
+  MFMAFRAG_DEVICE void promote(fresh_sums& fresh) {
+    pin(fresh.x, 0, Width / 2);
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < Width / 2; ++i) sums_.x[First / 2 + i] += fresh.x[i];
+    if constexpr (First == 0) pin(sums_.x, 0, Width / 2);
+  }
+
+  /// A narrow tile has registers for two batches: one runs while the other is added.
+  template <int Width>
+  MFMAFRAG_DEVICE void promote_in_turns(int steps) {
+    fresh_sums even = {},
+               odd = columns_of<most_fresh>(sums_, most_fresh);  // It borrows the totals that are not in use.
+    MFMAFRAG_NO_UNROLL
+    for (int step = 0; step + 1 < steps; step += 2) {
+      start_step<Width>(even.x, anew());
+      move_on(false);
+      start_step<Width>(odd.x, anew());
+      wait_for_batches<1>();
+      move_on(true);
+      promote<Width>(even);
+      wait_for_batches<0>();
+      release(in_use_);
+      promote<Width>(odd);
+    }
+    if (steps % 2 != 0) {
+      start_step<Width>(even.x, anew());
+      wait_for_batches<0>();
+      release(at_.empty());
+      at_.advance();
+      promote<Width>(even);
+    }
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < most_fresh / 2; ++i) sums_.x[most_fresh / 2 + i] = odd.x[i];
+  }
+
+  /// A wide one has registers for half a batch. While one warpgroup adds, the other multiplies.
+  template <int Width>
+  MFMAFRAG_DEVICE void promote_by_halves(int steps) {
+    constexpr int left = round_up(Width / 2, width_step);
+    fresh_sums fresh = {};
+    MFMAFRAG_NO_UNROLL
+    for (int step = 0; step < steps; ++step, at_.advance()) {
+      start_step<left>(fresh.x, anew());
+      wait_for_batches<0>();
+      promote<left>(fresh);
+      start<Width - left>(fresh.x, left, anew());
+      wait_for_batches<0>();
+      release(at_.empty());
+      promote<Width - left, left>(fresh);
+    }
+  }
+
+  /// Starts the stage's product for `Width` columns, from `first` on.
+  template <int Width, class Sum, int Count>
+  MFMAFRAG_DEVICE void start(Sum (&sums)[Count], int first, bool accumulate) const {
+    hopper::start_batch<Facts::a, Facts::b, Facts::a_along_k, Facts::b_along_k>(
+        batch_width<Width>(), sums, operand_at<Facts::a_along_k>(at_.address() + warpgroup() * square_bytes),
+        operand_at<Facts::b_along_k>(at_.address() + job_.a.bytes + first * swizzled_line_bytes), accumulate);
+  }
+
+  const gemm_job& job_;
+  ring at_;
+  int warp_;
+  deferred_type deferred_;
+  barrier in_use_ = {};  // The stage that the running batch reads.
+  warp_sums<widest_tile, sum_type_of<Facts::a>> sums_ = {};
+  static_assert(map_of<decltype(sums_)>::value == wgmma_warp_layout(widest_tile));
+};
+
+}  // namespace mfmafrag::detail::hopper
