@@ -44,7 +44,13 @@ struct wave_offers<type_list<Options...>> {
           sizes.waves() >= 8 && sizes.wave_m * sizes.wave_n >= 4096
               ? 1
               : larger(smaller(facts.lds.bytes / (stage_bytes(sizes, setting.format) * sizes.stages), 4), 1);
-      visit(tile_offer{gemm_path::wave_level, last, {1, 1}, false, resident, multiplying + reading, 2000});
+      visit(tile_offer{gemm_path::wave_level,
+                       last,
+                       {1, 1},
+                       false,
+                       resident,
+                       multiplying + reading,
+                       2000 + 0.1F * static_cast<float>(sizes.m * sizes.n)});
     }
   }
 };
@@ -67,9 +73,9 @@ gemm_decision decide(const gemm_setting& setting, const gemm_choice& wanted, boo
   };
   Offers::for_each(setting, [&](const tile_offer& offer) {
     if (wanted.path == gemm_path::none) return detail::for_each_division(setting, offer, may_split, consider);
-    const bool is_allowed = wanted.splits == 1 || (may_split && wanted.splits > 1 && wanted.splits <= most_splits);
-    if (offer.is(wanted) && is_allowed && division(setting, offer, wanted.splits).can_launch())
-      best = {offer, wanted.splits};
+    if (!offer.is(wanted) || wanted.splits < 1 || wanted.splits > most_splits) return;
+    const division cut(setting, offer, wanted.splits);
+    if (cut.can_launch() && (may_split || cut.split == 0)) best = {offer, wanted.splits};
   });
   return best;
 }

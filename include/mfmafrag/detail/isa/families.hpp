@@ -51,7 +51,7 @@ MFMAFRAG_CONSTEXPR lesser_tiles rdna_lesser() {
   return {{{128, 64}, 64, {64, 32}, 2}, {{64, 64}, 128, {32, 32}, 2}, {{16, 64}, 128, {16, 16}, 2}};
 }
 MFMAFRAG_CONSTEXPR lesser_tiles nvidia_lesser() {
-  return {{{128, 128}, 128, {64, 64}, 3}, {{64, 128}, 128, {64, 32}, 4}, {{32, 64}, 256, {32, 16}, 4}};
+  return {{{128, 128}, 64, {64, 64}, 4}, {{64, 64}, 128, {32, 32}, 4}, {{32, 64}, 256, {32, 16}, 4}};
 }
 
 /// An unknown target still has its vendor's rules for addresses.
@@ -73,7 +73,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::none, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
               {{software_tile(), software_tile(), software_tile(), software_tile(), software_tile()},
-               software_lesser(), unit_rates(64, 24, 8, 1),
+               software_lesser(), unit_rates(64, 64, 8, 1),
                slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::cdna1:
       return {instruction_set::cdna1, /*predecessor=*/instruction_set::unknown,
@@ -84,7 +84,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::none, paired_halves::f16,
               spelling::as_builtin, cycle_counts::two_a_row, coexecution::after_8_cycles,
               {{tall_tile(), tall_tile(), tall_tile(), tall_tile(), software_tile()},
-               cdna_lesser(2, 2), unit_rates(512, 24, 7, 1),
+               cdna_lesser(2, 2), unit_rates(512, 64, 7, 1),
                // Its barrier waits for all loads, which would stall every turn.
                slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::cdna2:
@@ -96,7 +96,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::none, paired_halves::f16,
               spelling::as_builtin, cycle_counts::two_a_row, coexecution::after_4_cycles_but_f64,
               {{cdna_tile(), cdna_tile(), cdna_tile(), cdna_tile(), cdna_f64_tile()},
-               cdna_lesser(1, 2), unit_rates(512, 32, 9, 1),
+               cdna_lesser(1, 2), unit_rates(512, 64, 9, 1),
                slice_bytes::sixteen, main_loop::turns, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::cdna_generic:
       return {instruction_set::cdna_generic, /*predecessor=*/instruction_set::cdna2,
@@ -107,7 +107,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::none, paired_halves::f16,
               spelling::as_listed, cycle_counts::f64_unknown, coexecution::unknown,
               {{cdna_tile(), cdna_tile(), cdna_tile(), cdna_tile(), cdna_f64_tile()},
-               cdna_lesser(1, 2), unit_rates(1024, 27, 8, 1),
+               cdna_lesser(1, 2), unit_rates(1024, 64, 8, 1),
                slice_bytes::sixteen, main_loop::turns, block_order(4, band_direction::rightwards, 8)}};
     case instruction_set::cdna3:
       return {instruction_set::cdna3, /*predecessor=*/instruction_set::cdna_generic,
@@ -118,7 +118,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::fnuz, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::after_4_cycles_but_f32_and_f64,
               {{cdna_tile(), cdna_tile(), cdna_tile(), cdna_tile(), cdna_f64_tile()},
-               cdna_lesser(1, 2), unit_rates(1024, 27, 8, 1),
+               cdna_lesser(1, 2), unit_rates(1024, 64, 8, 1),
                slice_bytes::sixteen, main_loop::turns, block_order(4, band_direction::rightwards, 8)}};
     case instruction_set::cdna4:
       return {instruction_set::cdna4, /*predecessor=*/instruction_set::cdna3,
@@ -129,7 +129,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::as_listed, cycle_counts::f64_doubled, coexecution::unknown,
               {{direct_cdna_tile(), direct_cdna_tile(), direct_cdna_tile(), direct_cdna_tile(), direct_f64_tile()},
-               cdna_lesser(2, 4), unit_rates(2048, 32, 13, 1),
+               cdna_lesser(2, 4), unit_rates(2048, 64, 13, 1),
                slice_bytes::thirty_two, main_loop::turns, block_order(4, band_direction::rightwards, 8)}};
     case instruction_set::rdna3:
       return {instruction_set::rdna3, /*predecessor=*/instruction_set::unknown,
@@ -140,7 +140,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::none, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::never,
               {{tall_tile(), tall_tile(), software_tile(), software_tile(), software_tile()},
-               rdna_lesser(), unit_rates(512, 32, 8, 1),
+               rdna_lesser(), unit_rates(512, 64, 8, 1),
                slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::rdna4:
       return {instruction_set::rdna4, /*predecessor=*/instruction_set::unknown,
@@ -151,7 +151,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::ocp, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::never,
               {{square_tile(), square_tile(), software_tile(), software_tile(), software_tile()},
-               rdna_lesser(), unit_rates(1024, 32, 7, 1),
+               rdna_lesser(), unit_rates(1024, 64, 7, 1),
                slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::gfx1250:
       return {instruction_set::gfx1250, /*predecessor=*/instruction_set::unknown,
@@ -173,7 +173,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::none, paired_halves::f16_and_bf16,
               spelling::f64_in_halves, cycle_counts::as_listed, coexecution::unknown,
               {{nvidia_byte_tile(), nvidia_tile(), nvidia_tile(), software_tile(), nvidia_f64_tile()},
-               nvidia_lesser(), unit_rates(1024, 28, 13, 2),
+               nvidia_lesser(), unit_rates(1024, 64, 16, 2),
                slice_bytes::sixteen, main_loop::lagging_steps, block_order(16, band_direction::rightwards, 1)}};
     case instruction_set::sm89:
       return {instruction_set::sm89, /*predecessor=*/instruction_set::sm80,
@@ -184,7 +184,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::f64_in_halves, cycle_counts::as_listed, coexecution::unknown,
               {{nvidia_byte_tile(), nvidia_tile(), nvidia_tile(), software_tile(), nvidia_f64_tile()},
-               nvidia_lesser(), unit_rates(256, 16, 3, 2),
+               nvidia_lesser(), unit_rates(256, 32, 4, 2),
                slice_bytes::sixteen, main_loop::lagging_steps, block_order(16, band_direction::rightwards, 1)}};
     case instruction_set::sm90:
       return {instruction_set::sm90, /*predecessor=*/instruction_set::sm89,
@@ -195,7 +195,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
               {{nvidia_byte_tile(), nvidia_tile(), nvidia_tile(), software_tile(), nvidia_f64_tile()},
-               nvidia_lesser(), unit_rates(2048, 48, 15, 2),
+               nvidia_lesser(), unit_rates(2048, 78, 25, 2),
                slice_bytes::sixteen, main_loop::lagging_steps, block_order(16, band_direction::rightwards, 1)}};
     case instruction_set::unknown: break;
   }
@@ -207,7 +207,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
           byte_floats::none, paired_halves::f16,
           spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
           {{software_tile(), software_tile(), software_tile(), software_tile(), software_tile()},
-           software_lesser(), unit_rates(64, 24, 8, 1),
+           software_lesser(), unit_rates(64, 64, 8, 1),
            slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
 }
 // clang-format on

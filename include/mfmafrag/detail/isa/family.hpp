@@ -130,7 +130,7 @@ struct lesser_tiles {
 /// by their ratios. On RDNA a unit is a workgroup processor, as the runtime counts them.
 struct unit_rates {
   int products;      // Of 16-bit elements.
-  int cache_bytes;   // From the last cache that all units share.
+  int cache_bytes;   // From the L2 cache.
   int memory_bytes;  // Its share of the memory's bandwidth.
   int units_a_port;  // Those that share their way to memory.
 

@@ -22,28 +22,39 @@ struct operand_facts {
 template <class Facts, class Output>
 class consumer {
  public:
-  MFMAFRAG_DEVICE consumer(const gemm_job& job, ring at, int warp)
-      : job_(job), at_(at), warp_(warp), deferred_(job.d, at.buffers() + warp * piece_buffers * piece_bytes) {}
+  MFMAFRAG_DEVICE consumer(const gemm_job& job, const CUtensorMap& d, ring at, int warp)
+      : job_(job), at_(at), warp_(warp), deferred_(d, at.buffers() + warp * piece_buffers * piece_bytes) {}
 
   MFMAFRAG_DEVICE void run(const Output& output) {
+    work_piece next = first_piece<Output::is_grouped>(job_);
     for (int index = blockIdx.y; index < job_.work.pieces(); index += gridDim.y) {
-      const work_piece piece = job_.work.piece<Output::is_grouped>(index);
-      if (!Output::is_grouped && index == blockIdx.y) follow_previous_kernel();
-      if (!piece.exists()) continue;
-      const int steps = divide_up(piece.k_count, Facts::depth);
+      const work_piece piece = next;
+      const int steps = piece.exists() ? divide_up(piece.k_count, Facts::depth) : 0;
       const coordinate corner = turned<Facts::swapped>(piece.corner) + job_.tile_offset();
       const coordinate end = turned<Facts::swapped>({piece.end_row, job_.work.n});
-      if (corner.row + warpgroup() * wgmma_rows >= end.row || corner.col >= end.col) {
-        let_pass(steps);
-        continue;
-      }
       const int width = smaller(job_.tile.col, round_up(end.col - corner.col, width_step));
-      multiply(width, steps);
+      const bool has_sums = corner.row + warpgroup() * wgmma_rows < end.row && corner.col < end.col;
+      if (has_sums) {
+        multiply(width, steps);
+      } else {
+        let_pass(steps);
+      }
+      // The last batch is still running.
+      const bool is_last = index + static_cast<int>(gridDim.y) >= job_.work.pieces();
+      if (!is_last) next = job_.work.piece<Output::is_grouped>(index + gridDim.y);
+      wait_for_batches<0>();
+      pin(sums_.x);
+      if (!has_sums) continue;
+      if constexpr (!Facts::promotes) release(in_use_);
+
       const coordinate offset = turned<Facts::swapped>(job_.tile_offset() + coordinate{warp_ * piece_rows, 0});
       hopper::finish_rows<Facts::swapped>(job_, output, piece, sums_, offset, width, deferred_);
       if constexpr (Facts::promotes) deferred_.store_all();  // It has no registers to hold them.
     }
-    if constexpr (!Facts::promotes) deferred_.store_all();
+    if constexpr (engine_stores<Output> && !Facts::promotes) {
+      synchronize_first(job_.consumer_warps * 32);  // Now the stages are free, and have room for all pieces at once.
+      deferred_.store_all_through(at_.memory() + warp_ * deferred_type::pieces * piece_bytes);
+    }
     wait_for_stores<0>();
   }
 
@@ -87,9 +98,6 @@ class consumer {
           if (engine_stores<Output> && i == piece) deferred_.store(i);
         }
       } while (deferred_.holds(++piece) || done < steps);
-      wait_for_batches<0>();
-      pin(sums_.x);
-      release(in_use_);
     }
   }
 

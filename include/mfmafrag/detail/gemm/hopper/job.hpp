@@ -9,18 +9,21 @@ namespace mfmafrag::detail::hopper {
 /// How a block fetches its share of A or B. The blocks of a cluster that need the same lines each read a slice of them,
 /// and send it to all.
 struct operand_feed {
-  CUtensorMap map;
   int boxes;
   int slice_lines;
   int bytes;       // Of a stage.
   int batch_step;  // 0 if all batches share one matrix.
 };
 
+/// They are kept apart from the job, so that its numbers take few lines of the constant cache.
+struct tensor_maps {
+  CUtensorMap a, b, d;
+};
+
 /// `a`, `b`, `tile` and `cluster` are as the kernel multiplies them, swapped or not. The rest is in terms of D.
 struct gemm_job {
   operand_feed a;
   operand_feed b;
-  CUtensorMap d;
   bool has_d_map;
   work_plan work;
   coordinate tile;
@@ -62,6 +65,7 @@ class ring {
     parity ^= wraps ? 1 : 0;
   }
 
+  [[nodiscard]] MFMAFRAG_DEVICE unsigned memory() const { return memory_; }
   [[nodiscard]] MFMAFRAG_DEVICE unsigned address() const { return address_; }
   [[nodiscard]] MFMAFRAG_DEVICE unsigned buffers() const { return memory_ + job_.buffers_offset; }
   /// The stage's boxes have landed.
@@ -73,5 +77,16 @@ class ring {
   const gemm_job& job_;
   unsigned memory_, address_, full_;
 };
+
+/// The running block's first piece of work. It is found while the barriers are made ready and the kernel before this
+/// one ends, unless it depends on what that one writes. This waits for both.
+template <bool Grouped>
+MFMAFRAG_DEVICE work_piece first_piece(const gemm_job& job) {
+  if constexpr (Grouped) follow_previous_kernel();
+  work_piece piece = job.work.piece<Grouped>(blockIdx.y);
+  wait_for_cluster(piece.corner.row + piece.corner.col + piece.k_count);
+  if constexpr (!Grouped) follow_previous_kernel();
+  return piece;
+}
 
 }  // namespace mfmafrag::detail::hopper

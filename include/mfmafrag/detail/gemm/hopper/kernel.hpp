@@ -14,16 +14,16 @@ inline constexpr int most_threads = 3 * warpgroup_warps * 32;
 
 /// A warp that fetches the block's slice of each stage of A, or of B.
 template <class Facts, bool Grouped, bool IsA>
-MFMAFRAG_DEVICE void produce(const gemm_job& job, ring at) {
+MFMAFRAG_DEVICE void produce(const gemm_job& job, const CUtensorMap& map, ring at) {
   constexpr bool along_k = IsA ? Facts::a_along_k : Facts::b_along_k;
   const operand_feed& feed = IsA ? job.a : job.b;
   const coordinate rank = job.rank();
   const int line = (IsA ? rank.col : rank.row) * feed.slice_lines,
             offset = (IsA ? 0 : job.a.bytes) + line * swizzled_line_bytes;
   const bool is_shared = (IsA ? job.cluster.col : job.cluster.row) > 1;  // By both blocks of the cluster.
+  work_piece piece = first_piece<Grouped>(job);
   for (int index = blockIdx.y; index < job.work.pieces(); index += gridDim.y) {
-    const work_piece piece = job.work.piece<Grouped>(index);
-    if (!Grouped && index == blockIdx.y) follow_previous_kernel();
+    if (index != static_cast<int>(blockIdx.y)) piece = job.work.piece<Grouped>(index);
     if (!piece.exists()) continue;
     const coordinate corner = turned<Facts::swapped>(piece.corner) + job.tile_offset();
     const int side = IsA ? corner.row : corner.col, batch = piece.batch * feed.batch_step;
@@ -38,9 +38,9 @@ MFMAFRAG_DEVICE void produce(const gemm_job& job, ring at) {
             along_k ? coordinate{side + line, k, batch} : coordinate{k + line, side + box * square_side, batch};
         const unsigned to = at.address() + offset + box * square_bytes;
         if (is_shared) {
-          multicast_box(to, feed.map, from, at.full(), 0b11);
+          multicast_box(to, map, from, at.full(), 0b11);
         } else {
-          load_box(to, feed.map, from, at.full());
+          load_box(to, map, from, at.full());
         }
       }
     }
@@ -54,7 +54,8 @@ MFMAFRAG_DEVICE void produce(const gemm_job& job, ring at) {
 /// compiled with wgmma.
 template <class Facts, class Output>
 __global__ void __launch_bounds__(has_wgmma ? most_threads : 1, 1)
-    gemm_kernel(const __grid_constant__ gemm_job job, const __grid_constant__ Output output) {
+    gemm_kernel(const __grid_constant__ gemm_job job, const __grid_constant__ Output output,
+                const __grid_constant__ tensor_maps maps) {
   if constexpr (has_wgmma) {
     extern __shared__ unsigned char shared_memory[];
     const auto start = static_cast<unsigned>(__cvta_generic_to_shared(shared_memory));
@@ -62,33 +63,30 @@ __global__ void __launch_bounds__(has_wgmma ? most_threads : 1, 1)
     // The shuffle shows the compiler that the index, and so every descriptor, is the same in all lanes.
     const int warp = __shfl_sync(~0U, static_cast<int>(threadIdx.x / 32), 0);
 
-    if (static_cast<int>(threadIdx.x) < job.stages) {
+    if (warp == 1 && is_elected_lane()) {
+      prefetch(maps.a);
+      prefetch(maps.b);
+      if (job.has_d_map) prefetch(maps.d);
+    }
+    if (warp == 0) {
       const unsigned further = threadIdx.x * 2 * barrier::bytes;
-      barrier{first.full().address + further}.initialise(2);
-      barrier{first.empty().address + further}.initialise(job.consumer_warps * job.cluster_size);
-    }
-    if (warp == job.consumer_warps && is_elected_lane()) {
-      prefetch(job.a.map);
-      prefetch(job.b.map);
-      if (job.has_d_map) prefetch(job.d);
-    }
-    if (job.cluster_size > 1) {
+      if (static_cast<int>(threadIdx.x) < job.stages) {
+        barrier{first.full().address + further}.initialise(2);
+        barrier{first.empty().address + further}.initialise(job.consumer_warps * job.cluster_size);
+      }
       publish_barriers();
-    } else {
-      publish_to_copy_engine();
-      __syncthreads();
     }
-    // Without groups, each role finds its first piece of work before it waits.
-    if constexpr (Output::is_grouped) follow_previous_kernel();
+    arrive_in_cluster();
 
     // Each thread starts with 168 registers, too few for 128 sums and the output held back.
     if (warp >= job.consumer_warps) {
       shrink_registers<40>();
-      if (warp == job.consumer_warps) produce<Facts, Output::is_grouped, true>(job, first);
-      if (warp == job.consumer_warps + 1) produce<Facts, Output::is_grouped, false>(job, first);
+      if (warp == job.consumer_warps) produce<Facts, Output::is_grouped, true>(job, maps.a, first);
+      if (warp == job.consumer_warps + 1) produce<Facts, Output::is_grouped, false>(job, maps.b, first);
+      if (warp > job.consumer_warps + 1) wait_for_cluster(0);
     } else {
       grow_registers<232>();
-      consumer<Facts, Output>(job, first, warp).run(output);
+      consumer<Facts, Output>(job, maps.d, first, warp).run(output);
     }
   } else {
     __trap();

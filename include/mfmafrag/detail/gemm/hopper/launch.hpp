@@ -33,20 +33,22 @@ struct offers {
   }
 
  private:
-  /// A narrow wgmma waits for shared memory, and a step takes a while however narrow it is. See estimate.hpp.
+  /// A narrow wgmma waits for shared memory, and a step takes a while however narrow it is. A lone warpgroup has nobody
+  /// to fill its gaps, least of all while it adds fp8's sums. See estimate.hpp for where the numbers come from.
   template <class Facts>
-  static float matrix_cycles(int rows, int cols) {
-    constexpr float least_of_step = 235;
-    const int of_step = rows / wgmma_rows * larger(2 * cols, wgmma_rows + cols);
-    return overlapped(static_cast<float>(of_step), least_of_step, 0.3F) / Facts::depth;
+  static float matrix_cycles(int rows, int cols, int cluster_blocks) {
+    const bool is_alone = rows == wgmma_rows;
+    const int percent = !Facts::promotes ? 100 : is_alone && cols > widest_tile / 2 ? 160 : 108;
+    const int of_step = rows / wgmma_rows * larger(2 * cols * percent / 100, wgmma_rows + cols) + (is_alone ? 32 : 0);
+    return overlapped(static_cast<float>(of_step), static_cast<float>(133 + 27 * cluster_blocks), 0.19F) / Facts::depth;
   }
 
-  /// Rows of D are stored best as the copy engine's long lines, or if they are integers by neighbouring warps.
+  /// D's rows are stored best as the copy engine's long lines, or if they are integers by neighbouring warps.
   template <class Facts>
   static float fixed_cycles(coordinate tile, int cluster_blocks) {
-    const int for_each_1000_sums = Facts::swapped ? 60 : is_integer(Facts::a) ? 90 : 45;
+    const int for_each_1000_sums = Facts::swapped ? 99 : is_integer(Facts::a) ? 167 : 72;
     const int cycles =
-        800 + 200 * cluster_blocks + tile.row * tile.col * for_each_1000_sums / 1000 + 15 * (tile.col % piece_cols);
+        1140 + 340 * cluster_blocks + tile.row * tile.col * for_each_1000_sums / 1000 + 24 * (tile.col % piece_cols);
     return static_cast<float>(cycles);
   }
 
@@ -61,7 +63,7 @@ struct offers {
           if ((cluster.row > 1 && size.row <= rows) || (cluster.col > 1 && size.col <= cols) || blocks > setting.units)
             continue;
           visit(tile_offer{gemm_path::hopper, turned<Facts::swapped>({rows, cols}), turned<Facts::swapped>(cluster),
-                           Facts::swapped, 1, matrix_cycles<Facts>(rows, cols),
+                           Facts::swapped, 1, matrix_cycles<Facts>(rows, cols, blocks),
                            fixed_cycles<Facts>({smaller(rows, size.row), cols}, blocks)});
         }
       }
@@ -72,8 +74,8 @@ struct offers {
 /// `lines` is how many the tile needs along M or N, of a matrix that has `side`, and `sharers` the blocks that need
 /// them.
 template <bool LinesAlongK, class View>
-bool describe_feed(operand_feed& feed, View matrix, long long stride, int count, int side, int k, int lines,
-                   int sharers) {
+bool describe_feed(operand_feed& feed, CUtensorMap& map, View matrix, long long stride, int count, int side, int k,
+                   int lines, int sharers) {
   constexpr int bytes = sizeof(*matrix.data), depth = swizzled_line_bytes / bytes;
   lines = smaller(lines, round_up(side, LinesAlongK ? period_lines * sharers : square_side));
   feed.boxes = LinesAlongK ? 1 : lines / square_side;
@@ -81,7 +83,7 @@ bool describe_feed(operand_feed& feed, View matrix, long long stride, int count,
   feed.bytes = lines * swizzled_line_bytes;
   feed.batch_step = stride == 0 ? 0 : 1;
   const coordinate size = {LinesAlongK ? side : k, LinesAlongK ? k : side, stride == 0 ? 1 : count};
-  return describe(feed.map, matrix.data, bytes, matrix.ld, stride, size, {feed.slice_lines, depth});
+  return describe(map, matrix.data, bytes, matrix.ld, stride, size, {feed.slice_lines, depth});
 }
 
 template <class Facts, class Problem, class Output>
@@ -93,20 +95,23 @@ bool try_kernel(const Problem& problem, const work_plan& work, const tile_offer&
     return false;
 
   const auto [m, n, k, count, is_grouped] = problem.shape;
-  gemm_job job = {{}, {}, {}, false, work, turned<Facts::swapped>(offer.tile), turned<Facts::swapped>(offer.cluster), 0,
-                  0,  0,  0,  0,     0};
+  gemm_job job = {{}, {}, false, work, turned<Facts::swapped>(offer.tile), turned<Facts::swapped>(offer.cluster), 0, 0,
+                  0,  0,  0,     0};
   job.cluster_size = job.cluster.row * job.cluster.col;
   job.consumer_warps = job.tile.row / piece_rows;
+  tensor_maps maps = {};
   operand_feed &of_a = Facts::swapped ? job.b : job.a, &of_b = Facts::swapped ? job.a : job.b;
-  if (!describe_feed<decltype(problem.a)::layout == mem_row_major>(of_a, problem.a, problem.a_stride, count, m, k,
-                                                                   offer.tile.row, offer.cluster.col) ||
-      !describe_feed<decltype(problem.b)::layout == mem_col_major>(of_b, problem.b, problem.b_stride, count, n, k,
-                                                                   offer.tile.col, offer.cluster.row)) {
+  if (!describe_feed<decltype(problem.a)::layout == mem_row_major>(of_a, Facts::swapped ? maps.b : maps.a, problem.a,
+                                                                   problem.a_stride, count, m, k, offer.tile.row,
+                                                                   offer.cluster.col) ||
+      !describe_feed<decltype(problem.b)::layout == mem_col_major>(of_b, Facts::swapped ? maps.a : maps.b, problem.b,
+                                                                   problem.b_stride, count, n, k, offer.tile.col,
+                                                                   offer.cluster.row)) {
     return false;
   }
   using d_layout = typename Output::layout_type;
   job.has_d_map = engine_stores<Output> && problem.scatter.index == nullptr &&
-                  describe(job.d, problem.d.data, stored_bytes, problem.d.ld, problem.d_stride,
+                  describe(maps.d, problem.d.data, stored_bytes, problem.d.ld, problem.d_stride,
                            in_lines<d_layout>({m, n, is_grouped ? 1 : count}),
                            in_lines<d_layout>(turned<Facts::swapped>({piece_rows, piece_cols})));
 
@@ -116,7 +121,8 @@ bool try_kernel(const Problem& problem, const work_plan& work, const tile_offer&
   job.stage_bytes = job.a.bytes + job.b.bytes;
   job.stages =
       smaller((room - swizzle_period_bytes - buffer_bytes) / (job.stage_bytes + 2 * barrier::bytes), most_stages);
-  if (job.stages < 2) return false;
+  if (job.stages < 2 || job.stages * job.stage_bytes < job.consumer_warps * widest_tile / piece_cols * piece_bytes)
+    return false;
   job.buffers_offset = job.stages * job.stage_bytes;
   job.barriers_offset = job.buffers_offset + buffer_bytes;
   const size_t shared_bytes = swizzle_period_bytes + job.barriers_offset + job.stages * 2 * barrier::bytes;
@@ -129,7 +135,7 @@ bool try_kernel(const Problem& problem, const work_plan& work, const tile_offer&
   const cudaLaunchConfig_t launch = {grid, block, shared_bytes, stream, attributes, 2};
   cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                        room);  // The same in all threads of the host.
-  cudaLaunchKernelEx(&launch, kernel, job, output);
+  cudaLaunchKernelEx(&launch, kernel, job, output, maps);
   return true;
 }
 

@@ -53,8 +53,7 @@ class deferred_output {
     write_piece(buffer, held_[piece]);
     publish_to_copy_engine();
     __syncwarp();
-    if (is_elected_lane())
-      store_box(map_, in_lines<Layout>(corner_ + turned<Swapped>({0, piece * piece_cols})), buffer);
+    if (is_elected_lane()) send(piece, buffer);
   }
 
   MFMAFRAG_DEVICE void store_all() {
@@ -63,7 +62,23 @@ class deferred_output {
     wanted_ = 0;
   }
 
+  /// Stores all pieces at once, through other memory that has room for them.
+  MFMAFRAG_DEVICE void store_all_through(unsigned memory) const {
+    MFMAFRAG_UNROLL
+    for (int piece = 0; piece < pieces; ++piece) {
+      if (holds(piece)) write_piece(memory + piece * piece_bytes, held_[piece]);
+    }
+    publish_to_copy_engine();
+    __syncwarp();
+    if (!is_elected_lane()) return;
+    for (int piece = 0; holds(piece); ++piece) send(piece, memory + piece * piece_bytes);
+  }
+
  private:
+  MFMAFRAG_DEVICE void send(int piece, unsigned buffer) const {
+    store_box(map_, in_lines<Layout>(corner_ + turned<Swapped>({0, piece * piece_cols})), buffer);
+  }
+
   using map = oriented_map<part_of_d<Swapped, piece_cols, float16_t>, Layout>;
   using format = box_format<map::value.extent(axis::row), map::value.extent(axis::col)>;
   using plan = chosen_plan<map, stored_bytes, address_space::tile, chunk_bytes, access_use::load>;

@@ -6,12 +6,8 @@
 
 namespace mfmafrag::detail {
 
-#ifdef MFMAFRAG_NVIDIA  // A medium tile was never the fastest there.
-using tuned_options = type_list<tuned<tile_class::large>, tuned<tile_class::small_side>, tuned<tile_class::thin>>;
-#else
 using tuned_options = type_list<tuned<tile_class::large>, tuned<tile_class::medium>, tuned<tile_class::small_side>,
                                 tuned<tile_class::thin>>;
-#endif
 
 /// The tiles that `gemm` chooses among: all of a family's, or the one that the user has fixed.
 template <class Tiles>

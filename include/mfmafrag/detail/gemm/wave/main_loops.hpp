@@ -33,22 +33,6 @@ MFMAFRAG_DEVICE void multiply_in_steps(Wave& wave, Storage& shared, const Source
     typename Wave::b_slice b = {};
     MFMAFRAG_NO_UNROLL
     for (; k < end; k += Wave::depth) {
-#ifdef FETCH_A
-      const int stage = stages.wait();
-      MFMAFRAG_UNROLL
-      for (int i = 0; i < Wave::slices; ++i) {
-        const auto next_b = Wave::read(shared.b[stage], i);
-        const auto next_a = Wave::read(Wave::part_of(shared, stage, 0), i);
-        if (i == smaller(FETCH_A, Wave::slices - 1))
-          (void)from.upper.start(Wave::part_of(shared, stages.next(), 0), k + ahead, end);
-        if (i == smaller(FETCH_B, Wave::slices - 1)) (void)from.b.start(shared.b[stages.next()], k + ahead, end);
-        wave.add_product(0, a, b);
-        a = next_a;
-        b = next_b;
-      }
-      stages.submit();
-      continue;
-#endif
       stages.step(fetch, [&](int stage) {
         MFMAFRAG_UNROLL
         for (int i = 0; i < Wave::slices; ++i) {
@@ -68,7 +52,10 @@ MFMAFRAG_DEVICE void multiply_in_steps(Wave& wave, Storage& shared, const Source
     while (k < end) {
       MFMAFRAG_UNROLL
       for (int i = 0; i < Wave::steps_a_trip; ++i) {
-        stages.step(fetch, [&](int stage) { wave.add_stage(shared, stage); });
+        stages.step(fetch, [&](int stage) {
+          MFMAFRAG_UNROLL
+          for (int slice = 0; slice < Wave::slices; ++slice) wave.add_slice(shared, stage, slice);
+        });
         k += Wave::depth;
         progress(k);
       }
@@ -163,7 +150,8 @@ MFMAFRAG_DEVICE void multiply_rest(Wave& wave, Storage& shared, const Sources& f
     }
     mfmafrag::finish_copies(from.b.start_within(shared.b[0], at, end));
     mfmafrag::wait_for_copies();
-    wave.template add_stage<usual_mixing>(shared, 0);
+    MFMAFRAG_NO_UNROLL
+    for (int slice = 0; slice < Wave::slices; ++slice) wave.template add_slice<usual_mixing>(shared, 0, slice);
     progress(at + smaller(Wave::depth, end - at));
     synchronize_lds();
   }

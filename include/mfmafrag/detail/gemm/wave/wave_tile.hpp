@@ -102,20 +102,17 @@ struct wave_tile {
   }
 
   template <mixing Mixing = mixing::ruled_out, class Storage>
-  MFMAFRAG_DEVICE void add_stage(Storage& shared, int stage) {
+  MFMAFRAG_DEVICE void add_slice(Storage& shared, int stage, int index) {
+    const b_slice b = read(shared.b[stage], index);
     MFMAFRAG_UNROLL
-    for (int i = 0; i < slices; ++i) {
-      const b_slice b = read(shared.b[stage], i);
-      MFMAFRAG_UNROLL
-      for (int row = 0; row < down; ++row) {
-        a_fragment a;
-        mfmafrag::load_matrix_sync(a, part_of(shared, stage, row / part_down),
-                                   first_piece(wave()).row + row % part_down, i);
-        add_row<Mixing>(row, a, b);
-        if (current_target().duplicates_inputs()) keep_order();  // Reading ahead would take the last registers.
-      }
-      if (steps_a_trip > 1) keep_order();
+    for (int row = 0; row < down; ++row) {
+      a_fragment a;
+      mfmafrag::load_matrix_sync(a, part_of(shared, stage, row / part_down), first_piece(wave()).row + row % part_down,
+                                 index);
+      add_row<Mixing>(row, a, b);
+      if (current_target().duplicates_inputs()) keep_order();  // Reading ahead would take the last registers.
     }
+    if (steps_a_trip > 1) keep_order();
   }
 
   sum_fragment sums[pieces] = {};

@@ -56,11 +56,15 @@ struct barrier {
   }
 };
 
-/// Waits for every thread of the cluster. Barriers initialised before it may be used by any block after it.
-MFMAFRAG_DEVICE void publish_barriers() {
-  asm volatile("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::
-                   : "memory");
-}
+/// Barriers that were initialised before a thread's call of this may be used by any that has called `wait_for_cluster`.
+MFMAFRAG_DEVICE void publish_barriers() { asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory"); }
+MFMAFRAG_DEVICE void arrive_in_cluster() { asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory"); }
+
+/// Waits until every thread of the cluster has arrived. `ready` is computed before the wait.
+MFMAFRAG_DEVICE void wait_for_cluster(int ready) { asm volatile("barrier.cluster.wait;" ::"r"(ready) : "memory"); }
+
+/// A barrier for the block's first `threads`.
+MFMAFRAG_DEVICE void synchronize_first(int threads) { asm volatile("bar.sync 1, %0;" ::"r"(threads) : "memory"); }
 
 /// True in one lane of a whole warp, always the same. Unlike a test of the lane id, it tells the compiler
 /// that one lane runs, which the copy engine's instructions need to be issued without a loop.

@@ -9,9 +9,6 @@
 #include "../../../core/layout.hpp"
 #include "barrier.hpp"
 
-#ifndef MFMAFRAG_PROMOTION
-#define MFMAFRAG_PROMOTION CU_TENSOR_MAP_L2_PROMOTION_L2_128B
-#endif
 namespace mfmafrag::detail::hopper {
 
 /// The length of a swizzled line in shared memory.
@@ -44,7 +41,7 @@ inline bool describe(CUtensorMap& map, const void* data, int element_bytes, long
   const bool aligned = (reinterpret_cast<cuuint64_t>(data) | strides[0] | strides[1]) % granule_bytes == 0;
   return encode != nullptr && aligned && size.col > 0 && size.row > 0 &&
          encode(&map, type, 3, const_cast<void*>(data), extents, strides, box_extents, steps,
-                CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, MFMAFRAG_PROMOTION,
+                CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
                 CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
 }
 
