@@ -15,7 +15,7 @@ inline float overlapped(float one, float other, float loss) {
 }
 
 inline float estimate(const gemm_setting& setting, const tile_offer& offer, const division& cut) {
-  constexpr float cycles_of_second_kernel = 7500, cycles_of_launch = 1800;
+  constexpr float cycles_of_second_kernel = 7500, cycles_of_launch = 2150;
   const unit_rates rates = family_of(setting.gpu.isa).tuning.rates;
   const auto [m, n, k, count, is_grouped] = setting.shape;
   const auto real = [](long long number) { return static_cast<float>(number); };
@@ -30,7 +30,7 @@ inline float estimate(const gemm_setting& setting, const tile_offer& offer, cons
   const float rows = real(smaller(offer.tile.row, group_rows)), cols = real(smaller(offer.tile.col, n));
   const float of_b = cols / real(offer.cluster.row) * bytes, loaded = rows / real(offer.cluster.col) * bytes + of_b;
   const float first_to_ask = 1 / real((group_rows - 1) / offer.patch().row + 1);
-  const float missed = of_b * (first_to_ask + 0.64F * (1 - first_to_ask));
+  const float missed = of_b * (first_to_ask + 0.67F * (1 - first_to_ask));
 
   const float blocks_a_patch = real(offer.cluster.row * offer.cluster.col) * real(cut.expected) / real(cut.patches);
   const float whole_blocks = real(cut.patches - cut.split) * blocks_a_patch,
@@ -41,7 +41,7 @@ inline float estimate(const gemm_setting& setting, const tile_offer& offer, cons
     const float loading = loaded * busy / real(rates.cache_bytes);
     // Moving data also takes power, which a large product pays for with its clock.
     return rounds *
-           (real(depth) * (overlapped(offer.matrix_cycles, loading, 0.19F) + 0.18F * loading) + offer.fixed_cycles);
+           (real(depth) * (overlapped(offer.matrix_cycles, loading, 0.2F) + 0.16F * loading) + offer.fixed_cycles);
   };
   const float compute = computing(whole_blocks, k) + computing(split_blocks, cut.split_depth);
 
@@ -56,8 +56,8 @@ inline float estimate(const gemm_setting& setting, const tile_offer& offer, cons
 
   // Where kernels overlap, the next one gets ready on the units that this one leaves idle.
   const bool leaves_room = rates.units_a_port > 1 && 2 * (whole_blocks + split_blocks) <= units;
-  return overlapped(compute, overlapped(busiest_port, all_memory, 0), 0.18F) + (leaves_room ? 0 : cycles_of_launch) +
-         (cut.split > 0 ? cycles_of_second_kernel + partial_bytes / (17 * units) : 0);
+  return overlapped(compute, overlapped(busiest_port, all_memory, 0), 0.19F) + (leaves_room ? 0 : cycles_of_launch) +
+         (cut.split > 0 ? cycles_of_second_kernel + partial_bytes / (16 * units) : 0);
 }
 
 }  // namespace mfmafrag::detail

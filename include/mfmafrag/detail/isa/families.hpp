@@ -195,7 +195,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
               {{nvidia_byte_tile(), nvidia_tile(), nvidia_tile(), software_tile(), nvidia_f64_tile()},
-               nvidia_lesser(), unit_rates(2048, 78, 25, 2),
+               nvidia_lesser(), unit_rates(2048, 66, 25, 2),
                slice_bytes::sixteen, main_loop::lagging_steps, block_order(16, band_direction::rightwards, 1)}};
     case instruction_set::unknown: break;
   }

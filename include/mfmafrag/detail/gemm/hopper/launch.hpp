@@ -39,16 +39,16 @@ struct offers {
   static float matrix_cycles(int rows, int cols, int cluster_blocks) {
     const bool is_alone = rows == wgmma_rows;
     const int percent = !Facts::promotes ? 100 : is_alone && cols > widest_tile / 2 ? 160 : 108;
-    const int of_step = rows / wgmma_rows * larger(2 * cols * percent / 100, wgmma_rows + cols) + (is_alone ? 32 : 0);
-    return overlapped(static_cast<float>(of_step), static_cast<float>(133 + 27 * cluster_blocks), 0.19F) / Facts::depth;
+    const int of_step = rows / wgmma_rows * larger(2 * cols * percent / 100, wgmma_rows + cols) + (is_alone ? 35 : 0);
+    return overlapped(static_cast<float>(of_step), static_cast<float>(112 + 26 * cluster_blocks), 0.2F) / Facts::depth;
   }
 
   /// D's rows are stored best as the copy engine's long lines, or if they are integers by neighbouring warps.
   template <class Facts>
   static float fixed_cycles(coordinate tile, int cluster_blocks) {
-    const int for_each_1000_sums = Facts::swapped ? 99 : is_integer(Facts::a) ? 167 : 72;
+    const int for_each_1000_sums = Facts::swapped ? 96 : is_integer(Facts::a) ? 163 : 67;
     const int cycles =
-        1140 + 340 * cluster_blocks + tile.row * tile.col * for_each_1000_sums / 1000 + 24 * (tile.col % piece_cols);
+        1200 + 380 * cluster_blocks + tile.row * tile.col * for_each_1000_sums / 1000 + 26 * (tile.col % piece_cols);
     return static_cast<float>(cycles);
   }
 

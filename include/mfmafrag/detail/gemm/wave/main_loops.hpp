@@ -28,22 +28,27 @@ MFMAFRAG_DEVICE void multiply_in_steps(Wave& wave, Storage& shared, const Source
   for (; k < 0; k += Wave::depth) stages.submit(fetch(stages.next()));
 
   if constexpr (current_family.tuning.loop == main_loop::lagging_steps) {
-    // A wave reads one slice while it multiplies the one before, which at first is zeros.
+    // A wave reads one slice while it multiplies the one before, which at first is zeros. Its first read comes
+    // before the fetch, where a `step` cannot put it.
     typename Wave::a_slice a = {};
     typename Wave::b_slice b = {};
     MFMAFRAG_NO_UNROLL
     for (; k < end; k += Wave::depth) {
-      stages.step(fetch, [&](int stage) {
-        MFMAFRAG_UNROLL
-        for (int i = 0; i < Wave::slices; ++i) {
-          const auto next_b = Wave::read(shared.b[stage], i);
-          const auto next_a = Wave::read(Wave::part_of(shared, stage, 0), i);
-          wave.add_product(0, a, b);
-          if (i == 0 && k > 0) progress(k);
-          a = next_a;
-          b = next_b;
-        }
-      });
+      const int stage = stages.wait();
+      auto next_b = Wave::read(shared.b[stage], 0);
+      auto next_a = Wave::read(Wave::part_of(shared, stage, 0), 0);
+      const auto copies = fetch(stages.next());
+      MFMAFRAG_UNROLL
+      for (int i = 1; i <= Wave::slices; ++i) {
+        wave.add_product(0, a, b);
+        if (i == 1 && k > 0) progress(k);
+        a = next_a;
+        b = next_b;
+        if (i == Wave::slices) continue;
+        next_b = Wave::read(shared.b[stage], i);
+        next_a = Wave::read(Wave::part_of(shared, stage, 0), i);
+      }
+      stages.submit(copies);
     }
     wave.add_product(0, a, b);
     progress(k);
@@ -141,19 +146,20 @@ MFMAFRAG_DEVICE void multiply_in_turns(Wave& wave, Storage& shared, const Source
 template <class Wave, class Storage, class Sources, class Progress>
 MFMAFRAG_DEVICE void multiply_rest(Wave& wave, Storage& shared, const Sources& from, int begin, int end,
                                    Progress progress) {
+  int stage = 0;
   MFMAFRAG_NO_UNROLL
-  for (unsigned k = begin; k < static_cast<unsigned>(end); k += Wave::depth) {
+  for (unsigned k = begin; k < static_cast<unsigned>(end); k += Wave::depth, stage ^= Wave::stages > 1 ? 1 : 0) {
     const auto at = static_cast<int>(k);
-    mfmafrag::finish_copies(from.upper.start_within(Wave::part_of(shared, 0, 0), at, end));
+    mfmafrag::finish_copies(from.upper.start_within(Wave::part_of(shared, stage, 0), at, end));
     if constexpr (Wave::parts == 2) {
-      mfmafrag::finish_copies(from.lower.start_within(Wave::part_of(shared, 0, 1), at, end));
+      mfmafrag::finish_copies(from.lower.start_within(Wave::part_of(shared, stage, 1), at, end));
     }
-    mfmafrag::finish_copies(from.b.start_within(shared.b[0], at, end));
+    mfmafrag::finish_copies(from.b.start_within(shared.b[stage], at, end));
     mfmafrag::wait_for_copies();
     MFMAFRAG_NO_UNROLL
-    for (int slice = 0; slice < Wave::slices; ++slice) wave.template add_slice<usual_mixing>(shared, 0, slice);
+    for (int slice = 0; slice < Wave::slices; ++slice) wave.template add_slice<usual_mixing>(shared, stage, slice);
     progress(at + smaller(Wave::depth, end - at));
-    synchronize_lds();
+    if (Wave::stages == 1 || end - at <= Wave::depth) synchronize_lds();
   }
 }
 
