@@ -1,4 +1,4 @@
-"""Compiles the tuned GEMM for one AMD GPU, audits it, checks its main loops, and prints their instruction counts.
+"""Compiles gemm for one AMD GPU, audits it, checks each tile's main loop, and prints the large tile's counts.
 
 Usage: check_main_loop.py HIPCC GPU [COMPILER OPTION...]
 """
@@ -15,50 +15,66 @@ from mfmafrag_audit import Function, Kind, Loop, audit, compile_and_read, descri
 HERE = Path(__file__).resolve().parent
 # 16 bytes a lane, or a transposing load, whose widest form has 8 on gfx950.
 WIDE = ("_b128", "_dwordx4", "_tr_b16", "_tr_b8", "_tr8_b64")
+TAKE_TURNS = ("gfx90a", "gfx942", "gfx950")
+RDNA = ("gfx1100", "gfx1201")
+TILES = ("large", "medium", "small", "thin")
 
 
-def faults_of_loop(loop: Loop) -> Iterator[str]:
-    if loop.figures["barriers"] != 1:
-        yield "not exactly one barrier"
-        return
-    start = [instruction.kind for instruction in loop.instructions].index(Kind.BARRIER)
-    stage = loop.instructions[start:] + loop.instructions[:start]
-    matrix = [i for i, instruction in enumerate(stage) if instruction.kind is Kind.MATRIX]
-    loads = [i for i, instruction in enumerate(stage) if instruction.is_global_load]
-    lds = [i for i, instruction in enumerate(stage) if re.match("ds_(read|load|write|store)", instruction.opcode)]
+def faults_of_any_tile(loop: Loop, *, reads_wide: bool) -> Iterator[str]:
+    loads = [instruction for instruction in loop.instructions if instruction.is_global_load]
+    lds = [instruction for instruction in loop.instructions if re.match("ds_(read|load|write|store)", instruction.opcode)]
     if not loads or not lds:
         yield "it does not copy from global memory to LDS"
-        return
-    yield from (f"narrow access: {stage[i].text}" for i in loads + lds if not stage[i].opcode.endswith(WIDE))
-    if loads[-1] > matrix[len(matrix) // 2]:
-        yield "a global load is issued after half of the matrix instructions"
+    yield from (f"narrow access: {each.text}" for each in loads + lds * reads_wide if not each.opcode.endswith(WIDE))
     if loop.figures["early_waits"]:
         yield "global loads are waited for before the last matrix instruction"
+    if any(re.match("buffer_gl._inv|global_inv|buffer_inv", instruction.opcode) for instruction in loop.instructions):
+        yield "a barrier invalidates a cache"
 
 
-def faults_of_kernel(kernel: Function) -> Iterator[str]:
-    print(f"  {kernel.registers} registers, {kernel.occupancy} waves a SIMD")
+def faults_of_large_tile(gpu: str, kernel: Function, loop: Loop, *, is_adjacent: bool) -> Iterator[str]:
+    figures = loop.figures
+    counts = ", ".join(f"{1000 * (figures[kind] or 0) / loop.matrix_cycles:.0f} {kind}" for kind in ("vector", "scalar", "lds"))
+    print(f"  for 1000 matrix cycles {counts}; {figures['ahead']} ahead; {kernel.registers} registers")
     if (kernel.occupancy or 0) < 2:
         yield "fewer than two waves a SIMD"
-    # The loop for the matrices' edges branches around its loads.
-    loops = [loop for loop in find_loops(kernel) if loop.matrix_cycles and loop.figures["branches"] == 1]
-    if not loops:
-        yield "no main loop was found"
-    for loop in loops:
-        kinds = [instruction.kind for instruction in loop.instructions if instruction.kind is not Kind.WAIT]
-        matrix = kinds.count(Kind.MATRIX)
-        print(f"  main loop: {matrix} matrix instructions of {len(kinds)} ({matrix / len(kinds):.0%})")
-        yield from faults_of_loop(loop)
+    if 2 * (figures["ahead"] or 0) < loop.matrix_cycles:
+        yield "a load is issued less than half a trip before its wait"
+    if gpu in TAKE_TURNS and figures["barriers"] != 4:
+        yield "its waves do not take turns"
+    if gpu in RDNA and (kernel.registers or 0) > 240:
+        yield "it leaves no registers for an epilogue"
+    if gpu in RDNA and is_adjacent and figures["vector"]:
+        yield "it has vector instructions, which WMMA cannot overlap"
+    for other in find_loops(kernel):
+        if any(re.match("(buffer|global)_store", each.opcode) for each in other.instructions):
+            yield "the epilogue is a loop"
+
+
+def faults_of_kernel(gpu: str, kernel: Function, tile: str, *, is_adjacent: bool) -> Iterator[str]:
+    # The loop for the end of K branches around its loads.
+    loops = [loop for loop in find_loops(kernel) if loop.figures["barriers"] and loop.figures["branches"] == 1]
+    if len(loops) != 1 or not any(instruction.kind is Kind.MATRIX for instruction in loops[0].instructions):
+        yield "not exactly one main loop"
+        return
+    yield from faults_of_any_tile(loops[0], reads_wide=is_adjacent or tile == "large")
+    if tile == "large":
+        yield from faults_of_large_tile(gpu, kernel, loops[0], is_adjacent=is_adjacent)
 
 
 def main() -> int:
     hipcc, gpu, *options = sys.argv[1:]
     functions = compile_and_read(hipcc, HERE / "main_loop.hip", gpu, f"-I{HERE.parents[1] / 'include'}", *options)
-    adjacent, strided = (function for function in functions if "gemm_kernel" in function.name)
     faults = [describe_finding("main_loop.s", code, finding) for code in functions for finding in audit(code)]
-    for name, kernel in (("adjacent", adjacent), ("strided", strided)):
-        print(f"{gpu}, operands {name} along K:")
-        faults += dict.fromkeys(f"{name}: {fault}" for fault in faults_of_kernel(kernel))
+    kernels = [function for function in functions if "gemm_kernel" in function.name]
+    if len(kernels) != 2 * len(TILES):
+        faults.append("a kernel is missing")
+    for kernel in kernels:
+        tile = TILES[int(re.split("tile_classE", kernel.name)[1][0])]
+        layout = "strided" if "bias_and_gelu" in kernel.name else "adjacent"
+        print(f"{gpu}, {tile} tile, operands {layout} along K")
+        found = faults_of_kernel(gpu, kernel, tile, is_adjacent=layout == "adjacent")
+        faults += dict.fromkeys(f"{tile}, {layout}: {fault}" for fault in found)
     for fault in faults:
         print(f"FAILED: {fault}")
     return 1 if faults else 0

@@ -63,6 +63,13 @@ void check_scaled_blocks(int m, int n, int k) {
   CHECK(support::mismatches(d.to_host(), support::reference_gemm(scaled, b, {m, n})) == "");
 }
 
+/// How much of K the main loop takes of a tile that has `count` rows of A.
+template <class Layout>
+__global__ void reach_of(const float16_t* a, int count, int k, int* reach) {
+  using tile = shared_tile<fragment<matrix_a, 32, 32, 32, float16_t, Layout>, 64, 32>;
+  *reach = detail::source_of_a<64, tile>(matrix_view<const float16_t, Layout>(a, 1024), 0, count).reach(k);
+}
+
 }  // namespace
 
 TEST_CASE("a kernel of the user's own adds products") {
@@ -90,4 +97,19 @@ TEST_CASE("turns multiply any sizes") {
     check_gemm<turning_tiles, float16_t, col_major, col_major, float, row_major>(
         {size(200), size(100), size(400), trial > 0});
   }
+}
+
+TEST_CASE("a tile at an edge stays in the main loop until the end of K") {
+  support::device_or_skip();
+  const support::device_buffer<float16_t> a(8);
+  const support::device_buffer<int> reach(1);
+  const auto reached = [&](auto kernel, int count, int k) {
+    hipLaunchKernelGGL(kernel, dim3(1), dim3(1), 0, nullptr, static_cast<const float16_t*>(a.data()), count, k,
+                       reach.data());
+    return reach.to_host()[0];
+  };
+  CHECK(reached(reach_of<row_major>, 5, 1000) == 992);
+  CHECK(reached(reach_of<row_major>, 5, 1024) == 1024);
+  CHECK(reached(reach_of<col_major>, 40, 1024) == 1024);
+  CHECK(reached(reach_of<col_major>, 5, 1024) == 992);  // Its last chunks would read past the matrix.
 }

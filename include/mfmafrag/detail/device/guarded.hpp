@@ -7,9 +7,10 @@
 namespace mfmafrag::detail {
 
 enum class guard {
-  none,      // The bounds need branches, or there are none.
-  rows,      // Rows are whole or absent, and absent ones read as the plane's filler.
-  accesses,  // An access is made if its first element exists. Others may read as anything.
+  none,     // The bounds need branches, or there are none.
+  rows,     // Rows are whole or absent, and absent ones read as the plane's filler.
+  chunks,   // An access is made if its first element exists. Others read as the filler; it takes predicates.
+  loosely,  // The same, but others may read as anything.
 };
 
 /// `Count` words whose bytes are all `Filler`.
@@ -73,7 +74,7 @@ MFMAFRAG_DEVICE guarded_rows<Memory, Guard, Width, Filler> guarded(const Memory&
     check(limit.row <= 0 || ((limit.row - 1) * size_t{memory.pitch} + Width) * sizeof(*memory.data) <= guarded_span,
           "mfmafrag: with these bounds a fragment must span less than 4 GiB by 64 KiB; use plain bounds");
   }
-  check(Guard == guard::rows || has_predicates || (limit.row > 0 && limit.col > 0),
+  check(Guard == guard::rows || (limit.row > 0 && limit.col > 0),
         "mfmafrag: loose_bounds need a matrix that has an element; use plain bounds");
   return {memory, limit};
 }
@@ -88,7 +89,7 @@ MFMAFRAG_DEVICE auto with_rows_found(const guarded_rows<Memory, Guard, Width, Fi
 template <int Size, class Memory, guard Guard, int Width, unsigned char Filler>
 MFMAFRAG_DEVICE auto load_access(const guarded_rows<Memory, Guard, Width, Filler>& source, coordinate origin,
                                  coordinate offset) {
-  if constexpr (has_predicates) {
+  if constexpr (has_predicates && Guard != guard::loosely) {
     auto held = filled_words<divide_up(Size, 4), Filler>();
     if constexpr (Size < 4) held[0] >>= 32 - 8 * Size;
     if (source.has(origin + offset)) held = detail::load_bytes<Size, Memory::alignment>(source.memory(origin, offset));
@@ -116,11 +117,9 @@ MFMAFRAG_DEVICE void copy_access(char* destination, const Memory& source, coordi
 template <class Memory, guard Guard, int Width, unsigned char Filler>
 MFMAFRAG_DEVICE void copy_access(char* destination, const guarded_rows<Memory, Guard, Width, Filler>& source,
                                  coordinate origin, coordinate offset) {
-  if constexpr (has_predicates) {
+  if constexpr (has_predicates && Guard != guard::loosely) {
     static_assert(Filler == 0);
-    const auto* from = source.memory(origin, Memory::strided ? coordinate{0, offset.col} : offset);
-    if constexpr (Memory::strided) from = detail::rows_below(from, source.memory.pitch, offset.row);
-    detail::copy_chunks_async(destination, from, source.has(origin + offset) ? 16 : 0);
+    detail::copy_chunks_async(destination, source.memory(origin, offset), source.has(origin + offset) ? 16 : 0);
   } else if constexpr (row_buffer::loads_to_lds && guarded_rows<Memory, Guard, Width, Filler>::by_descriptor) {
     source.buffer(origin, offset).load_to_lds(destination, {0, offset.col});
   } else {

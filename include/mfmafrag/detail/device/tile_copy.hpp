@@ -71,8 +71,8 @@ struct async_copy {
     if constexpr (has_predicates && Plane::filler_byte == 0) {
       // cp.async could take part of a chunk too, but compute-sanitizer counts that as a read of all of it.
       if (limit.col % Format::chunk == 0) {
-        return start(guarded_rows<Memory, guard::accesses, Format::width, 0>{
-            source, {limit.col > 0 ? limit.row : 0, limit.col}});
+        return start(
+            guarded_rows<Memory, guard::chunks, Format::width, 0>{source, {limit.col > 0 ? limit.row : 0, limit.col}});
       }
     }
     staged_copy<T, Format, Map> edge;

@@ -30,7 +30,7 @@ MFMAFRAG_CONSTEXPR guard guard_for(const void* /*other_bounds*/) {
 }
 template <class Layout, bounded How>
 MFMAFRAG_CONSTEXPR guard guard_for(const simple_bounds<How>* /*part*/) {
-  if (How == bounded::loosely) return guard::accesses;
+  if (How == bounded::loosely) return guard::loosely;
   return (How == bounded::in_cols) == is_same<Layout, col_major> ? guard::rows : guard::none;
 }
 

@@ -150,11 +150,9 @@ MFMAFRAG_DEVICE void multiply_rest(Wave& wave, Storage& shared, const Sources& f
   MFMAFRAG_NO_UNROLL
   for (unsigned k = begin; k < static_cast<unsigned>(end); k += Wave::depth, stage ^= Wave::stages > 1 ? 1 : 0) {
     const auto at = static_cast<int>(k);
-    mfmafrag::finish_copies(from.upper.start_within(Wave::part_of(shared, stage, 0), at, end));
-    if constexpr (Wave::parts == 2) {
-      mfmafrag::finish_copies(from.lower.start_within(Wave::part_of(shared, stage, 1), at, end));
-    }
-    mfmafrag::finish_copies(from.b.start_within(shared.b[stage], at, end));
+    from.upper.copy_within(Wave::part_of(shared, stage, 0), at, end);
+    if constexpr (Wave::parts == 2) from.lower.copy_within(Wave::part_of(shared, stage, 1), at, end);
+    from.b.copy_within(shared.b[stage], at, end);
     mfmafrag::wait_for_copies();
     MFMAFRAG_NO_UNROLL
     for (int slice = 0; slice < Wave::slices; ++slice) wave.template add_slice<usual_mixing>(shared, stage, slice);

@@ -1,7 +1,7 @@
 // Where a workgroup's strip of A or B comes from, and how a stage of it gets into a shared tile.
 //
 // A source has two ways to copy. `start` is the main loop's and has no branch; `reach` says how much of K it can serve.
-// `start_within` serves the rest.
+// `copy_within` serves the rest.
 #pragma once
 
 #include "../../../pipeline.hpp"
@@ -33,32 +33,32 @@ struct strided_source {
   View view;
   int count;
 
-  /// How much of K the main loop may take: whole stages, or all of it.
+  /// How much of K the main loop may take, in whole stages.
   [[nodiscard]] MFMAFRAG_DEVICE int reach(int k) const {
     if (count <= 0 || (needs_alignment && !view.is_aligned_to(chunk_bytes))) return 0;
-    if constexpr (strip::lines_along_k) {
-      if (has_predicates && k % strip::chunk == 0) return k;
-    } else {
-      // A chunk that hangs over the edge reads into the lines that follow, so the last few cannot have one.
-      const bool overhangs = count < strip::side && count % strip::chunk != 0;
-      if (has_predicates && !overhangs) return k;
-      if (overhangs) k = larger(k - strip::chunk, 0);
-    }
+    // A chunk that hangs over the edge reads into the lines that follow, so the last few cannot have one.
+    if (!strip::lines_along_k && count < strip::side && count % strip::chunk != 0) k = larger(k - strip::chunk, 0);
     return k / strip::depth * strip::depth;
   }
 
-  /// Starts the stage at `k` of a main loop that stops at `end`. A pipeline also asks for stages beyond that.
-  /// Predicates leave those out, and fill a ragged one with zeros; other targets fetch the last stage again, which
-  /// costs no vector instruction.
+  /// Starts the stage at `k` of a main loop that stops at `end`. A pipeline also asks for stages beyond that, and gets
+  /// the last one again. So the bounds never change, and cost the loop no instruction.
   MFMAFRAG_DEVICE auto start(Tile& tile, int k, int end) const {
     constexpr int alignment = needs_alignment ? chunk_bytes : sizeof(*view.data);
-    const View stage = from(has_predicates ? k : smaller(k, end - strip::depth));
+    const View stage = from(smaller(k, end - strip::depth));
     return mfmafrag::start_copy<Threads>(tile, mfmafrag::aligned_to<alignment>(stage.data), stage.ld,
-                                         strip::template sized<loose_bounds>(count, has_predicates ? end - k : plenty));
+                                         strip::template sized<loose_bounds>(count, plenty));
   }
 
-  MFMAFRAG_DEVICE auto start_within(Tile& tile, int k, int end) const {
-    return mfmafrag::start_copy<Threads>(tile, from(k), strip::template sized<bounds>(count, end - k));
+  MFMAFRAG_DEVICE void copy_within(Tile& tile, int k, int end) const {
+    const auto part = strip::template sized<bounds>(count, end - k);
+    if constexpr (current_family.global_memory == global_addressing::sectors) {  // Only aligned loads can be wide.
+      if (view.is_aligned_to(chunk_bytes)) {
+        return mfmafrag::finish_copies(
+            mfmafrag::start_copy<Threads>(tile, mfmafrag::aligned_to<chunk_bytes>(from(k)), part));
+      }
+    }
+    mfmafrag::finish_copies(mfmafrag::start_copy<Threads>(tile, from(k), part));
   }
 
  private:
@@ -90,9 +90,9 @@ struct gathered_source {
     return mfmafrag::start_copy<Threads>(tile, found + smaller(k, end - strip::depth));
   }
 
-  MFMAFRAG_DEVICE auto start_within(Tile& tile, int k, int end) const {
-    return mfmafrag::start_copy<Threads>(
-        tile, [&](int row) { return operand.plain_address_of(first + row) + k; }, bounds(count, end - k));
+  MFMAFRAG_DEVICE void copy_within(Tile& tile, int k, int end) const {
+    const auto row = [&](int i) { return operand.plain_address_of(first + i) + k; };
+    mfmafrag::finish_copies(mfmafrag::start_copy<Threads>(tile, row, bounds(count, end - k)));
   }
 };
 

@@ -43,12 +43,6 @@ MFMAFRAG_DEVICE void store_bytes(void* address, const void* source) {
   static_cast<typename raw::in_memory*>(address)->value = raw::from(source);
 }
 
-/// The address of the element so many rows below `first`, where rows are `pitch` elements apart.
-template <class T>
-MFMAFRAG_DEVICE const T* rows_below(const T* first, unsigned pitch, int rows) {
-  return first + size_t{pitch} * rows;
-}
-
 /// Whether a lane can sit a load out at no cost. Here that takes a branch.
 inline constexpr bool has_predicates = false;
 

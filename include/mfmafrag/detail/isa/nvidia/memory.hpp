@@ -33,14 +33,6 @@ MFMAFRAG_DEVICE auto load_from_tile(const void* address) {
   return load_bytes<Size, Alignment>(address);
 }
 
-/// In one instruction. Left to itself, nvcc regroups the sum, and takes five for each access of a copy.
-template <class T>
-MFMAFRAG_DEVICE const T* rows_below(const T* first, unsigned pitch, int rows) {
-  const T* address;
-  asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(pitch), "r"(rows * static_cast<int>(sizeof(T))), "l"(first));
-  return address;
-}
-
 inline constexpr bool has_predicates = true;
 inline constexpr bool has_transposing_global_load = false;
 
