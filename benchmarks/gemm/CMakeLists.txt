@@ -2,6 +2,35 @@
 # all. The other tiers check that the first case builds against hipBLAS.
 set(sources main.hip report.hip workload.hip workgroup_tables.hip)
 
+function(add_case type a b tiles epilogue)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${type}_${a}_${b}_${tiles}_${epilogue}.hip)
+  file(CONFIGURE OUTPUT ${source} CONTENT [[
+#define BENCHMARK_DEFINES_A_CASE
+#include <benchmarks/gemm/our_gemm.hpp>
+namespace benchmark {
+template contender our_gemm<@type@, @a@, @b@, @tiles@>(const workload&, const char*, @epilogue@);
+}
+]] @ONLY)
+  set(sources ${sources} ${source} PARENT_SCOPE)
+endfunction()
+
+set(types float16_t)
+set(layouts row_major:col_major)
+if(MFMAFRAG_EXTENDED)
+  list(APPEND types bfloat16_t)
+  list(APPEND layouts row_major:row_major col_major:col_major col_major:row_major)
+endif()
+foreach(type IN LISTS types)
+  add_case(${type} row_major col_major default_tiles bias_and_gelu)
+  foreach(layout IN LISTS layouts)
+    string(REPLACE : ";" layout ${layout})
+    add_case(${type} ${layout} default_tiles no_epilogue)
+    if(MFMAFRAG_RUNNER STREQUAL "cuda" AND type STREQUAL "float16_t")
+      add_case(${type} ${layout} wave_level_tiles no_epilogue)
+    endif()
+  endforeach()
+endforeach()
+
 if(MFMAFRAG_RUNNER STREQUAL "cuda")
   mfmafrag_add_benchmark(gemm_benchmark TIER extended CUDA SOURCES ${sources} fragment_tables.hip
     LIBRARIES CUDA::cublas)

@@ -41,7 +41,7 @@ MFMAFRAG_DEVICE void follow_previous_kernel() {
 }
 
 /// Programmatic dependent launch, for a kernel that was compiled with the wait above.
-inline cudaLaunchAttribute overlap_attribute(const cudaFuncAttributes& compiled) {
+inline cudaLaunchAttribute overlap_attribute([[maybe_unused]] const cudaFuncAttributes& compiled) {
   cudaLaunchAttribute attribute = {};
 #ifndef MFMAFRAG_NO_DEPENDENT_LAUNCH
   if (compiled.ptxVersion >= 90) {
@@ -49,7 +49,6 @@ inline cudaLaunchAttribute overlap_attribute(const cudaFuncAttributes& compiled)
     attribute.val.programmaticStreamSerializationAllowed = 1;
   }
 #endif
-  static_cast<void>(compiled);
   return attribute;
 }
 
