@@ -35,6 +35,8 @@ mfmafrag_add_header_library(mfmafrag "")
 mfmafrag_add_header_library(rocwmma /mfmafrag/compat)
 mfmafrag_add_header_library(emulator /mfmafrag/emulator)
 target_link_libraries(mfmafrag_rocwmma INTERFACE mfmafrag::mfmafrag)
+# As a system folder, it could come after ROCm's, which has the real rocWMMA.
+set_target_properties(mfmafrag_rocwmma PROPERTIES EXPORT_NO_SYSTEM ON)
 target_link_libraries(mfmafrag_emulator INTERFACE mfmafrag::mfmafrag)
 # Kernels say `#pragma unroll`, which g++ lacks, and pass vectors wider than the CPU's by value.
 target_compile_options(mfmafrag_emulator INTERFACE

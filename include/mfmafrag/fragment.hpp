@@ -95,8 +95,9 @@ struct fragment {
   static constexpr int num_elements = detail::slots_of<detail::map_for<Use, rows, cols, T, Layout, Schedule>>;
 
   /// This lane's elements. `x[i]` is the same matrix element in all accumulators of one M, N and scheduler,
-  /// whatever their type and layout, so long as the scheduler is not cooperative.
-  T x[num_elements];
+  /// whatever their type and layout, so long as the scheduler is not cooperative. They start on a multiple of 16 bytes,
+  /// or of the largest power of two that divides their size.
+  alignas(detail::smaller(detail::even_part(num_elements * sizeof(T)), 16)) T x[num_elements];
 
   /// `x[i]`.
   MFMAFRAG_DEVICE T& operator[](unsigned i) { return x[i]; }

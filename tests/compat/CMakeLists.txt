@@ -2,6 +2,14 @@ mfmafrag_add_test(rocwmma_test LIBRARIES mfmafrag::rocwmma
   EMULATE gfx942 gfx1100 EXTENDED_EMULATE gfx908 gfx950 gfx1030 gfx1201 gfx1250 gfx12-generic gfx1100-wave64
   HIP gfx1201 EXTENDED_HIP gfx908 gfx942 gfx950 gfx1100 gfx1250 gfx9-4-generic)
 mfmafrag_add_test(rocwmma_types_test LIBRARIES mfmafrag::rocwmma EMULATE gfx942 HIP gfx942)
+mfmafrag_add_test(rocwmma_coop_test SOURCES coop_test.hip LIBRARIES mfmafrag::rocwmma
+  EMULATE gfx942 gfx1100 EXTENDED_EMULATE gfx1201 EXTENDED_HIP gfx942 gfx1100 gfx1201)
+mfmafrag_add_compile_test(rocwmma_helpers SOURCE helpers.hip EMULATE gfx942 gfx1201 HIP gfx942)
+mfmafrag_add_compile_test(rocwmma_own_half SOURCE own_half.hip EMULATE gfx1100 HIP gfx1100)
+set(refusal SOURCE misuse.hip EMULATE gfx942)
+mfmafrag_add_compile_failure_test(coop_needs_layout ${refusal} DEFINES NO_LAYOUT MESSAGE "a fragment with a data layout")
+mfmafrag_add_compile_failure_test(coop_refuses_scheduler ${refusal} DEFINES SCHEDULER MESSAGE "with a scheduler")
+mfmafrag_add_compile_failure_test(coop_keeps_sums ${refusal} DEFINES TRANSPOSED_SUMS MESSAGE "a matrix_a or a matrix_b")
 
 # One binary for cards with and without matrix cores.
 mfmafrag_add_test(mixed_cards_test EMULATE gfx906 EXTENDED_EMULATE gfx1030 gfx1151 HIP gfx906 gfx1030 gfx1151)
@@ -27,8 +35,9 @@ mfmafrag_add_compile_test(pytorch_flags ${in_rocwmma} __HIP_NO_HALF_OPERATORS__ 
 mfmafrag_add_compile_test(cxx20 ${in_rocwmma} OPTIONS -std=c++20 EMULATE gfx942 HIP gfx1100)
 mfmafrag_add_compile_test(cxx23 ${in_rocwmma} OPTIONS -std=c++23 EMULATE gfx1201 HIP gfx950)
 
-foreach(header ${headers} rocwmma/rocwmma.hpp rocwmma/rocwmma_transforms.hpp rocwmma/rocwmma-version.hpp
-    rocwmma/internal/type_traits.hpp)
+list(APPEND headers rocwmma/rocwmma.hpp rocwmma/rocwmma_coop.hpp rocwmma/rocwmma_transforms.hpp
+  rocwmma/rocwmma-version.hpp rocwmma/internal/type_traits.hpp rocwmma/internal/utils.hpp)
+foreach(header IN LISTS headers)
   cmake_path(GET header STEM name)
   set(alone SOURCE header_alone.hip DEFINES "HEADER=<${header}>")
   mfmafrag_add_compile_test(alone.${name} ${alone} EMULATE gfx942)

@@ -25,6 +25,10 @@ TEST_CASE("hipRTC compiles a kernel that includes every header") {
   }
 }
 
+TEST_CASE("hipRTC has rocWMMA's traits and limits") {
+  CHECK_NOTHROW(compile("#include <tests/compat/helpers.hip>\n#include <rocwmma/rocwmma_coop.hpp>", "gfx942"));
+}
+
 TEST_CASE("hipRTC compiles a workgroup's product") {
   const std::string code = compile(R"(
     #include <mfmafrag/workgroup.hpp>

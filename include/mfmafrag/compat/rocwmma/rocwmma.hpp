@@ -4,21 +4,17 @@
 #include "internal/config.hpp"
 
 #include "../../mfmafrag.hpp"
-#include "internal/arithmetic.hpp"
 #include "internal/mapping_util.hpp"
-#include "internal/type_traits.hpp"
 #include "rocwmma-version.hpp"
 
 namespace rocwmma {
 
 using mfmafrag::accumulator;
-using mfmafrag::col_major;
 using mfmafrag::layout_t;
 using mfmafrag::matrix_a;
 using mfmafrag::matrix_b;
 using mfmafrag::mem_col_major;
 using mfmafrag::mem_row_major;
-using mfmafrag::row_major;
 namespace fragment_scheduler = mfmafrag::fragment_scheduler;
 
 using mfmafrag::fill_fragment;

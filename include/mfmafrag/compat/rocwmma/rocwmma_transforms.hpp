@@ -46,4 +46,25 @@ MFMAFRAG_DEVICE auto to_register_file(const fragment<Use, M, N, K, Rest...>& fra
   return detail::adopt(mfmafrag::to_register_file(frag));
 }
 
+// rocWMMA 1's names. They also serve the shares that rocwmma_coop.hpp loads, whatever their count of waves.
+
+template <class Fragment>
+using ApplyTranspose_t = apply_transpose_t<Fragment>;
+template <class Fragment, class Layout>
+using ApplyDataLayout_t = apply_data_layout_t<Fragment, Layout>;
+template <class Fragment>
+using ApplyRegisterFile_t = apply_register_file_t<Fragment>;
+
+template <class Fragment>
+MFMAFRAG_DEVICE ApplyTranspose_t<Fragment> applyTranspose(const Fragment& frag) {
+  static_assert(!__is_same(typename Fragment::use_type, accumulator),
+                "rocwmma: applyTranspose takes a matrix_a or a matrix_b; apply_transpose takes a whole accumulator");
+  return rocwmma::apply_transpose(frag);
+}
+
+template <class Layout, uint32_t Waves = 1, class Fragment>
+MFMAFRAG_DEVICE ApplyDataLayout_t<Fragment, Layout> applyDataLayout(const Fragment& frag) {
+  return rocwmma::apply_data_layout<Layout>(frag);
+}
+
 }  // namespace rocwmma

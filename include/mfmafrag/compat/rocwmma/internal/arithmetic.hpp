@@ -2,14 +2,14 @@
 // and round the result only when both operands have the same type.
 #pragma once
 
-#include "types.hpp"
+#include "aliases.hpp"
 
 namespace rocwmma::detail {
 
 template <class T>
 inline constexpr bool lacks_operators =
-#ifdef __HIP_NO_HALF_OPERATORS__
-    __is_same(T, hfloat16_t) ||
+#if defined(__HIP_NO_HALF_OPERATORS__) && !ROCWMMA_NO_HALF
+    __is_same(T, __half) ||
 #endif
     __is_same(T, float8_t) || __is_same(T, bfloat8_t) || __is_same(T, float8_fnuz_t) || __is_same(T, bfloat8_fnuz_t);
 

@@ -16,6 +16,13 @@
 #define ROCWMMA_KERNEL __global__
 #define ROCWMMA_INLINE __forceinline__
 
+// With HIP_NO_HALF, `hfloat16_t` and the limits and operators of `__half` are the user's to define.
+#ifdef HIP_NO_HALF
+#define ROCWMMA_NO_HALF 1
+#else
+#define ROCWMMA_NO_HALF 0
+#endif
+
 // The target's number, read as hexadecimal. A generic target gets one in its family that no GPU has.
 #if !defined(__amdgcn_processor__)
 #define MFMAFRAG_ROCWMMA_ID 0
@@ -62,9 +69,13 @@
 #endif
 
 #define ROCWMMA_ARCH_HOST (MFMAFRAG_ROCWMMA_ID == 0)
+#define ROCWMMA_DEVICE_COMPILE (!ROCWMMA_ARCH_HOST)
 #define ROCWMMA_ARCH_GFX908 (MFMAFRAG_ROCWMMA_ID == 0x908)
 #define ROCWMMA_ARCH_GFX90A (MFMAFRAG_ROCWMMA_ID == 0x90a)
 #define ROCWMMA_ARCH_GFX942 (MFMAFRAG_ROCWMMA_ID == 0x942)
+#define ROCWMMA_ARCH_GFX940 0  // These three are rocWMMA 1's.
+#define ROCWMMA_ARCH_GFX941 0
+#define ROCWMMA_ARCH_GFX94X ROCWMMA_ARCH_GFX942
 #define ROCWMMA_ARCH_GFX950 (MFMAFRAG_ROCWMMA_ID == 0x950)
 #define ROCWMMA_ARCH_GFX1100 (MFMAFRAG_ROCWMMA_ID == 0x1100)
 #define ROCWMMA_ARCH_GFX1101 (MFMAFRAG_ROCWMMA_ID == 0x1101)
@@ -96,10 +107,39 @@
 namespace rocwmma {
 
 struct Constants {
+  static constexpr unsigned AMDGCN_ARCH_ID_NONE = 0;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX908 = 0x908;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX90A = 0x90a;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX940 = 0x940;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX941 = 0x941;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX942 = 0x942;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX950 = 0x950;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1100 = 0x1100;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1101 = 0x1101;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1102 = 0x1102;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1103 = 0x1103;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1150 = 0x1150;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1151 = 0x1151;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1152 = 0x1152;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1153 = 0x1153;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1154 = 0x1154;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1200 = 0x1200;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1201 = 0x1201;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1250 = 0x1250;
+  static constexpr unsigned AMDGCN_CURRENT_ARCH_ID = MFMAFRAG_ROCWMMA_ID == 1 ? 0 : MFMAFRAG_ROCWMMA_ID;
+
+  static constexpr unsigned AMDGCN_WAVE_SIZE_NONE = 0;
   static constexpr unsigned AMDGCN_WAVE_SIZE_32 = 32;
   static constexpr unsigned AMDGCN_WAVE_SIZE_64 = 64;
   /// 64 in the host pass, whatever the GPU.
   static constexpr unsigned AMDGCN_WAVE_SIZE = mfmafrag::current_target().wave_size;
+
+  // These have rocWMMA's values on every GPU, though some have more LDS and longer cache lines.
+  static constexpr unsigned AMDGCN_DWORD_SIZE_BYTES = 4;
+  static constexpr unsigned AMDGCN_REGISTER_ELEMENT_SIZE_BYTES = 4;
+  static constexpr unsigned AMDGCN_REGISTER_SIZE_BYTES = 4 * AMDGCN_WAVE_SIZE;
+  static constexpr unsigned AMDGCN_CACHE_LINE_SIZE_BYTES = 64;
+  static constexpr unsigned AMDGCN_LDS_MAX_SIZE_BYTES = 64 * 1024;
 };
 
 }  // namespace rocwmma

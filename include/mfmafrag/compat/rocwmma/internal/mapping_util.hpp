@@ -1,48 +1,9 @@
-// rocWMMA's helpers for coordinates and addresses.
+// rocWMMA's mapping of waves to blocks of a matrix, and of coordinates to addresses.
 #pragma once
 
-#include "types.hpp"
-
-#include "../../../fragment.hpp"
+#include "utils.hpp"
 
 namespace rocwmma {
-
-template <class Integer, class Divisor>
-MFMAFRAG_CONSTEXPR Integer ceil_div(Integer value, Divisor divisor) {
-  return static_cast<Integer>((value + divisor - 1) / divisor);
-}
-
-template <uint32_t Value>
-struct Log2 {
-  static_assert((Value & (Value - 1)) == 0, "rocwmma::Log2 needs a power of two");
-  static constexpr uint32_t value = Value == 0 ? 0 : __builtin_ctz(Value);
-};
-
-/// A row and a column. `+`, `-` and `*` apply to each.
-struct Coord2d {
-  uint32_t data[2];
-
-  friend MFMAFRAG_CONSTEXPR Coord2d operator+(const Coord2d& a, const Coord2d& b) {
-    return {{a.data[0] + b.data[0], a.data[1] + b.data[1]}};
-  }
-  friend MFMAFRAG_CONSTEXPR Coord2d operator-(const Coord2d& a, const Coord2d& b) {
-    return {{a.data[0] - b.data[0], a.data[1] - b.data[1]}};
-  }
-  friend MFMAFRAG_CONSTEXPR Coord2d operator*(const Coord2d& a, const Coord2d& b) {
-    return {{a.data[0] * b.data[0], a.data[1] * b.data[1]}};
-  }
-};
-
-MFMAFRAG_CONSTEXPR Coord2d make_coord2d(uint32_t row, uint32_t column) { return {{row, column}}; }
-
-template <uint32_t Index>
-MFMAFRAG_CONSTEXPR uint32_t& get(Coord2d& coordinate) {
-  return coordinate.data[Index];
-}
-template <uint32_t Index>
-MFMAFRAG_CONSTEXPR uint32_t get(const Coord2d& coordinate) {
-  return coordinate.data[Index];
-}
 
 namespace detail {
 

@@ -1,0 +1,4 @@
+// rocwmma::Constants, which is beside the macros that it follows.
+#pragma once
+
+#include "config.hpp"
