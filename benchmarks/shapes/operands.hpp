@@ -28,7 +28,7 @@ __device__ inline double element(number_format format, const void* data, std::si
                    [i](auto* typed) { return mfmafrag::convert_value<double>(typed[i]); });
 }
 
-__global__ void randomise(std::size_t count, number_format format, void* data, std::uint64_t seed) {
+static __global__ void randomise(std::size_t count, number_format format, void* data, std::uint64_t seed) {
   if (item() >= count) return;
   const float value = random_value(seed, item()) * (format == number_format::i8 ? 127.0F : 1.0F);
   with_type(format, data, [value](auto* typed) {
@@ -37,7 +37,7 @@ __global__ void randomise(std::size_t count, number_format format, void* data, s
 }
 
 /// Each wave of 32 sums one element of D in double precision. `exact` starts as zeros.
-__global__ void sum_samples(std::size_t count, number_format input, product p, double* exact) {
+static __global__ void sum_samples(std::size_t count, number_format input, product p, double* exact) {
   if (item() >= count) return;
   const std::size_t sample = item() / 32, at = random_bits(3, sample) % (std::size_t{1} * p.m * p.n);
   double sum = 0;
@@ -47,11 +47,11 @@ __global__ void sum_samples(std::size_t count, number_format input, product p, d
   atomicAdd(exact + sample, sum);
 }
 
-__global__ void read_samples(std::size_t count, number_format output, product p, double* found) {
+static __global__ void read_samples(std::size_t count, number_format output, product p, double* found) {
   if (item() < count) found[item()] = element(output, p.d, random_bits(3, item()) % (std::size_t{1} * p.m * p.n));
 }
 
-__global__ void count_differences(std::size_t count, number_format output, const void* one, const void* other,
+static __global__ void count_differences(std::size_t count, number_format output, const void* one, const void* other,
                                   double absolute, double relative, unsigned* differences) {
   if (item() >= count) return;
   const double value = element(output, other, item());

@@ -38,7 +38,8 @@ enum class bounded { in_rows, in_cols, loosely };
 template <bounded How>
 struct simple_bounds : bounds {
   static constexpr bounded how = How;
-  using bounds::bounds;
+  template <class Rows, class Cols>
+  MFMAFRAG_CONSTEXPR simple_bounds(Rows row_count, Cols col_count) : bounds(row_count, col_count) {}
 };
 
 }  // namespace detail

@@ -110,20 +110,18 @@ std::vector<gemm_choice> gemm_choices(const gemm_sizes& sizes, [[maybe_unused]] 
   using loops = detail::gemm_loops<Tiles, A, B>;
   const detail::gemm_setting setting = loops::setting_of(sizes);
   if (!detail::has_work(sizes) || setting.units == 0) return {};
-  std::vector<std::pair<float, gemm_choice>> ranked;
+  std::vector<gemm_choice> choices;
+  std::vector<float> times;
   const auto list = [&](const detail::tile_offer& offer) {
     detail::for_each_division(setting, offer, true, [&](const detail::tile_offer& /*same*/, int splits, float cycles) {
-      ranked.emplace_back(cycles, offer.choice(splits));
+      const auto later = std::upper_bound(times.begin(), times.end(), cycles);
+      choices.insert(choices.end() - (times.end() - later), offer.choice(splits));
+      times.insert(later, cycles);
     });
   };
   loops::preferred::for_each(setting, list);
+  times.clear();  // The other loop's choices all come behind these.
   loops::wave::for_each(setting, list);
-  std::stable_sort(ranked.begin(), ranked.end(), [](const auto& one, const auto& other) {
-    return one.second.path != other.second.path ? one.second.path == gemm_path::hopper : one.first < other.first;
-  });
-  std::vector<gemm_choice> choices;
-  choices.reserve(ranked.size());
-  for (const auto& each : ranked) choices.push_back(each.second);
   return choices;
 }
 

@@ -15,8 +15,8 @@ mfmafrag_add_assembly_test(step_test HIP gfx908 gfx90a gfx942 gfx950 gfx1100 gfx
 if(MFMAFRAG_RUNNER STREQUAL "hip")
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/check_bounded_loops.py ${CMAKE_CXX_COMPILER})
   mfmafrag_add_audit_script(bounded_loops.gfx942 regression ${script} gfx942 -DINPUT=float8_fnuz_t)
-  mfmafrag_add_audit_script(bounded_loops.gfx950 regression ${script} gfx950)
-  mfmafrag_add_audit_script(bounded_loops.gfx1201 extended ${script} gfx1201)
+  mfmafrag_add_audit_script(bounded_loops.gfx950 regression ${script} gfx950 -DINPUT=float8_t)
+  mfmafrag_add_audit_script(bounded_loops.gfx1201 extended ${script} gfx1201 -DINPUT=float8_t)
 endif()
 
 function(refuse case message)

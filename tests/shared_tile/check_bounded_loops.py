@@ -23,8 +23,8 @@ def main() -> int:
     hipcc, gpu, *options = sys.argv[1:]
     kernels = compile_and_read(hipcc, HERE / "bounded_loops.hip", gpu, f"-I{HERE.parents[1] / 'include'}", *options)
     loops = [main_loop(kernel) for kernel in kernels]
-    failed = len(loops) != 6
-    for route, plain, bounded in zip(("load", "gather", "copy"), loops[::2], loops[1::2]):
+    failed = False
+    for route, plain, bounded in zip(("load", "gather", "copy"), loops[::2], loops[1::2], strict=True):
         holds = bounded.figures["branches"] == 1 and length(bounded) <= 1.15 * length(plain)
         print(f"{route}: {length(bounded)} instructions against {length(plain)}{'' if holds else ': FAILED'}")
         failed |= not holds

@@ -63,8 +63,8 @@ MFMAFRAG_CONSTEXPR int slice_depth(target gpu, int bytes, int stage_depth) {
 }
 
 /// A wave holds its sums in pieces of this size at most, so that an epilogue has the registers for one more.
-MFMAFRAG_CONSTEXPR coordinate largest_piece(target gpu) {
-  return {gpu.is_nvidia() ? 64 : 32, gpu.wave_size == 64 ? 64 : 32};
+MFMAFRAG_CONSTEXPR coordinate largest_piece(target gpu, number_format input) {
+  return {gpu.is_nvidia() ? 64 : 32, gpu.wave_size == 64 && bits_of(input) < 64 ? 64 : 32};
 }
 
 }  // namespace detail

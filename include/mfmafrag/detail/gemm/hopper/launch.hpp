@@ -56,9 +56,10 @@ struct offers {
   static void for_each_tile(const gemm_setting& setting, const Visit& visit) {
     const coordinate size = turned<Facts::swapped>({setting.shape.m, setting.shape.n});
     const int width_unit = Facts::b_along_k ? width_step : square_side;
+    const coordinate clusters[] = {{1, 1}, {2, 1}, {1, 2}};
     for (int rows = wgmma_rows; rows <= 2 * wgmma_rows && rows - wgmma_rows < size.row; rows += wgmma_rows) {
       for (int cols = width_unit; cols <= widest_tile && cols - width_unit < size.col; cols += width_unit) {
-        for (const coordinate cluster : {coordinate{1, 1}, {2, 1}, {1, 2}}) {
+        for (const coordinate cluster : clusters) {
           const int blocks = cluster.row * cluster.col;
           if ((cluster.row > 1 && size.row <= rows) || (cluster.col > 1 && size.col <= cols) || blocks > setting.units)
             continue;

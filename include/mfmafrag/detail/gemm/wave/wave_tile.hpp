@@ -19,7 +19,7 @@ struct wave_tile {
                 "mfmafrag: a workgroup's tile is whole waves' tiles, whose sides are multiples of 16, and its "
                 "depth is a multiple of 32 bytes");
 
-  static constexpr coordinate largest = largest_piece(current_target());
+  static constexpr coordinate largest = largest_piece(current_target(), format_of<typename A::element_type>);
   static constexpr int piece_m = smaller(even_part(sizes.wave_m), largest.row);
   static constexpr int piece_n = smaller(even_part(sizes.wave_n), largest.col);
   static constexpr int down = sizes.wave_m / piece_m, across = sizes.wave_n / piece_n, pieces = down * across;
