@@ -13,6 +13,7 @@
 #   CUDA                       nvcc: <name>.cuda
 #   EXTENDED_EMULATE <gpu>...  further GPUs, in the extended tier only
 #   EXTENDED_HIP <gpu>...
+#   EXTENDED_CUDA
 # How it is built and run:
 #   SOURCES <file>...          <name>.hip unless given
 #   TIER <tier>                smoke, regression (the default) or extended
@@ -139,7 +140,7 @@ function(_mfmafrag_add_hip_executables)
 endfunction()
 
 function(_mfmafrag_add_program kind name)
-  _mfmafrag_parse("HOST;CUDA" ""
+  _mfmafrag_parse("HOST;CUDA;EXTENDED_CUDA" ""
     "SOURCES;EMULATE;SANITIZE;CLANG;HIP;EXTENDED_EMULATE;EXTENDED_HIP;DEFINES;OPTIONS;LIBRARIES;ARGUMENTS;AUDIT_ALLOW"
     ${ARGN})
   if(NOT arg_SOURCES)
@@ -156,6 +157,8 @@ function(_mfmafrag_add_program kind name)
     _mfmafrag_add_hip_executables()
   elseif(arg_CUDA)
     _mfmafrag_add_executable(cuda ${arg_TIER})
+  elseif(arg_EXTENDED_CUDA)
+    _mfmafrag_add_executable(cuda extended)
   endif()
 endfunction()
 

@@ -35,20 +35,18 @@ mfmafrag_add_assembly_test(sparse_gemm HIP gfx942 EXPECT v_smfmac_f32_16x16x32_f
 
 add_subdirectory(../docs/course course)
 
-# Each layout of the tuned GEMM is a kernel of its own, which takes a GPU's compiler seconds. They build all four
-# in the extended tier, or for a card that MFMAFRAG_HIP_TARGETS names.
-if(NOT (MFMAFRAG_EXTENDED OR MFMAFRAG_HIP_TARGETS OR MFMAFRAG_RUNNER STREQUAL "emulator"))
+# Each layout of the tuned GEMM has kernels of its own, which take hipcc half a minute and nvcc twice that. hipcc builds
+# all four in the extended tier, or for a card that MFMAFRAG_HIP_TARGETS names.
+if(MFMAFRAG_RUNNER STREQUAL "cuda" OR
+   NOT (MFMAFRAG_EXTENDED OR MFMAFRAG_HIP_TARGETS OR MFMAFRAG_RUNNER STREQUAL "emulator"))
   set(perf_layouts DEFINES PERF_ONE_LAYOUT)
 endif()
-if(MFMAFRAG_EXTENDED)
-  set(extended_cuda CUDA)
-endif()
-mfmafrag_add_sample(perf_hgemm CUDA ${perf_layouts}
+mfmafrag_add_sample(perf_hgemm EXTENDED_CUDA ${perf_layouts}
   EMULATE gfx90a EXTENDED_EMULATE ${one_of_each_family} ${other_families}
   HIP gfx942 EXTENDED_HIP ${one_of_each_family} gfx950)
 mfmafrag_add_assembly_test(perf_hgemm HIP ${one_of_each_family} gfx950 EXPECT "v_(mfma|wmma)_f32")
 foreach(sample perf_i8gemm perf_sgemm perf_dgemm fused_gemm)
-  mfmafrag_add_sample(${sample} ${extended_cuda} ${perf_layouts}
+  mfmafrag_add_sample(${sample} EXTENDED_CUDA ${perf_layouts}
     EMULATE gfx942 EXTENDED_EMULATE gfx950 gfx1100 gfx1201 HIP gfx942 EXTENDED_HIP gfx1201)
 endforeach()
 mfmafrag_add_assembly_test(perf_i8gemm HIP gfx942 gfx1201 EXPECT "v_(mfma|wmma)_i32")

@@ -12,7 +12,7 @@ mfmafrag_add_test(gemm_groups_test SOURCES groups_test.hip CUDA EMULATE gfx950 g
 mfmafrag_add_test(gemm_hopper_test SOURCES hopper_test.hip TIER extended CUDA)
 mfmafrag_add_test(gemm_streams_test SOURCES streams_test.hip TIER extended HIP gfx942 CUDA)
 
-mfmafrag_add_test(gemm_arguments_test SOURCES arguments_test.hip CUDA EMULATE gfx942 EXTENDED_EMULATE gfx1100)
+mfmafrag_add_test(gemm_arguments_test SOURCES arguments_test.hip EXTENDED_CUDA EMULATE gfx942 EXTENDED_EMULATE gfx1100)
 foreach(result vector slice)
   string(TOUPPER RETURNS_${result} macro)
   mfmafrag_add_compile_failure_test(gemm_refuses_${result} SOURCE misuse.hip DEFINES ${macro} EMULATE gfx942

@@ -22,7 +22,9 @@ TILES = ("large", "medium", "small", "thin")
 
 def faults_of_any_tile(loop: Loop, *, reads_wide: bool) -> Iterator[str]:
     loads = [instruction for instruction in loop.instructions if instruction.is_global_load]
-    lds = [instruction for instruction in loop.instructions if re.match("ds_(read|load|write|store)", instruction.opcode)]
+    lds = [
+        instruction for instruction in loop.instructions if re.match("ds_(read|load|write|store)", instruction.opcode)
+    ]
     if not loads or not lds:
         yield "it does not copy from global memory to LDS"
     yield from (f"narrow access: {each.text}" for each in loads + lds * reads_wide if not each.opcode.endswith(WIDE))
@@ -34,7 +36,9 @@ def faults_of_any_tile(loop: Loop, *, reads_wide: bool) -> Iterator[str]:
 
 def faults_of_large_tile(gpu: str, kernel: Function, loop: Loop, *, is_adjacent: bool) -> Iterator[str]:
     figures = loop.figures
-    counts = ", ".join(f"{1000 * (figures[kind] or 0) / loop.matrix_cycles:.0f} {kind}" for kind in ("vector", "scalar", "lds"))
+    counts = ", ".join(
+        f"{1000 * (figures[kind] or 0) / loop.matrix_cycles:.0f} {kind}" for kind in ("vector", "scalar", "lds")
+    )
     print(f"  for 1000 matrix cycles {counts}; {figures['ahead']} ahead; {kernel.registers} registers")
     if (kernel.occupancy or 0) < 2:
         yield "fewer than two waves a SIMD"
