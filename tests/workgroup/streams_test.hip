@@ -7,7 +7,8 @@
 
 using namespace products;
 
-namespace {
+// In an unnamed namespace, this class and Catch2's pragmas send nvcc 13.0 into an endless loop.
+namespace products {
 
 /// A product with few tiles and a deep K, so that it takes two kernels and a workspace of its own.
 class deep_product {
@@ -42,7 +43,7 @@ class deep_product {
   workspace scratch_{bytes_};
 };
 
-}  // namespace
+}  // namespace products
 
 // Capture fails at any allocation or synchronisation. This is the process's first call, with nothing yet remembered.
 TEST_CASE("captured products run on several streams at once") {
