@@ -9,10 +9,12 @@ mfmafrag_add_test(gemm_split_test SOURCES split_test.hip CUDA EMULATE gfx942 gfx
   EXTENDED_HIP gfx942 gfx1100)
 mfmafrag_add_test(gemm_groups_test SOURCES groups_test.hip CUDA EMULATE gfx950 gfx1100 EXTENDED_EMULATE gfx942 gfx1201
   HIP gfx950 EXTENDED_HIP gfx942 gfx1100 gfx1201)
-mfmafrag_add_test(gemm_hopper_test SOURCES hopper_test.hip TIER extended CUDA)
+# Each type, layout and epilogue takes nvcc half a minute, so they are spread over sources.
+mfmafrag_add_test(gemm_hopper_test SOURCES hopper_test.hip hopper_bytes_test.hip hopper_output_test.hip TIER extended CUDA)
 mfmafrag_add_test(gemm_streams_test SOURCES streams_test.hip TIER extended HIP gfx942 CUDA)
 
-mfmafrag_add_test(gemm_arguments_test SOURCES arguments_test.hip EXTENDED_CUDA EMULATE gfx942 EXTENDED_EMULATE gfx1100)
+mfmafrag_add_test(gemm_arguments_test SOURCES arguments_test.hip CUDA EMULATE gfx942 EXTENDED_EMULATE gfx1100)
+mfmafrag_add_test(gemm_epilogue_test SOURCES epilogue_test.hip EXTENDED_CUDA EMULATE gfx942 EXTENDED_EMULATE gfx1100)
 foreach(result vector slice)
   string(TOUPPER RETURNS_${result} macro)
   mfmafrag_add_compile_failure_test(gemm_refuses_${result} SOURCE misuse.hip DEFINES ${macro} EMULATE gfx942

@@ -1,4 +1,4 @@
-// What gemm takes and what it refuses, and that both main loops store what an epilogue returns.
+// What gemm takes and what it refuses.
 #include <mfmafrag/gemm.hpp>
 #include <mfmafrag/mfmafrag.hpp>
 
@@ -17,57 +17,6 @@ hipError_t error_of(rows a, rows b, rows d, long long m = side) {
   CHECK((status.path == gemm_path::none) == (status.error != hipSuccess));
   support::synchronize();
   return status.error;
-}
-
-struct beyond_float {
-  template <class Sums>
-  __device__ auto operator()(const Sums& sums, int /*row*/, int /*col*/, bounds /*part*/) const {
-    return map_elements([](float sum) { return static_cast<int>(sum) + (1 << 24) + 1; }, sums);
-  }
-  static double of(double sum, int /*row*/, int /*col*/) { return sum + (1 << 24) + 1; }
-};
-
-struct to_double {
-  template <class Sums>
-  __device__ auto operator()(const Sums& sums, int /*row*/, int /*col*/, bounds /*part*/) const {
-    return map_elements([](float sum) { return rintf(sum) + 0.1; }, sums);
-  }
-  static double of(double sum, int /*row*/, int /*col*/) { return sum + 0.1; }
-};
-
-struct other_scheduler {
-  template <class Sums>
-  __device__ auto operator()(const Sums& sums, int row, int col, bounds /*part*/) const {
-    using result = fragment<accumulator, Sums::m, Sums::n, Sums::k, float, void, fragment_scheduler::chained_as_b>;
-    return apply_fragment<result>(map_with_coordinates(
-        [=](float sum, int i, int j) { return rintf(sum) + static_cast<float>(7 * (row + i) + col + j); }, sums));
-  }
-  static double of(double sum, int row, int col) { return sum + 7 * row + col; }
-};
-
-#ifdef __CUDACC__
-using epilogue_tiles = default_tiles;  // On Hopper, wgmma.
-#else
-using epilogue_tiles = small_tiles;
-#endif
-
-template <class Output, class Layout, class Epilogue>
-void check_epilogue(int m, int n) {
-  constexpr int k = 64;
-  const support::matrix a = support::random_matrix<int>(m, k, 1, 0, 2), b = support::random_matrix<int>(k, n, 2, 0, 2);
-  const auto order = std::is_same_v<Layout, row_major> ? support::order::row_major : support::order::col_major;
-  const support::device_matrix<float16_t> device_a(a), device_b(b, {support::order::col_major});
-  const support::device_matrix<Output> d(m, n, support::fenced(order));
-  const gemm_status status =
-      gemm<epilogue_tiles>(m, n, k, rows(device_a.data(), k), matrix_view<float16_t, col_major>(device_b.data(), k),
-                           matrix_view<Output, Layout>(d.data(), d.leading_dimension()), Epilogue());
-  support::check(status.error);
-  CHECK((status.path == gemm_path::hopper) == (support::current_device().architecture == "sm_90"));
-  support::matrix expected = support::reference_gemm(a, b, {m, n});
-  for (int i = 0; i < m; ++i) {
-    for (int j = 0; j < n; ++j) expected(i, j) = Epilogue::of(expected(i, j), i, j);
-  }
-  CHECK(support::mismatches(d.to_host(), support::rounded<Output>(expected)) == "");
 }
 
 }  // namespace
@@ -129,16 +78,3 @@ TEST_CASE("a query that found a stream busy does not stop a product, and a real 
   CHECK(error_of(ones, ones, result) == hipErrorOutOfMemory);
 }
 #endif
-
-TEST_CASE("D gets what the epilogue returns, in any type, layout and scheduler") {
-  support::device_or_skip();
-  check_epilogue<int, row_major, beyond_float>(70, 136);
-  check_epilogue<double, row_major, to_double>(70, 136);
-  check_epilogue<float, col_major, other_scheduler>(70, 136);
-#ifdef __CUDACC__  // Hopper's copy engine stores 16-bit results, and its large tiles differ from its small ones.
-  for (const int m : {72, 2056}) {
-    check_epilogue<float, row_major, other_scheduler>(m, m + 1000);
-    check_epilogue<float16_t, col_major, other_scheduler>(m, m + 1000);
-  }
-#endif
-}

@@ -119,7 +119,10 @@ MFMAFRAG_DEVICE void copy_access(char* destination, const guarded_rows<Memory, G
                                  coordinate origin, coordinate offset) {
   if constexpr (has_predicates && Guard != guard::loosely) {
     static_assert(Filler == 0);
-    detail::copy_chunks_async(destination, source.memory(origin, offset), source.has(origin + offset) ? 16 : 0);
+    detail::copy_chunks_async<true>(destination, source.memory(origin, offset), source.has(origin + offset));
+  } else if constexpr (has_predicates) {
+    // These copies pass no L1 cache, so the absent lanes of a whole grid would queue for the one harmless place.
+    detail::copy_chunks_async<false>(destination, source(origin, offset), source.has(origin + offset));
   } else if constexpr (row_buffer::loads_to_lds && guarded_rows<Memory, Guard, Width, Filler>::by_descriptor) {
     source.buffer(origin, offset).load_to_lds(destination, {0, offset.col});
   } else {

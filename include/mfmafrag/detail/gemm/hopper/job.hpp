@@ -13,7 +13,6 @@ struct operand_feed {
   int slice_lines;
   int bytes;       // Of a stage.
   int batch_step;  // 0 if all batches share one matrix.
-  bool is_read_once;
 };
 
 /// They are kept apart from the job, so that its numbers take few lines of the constant cache.

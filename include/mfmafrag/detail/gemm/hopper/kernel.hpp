@@ -21,7 +21,6 @@ MFMAFRAG_DEVICE void produce(const gemm_job& job, const CUtensorMap& map, ring a
   const int line = (IsA ? rank.col : rank.row) * feed.slice_lines,
             offset = (IsA ? 0 : job.a.bytes) + line * swizzled_line_bytes;
   const bool is_shared = (IsA ? job.cluster.col : job.cluster.row) > 1;  // By both blocks of the cluster.
-  const cache_policy policy = policy_for(feed.is_read_once);
   work_piece piece = first_piece<Grouped>(job);
   for (int index = blockIdx.y; index < job.work.pieces(); index += gridDim.y) {
     if (index != static_cast<int>(blockIdx.y)) piece = job.work.piece<Grouped>(index);
@@ -39,9 +38,9 @@ MFMAFRAG_DEVICE void produce(const gemm_job& job, const CUtensorMap& map, ring a
             along_k ? coordinate{side + line, k, batch} : coordinate{k + line, side + box * square_side, batch};
         const unsigned to = at.address() + offset + box * square_bytes;
         if (is_shared) {
-          multicast_box(to, map, from, at.full(), 0b11, policy);
+          multicast_box(to, map, from, at.full(), 0b11);
         } else {
-          load_box(to, map, from, at.full(), policy);
+          load_box(to, map, from, at.full());
         }
       }
     }

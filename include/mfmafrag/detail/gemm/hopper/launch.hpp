@@ -110,8 +110,6 @@ bool try_kernel(const Problem& problem, const work_plan& work, const tile_offer&
                                                                    offer.cluster.row)) {
     return false;
   }
-  // Split pieces all run at the same time, and so read B together.
-  of_b.is_read_once = (work.grid.row == 1 || work.whole == 0) && (count == 1 || problem.b_stride != 0);
   using d_layout = typename Output::layout_type;
   job.has_d_map = engine_stores<Output> && problem.scatter.index == nullptr &&
                   describe(maps.d, problem.d.data, stored_bytes, problem.d.ld, problem.d_stride,

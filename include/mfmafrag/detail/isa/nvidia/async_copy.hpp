@@ -18,11 +18,19 @@ MFMAFRAG_DEVICE void copy_chunks_async(char* destination, const void* source) {
                : "memory");
 }
 
-/// Reads so many bytes, and fills the rest of the chunk with zeros.
-MFMAFRAG_DEVICE void copy_chunks_async(char* destination, const void* source, int bytes) {
-  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(chunk_of_lane(destination)), "l"(source),
-               "r"(bytes)
-               : "memory");
+/// A lane whose chunk is not `present` reads nothing. It writes zeros, or leaves its place as it was.
+template <bool WritesZeros>
+MFMAFRAG_DEVICE void copy_chunks_async(char* destination, const void* source, bool present) {
+  const unsigned place = chunk_of_lane(destination), bytes = present ? 16 : 0;
+  if constexpr (WritesZeros) {
+    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(place), "l"(source), "r"(bytes)
+                 : "memory");
+  } else {
+    asm volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %2, 0; @p cp.async.cg.shared.global.L2::128B [%0], [%1], 16; }" ::"r"(place),
+        "l"(source), "r"(bytes)
+        : "memory");
+  }
 }
 
 MFMAFRAG_DEVICE void close_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }

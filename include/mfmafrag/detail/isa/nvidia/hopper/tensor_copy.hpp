@@ -49,32 +49,22 @@ MFMAFRAG_DEVICE void prefetch(const CUtensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
-using cache_policy = unsigned long long;
-
-/// What is read once should leave the L2 cache first, and displace nothing that will be read again.
-MFMAFRAG_DEVICE cache_policy policy_for(bool is_read_once) {
-  cache_policy first, usual;
-  asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(first));
-  asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(usual));
-  return is_read_once ? first : usual;
-}
-
 /// Starts to copy a box to shared memory. Its bytes count towards `landed`.
-MFMAFRAG_DEVICE void load_box(unsigned to, const CUtensorMap& map, coordinate at, barrier landed, cache_policy policy) {
+MFMAFRAG_DEVICE void load_box(unsigned to, const CUtensorMap& map, coordinate at, barrier landed) {
   asm volatile(
-      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
-      " [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
-      "l"(&map), "r"(at.col), "r"(at.row), "r"(at.block), "r"(landed.address), "l"(policy)
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
+      "l"(&map), "r"(at.col), "r"(at.row), "r"(at.block), "r"(landed.address)
       : "memory");
 }
 
 /// The same with one read for several blocks of the cluster, each a bit of `ranks`.
 MFMAFRAG_DEVICE void multicast_box(unsigned to, const CUtensorMap& map, coordinate at, barrier landed,
-                                   unsigned short ranks, cache_policy policy) {
+                                   unsigned short ranks) {
   asm volatile(
-      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster.L2::cache_hint"
-      " [%0], [%1, {%2, %3, %4}], [%5], %6, %7;" ::"r"(to),
-      "l"(&map), "r"(at.col), "r"(at.row), "r"(at.block), "r"(landed.address), "h"(ranks), "l"(policy)
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+      " [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
+      "l"(&map), "r"(at.col), "r"(at.row), "r"(at.block), "r"(landed.address), "h"(ranks)
       : "memory");
 }
 
