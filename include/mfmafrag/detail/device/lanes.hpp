@@ -22,6 +22,18 @@ MFMAFRAG_DEVICE void swap_with_partner(unsigned& low, unsigned& high) {
   }
 }
 
+/// Transposes the words of 4 / `Bytes` neighbouring lanes, as a square of pieces that have `Bytes` each.
+template <int Bytes, int Mask = 1>
+MFMAFRAG_DEVICE unsigned transpose_words(unsigned word) {
+  if constexpr (Bytes == 4) {
+    return word;
+  } else {
+    constexpr unsigned of_lower = Bytes == 1 ? 0x06020400 : 0x05040100, of_upper = Bytes == 1 ? 0x03070105 : 0x03020706;
+    const unsigned selector = (lane_id() & Mask) != 0 ? of_upper : of_lower;
+    return detail::transpose_words<2 * Bytes, 2 * Mask>(permute_bytes(word, read_partner<Mask>(word), selector));
+  }
+}
+
 /// The wave's index in a block of any shape.
 MFMAFRAG_DEVICE unsigned wave_in_block() {
   return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) / wave_size;

@@ -47,9 +47,13 @@ MFMAFRAG_DEVICE registers<Map, Bytes> load_each(Fetch fetch) {
   using loaded = member_map<Plan, &access_plan::loaded>;
   constexpr auto offsets = slot_offsets<addresses_of<Plan>, width_of<Plan>>();
   constexpr int count = sizeof(offsets) / sizeof(coordinate);
+  constexpr int traded = Plan::value.traded_bytes;
   array<decltype(fetch(coordinate())), count> pieces;
   MFMAFRAG_UNROLL
-  for (int i = 0; i < count; ++i) pieces.items[i] = fetch(offsets.items[i]);
+  for (int i = 0; i < count; ++i) {
+    pieces.items[i] = fetch(offsets.items[i]);
+    if constexpr (traded < 4) pieces.items[i][0] = detail::transpose_words<traded>(pieces.items[i][0]);
+  }
   return detail::relayout<loaded, Map, Bytes>(detail::bit_cast<registers<loaded, Bytes>>(pieces));
 }
 
@@ -127,14 +131,14 @@ using buffer_for = conditional<Memory::strided, row_buffer, void>;
 template <class Map, class Memory>
 MFMAFRAG_DEVICE auto load_whole(const Memory& memory, unsigned wave) {
   constexpr int bytes = sizeof(typename Memory::element);
-  using plan = plan_for<Map, Memory, access_use::load>;
+  using plan = plan_for<Map, Memory, Memory::strided ? access_use::strided_load : access_use::load>;
   if constexpr (asks_where_it_is<Memory>) {
     using from_lds = plan_for<Map, Memory, access_use::load, address_space::lds>;
     if (detail::is_shared(memory.data)) return detail::load_planned<from_lds, Map>(memory, wave);
   }
   if constexpr (prefers_buffer<plan, Memory>) {
     if (buffer_for<Memory>::reaches(memory.data)) {
-      const buffer_for<Memory> buffer(memory.data, memory.pitch, bytes, detail::lane_origin<Map>(wave));
+      const buffer_for<Memory> buffer(memory.data, memory.pitch, bytes, detail::lane_origin<addresses_of<plan>>(wave));
       return detail::load_each<plan, Map, bytes>(
           [&](coordinate offset) { return buffer.template load<width_of<plan> * bytes>(offset); });
     }

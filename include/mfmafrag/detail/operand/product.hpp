@@ -98,7 +98,15 @@ MFMAFRAG_DEVICE Fragment without_padding(Fragment frag) {
 /// Between the accumulators' types and the type of the sum. Integers wrap.
 template <class To, class From, int Count>
 MFMAFRAG_DEVICE void convert_sum(To (&to)[Count], const From (&from)[Count]) {
-  if constexpr (is_integer(format_of<To>)) {
+  if constexpr (is_same<To, From> && sizeof(To) == 2 && !current_target().is_nvidia()) {
+    // As vectors. Otherwise LLVM takes the halves apart after every instruction, and joins them for the next.
+    constexpr int size = smaller(even_part(sizeof(to)), 16);
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < Count; i += size / 2) {
+      const auto run = detail::load_bytes<size, 2>(from + i);
+      detail::store_bytes<size, 2>(to + i, &run);
+    }
+  } else if constexpr (is_integer(format_of<To>)) {
     MFMAFRAG_UNROLL
     for (int i = 0; i < Count; ++i) to[i] = static_cast<To>(from[i]);  // NOLINT(bugprone-signed-char-misuse)
   } else {

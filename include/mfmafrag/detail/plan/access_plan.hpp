@@ -19,6 +19,7 @@ struct access_plan {
   layout addresses = {};       // Each `width` slots are one access.
   layout loaded = {};          // What the registers hold after loading. A short access takes a whole register.
   bool by_descriptor = false;  // Whether rows a constant distance apart are worth a buffer descriptor.
+  int traded_bytes = 4;        // If fewer than 4, neighbouring lanes then trade pieces of this size; see `word_access`.
 };
 
 MFMAFRAG_CONSTEXPR digits followed_by(digits first, const digits& second) {
@@ -44,6 +45,37 @@ MFMAFRAG_CONSTEXPR access_plan plain_access(const layout& map, int bytes, int wi
   const layout addresses = {leading_with(run, map.element), map.lane, map.wave};
   const digits padded = {cols(width, 1), copies(larger(4 / (width * bytes), 1))};
   return {access::plain, width, addresses, {leading_with(padded, map.element), map.lane, map.wave}};
+}
+
+/// A lane whose runs are a byte or two would spend a load and a register on each. Instead, the two or four lanes whose
+/// runs share a word each load that word from a different row, and transpose the words among themselves.
+MFMAFRAG_CONSTEXPR access_plan word_access(const layout& map, int bytes, int widest) {
+  const access_plan direct = plain_access(map, bytes, widest);
+  const int run_bytes = direct.width * bytes, sharers = 4 / run_bytes;
+  const digits down = direct.addresses.element.only(axis::row);
+  if (sharers < 2 || down.size() % sharers != 0) return direct;
+  digits word = {cols(direct.width, 1)}, lanes;
+  for (int mask = 1; mask < map.lane.size(); mask *= 2) {
+    const bool trades = mask < sharers;
+    if (trades && !(map.lane.bit(mask) == cols(2, direct.width * mask))) return direct;
+    if (trades) word.append(down.bit(mask));
+    lanes.append(trades ? down.bit(mask) : map.lane.bit(mask));
+  }
+  const layout addresses = {followed_by({cols(4 / bytes, 1)}, without_all(map.element, word)), lanes, map.wave};
+  return {access::plain, 4 / bytes, addresses, {leading_with(word, map.element), map.lane, map.wave}, false, run_bytes};
+}
+
+/// Where lanes hold duplicates of such short runs, each loads half of the rows and gets the rest from its partner.
+/// That halves the registers that wait for a load.
+MFMAFRAG_CONSTEXPR access_plan strided_access(const layout& map, int bytes, int widest) {
+  const access_plan whole = word_access(map, bytes, widest);
+  const int partners = map.lane.mask_of(axis::none);
+  const digit top = map.element.bit(even_part(map.element.size()) / 2);
+  if (whole.traded_bytes == 4 || partners != 16 || top.along != axis::row) return whole;
+  layout half = {without(map.element, top), {}, map.wave};
+  for (int mask = 1; mask < map.lane.size(); mask *= 2) half.lane.append(mask == partners ? top : map.lane.bit(mask));
+  const access_plan halved = word_access(half, bytes, widest);
+  return halved.traded_bytes < 4 ? halved : whole;
 }
 
 /// NVIDIA's L1 cache takes a cycle for each line that an instruction touches, and the instruction's own
@@ -122,6 +154,7 @@ enum class address_space {
 
 enum class access_use {
   load,
+  strided_load,  // A load from rows a constant distance apart, all of which exist.
   store,
   partial,  // A load or a store in which each access is checked against bounds.
 };
@@ -137,6 +170,9 @@ inline constexpr int least_alignment_for_lds_plans = 16;
 
 /// A descriptor costs a few scalar instructions, which pays once a lane has more rows than this.
 inline constexpr int most_rows_by_pointer = 2;
+/// The fragments of `word_access` are small, so a kernel loads many in a row. Their pointers differ by constants and
+/// can share registers, while LLVM starts all of their buffer loads at once, and spills.
+inline constexpr int most_traded_rows_by_pointer = 4;
 
 /// How a target moves `map`, whose elements have `bytes` each and whose rows start on multiples of `alignment`.
 MFMAFRAG_CONSTEXPR access_plan choose_access(target gpu, const layout& map, int bytes, address_space space,
@@ -144,14 +180,18 @@ MFMAFRAG_CONSTEXPR access_plan choose_access(target gpu, const layout& map, int 
   const int widest = widest_access(gpu.isa, space, alignment);
   const bool is_aligned = alignment >= least_alignment_for_lds_plans;
   if (use == access_use::partial) return plain_access(map, bytes, widest);
+  const bool loads = use != access_use::store;
   if (space == address_space::tile || (space == address_space::lds && is_aligned)) {
-    return use == access_use::load && is_aligned ? shared_access(gpu, map, bytes) : plain_access(map, bytes, widest);
+    return loads && is_aligned ? shared_access(gpu, map, bytes) : plain_access(map, bytes, widest);
   }
-  access_plan plan =
-      use == access_use::load || is_aligned ? global_access(gpu, map, bytes, widest) : plain_access(map, bytes, widest);
-  plan.by_descriptor = space == address_space::global &&
-                       family_of(gpu.isa).global_memory == global_addressing::descriptors &&
-                       map.element.size(axis::row) > most_rows_by_pointer;
+  const global_addressing addressing = family_of(gpu.isa).global_memory;
+  access_plan plan = use == access_use::strided_load && addressing != global_addressing::sectors
+                         ? strided_access(map, bytes, widest)
+                     : loads || is_aligned ? global_access(gpu, map, bytes, widest)
+                                           : plain_access(map, bytes, widest);
+  const int rows_accessed = plan.addresses.element.size(axis::row);
+  plan.by_descriptor = space == address_space::global && addressing == global_addressing::descriptors &&
+                       rows_accessed > (plan.traded_bytes < 4 ? most_traded_rows_by_pointer : most_rows_by_pointer);
   return plan;
 }
 
