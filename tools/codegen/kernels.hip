@@ -61,6 +61,36 @@ __device__ void staged(const float16_t* a, const float16_t* b, float* d, uint32_
   store_matrix_sync(d + at<row_major>(blockIdx.x * block + row, blockIdx.y * block + col, ld), sum, ld);
 }
 
+// As attention applies its weights: B stays in registers, and each wave takes many small strided fragments of A, from
+// an address that depends on its index, into f16 sums.
+template <uint32_t Height, uint32_t Width>
+__device__ void unrolled(const float16_t* a, const float16_t* b, float16_t* d, uint32_t depth, uint32_t ld) {
+  constexpr uint32_t steps = 8, across = Width / 16, down = Height / 64;
+  fragment<matrix_b, 16, 16, 16, float16_t, col_major> fb[steps][across];
+#pragma unroll
+  for (uint32_t i = 0; i < steps * across; ++i) {
+    load_matrix_sync(fb[i / across][i % across], b + at<col_major>(i / across * 16, i % across * 16, ld), ld);
+  }
+  fragment<accumulator, 16, 16, 16, float16_t, row_major> sums[down][across];
+#pragma unroll
+  for (uint32_t i = 0; i < down * across; ++i) fill_fragment(sums[i / across][i % across], float16_t(0));
+#pragma nounroll
+  for (uint32_t k = 0; k < depth; k += 16 * steps) {
+#pragma unroll
+    for (uint32_t i = 0; i < down * steps; ++i) {
+      fragment<matrix_a, 16, 16, 16, float16_t, col_major> fa;
+      load_matrix_sync(fa, a + at<col_major>(threadIdx.y * 16, k + i % steps * 16, ld) + i / steps * 64, ld);
+#pragma unroll
+      for (uint32_t j = 0; j < across; ++j) mma_sync(sums[i / steps][j], fa, fb[i % steps][j], sums[i / steps][j]);
+    }
+  }
+#pragma unroll
+  for (uint32_t i = 0; i < down * across; ++i) {
+    store_matrix_sync(d + at<row_major>(i / across * 64 + threadIdx.y * 16, i % across * 16, ld),
+                      sums[i / across][i % across], ld);
+  }
+}
+
 #define KERNEL(name, threads, In, Acc, ...)                                                                        \
   extern "C" __global__ void __launch_bounds__(threads)                                                            \
       name(const In* __restrict__ a, const In* __restrict__ b, Acc* __restrict__ d, uint32_t depth, uint32_t ld) { \
@@ -80,3 +110,8 @@ KERNEL(staged_nn, 4 * lanes, float16_t, float, staged<col_major, col_major>)
 KERNEL(staged_nt, 4 * lanes, float16_t, float, staged<col_major, row_major>)
 KERNEL(staged_tn, 4 * lanes, float16_t, float, staged<row_major, col_major>)
 KERNEL(staged_tt, 4 * lanes, float16_t, float, staged<row_major, row_major>)
+KERNEL(unrolled_128x32, 4 * lanes, float16_t, float16_t, unrolled<128, 32>)
+KERNEL(unrolled_256x16, 4 * lanes, float16_t, float16_t, unrolled<256, 16>)
+KERNEL(f16_16x16x256_nt, lanes, float16_t, float, strip<16, 16, 256, float16_t, float, col_major, row_major>)
+KERNEL(f16_32x32x128_nt, lanes, float16_t, float, strip<32, 32, 128, float16_t, float, col_major, row_major>)
+KERNEL(i8_16x16x256_nt, lanes, int8_t, int32_t, strip<16, 16, 256, int8_t, int32_t, col_major, row_major>)

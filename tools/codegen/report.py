@@ -85,16 +85,18 @@ def record(file: Path, targets: list[str], compiler: str, folders: list[Path]) -
 
 
 def loads_needed(target: str, kernel: str) -> int:
-    """The loads in one step if each is 16 bytes wide, or as wide as a lane's run of elements."""
+    """The loads in one step if each is 16 bytes wide, or as wide as a lane's run of elements, and a word at least."""
     lanes = 64 if target.startswith("gfx9") else 32
     groups = 1 if target.startswith("gfx11") else lanes // 16  # The lanes that share out a row's K.
 
     def operand(side: int, k: int, size: int, contiguous_in_k: bool) -> int:
         tiles, share = side // 16, k // groups
-        return tiles * share * size // min(16, size * (share if contiguous_in_k else tiles))
+        return tiles * share * size // min(16, max(4, size * (share if contiguous_in_k else tiles)))
 
     if kernel.startswith("staged"):
         return 2 * (128 * 32 * 2 // (4 * lanes * 16) + operand(64, 32, 2, True))
+    if kernel.startswith("unrolled"):
+        return operand(16, 128, 2, False) * int(kernel.split("_")[1].split("x")[0]) // 64
     element, shape, layouts = kernel.split("_")
     m, n, k = map(int, shape.split("x"))
     size = 1 if element == "i8" else 2

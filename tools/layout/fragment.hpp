@@ -142,7 +142,12 @@ inline std::vector<memory_operation> memory_operations(target gpu, const mapping
   };
   const memory_operation unaligned = {"load or store", plan(address_space::global, bytes, access_use::load)};
   const memory_operation from_lds = {"load from LDS, aligned_to<16>", plan(address_space::lds, 16, access_use::load)};
-  if (!gpu.is_nvidia()) return {unaligned, from_lds};
+  if (!gpu.is_nvidia()) {
+    const memory_operation load = {"load, then trades between lanes",
+                                   plan(address_space::global, bytes, access_use::strided_load)};
+    if (load.plan.traded_bytes == 4) return {unaligned, from_lds};
+    return {{"store", unaligned.plan}, from_lds, load};
+  }
   return {unaligned,
           {"global load or store, aligned_to<16>", plan(address_space::global, 16, access_use::load)},
           from_lds,

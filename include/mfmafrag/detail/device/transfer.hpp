@@ -139,8 +139,10 @@ MFMAFRAG_DEVICE auto load_whole(const Memory& memory, unsigned wave) {
   if constexpr (prefers_buffer<plan, Memory>) {
     if (buffer_for<Memory>::reaches(memory.data)) {
       const buffer_for<Memory> buffer(memory.data, memory.pitch, bytes, detail::lane_origin<addresses_of<plan>>(wave));
-      return detail::load_each<plan, Map, bytes>(
-          [&](coordinate offset) { return buffer.template load<width_of<plan> * bytes>(offset); });
+      constexpr bool is_deep = addresses_of<plan>::value.element.size(axis::row) > most_rows_by_scalar;
+      return detail::load_each<plan, Map, bytes>([&](coordinate offset) {
+        return buffer.template load<width_of<plan> * bytes, is_deep ? most_rows_by_scalar : plenty>(offset);
+      });
     }
   }
   return detail::load_planned<plan, Map>(memory, wave);

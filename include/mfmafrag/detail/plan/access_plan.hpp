@@ -47,6 +47,14 @@ MFMAFRAG_CONSTEXPR access_plan plain_access(const layout& map, int bytes, int wi
   return {access::plain, width, addresses, {leading_with(padded, map.element), map.lane, map.wave}};
 }
 
+/// A descriptor costs a few scalar instructions, which pays once a lane has more rows than this.
+inline constexpr int most_rows_by_pointer = 2;
+/// The fragments of `word_access` are small, so a kernel loads many in a row. Their pointers differ by constants and
+/// can share registers, while LLVM starts all of their buffer loads at once, and spills.
+inline constexpr int most_traded_rows_by_pointer = 4;
+/// A wave has about a hundred scalar registers, and A and B may each want this many for their rows.
+inline constexpr int most_rows_by_scalar = 32;
+
 /// A lane whose runs are a byte or two would spend a load and a register on each. Instead, the two or four lanes whose
 /// runs share a word each load that word from a different row, and transpose the words among themselves.
 MFMAFRAG_CONSTEXPR access_plan word_access(const layout& map, int bytes, int widest) {
@@ -65,17 +73,17 @@ MFMAFRAG_CONSTEXPR access_plan word_access(const layout& map, int bytes, int wid
   return {access::plain, 4 / bytes, addresses, {leading_with(word, map.element), map.lane, map.wave}, false, run_bytes};
 }
 
-/// Where lanes hold duplicates of such short runs, each loads half of the rows and gets the rest from its partner.
-/// That halves the registers that wait for a load.
+/// Where lanes hold duplicates of such a small fragment, each loads half of the rows and gets the rest from its
+/// partner. That halves the pointers, and the registers that wait for a load.
 MFMAFRAG_CONSTEXPR access_plan strided_access(const layout& map, int bytes, int widest) {
   const access_plan whole = word_access(map, bytes, widest);
   const int partners = map.lane.mask_of(axis::none);
   const digit top = map.element.bit(even_part(map.element.size()) / 2);
-  if (whole.traded_bytes == 4 || partners != 16 || top.along != axis::row) return whole;
+  const bool then_fits = whole.addresses.element.size(axis::row) == 2 * most_traded_rows_by_pointer;
+  if (whole.traded_bytes == 4 || !then_fits || partners != 16 || top.along != axis::row) return whole;
   layout half = {without(map.element, top), {}, map.wave};
   for (int mask = 1; mask < map.lane.size(); mask *= 2) half.lane.append(mask == partners ? top : map.lane.bit(mask));
-  const access_plan halved = word_access(half, bytes, widest);
-  return halved.traded_bytes < 4 ? halved : whole;
+  return word_access(half, bytes, widest);
 }
 
 /// NVIDIA's L1 cache takes a cycle for each line that an instruction touches, and the instruction's own
@@ -167,12 +175,6 @@ MFMAFRAG_CONSTEXPR int widest_access(instruction_set isa, address_space space, i
 
 /// Memory of less alignment is accessed in one way wherever it is, so nobody need find out where that is.
 inline constexpr int least_alignment_for_lds_plans = 16;
-
-/// A descriptor costs a few scalar instructions, which pays once a lane has more rows than this.
-inline constexpr int most_rows_by_pointer = 2;
-/// The fragments of `word_access` are small, so a kernel loads many in a row. Their pointers differ by constants and
-/// can share registers, while LLVM starts all of their buffer loads at once, and spills.
-inline constexpr int most_traded_rows_by_pointer = 4;
 
 /// How a target moves `map`, whose elements have `bytes` each and whose rows start on multiples of `alignment`.
 MFMAFRAG_CONSTEXPR access_plan choose_access(target gpu, const layout& map, int bytes, address_space space,

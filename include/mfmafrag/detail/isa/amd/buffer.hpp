@@ -35,11 +35,14 @@ class row_buffer {
         bytes_(bytes),
         lane_offset_(present ? (origin.row * pitch + origin.col) * bytes : guarded_span) {}
 
-  template <int Size>
+  /// Each row's offset takes a scalar register for as long as the caller's loop runs. Rows that are a multiple of
+  /// `Period` apart share one, and differ in the lane's offset.
+  template <int Size, int Period = plenty>
   [[nodiscard]] MFMAFRAG_DEVICE auto load(coordinate offset) const {
     using raw = raw_bytes<Size, 1>;
-    const auto lane = static_cast<int>(lane_offset_ + offset.col * bytes_);
-    const auto scalar = static_cast<int>(offset.row * bytes_ * pitch_);
+    const int row = offset.row % Period;
+    const auto lane = static_cast<int>(lane_offset_ + (offset.row - row) * bytes_ * pitch_ + offset.col * bytes_);
+    const auto scalar = static_cast<int>(row * bytes_ * pitch_);
     if constexpr (Size == 1) return raw::to_words(__builtin_amdgcn_raw_buffer_load_b8(descriptor_, lane, scalar, 0));
     if constexpr (Size == 2) return raw::to_words(__builtin_amdgcn_raw_buffer_load_b16(descriptor_, lane, scalar, 0));
     if constexpr (Size == 4) return raw::to_words(__builtin_amdgcn_raw_buffer_load_b32(descriptor_, lane, scalar, 0));
