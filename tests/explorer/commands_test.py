@@ -110,7 +110,8 @@ class Answers(unittest.TestCase):
             rows = ask("access", target, fragment)
             return [(row["kind"], row["accesses"], row["bytes"], row["wave_run"]) for row in rows]
 
-        self.assertEqual(widths("gfx942", FRAGMENT), [("plain", 1, 16, 64)] * 2 + [("plain", 8, 2, 32)] * 2)
+        traded = [("plain", 4, 4, 32)]
+        self.assertEqual(widths("gfx942", FRAGMENT), [("plain", 1, 16, 64)] * 2 + [("plain", 8, 2, 32)] * 2 + traded)
         self.assertEqual(widths("gfx950", FRAGMENT)[3], ("transposing", 2, 8, 32))
         self.assertEqual(widths("sm_90", FRAGMENT)[0][:3], ("plain", 16, 2))
         self.assertEqual(widths("sm_90", FRAGMENT)[2][:3], ("ldmatrix", 2, 16))
