@@ -52,7 +52,7 @@ static __global__ void read_samples(std::size_t count, number_format output, pro
 }
 
 static __global__ void count_differences(std::size_t count, number_format output, const void* one, const void* other,
-                                  double absolute, double relative, unsigned* differences) {
+                                         double absolute, double relative, unsigned* differences) {
   if (item() >= count) return;
   const double value = element(output, other, item());
   if (!(fabs(element(output, one, item()) - value) <= absolute + relative * fabs(value))) atomicAdd(differences, 1U);

@@ -6,7 +6,7 @@
 using namespace mfmafrag;
 
 #ifndef INPUT
-#define INPUT int8_t
+#define INPUT float8_fnuz_t
 #endif
 
 enum class route { load, gather, copy };

@@ -78,21 +78,25 @@ MFMAFRAG_CONSTEXPR bool refused_for_toolchain() {
   return unknown || too_old;
 }
 
-/// A or B with zeros in its padding along K, where the user may have left anything, NaN included.
+/// A or B with zeros in its padding along K, where the user may have left anything, NaN included. One without padding
+/// is not copied: LLVM passes a small fragment element by element, and may then pack it again for every product.
 template <class Fragment>
-MFMAFRAG_DEVICE Fragment without_padding(Fragment frag) {
+MFMAFRAG_DEVICE decltype(auto) without_padding(const Fragment& padded) {
   using map = map_of<Fragment>;
   constexpr axis depth = is_same<typename Fragment::use_type, matrix_a> ? axis::col : axis::row;
-  if constexpr (map::value.extent(depth) != Fragment::k) {
+  if constexpr (map::value.extent(depth) == Fragment::k) {
+    return padded;
+  } else {
     constexpr auto offsets = slot_offsets<map>();
     const int inside = static_cast<int>(Fragment::k) - detail::lane_origin<map>().on(depth);
     const auto zero = mfmafrag::convert_value<typename Fragment::element_type>(0.0F);
+    Fragment frag = padded;
     MFMAFRAG_UNROLL
     for (int i = 0; i < Fragment::num_elements; ++i) {
       if (offsets[i].on(depth) >= inside) frag.x[i] = zero;
     }
+    return frag;
   }
-  return frag;
 }
 
 /// Between the accumulators' types and the type of the sum. Integers wrap.
@@ -171,8 +175,8 @@ struct product {
 
   template <mixing Mixing, class D, class A, class B, class C>
   static MFMAFRAG_DEVICE void multiply_add(D& d, const A& padded_a, const B& padded_b, const C& c) {
-    const A a = detail::without_padding(padded_a);
-    const B b = detail::without_padding(padded_b);
+    const A& a = detail::without_padding(padded_a);
+    const B& b = detail::without_padding(padded_b);
     if constexpr (has_instruction<dense_instructions, input_a, input_b, typename D::schedule_type>) {
       constexpr int k = map_of<A>::value.extent(axis::col);
       detail::multiply_natively<dense_instructions, input_a, input_b, k, Mixing>(d, detail::to_words(a.x),

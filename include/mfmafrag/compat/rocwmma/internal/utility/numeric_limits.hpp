@@ -78,7 +78,7 @@ namespace std {
 #endif
 
 #if defined(__HIPCC_RTC__) || !defined(__STDCPP_FLOAT16_T__)
-template <>
+template <>  // NOLINTNEXTLINE(bugprone-std-namespace-modification)
 struct numeric_limits<_Float16> : rocwmma::detail::half_limits<_Float16> {};
 #endif
 #if !ROCWMMA_NO_HALF

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws what the shapes benchmark printed, for one type or several: chart.py bf16.tsv fp8.tsv > chart.svg"""
+"""Draws what the shapes benchmark printed, for one type or several: shapes_chart.py bf16.tsv fp8.tsv > chart.svg"""
 
 import argparse
 import csv
