@@ -98,7 +98,7 @@ MFMAFRAG_ELEMENT(::__hip_fp8_e5m2, bf8);
 MFMAFRAG_ELEMENT(::__hip_fp8_e4m3_fnuz, fp8_fnuz);
 MFMAFRAG_ELEMENT(::__hip_fp8_e5m2_fnuz, bf8_fnuz);
 #endif
-#if defined(__HIP__)
+#if defined(MFMAFRAG_HIP_COMPILER)
 MFMAFRAG_ELEMENT(__bf16, bf16);
 #endif
 #undef MFMAFRAG_ELEMENT

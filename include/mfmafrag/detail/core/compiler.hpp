@@ -1,10 +1,12 @@
 // Which compiler this is, and what it has. docs/support.md says what each one lacks.
 #pragma once
 
-// HIP programs define CUDA's macros to steer code that they share with CUDA, so those alone prove nothing.
+// Programs define CUDA's macros under HIP, and HIP's on the emulator, to steer code of their own. So the order matters.
 #if __has_include(<hip/detail/target.hpp>)
 #define MFMAFRAG_ON_EMULATOR
-#elif defined(__CUDACC__) && !defined(__HIP__)
+#elif defined(__HIP__)
+#define MFMAFRAG_HIP_COMPILER
+#elif defined(__CUDACC__)
 #define MFMAFRAG_NVIDIA
 #endif
 
@@ -33,7 +35,7 @@
 #define MFMAFRAG_HAS_AMD_BUILTIN(name) false
 #endif
 
-#if defined(__HIP__) && __clang_major__ < 18
+#if defined(MFMAFRAG_HIP_COMPILER) && __clang_major__ < 18
 #error "mfmafrag needs clang 18 or later, which is ROCm 6.2 or later"
 #elif !MFMAFRAG_CUDA_AT_LEAST(1200)
 #error "mfmafrag needs CUDA 12 or later"
@@ -47,7 +49,7 @@
 #define MFMAFRAG_DEVICE __device__ __forceinline__
 #define MFMAFRAG_HOST_DEVICE __host__ __device__ __forceinline__
 #define MFMAFRAG_CONSTEXPR __host__ __device__ constexpr
-#elif defined(__HIP__)  // HIP's keywords would need its headers.
+#elif defined(MFMAFRAG_HIP_COMPILER)  // HIP's keywords would need its headers.
 #define MFMAFRAG_DEVICE __attribute__((device, always_inline)) inline
 #define MFMAFRAG_HOST_DEVICE __attribute__((host, device, always_inline)) inline
 #define MFMAFRAG_CONSTEXPR __attribute__((host, device)) constexpr
@@ -64,7 +66,7 @@
 #define MFMAFRAG_NODISCARD [[nodiscard]]
 #endif
 
-#if defined(MFMAFRAG_NVIDIA) || defined(__HIP__)
+#if defined(MFMAFRAG_NVIDIA) || defined(MFMAFRAG_HIP_COMPILER)
 #define MFMAFRAG_UNROLL _Pragma("unroll")
 #define MFMAFRAG_NO_UNROLL _Pragma("unroll 1")
 #else

@@ -63,6 +63,7 @@ struct async_copy {
     MFMAFRAG_UNROLL
     for (int i = 0; i < direct_accesses; ++i) {
       const coordinate offset = offsets.items[i];
+      detail::note_if_repeated<Map>(wave_in_block());
       detail::copy_access(of_wave + detail::plain_offset<Format>(offset), memory, swizzled_origin()(offset), offset);
     }
   }

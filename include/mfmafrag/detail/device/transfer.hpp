@@ -107,12 +107,25 @@ MFMAFRAG_DEVICE auto load_planned(const Memory& source, unsigned wave) {
   });
 }
 
+/// Comes before each write. Where there are more waves than work, several write the same bytes, which is no race.
+template <class Map>
+MFMAFRAG_DEVICE void note_if_repeated([[maybe_unused]] unsigned wave) {
+#ifdef MFMAFRAG_ON_EMULATOR
+  if constexpr (Map::value.wave.size(axis::none) > 1) {
+    constexpr digits waves = Map::value.wave;
+    const int own = static_cast<int>(wave) % waves.size();
+    if (waves.index_of(waves.locate(own)) != own) MFMAFRAG_ON_ACCESS(nullptr, 0, repeat);
+  }
+#endif
+}
+
 template <class Plan, class Map, class Memory, int Words>
 MFMAFRAG_DEVICE void store_planned(const Memory& destination, unsigned wave, const words<Words>& held) {
   constexpr int bytes = sizeof(typename Memory::element);
   const coordinate origin = detail::lane_origin<addresses_of<Plan>>(wave);
   const auto memory = with_rows_found<addresses_of<Plan>>(destination, fixed_origin{origin}, plenty);
   detail::store_each<Plan, Map, bytes>(held, [&](coordinate offset, const char* source) {
+    detail::note_if_repeated<Map>(wave);
     detail::store_bytes<width_of<Plan> * bytes, Memory::alignment>(memory(origin, offset), source);
   });
 }
@@ -197,10 +210,15 @@ MFMAFRAG_DEVICE void store_within(const Memory& destination, unsigned wave, coor
   const auto memory = with_rows_found<Map>(destination, fixed_origin{origin}, limit.col > 0 ? limit.row : 0);
   detail::store_each<plan, Map, bytes>(held, [&](coordinate offset, const char* source) {
     const int inside = origin.row + offset.row < limit.row ? limit.col - origin.col - offset.col : 0;
-    if (inside >= width) return detail::store_bytes<width * bytes, Memory::alignment>(memory(origin, offset), source);
+    if (inside >= width) {
+      detail::note_if_repeated<Map>(wave);
+      return detail::store_bytes<width * bytes, Memory::alignment>(memory(origin, offset), source);
+    }
     MFMAFRAG_UNROLL
     for (int i = 0; i < width - 1; ++i) {
-      if (i < inside) detail::store_bytes<bytes, bytes>(memory(origin, offset) + i, source + i * bytes);
+      if (i >= inside) continue;
+      detail::note_if_repeated<Map>(wave);
+      detail::store_bytes<bytes, bytes>(memory(origin, offset) + i, source + i * bytes);
     }
   });
 }

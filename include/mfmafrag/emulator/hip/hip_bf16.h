@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "detail/small_float.hpp"
+#include "detail/half_functions.hpp"
 #include "hip_vector_types.h"
 
 /// The bits of a `__hip_bfloat16`.
@@ -41,23 +41,14 @@ struct alignas(4) __hip_bfloat162 {
 inline float __bfloat162float(__hip_bfloat16 value) { return value; }
 inline __hip_bfloat16 __float2bfloat16(float value) { return value; }
 inline __hip_bfloat16 __double2bfloat16(double value) { return value; }
-inline __hip_bfloat16 __ushort_as_bfloat16(unsigned short bits) { return __hip_bfloat16_raw{bits}; }
-inline unsigned short __bfloat16_as_ushort(__hip_bfloat16 value) { return __builtin_bit_cast(unsigned short, value); }
 inline __hip_bfloat162 __float22bfloat162_rn(float2 pair) { return {pair.x, pair.y}; }
 inline float2 __bfloat1622float2(__hip_bfloat162 pair) { return {pair.x, pair.y}; }
 
-MFMAFRAG_EMULATOR_OPERATORS(__hip_bfloat16, __bfloat162float, __float2bfloat16)
+/// \cond
+template <>
+inline constexpr auto mfmafrag_emulator::detail::format_of<__hip_bfloat16> = mfmafrag_emulator::detail::formats::bf16;
 
-inline __hip_bfloat16 __hadd(__hip_bfloat16 a, __hip_bfloat16 b) { return a + b; }
-inline __hip_bfloat16 __hsub(__hip_bfloat16 a, __hip_bfloat16 b) { return a - b; }
-inline __hip_bfloat16 __hmul(__hip_bfloat16 a, __hip_bfloat16 b) { return a * b; }
-inline __hip_bfloat16 __hdiv(__hip_bfloat16 a, __hip_bfloat16 b) { return a / b; }
-inline __hip_bfloat16 __hfma(__hip_bfloat16 a, __hip_bfloat16 b, __hip_bfloat16 c) {
-  return static_cast<double>(a) * static_cast<double>(b) + static_cast<double>(c);
-}
-inline __hip_bfloat16 __hmax(__hip_bfloat16 a, __hip_bfloat16 b) {
-  return std::fmax(__bfloat162float(a), __bfloat162float(b));
-}
-inline __hip_bfloat16 __hmin(__hip_bfloat16 a, __hip_bfloat16 b) {
-  return std::fmin(__bfloat162float(a), __bfloat162float(b));
-}
+MFMAFRAG_EMULATOR_HALF_FUNCTIONS(__hip_bfloat16, __hip_bfloat162, bfloat16, bfloat162)
+MFMAFRAG_EMULATOR_OPERATORS(__hip_bfloat16, __bfloat162float, __float2bfloat16)
+MFMAFRAG_EMULATOR_PAIR_OPERATORS(__hip_bfloat162)
+/// \endcond

@@ -25,7 +25,10 @@ void launch_between_events(const char* call, void (*kernel)(Parameters...), dim3
                            std::size_t shared_bytes, hipStream_t stream, hipEvent_t start, hipEvent_t end,
                            unsigned /*flags*/, converted<Parameters>... arguments) {
   if (start != nullptr) hipEventRecord(start, stream);
-  launch(first_argument(call).text, kernel, grid, block, shared_bytes, stream, arguments...);
+  const first_argument name(call);
+  auto named = MFMAFRAG_EMULATOR_KERNEL(kernel);
+  named.name = name.text;
+  launch(named, grid, block, shared_bytes, stream, arguments...);
   if (end != nullptr) hipEventRecord(end, stream);
 }
 

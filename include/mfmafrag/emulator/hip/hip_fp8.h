@@ -6,6 +6,10 @@
 #include "hip_bf16.h"
 #include "hip_fp16.h"
 
+// As in HIP's host pass, both kinds exist.
+#define HIP_FP8_TYPE_FNUZ 1
+#define HIP_FP8_TYPE_OCP 1
+
 using __hip_fp8_storage_t = unsigned char;
 
 enum __hip_fp8_interpretation_t : int { __HIP_E4M3, __HIP_E5M2, __HIP_E4M3_FNUZ, __HIP_E5M2_FNUZ };

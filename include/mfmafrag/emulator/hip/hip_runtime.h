@@ -13,6 +13,8 @@
 #include "detail/atomics.hpp"
 #include "detail/buffers.hpp"
 #include "detail/device_functions.hpp"
+#include "detail/instrumentation.hpp"
+#include "detail/integer_functions.hpp"
 #include "detail/lane_moves.hpp"
 #include "detail/launch.hpp"
 #include "detail/loads_to_lds.hpp"

@@ -6,3 +6,4 @@
 #include "detail/errors.hpp"
 #include "detail/host_memory.hpp"
 #include "detail/streams.hpp"
+#include "hip_version.h"

@@ -24,7 +24,7 @@ MFMAFRAG_DEVICE unsigned uniform(unsigned value) {
 
 MFMAFRAG_DEVICE unsigned read_first_lane(unsigned value) { return uniform(value); }
 
-MFMAFRAG_DEVICE bool whole_wave_is_active() { return __builtin_popcountll(__builtin_amdgcn_read_exec()) == wave_size; }
+MFMAFRAG_DEVICE bool whole_wave_is_active() { return (~__builtin_amdgcn_read_exec() << (64 - wave_size)) == 0; }
 
 MFMAFRAG_DEVICE unsigned long long ballot(bool vote) {
 #if MFMAFRAG_HAS_AMD_BUILTIN(ballot_w64)

@@ -3,6 +3,12 @@
 
 #include "lanes.hpp"
 
+// The emulator's hook, through which it finds races and overruns. The kind is `read` or `write`, or `repeat` ahead of
+// a write that another wave makes too, with the same bytes.
+#ifndef MFMAFRAG_ON_ACCESS
+#define MFMAFRAG_ON_ACCESS(address, bytes, kind)
+#endif
+
 namespace mfmafrag::detail {
 
 using two_words = unsigned __attribute__((vector_size(8)));
@@ -34,12 +40,14 @@ struct raw_bytes {
 template <int Size, int Alignment>
 MFMAFRAG_DEVICE auto load_bytes(const void* address) {
   using raw = raw_bytes<Size, smaller(Size, Alignment)>;
+  MFMAFRAG_ON_ACCESS(address, Size, read);
   return raw::to_words(static_cast<const typename raw::in_memory*>(address)->value);
 }
 
 template <int Size, int Alignment>
 MFMAFRAG_DEVICE void store_bytes(void* address, const void* source) {
   using raw = raw_bytes<Size, smaller(Size, Alignment)>;
+  MFMAFRAG_ON_ACCESS(address, Size, write);
   static_cast<typename raw::in_memory*>(address)->value = raw::from(source);
 }
 
@@ -52,7 +60,7 @@ inline constexpr int flat_space = 0, global_space = 1, lds_space = 3;
 template <int Space, class Element, int Size>
 MFMAFRAG_DEVICE auto vector_at(const void* address) {
   using vector __attribute__((vector_size(Size))) = Element;
-#ifdef __HIP__
+#ifdef MFMAFRAG_HIP_COMPILER
   return (__attribute__((address_space(Space))) vector*)address;
 #else
   return (vector*)address;
@@ -70,6 +78,7 @@ MFMAFRAG_DEVICE bool is_shared(const T* address) {
 template <int Size, int Alignment>
 MFMAFRAG_DEVICE auto load_from_tile(const void* __restrict__ address) {
   using raw = raw_bytes<Size, smaller(Size, Alignment)>;  // A call of `load_bytes` would hide what is read.
+  MFMAFRAG_ON_ACCESS(address, Size, read);
   return raw::to_words(static_cast<const typename raw::in_memory*>(address)->value);
 }
 

@@ -15,7 +15,7 @@ MFMAFRAG_CONSTEXPR bool is_own_byte_float(number_format format) {
          (is_ocp && current_family.converted_bytes == byte_floats::ocp);
 }
 
-#ifdef __HIP__
+#ifdef MFMAFRAG_HIP_COMPILER
 /// v_cvt_pk_f16_f32 and v_cvt_pk_bf16_f32, where they exist, have no builtins: clang selects them for
 /// casts of vectors. Elsewhere such a cast to f16 ends in v_pack_b32_f16, which beats shifts and masks.
 MFMAFRAG_CONSTEXPR bool narrows_vectors(number_format to) {

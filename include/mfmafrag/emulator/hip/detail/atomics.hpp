@@ -1,9 +1,9 @@
-// Atomics. Lanes never interrupt one another, so a plain read and write is atomic.
+// Atomics. Lanes never interrupt one another, and blocks take turns, so a plain read and write is atomic.
 #pragma once
 
 #include <type_traits>
 
-#include "target.hpp"
+#include "accesses.hpp"
 
 namespace mfmafrag_emulator::detail {
 
@@ -21,22 +21,38 @@ auto wrapping(T value) {
   }
 }
 
+// Replaces the value by `change(old)`, and returns the old one.
+template <class T, class Change>
+T update(T* address, Change change) {
+  note_access(address, sizeof(T), touch::atomic);
+  const unobserved unseen;
+  if (device.job != nullptr && !is_in_lds(address_of(address))) wait_for_turn();
+  const T old = *address;
+  *address = static_cast<T>(change(old));
+  return old;
+}
+
 namespace global {
 
-#define MFMAFRAG_EMULATOR_ATOMIC(name, result) \
-  template <class T>                           \
-  T name(T* address, converted<T> value) {     \
-    const T old = *address;                    \
-    *address = static_cast<T>(result);         \
-    return old;                                \
+#define MFMAFRAG_EMULATOR_ATOMIC(name, result)                                    \
+  template <class T>                                                              \
+  T name(T* address, converted<T> value) {                                        \
+    return update(address, [&]([[maybe_unused]] const T old) { return result; }); \
+  }                                                                               \
+  template <class T>                                                              \
+  T name##_system(T* address, converted<T> value) {                               \
+    return name(address, value);                                                  \
   }
 
 MFMAFRAG_EMULATOR_ATOMIC(atomicAdd, wrapping(old) + wrapping(value))
 MFMAFRAG_EMULATOR_ATOMIC(unsafeAtomicAdd, wrapping(old) + wrapping(value))
+MFMAFRAG_EMULATOR_ATOMIC(safeAtomicAdd, wrapping(old) + wrapping(value))
 MFMAFRAG_EMULATOR_ATOMIC(atomicSub, wrapping(old) - wrapping(value))
 MFMAFRAG_EMULATOR_ATOMIC(atomicExch, value)
 MFMAFRAG_EMULATOR_ATOMIC(atomicMin, value < old ? value : old)
 MFMAFRAG_EMULATOR_ATOMIC(atomicMax, value > old ? value : old)
+MFMAFRAG_EMULATOR_ATOMIC(unsafeAtomicMin, value < old ? value : old)
+MFMAFRAG_EMULATOR_ATOMIC(unsafeAtomicMax, value > old ? value : old)
 MFMAFRAG_EMULATOR_ATOMIC(atomicAnd, (old & value))
 MFMAFRAG_EMULATOR_ATOMIC(atomicOr, old | value)
 MFMAFRAG_EMULATOR_ATOMIC(atomicXor, old ^ value)
@@ -47,9 +63,11 @@ MFMAFRAG_EMULATOR_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
 // Compares bits, so a NaN can be replaced.
 template <class T>
 T atomicCAS(T* address, converted<T> expected, converted<T> value) {
-  const T old = *address;
-  if (__builtin_memcmp(&old, &expected, sizeof(T)) == 0) *address = value;
-  return old;
+  return update(address, [&](const T old) { return __builtin_memcmp(&old, &expected, sizeof(T)) == 0 ? value : old; });
+}
+template <class T>
+T atomicCAS_system(T* address, converted<T> expected, converted<T> value) {
+  return atomicCAS(address, expected, value);
 }
 
 }  // namespace global

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "host_memory.hpp"
+#include "accesses.hpp"
 #include "wave.hpp"
 
 /// A buffer descriptor: opaque on the device too.
@@ -14,40 +14,38 @@ struct __amdgpu_buffer_rsrc_t {
 
 namespace mfmafrag_emulator::detail {
 
-// Calls `access(address, position, bytes)` for the parts of an access that lie within the buffer. Hardware
-// checks each 32-bit word by itself. Whether it counts the scalar offset depends on the target, so an access
-// for which that matters is refused.
-template <class Access>
-void for_words_in_range(__amdgpu_buffer_rsrc_t buffer, int lane_offset, int scalar_offset, unsigned bytes,
-                        Access access) {
-  const unsigned step = bytes < 4 ? bytes : 4;
-  for (unsigned position = 0; position < bytes; position += step) {
-    const std::uint64_t checked = std::uint64_t{static_cast<unsigned>(lane_offset)} + position;
-    if (checked + step > buffer.bytes) return;
-    const std::uint64_t offset = checked + static_cast<unsigned>(scalar_offset);
-    if (offset + step > buffer.bytes) {
-      stop(device.lane,
-           "a buffer access is out of range only by its scalar offset, which the range check may ignore: add "
-           "it to the lane's offset");
-    }
-    access(buffer.base + offset, position, step);
+// How many bytes of an access lie within the buffer. Hardware checks each 32-bit word by itself. Whether it counts
+// the scalar offset depends on the target, so an access for which that matters is refused.
+inline unsigned bytes_in_range(__amdgpu_buffer_rsrc_t buffer, unsigned lane_offset, unsigned scalar_offset,
+                               unsigned bytes) {
+  const std::uint64_t room = buffer.bytes > lane_offset ? buffer.bytes - lane_offset : 0;
+  const unsigned inside = room >= bytes ? bytes : static_cast<unsigned>(room) / 4 * 4;
+  if (inside > 0 && std::uint64_t{scalar_offset} + inside > room) {
+    stop(device.lane,
+         "a buffer access is out of range only by its scalar offset, which the range check may ignore: add "
+         "it to the lane's offset");
   }
+  return inside;
 }
 
 // Words out of range read as zero.
-inline void buffer_load(void* data, unsigned bytes, __amdgpu_buffer_rsrc_t buffer, int lane_offset, int scalar_offset) {
+inline void buffer_load(void* data, unsigned bytes, __amdgpu_buffer_rsrc_t buffer, unsigned lane_offset,
+                        unsigned scalar_offset) {
   std::memset(data, 0, bytes);
-  for_words_in_range(buffer, lane_offset, scalar_offset, bytes,
-                     [&](const char* address, unsigned position, unsigned size) {
-                       std::memcpy(static_cast<char*>(data) + position, address, size);
-                     });
+  const unsigned inside = bytes_in_range(buffer, lane_offset, scalar_offset, bytes);
+  if (inside == 0) return;
+  const char* address = buffer.base + lane_offset + scalar_offset;
+  note_access(address, inside, touch::read);
+  std::memcpy(data, address, inside);
 }
 
-inline void buffer_store(const void* data, unsigned bytes, __amdgpu_buffer_rsrc_t buffer, int lane_offset,
-                         int scalar_offset) {
-  for_words_in_range(buffer, lane_offset, scalar_offset, bytes, [&](char* address, unsigned position, unsigned size) {
-    std::memcpy(address, static_cast<const char*>(data) + position, size);
-  });
+inline void buffer_store(const void* data, unsigned bytes, __amdgpu_buffer_rsrc_t buffer, unsigned lane_offset,
+                         unsigned scalar_offset) {
+  const unsigned inside = bytes_in_range(buffer, lane_offset, scalar_offset, bytes);
+  if (inside == 0) return;
+  char* address = buffer.base + lane_offset + scalar_offset;
+  note_access(address, inside, touch::write);
+  std::memcpy(address, data, inside);
 }
 
 // A vector of three words takes the room of four.
@@ -58,11 +56,13 @@ constexpr bool is_store_operand(std::size_t bytes) {
 
 namespace global {
 
-inline bool __builtin_amdgcn_is_private(const void* address) { return lane_at(device.lane).stack.stack_holds(address); }
+inline bool __builtin_amdgcn_is_private(const void* address) {
+  return device.job != nullptr && lane_at(device.lane).stack.stack_holds(address);
+}
 
-// LDS is ordinary memory here, so it is known by what it is not. A __device__ variable counts as LDS.
 inline bool __builtin_amdgcn_is_shared(const void* address) {
-  return address != nullptr && !__builtin_amdgcn_is_private(address) && find_allocation(address) == nullptr;
+  const unobserved unseen;
+  return device.job != nullptr && is_in_lds(address_of(address));
 }
 
 inline __amdgpu_buffer_rsrc_t __builtin_amdgcn_make_buffer_rsrc(void* base, short stride, std::int64_t bytes,

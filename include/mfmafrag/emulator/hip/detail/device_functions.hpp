@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "small_float.hpp"
 #include "target.hpp"
 
 // glibc declares these names and does not define them.
@@ -15,6 +16,7 @@
 #define __sinf(x) sinf(x)
 #define __cosf(x) cosf(x)
 #define __tanf(x) tanf(x)
+#define __sincosf(x, sine, cosine) sincosf(x, sine, cosine)
 
 // C++17 has these, and libstdc++ only from version 14.
 // NOLINTBEGIN(bugprone-std-namespace-modification, misc-unused-using-decls)
@@ -46,8 +48,7 @@ inline float __fmul_rn(float a, float b) { return a * b; }
 inline float __fdiv_rn(float a, float b) { return a / b; }
 inline float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
 inline float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
-inline int __float2int_rn(float x) { return static_cast<int>(lrintf(x)); }
-inline float __int2float_rn(int x) { return static_cast<float>(x); }
+inline float __double2float_rn(double x) { return static_cast<float>(x); }
 
 inline int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
 inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
@@ -56,13 +57,22 @@ inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); 
 inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
 inline double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
 
-inline unsigned __popc(unsigned x) { return static_cast<unsigned>(__builtin_popcount(x)); }
-inline unsigned __popcll(unsigned long long x) { return static_cast<unsigned>(__builtin_popcountll(x)); }
-inline int __clz(unsigned x) { return x == 0 ? 32 : __builtin_clz(x); }
-inline int __clzll(unsigned long long x) { return x == 0 ? 64 : __builtin_clzll(x); }
-inline unsigned __ffs(unsigned x) { return x == 0 ? 0 : static_cast<unsigned>(__builtin_ctz(x)) + 1; }
-inline unsigned __ffsll(unsigned long long x) { return x == 0 ? 0 : static_cast<unsigned>(__builtin_ctzll(x)) + 1; }
-inline unsigned __umulhi(unsigned a, unsigned b) { return static_cast<unsigned>(1ULL * a * b >> 32); }
+#define MFMAFRAG_EMULATOR_TO_INTEGER(From, name, Integer)                                \
+  inline Integer __##From##2##name##_rn(From x) { return saturated<Integer>(rint(x)); }  \
+  inline Integer __##From##2##name##_rz(From x) { return saturated<Integer>(x); }        \
+  inline Integer __##From##2##name##_rd(From x) { return saturated<Integer>(floor(x)); } \
+  inline Integer __##From##2##name##_ru(From x) { return saturated<Integer>(ceil(x)); }  \
+  inline From __##name##2##From##_rn(Integer x) { return static_cast<From>(x); }
+
+MFMAFRAG_EMULATOR_TO_INTEGER(float, int, int)
+MFMAFRAG_EMULATOR_TO_INTEGER(float, uint, unsigned)
+MFMAFRAG_EMULATOR_TO_INTEGER(float, ll, long long)
+MFMAFRAG_EMULATOR_TO_INTEGER(float, ull, unsigned long long)
+MFMAFRAG_EMULATOR_TO_INTEGER(double, int, int)
+MFMAFRAG_EMULATOR_TO_INTEGER(double, uint, unsigned)
+MFMAFRAG_EMULATOR_TO_INTEGER(double, ll, long long)
+MFMAFRAG_EMULATOR_TO_INTEGER(double, ull, unsigned long long)
+#undef MFMAFRAG_EMULATOR_TO_INTEGER
 
 #define MFMAFRAG_EMULATOR_MIN_MAX(result, first, second)                                                   \
   inline result min(first a, second b) { return static_cast<result>(b) < static_cast<result>(a) ? b : a; } \

@@ -29,6 +29,10 @@ struct hipDeviceProp_t {
   int memoryBusWidth = 64;          ///< Nominal.
   int major = mfmafrag_emulator::detail::major_version;
   int minor = mfmafrag_emulator::detail::minor_version;
+  int regsPerBlock = 65536;  ///< Nominal.
+  int cooperativeLaunch = 1;
+  int managedMemory = 1;
+  int pciDomainID = 0, pciBusID = 0, pciDeviceID = 0;
 };
 
 enum hipDeviceAttribute_t : int {
@@ -39,6 +43,8 @@ enum hipDeviceAttribute_t : int {
   hipDeviceAttributeMultiprocessorCount,
   hipDeviceAttributeSharedMemPerBlockOptin,
   hipDeviceAttributeWarpSize,
+  hipDeviceAttributeCooperativeLaunch,
+  hipDeviceAttributeManagedMemory,
 };
 
 enum hipFuncAttribute : int {
@@ -47,6 +53,16 @@ enum hipFuncAttribute : int {
 };
 
 using hipDevice_t = int;
+
+namespace mfmafrag_emulator::detail {
+
+// How many blocks may run at once. Each lane takes two of the mappings that Linux allows a process.
+constexpr int resident_blocks(int threads) {
+  constexpr int lanes = 8192;
+  return threads <= lanes / max_workers ? max_workers : lanes / threads;
+}
+
+}  // namespace mfmafrag_emulator::detail
 
 namespace mfmafrag_emulator::detail::global {
 
@@ -69,9 +85,26 @@ inline hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribu
     case hipDeviceAttributeSharedMemPerBlockOptin: return answer(value, static_cast<int>(lds_bytes));
     case hipDeviceAttributeMaxThreadsPerBlock: return answer(value, properties.maxThreadsPerBlock);
     case hipDeviceAttributeMultiprocessorCount: return answer(value, properties.multiProcessorCount);
+    case hipDeviceAttributeCooperativeLaunch: return answer(value, properties.cooperativeLaunch);
+    case hipDeviceAttributeManagedMemory: return answer(value, properties.managedMemory);
     case hipDeviceAttributeWarpSize: return answer(value, properties.warpSize);
   }
   return record(hipErrorInvalidValue);
+}
+
+// The one device has no peer.
+inline hipError_t hipDeviceCanAccessPeer(int* can, int ordinal, int peer) {
+  return ordinal == 0 && peer == 0 ? answer(can, 0) : record(hipErrorInvalidDevice);
+}
+inline hipError_t hipDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) { return record(hipErrorInvalidDevice); }
+inline hipError_t hipDeviceDisablePeerAccess(int /*peer*/) { return record(hipErrorInvalidDevice); }
+
+// The emulated device's own occupancy, which says nothing about a card's.
+template <class Kernel>
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*kernel*/, int threads,
+                                                        std::size_t shared_bytes) {
+  if (threads <= 0) return record(hipErrorInvalidValue);
+  return answer(blocks, shared_bytes > lds_bytes ? 0 : max_block_threads / (threads < wave_size ? wave_size : threads));
 }
 
 // AMD targets give a kernel all of LDS without being asked, so only the value is checked.

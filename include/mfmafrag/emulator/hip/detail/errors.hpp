@@ -1,7 +1,7 @@
 // HIP's error codes, and the last error of each host thread.
 #pragma once
 
-#include "target.hpp"
+#include "state.hpp"
 
 enum hipError_t : int {
   hipSuccess = 0,
@@ -13,16 +13,19 @@ enum hipError_t : int {
   hipErrorInvalidDevice = 101,
   hipErrorInvalidHandle = 400,
   hipErrorNotReady = 600,
+  hipErrorHostMemoryAlreadyRegistered = 712,
+  hipErrorHostMemoryNotRegistered = 713,
   hipErrorLaunchFailure = 719,
+  hipErrorCooperativeLaunchTooLarge = 720,
   hipErrorNotSupported = 801,
   hipErrorUnknown = 999,
 };
 
 namespace mfmafrag_emulator::detail {
 
-inline thread_local hipError_t last_error = hipSuccess;
+inline thread_local per_thread<hipError_t> last_error{hipSuccess};
 
-inline hipError_t record(hipError_t error) { return last_error = error; }
+inline hipError_t record(hipError_t error) { return last_error.value = error; }
 
 // Stores the answer to a query.
 template <class T>
@@ -48,6 +51,9 @@ inline error_text describe(hipError_t error) {
     case hipErrorInvalidDevice: return {"hipErrorInvalidDevice", "invalid device ordinal"};
     case hipErrorInvalidHandle: return {"hipErrorInvalidHandle", "invalid resource handle"};
     case hipErrorNotReady: return {"hipErrorNotReady", "device not ready"};
+    case hipErrorHostMemoryAlreadyRegistered: return {"hipErrorHostMemoryAlreadyRegistered", "already registered"};
+    case hipErrorHostMemoryNotRegistered: return {"hipErrorHostMemoryNotRegistered", "memory is not registered"};
+    case hipErrorCooperativeLaunchTooLarge: return {"hipErrorCooperativeLaunchTooLarge", "too many blocks"};
     case hipErrorLaunchFailure: return {"hipErrorLaunchFailure", "unspecified launch failure"};
     case hipErrorNotSupported: return {"hipErrorNotSupported", "operation not supported"};
     default: return {"hipErrorUnknown", "unknown error"};
@@ -58,11 +64,11 @@ namespace global {
 
 inline const char* hipGetErrorName(hipError_t error) { return describe(error).name; }
 inline const char* hipGetErrorString(hipError_t error) { return describe(error).description; }
-inline hipError_t hipPeekAtLastError() { return last_error; }
+inline hipError_t hipPeekAtLastError() { return last_error.value; }
 
 inline hipError_t hipGetLastError() {
-  const hipError_t error = last_error;
-  last_error = hipSuccess;
+  const hipError_t error = last_error.value;
+  last_error.value = hipSuccess;
   return error;
 }
 

@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "language.hpp"
+
 #if defined(__x86_64__) && !defined(MFMAFRAG_EMULATOR_UCONTEXT)
 #define MFMAFRAG_EMULATOR_OWN_SWITCH
 #else
@@ -30,7 +32,8 @@ namespace mfmafrag_emulator::detail {
 #ifdef MFMAFRAG_EMULATOR_OWN_SWITCH
 // swapcontext makes a system call for the signal mask, which would cost more than all the rest. This saves
 // only what the System V ABI asks a callee to keep.
-__attribute__((naked, noinline)) inline void switch_stack(void** /*save*/, void* /*resume*/) {
+__attribute__((naked, noinline)) MFMAFRAG_EMULATOR_UNCHECKED inline void switch_stack(void** /*save*/,
+                                                                                      void* /*resume*/) {
   asm("push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15;"
       "mov %rsp, (%rdi); mov %rsi, %rsp;"
       "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret");
@@ -43,7 +46,15 @@ class fiber {
   // Unoptimised kernels have large frames. Only the pages that are touched cost memory.
   static constexpr std::size_t stack_bytes = std::size_t{1} << 20;
 
+  // So wide that a large frame does not step over it, into another lane's stack. An odd number of pages spreads the
+  // stacks over the sets of the TLB.
+  static constexpr std::size_t guard_bytes = (std::size_t{64} << 20) + (std::size_t{33} << 12);
+
   [[nodiscard]] bool has_stack() const { return bottom_ != nullptr; }
+  [[nodiscard]] MFMAFRAG_EMULATOR_INLINE const char* top() const { return static_cast<const char*>(bottom_) + size_; }
+  [[nodiscard]] bool guard_holds(const void* address) const {
+    return address < bottom_ && address >= static_cast<const char*>(bottom_) - guard_bytes;
+  }
   // For the running fiber. AddressSanitizer may keep its variables in a second stack.
   [[nodiscard]] bool stack_holds(const void* address) const {
 #ifdef MFMAFRAG_EMULATOR_ASAN
@@ -51,12 +62,11 @@ class fiber {
         nullptr)
       return true;
 #endif
-    return address >= bottom_ && address < static_cast<const char*>(bottom_) + size_;
+    return address >= bottom_ && address < top();
   }
 
   // The first switch to this fiber calls `entry`, which must call entered() and never return.
   void create(void (*entry)(), int index) {
-    constexpr std::size_t guard_bytes = std::size_t{64} << 10;
     void* mapping =
         mmap(nullptr, guard_bytes + stack_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED ||
@@ -67,12 +77,12 @@ class fiber {
     char* bottom = static_cast<char*>(mapping) + guard_bytes;
     bottom_ = bottom;
     // Stacks whose tops were aligned alike would compete for the same cache sets.
-    size_ = stack_bytes - static_cast<std::size_t>(index % 64) * 576;
+    size_ = stack_bytes - static_cast<std::size_t>(index % 64) * 320;
 #ifdef MFMAFRAG_EMULATOR_OWN_SWITCH
     // From the top: a null return address that ends backtraces, the entry, and six registers to pop.
-    void** top = reinterpret_cast<void**>(bottom + size_);
-    top[-2] = reinterpret_cast<void*>(entry);
-    context_ = static_cast<void*>(top - 8);
+    void** words = reinterpret_cast<void**>(bottom + size_);
+    words[-2] = reinterpret_cast<void*>(entry);
+    context_ = static_cast<void*>(words - 8);
 #else
     getcontext(&context_);
     context_.uc_stack.ss_sp = bottom;
@@ -81,8 +91,16 @@ class fiber {
 #endif
   }
 
+  // The top frames of a suspended fiber have left the nearest cache by the time that it runs again.
+  MFMAFRAG_EMULATOR_INLINE void prefetch() const {
+#ifdef MFMAFRAG_EMULATOR_OWN_SWITCH
+    const char* const frames = static_cast<const char*>(context_);
+    __builtin_prefetch(frames), __builtin_prefetch(frames + 64), __builtin_prefetch(frames + 128);
+#endif
+  }
+
   // Suspends this fiber, which is the running one, and resumes `next`.
-  void switch_to(fiber& next) {
+  MFMAFRAG_EMULATOR_INLINE void switch_to(fiber& next) {
 #ifdef MFMAFRAG_EMULATOR_ASAN
     next.resumed_by_ = this;
     __sanitizer_start_switch_fiber(&fake_stack_, next.bottom_, next.size_);
@@ -95,7 +113,7 @@ class fiber {
     entered();
   }
 
-  void entered() {
+  MFMAFRAG_EMULATOR_INLINE void entered() {
 #ifdef MFMAFRAG_EMULATOR_ASAN
     // This is also how the bounds of the thread's own stack become known.
     __sanitizer_finish_switch_fiber(fake_stack_, &resumed_by_->bottom_, &resumed_by_->size_);

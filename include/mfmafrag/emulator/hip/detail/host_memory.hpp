@@ -1,16 +1,13 @@
-// Device memory as the host sees it: poisoned blocks of the heap.
+// The host's calls that allocate, copy and fill memory.
 #pragma once
 
-#include <pthread.h>
-
 #include <cstdint>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
 
+#include "allocations.hpp"
+#include "device_properties.hpp"
 #include "errors.hpp"
 #include "streams.hpp"
-#include "wave.hpp"
 
 enum hipMemcpyKind : int {
   hipMemcpyHostToHost = 0,
@@ -22,77 +19,27 @@ enum hipMemcpyKind : int {
 
 using hipDeviceptr_t = void*;
 inline constexpr unsigned hipHostMallocDefault = 0;
+inline constexpr unsigned hipHostMallocPortable = 1;
+inline constexpr unsigned hipHostMallocMapped = 2;
+inline constexpr unsigned hipHostRegisterDefault = 0;
+inline constexpr unsigned hipHostRegisterPortable = 1;
+inline constexpr unsigned hipHostRegisterMapped = 2;
 inline constexpr unsigned hipMemAttachGlobal = 1;
 
 namespace mfmafrag_emulator::detail {
 
-// Host threads take turns on the device. <mutex> is slow to compile.
-class runtime_lock {
- public:
-  runtime_lock() { pthread_mutex_lock(&mutex_); }
-  ~runtime_lock() { pthread_mutex_unlock(&mutex_); }
-  runtime_lock(const runtime_lock&) = delete;
-  runtime_lock& operator=(const runtime_lock&) = delete;
-
- private:
-  static inline pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
-};
-
-inline void* allocate_poisoned(std::size_t bytes) {
-  void* memory = nullptr;
-  if (posix_memalign(&memory, 256, bytes) != 0) return nullptr;
-  return std::memset(memory, poison, bytes);
-}
-
-// A GPU allocates whole pages, so programs that overrun a block a little run there, and would corrupt the
-// heap here. Slack lets them finish and be told. AddressSanitizer does better: it stops at the access.
-#ifdef MFMAFRAG_EMULATOR_ASAN
-inline constexpr std::size_t slack_bytes = 0;
-#else
-inline constexpr std::size_t slack_bytes = std::size_t{64} << 10;
-#endif
-
-inline void report_overrun(const void* memory, std::size_t bytes) {
-  if constexpr (slack_bytes != 0) {
-    const unsigned char* slack = static_cast<const unsigned char*>(memory) + bytes;
-    if (slack[0] == poison && std::memcmp(slack, slack + 1, slack_bytes - 1) == 0) return;
-    std::fprintf(stderr,
-                 "mfmafrag emulator: warning: a block of %zu bytes was written past its end; "
-                 "-fsanitize=address shows where\n",
-                 bytes);
-  }
-}
-
-struct allocation {
-  allocation* next;
-  std::uintptr_t begin;
-  std::size_t bytes;
-};
-
-inline allocation* allocations = nullptr;
-
-// The link to the allocation that holds `address`, or the null link that ends the list.
-inline allocation*& find_allocation(const void* address) {
-  allocation** link = &allocations;
-  while (*link != nullptr && reinterpret_cast<std::uintptr_t>(address) - (*link)->begin >= (*link)->bytes)
-    link = &(*link)->next;
-  return *link;
-}
-
 // Memory that hipMalloc did not give has no known end, and passes.
 inline bool is_valid_range(const void* address, std::size_t bytes) {
-  const runtime_lock lock;
-  const allocation* owner = find_allocation(address);
-  if (owner == nullptr) return address != nullptr;
-  return bytes <= owner->begin + owner->bytes - reinterpret_cast<std::uintptr_t>(address);
+  const scoped_lock lock(runtime_mutex);
+  const allocation* owner = find_allocation(address_of(address));
+  if (owner == nullptr || owner->block == nullptr) return address != nullptr;
+  return owner->holds(address_of(address), bytes);
 }
 
-inline void* allocate_on_device(std::size_t bytes) {
-  void* memory = bytes == 0 || bytes > PTRDIFF_MAX - slack_bytes ? nullptr : allocate_poisoned(bytes + slack_bytes);
-  if (memory == nullptr) return nullptr;
-  const runtime_lock lock;
-  allocations = new allocation{allocations, reinterpret_cast<std::uintptr_t>(memory), bytes};
-  return memory;
+// The allocation that begins at `pointer`, or null.
+inline const allocation* allocation_at(const void* pointer) {
+  const allocation* owner = find_allocation(address_of(pointer));
+  return owner != nullptr && owner->begin == address_of(pointer) ? owner : nullptr;
 }
 
 namespace global {
@@ -106,16 +53,50 @@ hipError_t hipMalloc(T** pointer, std::size_t bytes) {
 
 inline hipError_t hipFree(void* pointer) {
   if (pointer == nullptr) return hipSuccess;
-  const runtime_lock lock;
-  allocation*& link = find_allocation(pointer);
-  const allocation* owner = link;
-  if (owner == nullptr || owner->begin != reinterpret_cast<std::uintptr_t>(pointer))
-    return record(hipErrorInvalidValue);
-  report_overrun(pointer, owner->bytes);
-  link = owner->next;
-  delete owner;
-  std::free(pointer);
+  const scoped_lock lock(runtime_mutex);
+  const allocation* owner = allocation_at(pointer);
+  if (owner == nullptr || owner->block == nullptr) return record(hipErrorInvalidValue);
+  free_on_device(*owner);
   return hipSuccess;
+}
+
+inline hipError_t hipHostRegister(void* pointer, std::size_t bytes, unsigned /*flags*/) {
+  if (pointer == nullptr || bytes == 0) return record(hipErrorInvalidValue);
+  const scoped_lock lock(runtime_mutex);
+  const allocation* owner = find_allocation(address_of(pointer));
+  if (owner != nullptr && owner->holds(address_of(pointer))) return record(hipErrorHostMemoryAlreadyRegistered);
+  add_allocation({{address_of(pointer), bytes}});
+  return hipSuccess;
+}
+
+inline hipError_t hipHostUnregister(void* pointer) {
+  const scoped_lock lock(runtime_mutex);
+  const allocation* owner = allocation_at(pointer);
+  if (owner == nullptr || owner->block != nullptr) return record(hipErrorHostMemoryNotRegistered);
+  remove_allocation(*owner);
+  return hipSuccess;
+}
+
+template <class T>
+hipError_t hipHostGetDevicePointer(T** on_device, void* on_host, unsigned /*flags*/) {
+  const scoped_lock lock(runtime_mutex);
+  if (find_allocation(address_of(on_host)) == nullptr) return record(hipErrorInvalidValue);
+  return answer(on_device, static_cast<T*>(on_host));
+}
+
+inline hipError_t hipMemGetInfo(std::size_t* free, std::size_t* total) {
+  const scoped_lock lock(runtime_mutex);
+  const std::size_t all = hipDeviceProp_t().totalGlobalMem;
+  std::size_t used = 0;
+  for (const allocation& each : allocations().live) used += each.bytes;
+  const hipError_t error = answer(total, all);
+  return error != hipSuccess ? error : answer(free, used < all ? all - used : 0);
+}
+
+template <class T>
+hipError_t hipMallocPitch(T** pointer, std::size_t* pitch, std::size_t row_bytes, std::size_t rows) {
+  const hipError_t error = answer(pitch, (row_bytes + 255) / 256 * 256);
+  return error != hipSuccess ? error : hipMalloc(pointer, *pitch * rows);
 }
 
 template <class T>
@@ -162,8 +143,26 @@ inline hipError_t hipMemcpyAsync(void* destination, const void* source, std::siz
                                  hipStream_t /*stream*/ = nullptr) {
   return hipMemcpy(destination, source, bytes, kind);
 }
+inline hipError_t hipMemcpyWithStream(void* destination, const void* source, std::size_t bytes, hipMemcpyKind kind,
+                                      hipStream_t /*stream*/) {
+  return hipMemcpy(destination, source, bytes, kind);
+}
+inline hipError_t hipMemcpy2DAsync(void* destination, std::size_t destination_pitch, const void* source,
+                                   std::size_t source_pitch, std::size_t row_bytes, std::size_t rows,
+                                   hipMemcpyKind kind, hipStream_t /*stream*/ = nullptr) {
+  return hipMemcpy2D(destination, destination_pitch, source, source_pitch, row_bytes, rows, kind);
+}
 inline hipError_t hipMemsetAsync(void* destination, int value, std::size_t bytes, hipStream_t /*stream*/ = nullptr) {
   return hipMemset(destination, value, bytes);
+}
+
+template <class T>
+hipError_t hipGetSymbolAddress(void** address, T& symbol) {
+  return answer(address, const_cast<void*>(static_cast<const void*>(&symbol)));
+}
+template <class T>
+hipError_t hipGetSymbolSize(std::size_t* bytes, const T& /*symbol*/) {
+  return answer(bytes, sizeof(T));
 }
 
 template <class T>

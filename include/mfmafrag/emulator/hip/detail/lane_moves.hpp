@@ -7,7 +7,6 @@
 
 namespace mfmafrag_emulator::detail {
 
-inline constexpr int no_lane = -1;
 inline constexpr int first_active_lane = -2;
 
 struct lane_read {
@@ -29,7 +28,7 @@ inline void execute_lane_reads(lane_mask active) {
 inline lane_read read_lane(std::uint32_t offered, int source, call_site site) {
   static constexpr operation move{"a lane move", needs::any_lanes, execute_lane_reads};
   lane_read read{offered, source};
-  meet(move, &read, site, source >= 0 ? bit(source) : 0);
+  meet(move, &read, site, source >= 0 ? bit(source) : source == no_lane ? 0 : all_lanes);
   return read;
 }
 

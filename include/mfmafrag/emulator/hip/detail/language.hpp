@@ -1,17 +1,48 @@
 // HIP's keywords, spelled in standard C++.
 #pragma once
 
+// Lanes are at one place if their stacks hold the same return addresses; see divergence.hpp. So the compiler must
+// neither copy nor merge calls, and should leave them in the source's order. Clang cannot be told so.
+#if defined(__OPTIMIZE__) && !defined(__clang__)
+#pragma GCC optimize("no-thread-jumps", "no-split-paths", "no-split-loops", "no-unswitch-loops", "no-tracer")
+#pragma GCC optimize("no-crossjumping", "no-tree-tail-merge", "no-optimize-sibling-calls")
+#pragma GCC optimize("no-reorder-blocks", "no-reorder-blocks-and-partition")
+#endif
+
+// For the emulator's own hot loops, whose indices are in range by construction, and for code that sanitizers call.
+#ifdef __clang__
+#define MFMAFRAG_EMULATOR_UNCHECKED __attribute__((no_sanitize("address", "undefined", "thread", "coverage")))
+#else
+#define MFMAFRAG_EMULATOR_UNCHECKED __attribute__((no_sanitize("address", "undefined", "thread"), no_sanitize_coverage))
+#endif
+#define MFMAFRAG_EMULATOR_INLINE __attribute__((always_inline)) MFMAFRAG_EMULATOR_UNCHECKED inline
+
+// The few functions behind which most of the emulator lies. A build of many programs may compile them once.
+#ifndef MFMAFRAG_EMULATOR_ENTRY
+#define MFMAFRAG_EMULATOR_ENTRY __attribute__((noinline)) inline
+#endif
+
 #define __host__
 #define __device__
 #define __global__
 #define __constant__
 #define __managed__
 #define __forceinline__ inline
-#define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
-// One block runs at a time, so one copy serves all, and AddressSanitizer guards both of its ends.
-#define __shared__ static
+// A thread runs one block at a time, so LDS is thread-local. The alignment tells it from other variables, and leaves a
+// gap behind each for overruns to land in; see lds.hpp.
+#define __shared__ __attribute__((aligned(::mfmafrag_emulator::detail::lds_spacing))) thread_local
+
+#if defined(__clang__)
+#define __launch_bounds__(...)
+#else
+// The one attribute that carries a number from a declaration to the running program: that many idle instructions
+// before the function. g++ 12 cannot link two copies of such a function, so kernels in headers go without.
+#define __launch_bounds__(...) \
+  MFMAFRAG_EMULATOR_PREFIX(::mfmafrag_emulator::detail::first_of(__VA_ARGS__) * (__GNUC__ > 12 || !__INCLUDE_LEVEL__))
+#define MFMAFRAG_EMULATOR_PREFIX(count) __attribute__((patchable_function_entry(count, count)))
+#endif
 
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 #define HIP_SYMBOL(symbol) symbol
@@ -26,6 +57,13 @@ struct dim3 {
 };
 
 namespace mfmafrag_emulator::detail {
+
+inline constexpr int lds_spacing = 64 << 10;
+
+template <class... Others>
+constexpr long long first_of(long long first, Others... /*others*/) {
+  return first;
+}
 
 template <class To, class From>
 To bit_cast(const From& from) {
@@ -59,8 +97,7 @@ char* flat_address(Pointer pointer) {
   return (char*)pointer;  // No named cast changes the address space.
 }
 
-// Where a builtin is called. Lanes that wait at the same place run it together. A return address would not
-// do: the host compiler is free to duplicate a call.
+// Where a builtin is called, for messages.
 struct call_site {
   const char* file;
   int line;

@@ -1,9 +1,16 @@
-// Runs a grid, one block after another, before the launch returns.
+// Checks a launch, and runs its grid before it returns.
 #pragma once
 
+#include <type_traits>
+#include <utility>
+
 #include "../hip_runtime_api.h"
-#include "synchronization.hpp"
-#include "wave.hpp"
+#include "blocks.hpp"
+#include "loading.hpp"
+
+// Where the idle instructions of __launch_bounds__ begin. The linker defines the two if there are any.
+extern "C" __attribute__((weak)) const char *const __start___patchable_function_entries[],
+    *const __stop___patchable_function_entries[];
 
 namespace mfmafrag_emulator::detail {
 
@@ -19,104 +26,209 @@ inline bool check_one_target(const char* name, int lanes) {
 }
 [[maybe_unused]] static const bool target_is_checked = check_one_target(MFMAFRAG_EMULATOR_TARGET, wave_size);
 
-// A lane's fiber outlives the kernel, and serves the same lane of every later block.
-[[noreturn]] inline void lane_main() {
-  lane_at(device.lane).stack.entered();
-  for (;;) {
-    device.kernel(device.closure);
-    this_wave().live &= ~bit(device.lane);
-    suspend();
+// The first argument of a kernel's __launch_bounds__, as far as it is known.
+inline int bound_of(std::uintptr_t kernel) {
+#ifdef __x86_64__
+  for (const auto* entry = __start___patchable_function_entries; entry != __stop___patchable_function_entries;
+       ++entry) {
+    const std::size_t distance = kernel - address_of(*entry);
+    if (distance == 0 || distance > max_block_threads) continue;
+    if (**entry == '\x90' && std::memcmp(*entry, *entry + 1, distance - 1) == 0) return static_cast<int>(distance);
   }
+#endif
+  return max_block_threads;
 }
 
-inline void run_block(int threads) {
-  const int waves = (threads + wave_size - 1) / wave_size;
-  for (int wave = 0; wave < waves; ++wave) {
-    const int lanes = threads - wave * wave_size;
-    device.waves[wave].live = lanes >= wave_size ? all_lanes : bit(lanes) - 1;
-  }
-  std::memset(device.dynamic_shared, poison, device.dynamic_shared_bytes);
-  // Each round takes every wave to its next barrier or to its end.
-  for (bool at_barrier = true; at_barrier;) {
-    at_barrier = false;
-    for (device.wave = 0; device.wave < waves; ++device.wave) {
-      wave_state& wave = this_wave();
-      if (wave.live == 0) continue;
-      wave.ready = wave.live;
-      device.host.switch_to(select_ready_lane());
-      if (wave.live == 0) retire_copies(0);
-      at_barrier |= wave.live != 0;
-    }
-  }
-  device.wave = 0;
+// mfmafrag-emulate makes a kernel that has bounds begin with this.
+MFMAFRAG_EMULATOR_UNCHECKED inline bool exceeds_bound(long long bound) {
+  const dim3& block = device.job->shape.block;
+  if (1LL * block.x * block.y * block.z <= bound) return false;
+  __atomic_store_n(&device.job->exceeded_bound, static_cast<int>(bound), __ATOMIC_RELAXED);
+  return true;
 }
 
-struct launch_shape {
-  dim3 grid, block;
-  std::size_t shared_bytes;
+inline bool is_possible(const launch_shape& shape) {
+  const hipDeviceProp_t limits;
+  const unsigned grid[] = {shape.grid.x, shape.grid.y, shape.grid.z};
+  const unsigned block[] = {shape.block.x, shape.block.y, shape.block.z};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::uint64_t threads = std::uint64_t{grid[axis]} * block[axis];
+    if (threads == 0 || threads > UINT32_MAX || grid[axis] > static_cast<unsigned>(limits.maxGridSize[axis]))
+      return false;
+  }
+  return 1.0 * block[0] * block[1] * block[2] <= max_block_threads;
+}
+
+inline void check_pointer(const char* kernel, std::size_t argument, std::uintptr_t address) {
+  if (address == 0 || find_allocation(address) != nullptr || module_at(address) != nullptr) return;
+  if (settings().allows_host_memory) return;
+  stop(no_lane, "argument %zu of kernel %s is no device memory: %s", argument, kernel, advice_on_host_memory);
+}
+
+// `pointers` has each argument that is one, and 0 for the others.
+MFMAFRAG_EMULATOR_ENTRY hipError_t run_grid(launch_job job, std::initializer_list<std::uintptr_t> pointers) {
+  const scoped_lock lock(runtime_mutex);
+  const auto& [grid, block, shared_bytes, is_cooperative] = job.shape;
+  if (!is_possible(job.shape)) return record(hipErrorInvalidConfiguration);
+  if (shared_bytes > lds_bytes)
+    stop(no_lane, "kernel %s asks for %zu bytes of LDS, and the target has %u", job.name, shared_bytes, lds_bytes);
+  update_program_map();
+  std::size_t argument = 0;
+  for (const std::uintptr_t pointer : pointers) check_pointer(job.name, ++argument, pointer);
+
+  const int threads = static_cast<int>(block.x * block.y * block.z);
+  const std::uint64_t blocks = std::uint64_t{grid.x} * grid.y * grid.z;
+  std::uint64_t workers = resident_blocks(threads);
+  if (is_cooperative && blocks > workers) return record(hipErrorCooperativeLaunchTooLarge);
+  if (!is_cooperative && workers > static_cast<unsigned>(settings().threads)) workers = settings().threads;
+  if (threads > bound_of(job.address)) {
+    job.exceeded_bound = bound_of(job.address);
+  } else {
+    static std::uint64_t launches = 0;
+    job.serial = ++launches;
+    running_job = &job;
+    const fault_handler reports_faults;
+    run_on_workers(blocks, static_cast<int>(blocks < workers ? blocks : workers), run_block);
+    running_job = nullptr;
+  }
+  if (job.exceeded_bound == 0) return hipSuccess;
+  warn(no_lane, "kernel %s was not run: its blocks have %d threads, and its __launch_bounds__ allow %d", job.name,
+       threads, job.exceeded_bound);
+  return record(hipErrorLaunchFailure);
+}
+
+template <class Argument>
+std::uintptr_t if_pointer([[maybe_unused]] const Argument& argument) {
+  if constexpr (std::is_pointer_v<Argument>) return address_of(argument);
+  return 0;
+}
+
+// Gives back a kernel's address, if its name alone tells which function it is.
+struct any_function {
+  template <class Result, class... Parameters>
+  auto operator()(Result (*kernel)(Parameters...)) const {
+    return kernel;
+  }
 };
 
-inline hipError_t check_launch(const char* name, const launch_shape& shape) {
-  const double threads = 1.0 * shape.block.x * shape.block.y * shape.block.z;
-  if (threads == 0 || threads > max_block_threads || shape.grid.x == 0 || shape.grid.y == 0 || shape.grid.z == 0) {
-    return record(hipErrorInvalidConfiguration);
-  }
-  if (shape.shared_bytes > lds_bytes) {
-    stop(0, "kernel %s asks for %zu bytes of LDS, and the target has %u", name, shape.shared_bytes, lds_bytes);
-  }
-  return hipSuccess;
-}
+// The same for a template or an overload that takes exactly these.
+template <class... Arguments>
+struct function_of {
+  auto operator()(void (*kernel)(Arguments...)) const { return kernel; }
+};
 
-inline void run_grid(const char* name, const launch_shape& shape, void (*kernel)(const void*), const void* closure) {
-  const runtime_lock lock;
-  if (check_launch(name, shape) != hipSuccess) return;
-  const dim3 block = shape.block;
-  const int threads = static_cast<int>(block.x * block.y * block.z);
-  for (int thread = 0; thread < threads; ++thread) {
-    lane_state& lane = device.lanes[thread];
-    if (!lane.stack.has_stack()) lane.stack.create(lane_main, thread);
-    const auto index = static_cast<unsigned>(thread);
-    lane.thread_index = {index % block.x, index / block.x % block.y, index / block.x / block.y};
-  }
-  device.dynamic_shared = allocate_poisoned(shape.shared_bytes);
-  if (device.dynamic_shared == nullptr) stop(0, "no memory for the LDS of kernel %s", name);
-  device.dynamic_shared_bytes = shape.shared_bytes;
-  device.kernel_name = name;
-  device.kernel = kernel;
-  device.closure = closure;
-  device.grid = shape.grid;
-  device.block = block;
-  device.lanes_per_wave = wave_size;
-  dim3& index = device.block_index;
-  for (index.z = 0; index.z < shape.grid.z; ++index.z) {
-    for (index.y = 0; index.y < shape.grid.y; ++index.y) {
-      for (index.x = 0; index.x < shape.grid.x; ++index.x) run_block(threads);
+// A kernel as its launch names it. Both lambdas hold that name, so overloads, deduced template arguments and default
+// arguments work as they do with hipcc: `call` calls it, and `give` passes it to one of the two above.
+template <class Call, class Give>
+struct named_kernel {
+  const char* name;
+  Call call;
+  Give give;
+
+  template <class... Arguments>
+  hipError_t run(const launch_shape& shape, Arguments&... arguments) const {
+    std::uintptr_t address = 0;
+    if constexpr (std::is_invocable_v<Give, any_function>) {
+      address = address_of(give(any_function()));
+    } else if constexpr (std::is_invocable_v<Give, function_of<Arguments...>>) {
+      address = address_of(give(function_of<Arguments...>()));
     }
+    const auto closure = [&] { call(arguments...); };
+    const auto run_closure = [](const void* erased) { (*static_cast<decltype(&closure)>(erased))(); };
+    return run_grid({name, address, run_closure, &closure, shape, MFMAFRAG_EMULATOR_VISIBILITY},
+                    {if_pointer(arguments)...});
   }
-  device.kernel_name = nullptr;
-  device.closure = nullptr;
-  std::free(device.dynamic_shared);
+};
+
+template <class Call, class Give>
+named_kernel<Call, Give> name_kernel(const char* name, Call call, Give give) {
+  return {name, call, give};
 }
 
 template <class Kernel, class... Arguments>
-void launch(const char* name, Kernel kernel, dim3 grid, dim3 block, std::size_t shared_bytes, hipStream_t /*stream*/,
+void launch(const Kernel& kernel, dim3 grid, dim3 block, std::size_t shared_bytes, hipStream_t /*stream*/,
             Arguments... arguments) {
-  const auto call = [&] { kernel(arguments...); };
-  run_grid(
-      name, {grid, block, shared_bytes}, [](const void* closure) { (*static_cast<decltype(&call)>(closure))(); },
-      &call);
+  kernel.run({grid, block, shared_bytes}, arguments...);
+}
+
+// `kernel<<<...>>>`, waiting for its arguments. The second call takes what converts only to a known type: NULL, or
+// a list in braces.
+template <class Kernel, class... Parameters>
+struct configured_kernel {
+  Kernel kernel;
+  launch_shape shape;
+
+  template <class... Arguments, class = std::invoke_result_t<decltype(Kernel::call), Arguments&...>>
+  void operator()(Arguments... arguments) const {
+    kernel.run(shape, arguments...);
+  }
+  void operator()(Parameters... arguments) const { kernel.run(shape, arguments...); }
+};
+
+template <class Kernel, class... Parameters>
+configured_kernel<Kernel, Parameters...> configured_for(void (*)(Parameters...));
+
+template <class Kernel>
+auto configure(const Kernel& kernel, dim3 grid, dim3 block, std::size_t shared_bytes = 0, hipStream_t = nullptr) {
+  if constexpr (std::is_invocable_v<decltype(Kernel::give), any_function>) {
+    return decltype(configured_for<Kernel>(kernel.give(any_function()))){kernel, {grid, block, shared_bytes}};
+  } else {
+    return configured_kernel<Kernel, any_function>{kernel, {grid, block, shared_bytes}};
+  }
 }
 
 }  // namespace mfmafrag_emulator::detail
 
-// The lambda keeps overloads, deduced template arguments and default arguments working, as with <<<...>>>.
-#define MFMAFRAG_EMULATOR_CALLER(...) [&](auto&... mfmafrag_arguments) { (__VA_ARGS__)(mfmafrag_arguments...); }
+#define MFMAFRAG_EMULATOR_KERNEL(...)                                                            \
+  ::mfmafrag_emulator::detail::name_kernel(                                                      \
+      #__VA_ARGS__,                                                                              \
+      [&](auto&... mfmafrag_arguments) -> decltype(void((__VA_ARGS__)(mfmafrag_arguments...))) { \
+        (__VA_ARGS__)(mfmafrag_arguments...);                                                    \
+      },                                                                                         \
+      [&](auto mfmafrag_take) -> decltype(mfmafrag_take(__VA_ARGS__)) { return mfmafrag_take(__VA_ARGS__); })
 
 /// Runs `kernel` to its end. The other arguments: grid, block, dynamic LDS bytes, stream, and the kernel's
 /// own.
 #define hipLaunchKernelGGL(kernel, ...) \
-  ::mfmafrag_emulator::detail::launch(#kernel, MFMAFRAG_EMULATOR_CALLER(kernel), __VA_ARGS__)
+  ::mfmafrag_emulator::detail::launch(MFMAFRAG_EMULATOR_KERNEL(kernel), __VA_ARGS__)
 
-/// Declares `name` as the block's dynamic LDS, in place of `extern __shared__ type name[];`.
-#define HIP_DYNAMIC_SHARED(type, name) \
-  auto* const name = static_cast<type*>(::mfmafrag_emulator::detail::device.dynamic_shared);
+namespace mfmafrag_emulator::detail {
+
+template <class... Parameters, std::size_t... Index>
+hipError_t launch_with_array(void (*kernel)(Parameters...), const launch_shape& shape,
+                             [[maybe_unused]] void** arguments, std::index_sequence<Index...> /*indices*/) {
+  return MFMAFRAG_EMULATOR_KERNEL(kernel).run(shape, *static_cast<Parameters*>(arguments[Index])...);
+}
+
+namespace global {
+
+template <class Kernel>
+hipError_t hipOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Kernel kernel, std::size_t shared_bytes = 0,
+                                             int most_threads = 0) {
+  const int bound = bound_of(address_of(kernel));
+  const hipError_t error = answer(threads, most_threads > 0 && most_threads < bound ? most_threads : bound);
+  if (error != hipSuccess) return error;
+  return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, *threads, shared_bytes);
+}
+
+// Both need the kernel's type: one that was cast to void* has lost its parameters.
+template <class... Parameters>
+hipError_t hipLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void** arguments,
+                           std::size_t shared_bytes = 0, hipStream_t /*stream*/ = nullptr) {
+  return launch_with_array(kernel, {grid, block, shared_bytes}, arguments, std::index_sequence_for<Parameters...>());
+}
+
+template <class... Parameters>
+hipError_t hipLaunchCooperativeKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void** arguments,
+                                      std::size_t shared_bytes, hipStream_t /*stream*/) {
+  return launch_with_array(kernel, {grid, block, shared_bytes, true}, arguments,
+                           std::index_sequence_for<Parameters...>());
+}
+
+}  // namespace global
+}  // namespace mfmafrag_emulator::detail
+
+// What mfmafrag-emulate writes for `kernel<<<`, and at the start of a kernel that has __launch_bounds__.
+#define MFMAFRAG_EMULATOR_CONFIGURE ::mfmafrag_emulator::detail::configure
+#define MFMAFRAG_EMULATOR_BOUNDS(...) \
+  if (::mfmafrag_emulator::detail::exceeds_bound(::mfmafrag_emulator::detail::first_of(__VA_ARGS__))) return;

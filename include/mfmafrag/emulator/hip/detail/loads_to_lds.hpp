@@ -16,22 +16,27 @@ struct lds_load {
 
 // Before gfx1250 the destination is a scalar, taken from the first active lane, and lanes write side by side:
 // a word each, or four words if they load more than one.
-inline void execute_lds_load(lane_mask active) {
+MFMAFRAG_EMULATOR_ENTRY void execute_lds_load(lane_mask active) {
   const auto& first = request_of<lds_load>(first_lane(active));
   const std::ptrdiff_t stride = first.bytes <= 4 ? 4 : 16;
-  auto* copy = new pending_copy{this_wave().copies, !gfx1250 && first.bytes < 4 ? 4 : first.bytes, {}, {}};
+  const lane_state& leader = lane_at(first_lane(active));
+  const touch kind = leader.repeats_next_write ? touch::repeat : touch::write;
+  auto* copy =
+      new pending_copy{this_wave().copies, leader.path, kind, !gfx1250 && first.bytes < 4 ? 4 : first.bytes, {}, {}};
   this_wave().copies = copy;
   for (; active != 0; active &= active - 1) {
     const int lane = first_lane(active);
     const auto& load = request_of<lds_load>(lane);
+    lane_at(lane).repeats_next_write = false;
     copy->destination[lane] = gfx1250 ? load.destination : first.destination + lane * stride;
     std::memcpy(copy->data[lane], load.data, sizeof(load.data));
+    note_copy(*copy, lane, false);
     std::memset(copy->destination[lane], poison, copy->bytes);
   }
 }
 
 inline void issue_lds_load(lds_load& load, call_site site) {
-  static constexpr operation issue_load{"a load to LDS", needs::any_lanes, execute_lds_load};
+  static constexpr operation issue_load{"a load to LDS", needs::wave_if_possible, execute_lds_load};
   meet(issue_load, &load, site);
 }
 
@@ -43,6 +48,7 @@ inline unsigned checked_lds_size(unsigned bytes) {
 // The immediate offset moves both addresses.
 inline void load_global_to_lds(const char* source, char* destination, unsigned bytes, int offset, call_site site) {
   lds_load load{destination + offset, bytes};
+  note_access(source + offset, bytes, touch::read);
   std::memcpy(load.data, source + offset, bytes);
   issue_lds_load(load, site);
 }

@@ -140,11 +140,15 @@ MFMAFRAG_EMULATOR_INLINE reals flushed_single(const reals& x) {
   const reals rounded = round_to(single_precision, x);
   return is_special(x) ? x : with_sign_of(only_where(magnitude_of(rounded) >= 0x1p-126, rounded), x);
 }
+// It reads every zero in A, B and C as positive, so only an underflow on the way leads to a result of -0.
+MFMAFRAG_EMULATOR_INLINE reals cdna2_product(const step_products& products, int index) {
+  const reals a = all(products.a.value[index]), b = load_four(products.b.value + products.b_offset[index]);
+  return flushed_single(without_negative_zero(a) * without_negative_zero(b));
+}
 MFMAFRAG_EMULATOR_INLINE reals cdna2_step(const step_products& products, const reals& c) {
   reals dot{};
   for (int index = 0; index < products.count; index += 2) {
-    const reals pair =
-        flushed_single(flushed_single(products.value(index)) + flushed_single(products.value(index + 1)));
+    const reals pair = flushed_single(cdna2_product(products, index) + cdna2_product(products, index + 1));
     dot = index == 0 ? pair : flushed_single(dot + pair);
   }
   return flushed_single(c + dot);
@@ -271,6 +275,26 @@ struct block_product {
   double* c;
 };
 
+// The common case of `multiply_block<adder::ideal>`, in the same order of sums: a dense A, and one step.
+MFMAFRAG_EMULATOR_INLINE void multiply_by_sixteen_columns(const block_product block) {
+  for (std::ptrdiff_t row = 0; row < block.m; row += 2) {
+    for (int column = 0; column < block.n; column += 16) {
+      double *const upper = block.c + row * block.n + column, *const lower = upper + block.n;
+      reals u0 = load_four(upper), u1 = load_four(upper + 4), u2 = load_four(upper + 8), u3 = load_four(upper + 12);
+      reals l0 = load_four(lower), l1 = load_four(lower + 4), l2 = load_four(lower + 8), l3 = load_four(lower + 12);
+      const double *a = block.a.value + row * block.k, *b = block.b.value + column;
+      for (int k = 0; k < block.k; ++k, b += block.n) {
+        const reals b0 = load_four(b), b1 = load_four(b + 4), b2 = load_four(b + 8), b3 = load_four(b + 12);
+        const reals above = all(a[k]), below = all(a[block.k + k]);
+        u0 += above * b0, u1 += above * b1, u2 += above * b2, u3 += above * b3;
+        l0 += below * b0, l1 += below * b1, l2 += below * b2, l3 += below * b3;
+      }
+      store_four(upper, u0), store_four(upper + 4, u1), store_four(upper + 8, u2), store_four(upper + 12, u3);
+      store_four(lower, l0), store_four(lower + 4, l1), store_four(lower + 8, l2), store_four(lower + 12, l3);
+    }
+  }
+}
+
 // Steps of one accumulator wait for one another, so the inner loops go over accumulators.
 template <adder Kind>
 MFMAFRAG_EMULATOR_INLINE void multiply_block(const summation rule, const block_product block) {
@@ -283,6 +307,7 @@ MFMAFRAG_EMULATOR_INLINE void multiply_block(const summation rule, const block_p
                                      {block.b.value + column, block.b.weight + column},
                                      block.b_offsets + row * block.offsets_pitch + first,
                                      rule.step};
+        if (gfx90a && Kind == adder::measured && first == 0) store_four(c, without_negative_zero(load_four(c)));
         if constexpr (Kind == adder::measured) store_four(c, measured_step(rule, products, load_four(c)));
         if constexpr (Kind == adder::fused) store_four(c, fused_step(rule, products, load_four(c)));
         if constexpr (Kind == adder::ideal) store_four(c, ideal_step(rule, products, load_four(c)));

@@ -37,19 +37,17 @@ struct scale_operand {
 
 struct matrix_input {
   number_format format;
-  const void* registers = nullptr;
   bool negate = false;
   block_scales scales{};
 };
 
-// One lane's operands, and the modifiers, which are the same in every lane.
+// The modifiers, which are the same in every lane, and one lane's scales and indices.
 struct matrix_request {
   explicit constexpr matrix_request(const matrix_instruction& what)
       : instruction(&what), a{what.a}, b{what.b}, c{what.c} {}
 
   const matrix_instruction* instruction;
   matrix_input a, b, c;
-  void* d = nullptr;
   std::uint64_t sparse_indices = 0;  // Two bits for each slot of A: its place in its group of four.
   int cbsz = 0, abid = 0, blgp = 0;
   bool absolute_c = false;
@@ -65,12 +63,27 @@ struct dense_operand {
   double weight[max_operand_elements];  // 2 to the stored exponent, and 0 for a zero.
 };
 
+// One operand of all lanes, side by side. Going to 64 stacks for them would cost more than the product.
+struct wave_registers {
+  static constexpr int most_bytes = 128;  // Of a lane.
+  alignas(64) unsigned char bytes[most_bytes * wave_size + 8];
+  std::uint64_t extras[wave_size];  // The scales of A or B, or beside C the indices of a sparse A.
+};
+
 // Each block of each operand is row-major, and a sparse A holds only its kept elements. C becomes D in place.
 struct dense_operands {
   dense_operand a, b, c;
   std::uint64_t codes[max_operand_elements];
   int b_offsets[max_operand_elements];
   bool ordinary;  // Nothing is infinite or NaN, and no two inputs multiply to 2^128.
+};
+
+// What a thread's waves leave their operands in, and find their results in.
+struct matrix_unit {
+  matrix_request request;     // Lane 0's.
+  std::size_t lane_bytes[3];  // Of A, B and C.
+  wave_registers a, b, c, d;
+  dense_operands dense;
 };
 
 // For each lane and slot of a layout, its index in the dense copy. Made on first use and kept.
@@ -115,27 +128,25 @@ MFMAFRAG_EMULATOR_INLINE std::uint64_t read_field(const void* registers, int fir
 
 using input_member = matrix_input matrix_request::*;
 
-inline void check_duplicates(input_member member, int bytes) {
-  for (int lane = 16; lane < wave_size; ++lane) {
-    const void* original = (request_of<matrix_request>(lane % 16).*member).registers;
-    if (std::memcmp((request_of<matrix_request>(lane).*member).registers, original, static_cast<std::size_t>(bytes)) ==
-        0)
-      continue;
-    const lane_state& state = lane_at(lane);
-    stop(lane, "%s at %s:%d: %s differs from that of lane %d, and gfx11 needs it repeated every 16 lanes",
-         state.waits_for->name, state.site.file, state.site.line, member == &matrix_request::a ? "A" : "B", lane % 16);
-  }
+inline void check_duplicates(const wave_registers& registers, std::size_t bytes, const char* operand) {
+  if (std::memcmp(registers.bytes, registers.bytes + 16 * bytes, (wave_size - 16) * bytes) == 0) return;
+  int lane = 16;
+  while (std::memcmp(registers.bytes + lane * bytes, registers.bytes + lane % 16 * bytes, bytes) == 0) ++lane;
+  const lane_state& state = lane_at(lane);
+  stop(lane, "%s at %s:%d: %s differs from that of lane %d, and gfx11 needs it repeated every 16 lanes",
+       state.waits_for->name, state.site.file, state.site.line, operand, lane % 16);
 }
 
-// Copies one lane's fields, which lie `stride` bits apart, to their places among the codes.
-MFMAFRAG_EMULATOR_INLINE void gather_lane(const void* registers, int bits, int stride, int slots,
-                                          const std::uint16_t* index, std::uint64_t* codes) {
+// Copies fields, which lie `stride` bits apart, to their places among the codes.
+MFMAFRAG_EMULATOR_INLINE void gather_fields(const unsigned char* registers, int bits, int stride, std::size_t count,
+                                            const std::uint16_t* index, std::uint64_t* codes) {
   if (bits == 16 && stride == 16) {
-    for (int slot = 0; slot < slots; ++slot) codes[index[slot]] = read_field(registers, slot * 16, 16);
+    for (std::size_t at = 0; at < count; ++at) codes[index[at]] = read_word<std::uint16_t>(registers + 2 * at);
   } else if (bits == 32) {
-    for (int slot = 0; slot < slots; ++slot) codes[index[slot]] = read_field(registers, slot * 32, 32);
+    for (std::size_t at = 0; at < count; ++at) codes[index[at]] = read_word<std::uint32_t>(registers + 4 * at);
   } else {
-    for (int slot = 0; slot < slots; ++slot) codes[index[slot]] = read_field(registers, slot * stride, bits);
+    for (std::size_t at = 0; at < count; ++at)
+      codes[index[at]] = read_field(registers, static_cast<int>(at) * stride, bits);
   }
 }
 
@@ -194,7 +205,8 @@ MFMAFRAG_EMULATOR_INLINE void decode_operand(dense_operands& dense, const number
 }
 
 // On gfx950 the lanes that share a line each give the scale of one span. On gfx1250 one lane gives them all.
-inline void apply_scales(const matrix_request& request, input_member member, double* elements) {
+inline void apply_scales(const matrix_request& request, input_member member, const std::uint64_t* codes,
+                         double* elements) {
   const block_scales& kind = (request.*member).scales;
   const matrix_shape& shape = request.instruction->shape;
   const bool is_a = member == &matrix_request::a;
@@ -202,8 +214,7 @@ inline void apply_scales(const matrix_request& request, input_member member, dou
   for (int line = 0; line < lines; ++line) {
     for (int span = 0; span < shape.k / kind.span; ++span) {
       const int lane = gfx9 ? span * lines + line : kind.first_lane + line;
-      const int code =
-          static_cast<int>((request_of<matrix_request>(lane).*member).scales.codes >> (gfx9 ? 0 : 8 * span) & 0xff);
+      const int code = static_cast<int>(codes[lane] >> (gfx9 ? 0 : 8 * span) & 0xff);
       const double e8m0 = code == 0xff ? __builtin_nan("") : power_of_two(code - 127);
       const double scale = kind.format != nullptr ? decode(*kind.format, static_cast<unsigned>(code)) : e8m0;
       for (int k = span * kind.span; k < (span + 1) * kind.span; ++k)
@@ -212,33 +223,67 @@ inline void apply_scales(const matrix_request& request, input_member member, dou
   }
 }
 
+// A shorter way than by their codes for f32, f16 and bf16, if nothing is flushed and no weights are wanted.
+MFMAFRAG_EMULATOR_INLINE void gather_floats(const unsigned char* registers, const number_format& format, int count,
+                                            const std::uint16_t* index, double* values) {
+  using words __attribute__((vector_size(16))) = std::int32_t;
+  using halves __attribute__((vector_size(8))) = std::uint16_t;
+  const int bits = format.bits, mantissa_bits = format.mantissa_bits;
+  for (int at = 0; at < count; at += 4, index += 4, registers += bits / 2) {
+    words codes =
+        bits == 32 ? load_four<words>(registers) : __builtin_convertvector(load_four<halves>(registers), words) << 16;
+    if (mantissa_bits == 10) {
+      const words field = (codes & INT32_MAX) >> 3, exponent = field >> 23;
+      const singles subnormal = __builtin_convertvector(field, singles) * 0x1p-37F;
+      const words normal = field + (112 << 23) + ((exponent == 31) & 112 << 23);
+      codes = (codes & INT32_MIN) | (exponent == 0 ? reinterpret_cast<words>(subnormal) : normal);
+    }
+    const auto four = __builtin_convertvector(reinterpret_cast<singles>(codes), reals);
+    values[index[0]] = four[0], values[index[1]] = four[1], values[index[2]] = four[2], values[index[3]] = four[3];
+  }
+}
+
 // `member` is A, B or C.
-MFMAFRAG_EMULATOR_INLINE void gather_operand(dense_operands& dense, const matrix_request& request, input_member member,
-                                             bool flush, dense_operand& operand) {
+MFMAFRAG_EMULATOR_INLINE void gather_operand(matrix_unit& unit, input_member member, bool flush, bool weighed) {
   const bool is_a = member == &matrix_request::a, is_c = member == &matrix_request::c;
+  const matrix_request& request = unit.request;
+  const wave_registers& registers = is_a ? unit.a : is_c ? unit.c : unit.b;
+  dense_operands& dense = unit.dense;
+  dense_operand& operand = is_a ? dense.a : is_c ? dense.c : dense.b;
   const matrix_shape& shape = request.instruction->shape;
   const matrix_input& input = request.*member;
   const int bits = input.format.bits;
   const operand_layout layout = is_c ? accumulator_layout(shape, bits) : input_layout(shape, bits, is_a);
   const int slots = layout.slots(), count = slots * layout.lanes;
-  if (gfx11 && !is_c) check_duplicates(member, slots * bits / 8);
+  const std::size_t bytes = unit.lane_bytes[is_a ? 0 : is_c ? 2 : 1];
+  const int stride = is_c ? accumulator_slot_bits(bits) : bits;
+  if (gfx11 && !is_c) check_duplicates(registers, bytes, is_a ? "A" : "B");
 
   const std::uint16_t* index = dense_indices(layout, is_a);
-  for (int lane = 0; lane < layout.lanes; ++lane, index += slots) {
-    const auto& source = request_of<matrix_request>(is_a || is_c ? lane : swizzled_lane(lane, request.blgp));
-    const char* registers = static_cast<const char*>((source.*member).registers) + (is_c && request.upper_half ? 2 : 0);
-    gather_lane(registers, bits, is_c ? accumulator_slot_bits(bits) : bits, slots, index, dense.codes);
-    for (int slot = 0; is_a && shape.sparse && slot < slots; ++slot) {
-      const int k = index[slot] % layout.length / 2 * 4 + static_cast<int>(source.sparse_indices >> 2 * slot & 3);
-      dense.b_offsets[index[slot]] = k * shape.n;
+  const unsigned char* first = registers.bytes + (is_c && request.upper_half ? 2 : 0);
+  const int swizzle = is_a || is_c ? 0 : request.blgp;
+  // Lanes are one run of fields, unless they are swizzled or their registers are not full.
+  const int lanes_a_run = swizzle == 0 && bytes * 8 == static_cast<std::size_t>(slots) * stride ? layout.lanes : 1;
+  const bool are_floats =
+      input.format.kind == encoding::ieee && input.format.ignored_bits == 0 && (bits == 16 || bits == 32);
+  if (are_floats && stride == bits && lanes_a_run > 1 && !flush && !weighed) {
+    gather_floats(first, input.format, count, index, operand.value);
+  } else {
+    for (int lane = 0; lane < layout.lanes; lane += lanes_a_run) {
+      gather_fields(first + swizzled_lane(lane, swizzle) * bytes, bits, stride, std::size_t{1} * lanes_a_run * slots,
+                    index + std::ptrdiff_t{lane} * slots, dense.codes);
     }
+    decode_operand(dense, input.format, count, flush, is_c ? 0x1p128 : 0x1p64, operand);
+  }
+  for (int at = 0; is_a && shape.sparse && at < count; ++at) {
+    const auto chosen = static_cast<int>(unit.c.extras[at / slots] >> 2 * (at % slots) & 3);
+    dense.b_offsets[index[at]] = (index[at] % layout.length / 2 * 4 + chosen) * shape.n;
   }
   for (int k = 0; is_a && !shape.sparse && k < shape.k; ++k) dense.b_offsets[k] = k * shape.n;
-  decode_operand(dense, input.format, count, flush, is_c ? 0x1p128 : 0x1p64, operand);
   for (int at = 0; is_c && request.absolute_c && at < count; ++at)
     operand.value[at] = __builtin_fabs(operand.value[at]);
   for (int at = 0; input.negate && at < count; ++at) operand.value[at] = -operand.value[at];
-  if (input.scales.span != 0) apply_scales(request, member, operand.value);
+  if (input.scales.span != 0) apply_scales(request, member, registers.extras, operand.value);
 }
 
 inline std::uint64_t encode_with_payload(const number_format& format, double value) {
@@ -247,34 +292,32 @@ inline std::uint64_t encode_with_payload(const number_format& format, double val
   return bits >> 63 << 15 | (largest_code(format) + 1) | bits << 12 >> (64 - format.mantissa_bits);
 }
 
-MFMAFRAG_EMULATOR_INLINE void scatter_result(const matrix_request& request, const double* results) {
+MFMAFRAG_EMULATOR_INLINE void scatter_result(matrix_unit& unit) {
+  const matrix_request& request = unit.request;
   const number_format format = request.instruction->d;
   const operand_layout layout = accumulator_layout(request.instruction->shape, request.c.format.bits);
-  const int slots = layout.slots();
-  const int stride = accumulator_slot_bits(format.bits) / 8;
+  const std::size_t count = std::size_t{wave_size} * layout.slots(), stride = accumulator_slot_bits(format.bits) / 8;
   const std::uint16_t* index = dense_indices(layout, false);
-  for (int lane = 0; lane < wave_size; ++lane, index += slots) {
-    const auto& target = request_of<matrix_request>(lane);
-    char* place = static_cast<char*>(target.d);
-    if (format.bits == 32 && format.kind == encoding::ieee) {
-      for (int slot = 0; slot < slots; ++slot, place += stride) {
-        const auto value = static_cast<float>(results[index[slot]]);
-        __builtin_memcpy(place, &value, 4);
-      }
-      continue;
+  const double* results = unit.dense.c.value;
+  unsigned char* place = unit.d.bytes;
+  if (format.bits == 32 && format.kind == encoding::ieee) {
+    for (std::size_t at = 0; at < count; at += 4) {
+      const reals four = {results[index[at]], results[index[at + 1]], results[index[at + 2]], results[index[at + 3]]};
+      const auto rounded = __builtin_convertvector(four, singles);
+      __builtin_memcpy(place + 4 * at, &rounded, sizeof(rounded));
     }
-    if (gfx11 && format.bits == 16) {
-      // The half that is not written is undefined, unless the builtin ties D to C.
-      const auto bytes = static_cast<std::size_t>(slots) * 4;
-      request.tied ? std::memcpy(place, target.c.registers, bytes) : std::memset(place, poison, bytes);
-      if (request.upper_half) place += 2;
-    }
-    for (int slot = 0; slot < slots; ++slot, place += stride) {
-      const std::uint64_t code = encode_with_payload(format, results[index[slot]]);
-      if (format.bits == 16) __builtin_memcpy(place, &code, 2);
-      if (format.bits == 32) __builtin_memcpy(place, &code, 4);
-      if (format.bits == 64) __builtin_memcpy(place, &code, 8);
-    }
+    return;
+  }
+  if (gfx11 && format.bits == 16) {
+    // The half that is not written is undefined, unless the builtin ties D to C.
+    request.tied ? std::memcpy(place, unit.c.bytes, 4 * count) : std::memset(place, poison, 4 * count);
+    if (request.upper_half) place += 2;
+  }
+  for (std::size_t at = 0; at < count; ++at, place += stride) {
+    const std::uint64_t code = encode_with_payload(format, results[index[at]]);
+    if (format.bits == 16) __builtin_memcpy(place, &code, 2);
+    if (format.bits == 32) __builtin_memcpy(place, &code, 4);
+    if (format.bits == 64) __builtin_memcpy(place, &code, 8);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "accesses.hpp"
 #include "matrix_arithmetic.hpp"
 #include "matrix_operands.hpp"
 #include "settings.hpp"
@@ -17,7 +18,7 @@ inline summation choose_summation(const matrix_request& request) {
   summation rule{adder::ideal, k, request.instruction->d, input.bits == 8, request.clamp};
   if (settings().ideal_arithmetic || gfx1250) return rule;
   if (input.mantissa_bits == 0) {
-    if (request.clamp) rule.step = gfx11 ? 2 : k / 2;
+    if (request.clamp) rule.step = gfx11 ? 16 / input.bits : k / 2;
   } else if (input.bits >= 32 && input.ignored_bits == 0) {
     rule.kind = adder::fused;
   } else if (!gfx9) {
@@ -32,21 +33,22 @@ inline summation choose_summation(const matrix_request& request) {
   return rule;
 }
 
-inline dense_operands dense;
+inline thread_local per_thread<matrix_unit*> unit_of_thread{nullptr};
 
 MFMAFRAG_EMULATOR_INLINE void multiply_operands() {
-  const auto& request = request_of<matrix_request>(0);
+  matrix_unit& unit = *unit_of_thread.value;
+  const matrix_request& request = unit.request;
   const matrix_shape& shape = request.instruction->shape;
   summation rule = choose_summation(request);
   const bool measured = rule.kind == adder::measured;
+  dense_operands& dense = unit.dense;
   dense.ordinary = true;
   const input_member members[] = {&matrix_request::a, &matrix_request::b, &matrix_request::c};
-  dense_operand* const operands[] = {&dense.a, &dense.b, &dense.c};
-  for (int which = 0; which < 3; ++which) {
+  for (const input_member member : members) {
     // CDNA2 reads subnormal numbers as zero, unless it multiplies f32 or f64. RDNA3 keeps only those of f16.
-    const number_format& format = (request.*members[which]).format;
+    const number_format& format = (request.*member).format;
     const bool flush = gfx90a ? measured || format.bits == 16 : gfx11 && measured && !is_half(format);
-    gather_operand(dense, request, members[which], flush, *operands[which]);
+    gather_operand(unit, member, flush, rule.kind != adder::ideal);
   }
   rule.ordinary = dense.ordinary;
   const int k = shape.sparse ? shape.k / 2 : shape.k;
@@ -63,9 +65,11 @@ MFMAFRAG_EMULATOR_INLINE void multiply_operands() {
                                 dense.c.value + in_c};
     if (measured) multiply_block<adder::measured>(rule, product);
     if (gfx9 && rule.kind == adder::fused) multiply_block<adder::fused>(rule, product);
-    if (rule.kind == adder::ideal) multiply_block<adder::ideal>(rule, product);
+    if (rule.kind != adder::ideal) continue;
+    const bool is_common = shape.n % 16 == 0 && !shape.sparse && !rule.saturate;
+    is_common ? multiply_by_sixteen_columns(product) : multiply_block<adder::ideal>(rule, product);
   }
-  scatter_result(request, dense.c.value);
+  scatter_result(unit);
 }
 
 #if defined(__x86_64__) && !defined(__AVX2__)
@@ -75,7 +79,7 @@ __attribute__((target("avx2,fma"))) MFMAFRAG_EMULATOR_UNCHECKED inline void mult
 }
 #endif
 
-MFMAFRAG_EMULATOR_UNCHECKED inline void execute_matrix_instruction(lane_mask /*whole wave*/) {
+MFMAFRAG_EMULATOR_ENTRY MFMAFRAG_EMULATOR_UNCHECKED void execute_matrix_instruction(lane_mask /*whole wave*/) {
 #if defined(__x86_64__) && !defined(__AVX2__)
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return multiply_with_avx2();
 #endif
@@ -109,19 +113,33 @@ auto as_operand(const T& value) {
   }
 }
 
+template <class T>
+MFMAFRAG_EMULATOR_INLINE void leave(wave_registers& registers, const T& value) {
+  static_assert(sizeof(T) <= wave_registers::most_bytes);
+  __builtin_memcpy(registers.bytes + sizeof(T) * device.lane, &value, sizeof(T));
+}
+
 template <const matrix_instruction& Instruction, class D, class A, class B, class C>
-D issue(matrix_request& request, const A& a, const B& b, const C& c, call_site site) {
+MFMAFRAG_EMULATOR_INLINE D issue(const matrix_request& request, const A& a, const B& b, const C& c, call_site site) {
   const auto a_registers = as_operand<input_bytes(Instruction.shape, Instruction.a, true), Instruction.a.bits >= 32>(a);
   const auto b_registers =
       as_operand<input_bytes(Instruction.shape, Instruction.b, false), Instruction.b.bits >= 32>(b);
   static_assert(sizeof(C) == accumulator_bytes(Instruction.shape, Instruction.c),
                 "the accumulator of this matrix builtin has the wrong size for the target");
+  const unobserved unseen;
+  if (unit_of_thread.value == nullptr) unit_of_thread.value = new matrix_unit{request, {}, {}, {}, {}, {}, {}};
+  matrix_unit& unit = *unit_of_thread.value;
+  if (device.lane == 0) {
+    unit.request = request;
+    unit.lane_bytes[0] = sizeof(a_registers), unit.lane_bytes[1] = sizeof(b_registers), unit.lane_bytes[2] = sizeof(C);
+  }
+  leave(unit.a, a_registers), leave(unit.b, b_registers), leave(unit.c, c);
+  if (request.a.scales.span != 0) unit.a.extras[device.lane] = request.a.scales.codes;
+  if (request.b.scales.span != 0) unit.b.extras[device.lane] = request.b.scales.codes;
+  if (Instruction.shape.sparse) unit.c.extras[device.lane] = request.sparse_indices;
+  meet(Instruction.wave_operation, nullptr, site);
   D d;
-  request.a.registers = &a_registers;
-  request.b.registers = &b_registers;
-  request.c.registers = &c;
-  request.d = &d;
-  meet(Instruction.wave_operation, &request, site);
+  __builtin_memcpy(static_cast<void*>(&d), unit.d.bytes + sizeof(D) * device.lane, sizeof(D));
   return d;
 }
 

@@ -5,7 +5,7 @@
 
 namespace mfmafrag_emulator::detail {
 
-inline void set_mfma_modifiers(matrix_request& request, int cbsz, int abid, int blgp) {
+MFMAFRAG_EMULATOR_INLINE void set_mfma_modifiers(matrix_request& request, int cbsz, int abid, int blgp) {
   if ((cbsz | abid | blgp) == 0) return;
   const matrix_instruction& instruction = *request.instruction;
   const bool is_f64 = instruction.a.bits == 64;

@@ -70,7 +70,7 @@ inline double decode(const number_format& format, std::uint64_t code) {
   std::uint64_t bits =
       (magnitude << (52 - format.mantissa_bits)) + (static_cast<std::uint64_t>(1023 - format.bias) << 52);
   if (magnitude > largest) {
-    const bool infinite = format.kind == encoding::ieee && code - sign == largest + 1;
+    const bool infinite = format.kind == encoding::ieee && magnitude == largest + 1;
     bits = __builtin_bit_cast(std::uint64_t, infinite ? __builtin_inf() : __builtin_nan(""));
   } else if (magnitude >> format.mantissa_bits == 0) {
     if (format.kind == encoding::fnuz && code == sign_bit(format)) return __builtin_nan("");

@@ -4,16 +4,14 @@
 
 #include <cstdint>
 
+#include "language.hpp"
 #include "number_formats.hpp"
-
-// For the loops in which an emulated GEMM spends its time. Their indices are in range by construction.
-#define MFMAFRAG_EMULATOR_UNCHECKED __attribute__((no_sanitize("address", "undefined", "thread")))
-#define MFMAFRAG_EMULATOR_INLINE __attribute__((always_inline)) MFMAFRAG_EMULATOR_UNCHECKED inline
 
 namespace mfmafrag_emulator::detail {
 
 inline constexpr int real_lanes = 4;
 using reals __attribute__((vector_size(32))) = double;
+using singles __attribute__((vector_size(16))) = float;
 using real_bits = decltype(reals{} < reals{});  // Also what a comparison gives: all ones where it holds.
 
 inline constexpr std::int64_t sign_field = INT64_MIN;

@@ -1,6 +1,8 @@
 // What the environment may change about a run.
 #pragma once
 
+#include <sched.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -16,8 +18,21 @@ inline bool environment_chooses(const char* variable, const char* first, const c
   std::abort();
 }
 
+inline int thread_count() {
+  const char* value = std::getenv("MFMAFRAG_EMULATOR_THREADS");
+  cpu_set_t cores;
+  if (value == nullptr) return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  if (std::atoi(value) > 0) return std::atoi(value);
+  std::fprintf(stderr, "mfmafrag emulator: MFMAFRAG_EMULATOR_THREADS is '%s': give a positive number\n", value);
+  std::abort();
+}
+
 struct run_settings {
   bool ideal_arithmetic = !environment_chooses("MFMAFRAG_EMULATOR_ARITHMETIC", "ideal", "hardware");
+  bool allows_races = environment_chooses("MFMAFRAG_EMULATOR_RACES", "stop", "allow");
+  bool allows_unwritten_lds = environment_chooses("MFMAFRAG_EMULATOR_UNWRITTEN_LDS", "stop", "allow");
+  bool allows_host_memory = environment_chooses("MFMAFRAG_EMULATOR_HOST_MEMORY", "stop", "allow");
+  int threads = thread_count();
 };
 
 inline run_settings& settings() {

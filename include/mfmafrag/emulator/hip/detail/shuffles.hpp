@@ -63,6 +63,15 @@ inline unsigned long long __ballot(int vote, call_site site = call_site::here())
 inline unsigned long long __activemask(call_site site = call_site::here()) { return ballot(true, site); }
 inline int __any(int vote, call_site site = call_site::here()) { return ballot(vote != 0, site) != 0 ? 1 : 0; }
 inline int __all(int vote, call_site site = call_site::here()) { return ballot(vote == 0, site) == 0 ? 1 : 0; }
+inline unsigned long long __ballot_sync(lane_mask lanes, int vote, call_site site = call_site::here()) {
+  return __ballot(vote, site) & lanes;
+}
+inline int __any_sync(lane_mask lanes, int vote, call_site site = call_site::here()) {
+  return __ballot_sync(lanes, vote, site) != 0 ? 1 : 0;
+}
+inline int __all_sync(lane_mask lanes, int vote, call_site site = call_site::here()) {
+  return __ballot_sync(lanes, vote, site) == (lanes & all_lanes) ? 1 : 0;
+}
 
 }  // namespace global
 }  // namespace mfmafrag_emulator::detail

@@ -1,6 +1,7 @@
 // What HIP's 8- and 16-bit floating-point classes have in common.
 #pragma once
 
+#include <limits>
 #include <type_traits>
 
 #include "number_formats.hpp"
@@ -14,6 +15,14 @@ inline float widen(const number_format& format, unsigned code) { return static_c
 
 inline unsigned short narrow(const number_format& format, double value, rounding mode = rounding::nearest_even) {
   return static_cast<unsigned short>(encode(format, value, mode));
+}
+
+// As the GPU converts: toward zero, with NaN as 0, and never out of range.
+template <class Integer>
+Integer saturated(double value) {
+  constexpr Integer least = std::numeric_limits<Integer>::min(), most = std::numeric_limits<Integer>::max();
+  if (value >= static_cast<double>(most)) return most;
+  return value <= static_cast<double>(least) ? least : value == value ? static_cast<Integer>(value) : 0;
 }
 
 }  // namespace mfmafrag_emulator::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ctime>
+#include <type_traits>
 
 #include "errors.hpp"
 
@@ -13,7 +14,14 @@ struct ihipEvent_t {
 using hipStream_t = ihipStream_t*;
 using hipEvent_t = ihipEvent_t*;
 
-inline constexpr unsigned hipStreamDefault = 0;
+// HIP's is a literal 0, which programs pass for the default stream too.
+inline constexpr struct {
+  constexpr operator unsigned() const { return 0; }
+  template <class Stream, class = std::enable_if_t<std::is_same_v<Stream, ihipStream_t>>>
+  constexpr operator Stream*() const {
+    return nullptr;
+  }
+} hipStreamDefault = {};
 inline constexpr unsigned hipStreamNonBlocking = 1;
 inline constexpr unsigned hipEventDefault = 0;
 inline constexpr unsigned hipEventBlockingSync = 1;

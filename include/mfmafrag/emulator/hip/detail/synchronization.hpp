@@ -1,20 +1,25 @@
 // Barriers, fences and waits, and the copies to LDS that only these complete.
 #pragma once
 
+#include "accesses.hpp"
 #include "wave.hpp"
 
 namespace mfmafrag_emulator::detail {
 
-// One instruction's data on its way to LDS. A wave lists them from the newest to the oldest.
-struct pending_copy {
-  pending_copy* older;
-  unsigned bytes;
-  char* destination[wave_size];  // Null for an inactive lane.
-  char data[wave_size][16];
-};
+// A copy writes LDS when it is issued and when it lands, and nothing may touch those bytes between.
+inline void note_copy(const pending_copy& copy, int lane, bool has_landed) {
+  const int running = device.lane;
+  device.lane = lane;
+  const std::uintptr_t address = address_of(copy.destination[lane]);
+  if (lds_region* region = check_access(address, copy.bytes, copy.kind, *copy.path, true)) {
+    for (unsigned byte = 0; byte < copy.bytes; byte += 1U << region->stamps.shift)
+      stamp_of(*region, touch::write, address - region->begin + byte) = has_landed ? copy.path->stamp : in_flight;
+  }
+  device.lane = running;
+}
 
 // Lands all but the `outstanding` newest copies of the running wave, in the order of their issue.
-inline void retire_copies(int outstanding) {
+MFMAFRAG_EMULATOR_ENTRY void retire_copies(int outstanding) {
   pending_copy** link = &this_wave().copies;
   for (; *link != nullptr && outstanding > 0; --outstanding) link = &(*link)->older;
   while (*link != nullptr) {
@@ -22,17 +27,21 @@ inline void retire_copies(int outstanding) {
     while ((*oldest)->older != nullptr) oldest = &(*oldest)->older;
     const pending_copy& copy = **oldest;
     for (int lane = 0; lane < wave_size; ++lane) {
-      if (copy.destination[lane] != nullptr) std::memcpy(copy.destination[lane], copy.data[lane], copy.bytes);
+      if (copy.destination[lane] == nullptr) continue;
+      note_copy(copy, lane, true);
+      std::memcpy(copy.destination[lane], copy.data[lane], copy.bytes);
     }
     delete *oldest;
     *oldest = nullptr;
   }
 }
 
+inline bool has_pending_copies() { return device.job != nullptr && this_wave().copies != nullptr; }
+
 inline void wait_for_copies(int outstanding, call_site site) {
   static constexpr operation wait{"a wait for copies", needs::wave_if_possible,
                                   [](lane_mask active) { retire_copies(request_of<int>(first_lane(active))); }};
-  if (this_wave().copies != nullptr) meet(wait, &outstanding, site);
+  if (has_pending_copies()) meet(wait, &outstanding, site);
 }
 
 namespace global {
@@ -52,7 +61,7 @@ inline void __builtin_amdgcn_wave_barrier(call_site site = call_site::here()) {
 // LDS to other waves. It leaves gfx1250's asynchronous loads to s_wait_asynccnt.
 inline void __builtin_amdgcn_fence(int order, const char* scope, const char* space = "local",
                                    const char* second_space = "", call_site site = call_site::here()) {
-  if (gfx1250 || this_wave().copies == nullptr || order == __ATOMIC_ACQUIRE) return;
+  if (gfx1250 || !has_pending_copies() || order == __ATOMIC_ACQUIRE) return;
   if (std::strcmp(scope, "wavefront") == 0 || std::strcmp(scope, "singlethread") == 0) return;
   if (std::strcmp(space, "local") == 0 || std::strcmp(second_space, "local") == 0) wait_for_copies(0, site);
 }
@@ -83,6 +92,23 @@ inline void __threadfence_system(call_site site = call_site::here()) { __threadf
 inline void __syncthreads(call_site site = call_site::here()) {
   __threadfence_block(site);
   __builtin_amdgcn_s_barrier(site);
+}
+
+inline int __syncthreads_count(int vote, call_site site = call_site::here()) {
+  int& votes = device.block->votes;
+  votes += vote != 0 ? 1 : 0;
+  __syncthreads(site);
+  const int count = votes;
+  __syncthreads(site);
+  votes = 0;
+  __syncthreads(site);
+  return count;
+}
+inline int __syncthreads_or(int vote, call_site site = call_site::here()) {
+  return __syncthreads_count(vote, site) != 0 ? 1 : 0;
+}
+inline int __syncthreads_and(int vote, call_site site = call_site::here()) {
+  return __syncthreads_count(vote == 0 ? 1 : 0, site) == 0 ? 1 : 0;
 }
 
 inline void __syncwarp(lane_mask /*lanes*/ = all_lanes, call_site site = call_site::here()) {

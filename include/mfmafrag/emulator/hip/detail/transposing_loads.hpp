@@ -2,6 +2,7 @@
 // of as many vectors.
 #pragma once
 
+#include "accesses.hpp"
 #include "wave.hpp"
 
 namespace mfmafrag_emulator::detail {
@@ -43,6 +44,7 @@ inline void execute_transposing_load(lane_mask /*whole wave*/) {
 template <class Result>
 Result load_transposed(const char* address, int element_bytes, call_site site) {
   static constexpr operation transpose{"a transposing load", needs::whole_wave, execute_transposing_load};
+  note_access(address, sizeof(Result), touch::read);
   Result result;
   transposing_load load{address, &result, element_bytes, static_cast<int>(sizeof(Result)) / element_bytes};
   meet(transpose, &load, site);

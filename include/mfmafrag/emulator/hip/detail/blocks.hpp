@@ -1,0 +1,126 @@
+// Runs one block on the calling thread, which is a worker's.
+#pragma once
+
+#include <csignal>
+
+#include "accesses.hpp"
+#include "synchronization.hpp"
+#include "wave.hpp"
+
+namespace mfmafrag_emulator::detail {
+
+inline launch_job* running_job = nullptr;
+
+// A lane's fiber outlives the kernel, and serves the same lane of every later block.
+[[noreturn]] MFMAFRAG_EMULATOR_UNCHECKED inline void lane_main() {
+  lane_state& lane = lane_at(device.lane);
+  lane.stack.entered();
+  for (;;) {
+    lane.trace.size = lane.trace.replayed = 0;
+    lane.came_from = nullptr;
+    device.runs_emulator = false;
+    device.job->run(device.job->closure);
+    device.runs_emulator = true;
+    this_wave().live &= ~bit(device.lane);
+    suspend(lane.stack);
+  }
+}
+
+// While it lives, a kernel's segmentation fault is reported as such.
+class fault_handler {
+ public:
+  fault_handler() {
+    struct sigaction action = {};
+    action.sa_sigaction = handle;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    sigaction(SIGSEGV, &action, &before_);
+  }
+  ~fault_handler() { sigaction(SIGSEGV, &before_, nullptr); }
+  fault_handler(const fault_handler&) = delete;
+  fault_handler& operator=(const fault_handler&) = delete;
+
+  // The lane's own stack may be the trouble.
+  static void give_thread_a_stack() {
+    constexpr std::size_t bytes = 256 << 10;
+    const stack_t stack = {mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 0, bytes};
+    sigaltstack(&stack, nullptr);
+  }
+
+ private:
+  // Returning repeats the fault, for the handler that was there before.
+  static void handle(int /*signal*/, siginfo_t* info, void* /*context*/) {
+    if (device.job != nullptr && lane_at(device.lane).stack.guard_holds(info->si_addr)) {
+      stop(device.lane, "stack overflow: a lane has %zu bytes here, and fewer on a card", fiber::stack_bytes);
+    }
+    if (device.job != nullptr) warn(device.lane, "memory fault at address %p", info->si_addr);
+    sigaction(SIGSEGV, &before_, nullptr);
+  }
+
+  static inline struct sigaction before_ = {};
+};
+
+// Before a thread's first block of a launch.
+inline void prepare_launch(const launch_job& job, int threads) {
+  const dim3 block = job.shape.block;
+  for (int thread = 0; thread < threads; ++thread) {
+    lane_state& lane = device.block->lanes[thread];
+    if (!lane.stack.has_stack()) lane.stack.create(lane_main, thread);
+    if (job.sees.every_branch && lane.trace.marks == nullptr) lane.trace.marks = new std::uint64_t[trace_capacity];
+    const auto index = static_cast<unsigned>(thread);
+    lane.thread_index = {index % block.x, index / block.x % block.y, index / block.x / block.y};
+  }
+  global::blockDim = block;
+  global::gridDim = job.shape.grid;
+  recent = {};
+  prepare_lds(job);
+}
+
+// Takes every wave to its next barrier or to its end, and returns whether any is at a barrier.
+inline bool run_to_barrier(int waves) {
+  bool at_barrier = false;
+  start_epoch();
+  for (device.wave = 0; device.wave < waves; ++device.wave) {
+    wave_state& wave = device.block->waves[device.wave];
+    if (wave.live == 0) continue;
+    device.running_wave = &wave;
+    start_turn();
+    device.lanes_of_wave = device.block->lanes + std::ptrdiff_t{device.wave} * wave_size;
+    wave.ready = wave.live;
+    device.block->host.switch_to(select_lane(wave.ready));
+    if (wave.live == 0) retire_copies(0);
+    at_barrier |= wave.live != 0;
+  }
+  report_unwritten_read();
+  return at_barrier;
+}
+
+inline void run_block(std::uint64_t number) {
+  if (device.block == nullptr) {
+    device.block = new block_state;
+    device.lanes_of_wave = device.block->lanes;
+    fault_handler::give_thread_a_stack();
+  }
+  device.job = running_job;
+  const auto& [grid, block, shared_bytes, is_cooperative] = device.job->shape;
+  const int threads = static_cast<int>(block.x * block.y * block.z);
+  global::blockIdx = dim3(number % grid.x, number / grid.x % grid.y, number / grid.x / grid.y);
+  if (device.prepared_for != device.job->serial) prepare_launch(*device.job, threads);
+  device.prepared_for = device.job->serial;
+
+  const int waves = (threads + wave_size - 1) / wave_size;
+  for (int index = 0; index < waves; ++index) {
+    wave_state& wave = device.block->waves[index];
+    const int lanes = threads - index * wave_size;
+    wave.live = lanes >= wave_size ? all_lanes : bit(lanes) - 1;
+    wave.partings.clear();
+  }
+  start_block();
+  while (run_to_barrier(waves)) {
+    if (device.waits_for_grid) wait_for_other_blocks();
+    device.waits_for_grid = false;
+  }
+  refresh_lds();
+  device.job = nullptr;
+}
+
+}  // namespace mfmafrag_emulator::detail

@@ -1,0 +1,108 @@
+// The functions that instrumented code calls at each branch and each access. mfmafrag-emulate turns the compiler's
+// instrumentation for coverage and for ThreadSanitizer on, and links these in place of their run-time libraries.
+#pragma once
+
+#include "accesses.hpp"
+#include "wave.hpp"
+
+#define MFMAFRAG_EMULATOR_HOOK extern "C" __attribute__((used, noinline)) MFMAFRAG_EMULATOR_UNCHECKED inline
+
+#ifdef MFMAFRAG_EMULATOR_EVERY_BRANCH
+MFMAFRAG_EMULATOR_HOOK void __sanitizer_cov_trace_pc() {
+  mfmafrag_emulator::detail::note_branch(__builtin_frame_address(0), __builtin_return_address(0));
+}
+#endif
+
+#ifdef MFMAFRAG_EMULATOR_EVERY_ACCESS
+namespace mfmafrag_emulator::detail {
+
+// A kernel's code also reaches its arguments, which lie on the launching thread's stack, and the emulator's state.
+MFMAFRAG_EMULATOR_INLINE void note_plain_access(const void* pointer, std::size_t bytes, touch kind) {
+  if (device.runs_emulator) return;
+  const std::uintptr_t address = address_of(pointer);
+  constexpr std::size_t reach = lds_spacing / 4;
+  if (address_of(lane_at(device.lane).stack.top()) - address <= fiber::stack_bytes ||
+      address - address_of(device.block) < sizeof(block_state) || lds().initialised.holds(address) ||
+      (kind == touch::read && address - address_of(device.job) + reach < 2 * reach))
+    return;
+  note_access(pointer, bytes, kind, true);
+}
+
+}  // namespace mfmafrag_emulator::detail
+
+#define MFMAFRAG_EMULATOR_NOTE(address, bytes, kind)                                      \
+  ::mfmafrag_emulator::detail::note_plain_access(const_cast<const void*>(address), bytes, \
+                                                 ::mfmafrag_emulator::detail::touch::kind)
+
+#define MFMAFRAG_EMULATOR_ACCESSES(prefix, bytes)                                                                 \
+  MFMAFRAG_EMULATOR_HOOK void __tsan_##prefix##read##bytes(void* at) { MFMAFRAG_EMULATOR_NOTE(at, bytes, read); } \
+  MFMAFRAG_EMULATOR_HOOK void __tsan_##prefix##write##bytes(void* at) { MFMAFRAG_EMULATOR_NOTE(at, bytes, write); }
+#define MFMAFRAG_EMULATOR_SIZE(bytes) MFMAFRAG_EMULATOR_ACCESSES(, bytes) MFMAFRAG_EMULATOR_ACCESSES(unaligned_, bytes)
+
+MFMAFRAG_EMULATOR_SIZE(1)
+MFMAFRAG_EMULATOR_SIZE(2)
+MFMAFRAG_EMULATOR_SIZE(4)
+MFMAFRAG_EMULATOR_SIZE(8)
+MFMAFRAG_EMULATOR_SIZE(16)
+
+MFMAFRAG_EMULATOR_HOOK void __tsan_init() {}
+MFMAFRAG_EMULATOR_HOOK void __tsan_vptr_read(void* /*at*/) {}
+MFMAFRAG_EMULATOR_HOOK void __tsan_vptr_update(void* /*at*/, void* /*table*/) {}
+MFMAFRAG_EMULATOR_HOOK void __tsan_read_range(void* at, long bytes) { MFMAFRAG_EMULATOR_NOTE(at, bytes, read); }
+MFMAFRAG_EMULATOR_HOOK void __tsan_write_range(void* at, long bytes) { MFMAFRAG_EMULATOR_NOTE(at, bytes, write); }
+
+// The driver has the linker send the C library's three here too, since g++ leaves them to the run-time library.
+#define MFMAFRAG_EMULATOR_BULK(name, Source, note_source)                                \
+  extern "C" void* __real_##name(void* to, Source from, std::size_t bytes);              \
+  MFMAFRAG_EMULATOR_HOOK void* __wrap_##name(void* to, Source from, std::size_t bytes) { \
+    if (bytes > 0) note_source, MFMAFRAG_EMULATOR_NOTE(to, bytes, write);                \
+    return __real_##name(to, from, bytes);                                               \
+  }                                                                                      \
+  MFMAFRAG_EMULATOR_HOOK void* __tsan_##name(void* to, Source from, std::size_t bytes) { \
+    return __wrap_##name(to, from, bytes);                                               \
+  }
+
+MFMAFRAG_EMULATOR_BULK(memcpy, const void*, MFMAFRAG_EMULATOR_NOTE(from, bytes, read))
+MFMAFRAG_EMULATOR_BULK(memmove, const void*, MFMAFRAG_EMULATOR_NOTE(from, bytes, read))
+MFMAFRAG_EMULATOR_BULK(memset, int, void())
+
+// The instrumentation replaces atomics, the host's too, so these carry them out.
+#define MFMAFRAG_EMULATOR_UPDATE(bits, name, builtin)                                                       \
+  MFMAFRAG_EMULATOR_HOOK std::uint##bits##_t __tsan_atomic##bits##_##name(volatile void* at,                \
+                                                                          std::uint##bits##_t value, int) { \
+    MFMAFRAG_EMULATOR_NOTE(at, (bits) / 8, atomic);                                                         \
+    return builtin(static_cast<volatile std::uint##bits##_t*>(at), value, __ATOMIC_SEQ_CST);                \
+  }
+#define MFMAFRAG_EMULATOR_SWAP(bits, name)                                                                          \
+  MFMAFRAG_EMULATOR_HOOK bool __tsan_atomic##bits##_compare_exchange_##name(volatile void* at, void* expected,      \
+                                                                            std::uint##bits##_t value, int, int) {  \
+    MFMAFRAG_EMULATOR_NOTE(at, (bits) / 8, atomic);                                                                 \
+    return __atomic_compare_exchange_n(static_cast<volatile std::uint##bits##_t*>(at),                              \
+                                       static_cast<std::uint##bits##_t*>(expected), value, false, __ATOMIC_SEQ_CST, \
+                                       __ATOMIC_SEQ_CST);                                                           \
+  }
+#define MFMAFRAG_EMULATOR_ATOMICS(bits)                                                                        \
+  MFMAFRAG_EMULATOR_UPDATE(bits, exchange, __atomic_exchange_n)                                                \
+  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_add, __atomic_fetch_add)                                                \
+  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_sub, __atomic_fetch_sub)                                                \
+  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_and, __atomic_fetch_and)                                                \
+  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_or, __atomic_fetch_or)                                                  \
+  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_xor, __atomic_fetch_xor)                                                \
+  MFMAFRAG_EMULATOR_SWAP(bits, strong)                                                                         \
+  MFMAFRAG_EMULATOR_SWAP(bits, weak)                                                                           \
+  MFMAFRAG_EMULATOR_HOOK std::uint##bits##_t __tsan_atomic##bits##_load(const volatile void* at, int) {        \
+    return __atomic_load_n(static_cast<const volatile std::uint##bits##_t*>(at), __ATOMIC_SEQ_CST);            \
+  }                                                                                                            \
+  MFMAFRAG_EMULATOR_HOOK void __tsan_atomic##bits##_store(volatile void* at, std::uint##bits##_t value, int) { \
+    __atomic_store_n(static_cast<volatile std::uint##bits##_t*>(at), value, __ATOMIC_SEQ_CST);                 \
+  }
+
+#ifndef __clang__  // Clang can be told to leave atomics alone.
+MFMAFRAG_EMULATOR_ATOMICS(8)
+MFMAFRAG_EMULATOR_ATOMICS(16)
+MFMAFRAG_EMULATOR_ATOMICS(32)
+MFMAFRAG_EMULATOR_ATOMICS(64)
+MFMAFRAG_EMULATOR_HOOK void __tsan_atomic_thread_fence(int /*order*/) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+MFMAFRAG_EMULATOR_HOOK void __tsan_atomic_signal_fence(int /*order*/) {}
+#endif
+#endif
