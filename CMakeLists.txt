@@ -41,6 +41,7 @@ target_link_libraries(mfmafrag_emulator INTERFACE mfmafrag::mfmafrag)
 # Kernels say `#pragma unroll`, which g++ lacks, and pass vectors wider than the CPU's by value.
 target_compile_options(mfmafrag_emulator INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-Wno-unknown-pragmas;-Wno-psabi>")
+target_link_options(mfmafrag_emulator INTERFACE -pthread)
 include(cmake/emulate.cmake)
 
 if(MFMAFRAG_INSTALL)

@@ -11,14 +11,19 @@ install(FILES cmake/mfmafrag-config.cmake cmake/emulate.cmake ${PROJECT_BINARY_D
   DESTINATION ${package_folder})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/mfmafrag)
 
-# The audit is a Python package, and a program that knows the way from its own folder to the package's.
-set(audit_folder ${CMAKE_INSTALL_DATADIR}/mfmafrag)
-file(RELATIVE_PATH way_to_audit ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/mfmafrag)
-file(READ tools/audit/mfmafrag-audit audit_program)
-string(REPLACE [[PACKAGE_FOLDER = "."]] "PACKAGE_FOLDER = \"${way_to_audit}\"" audit_program "${audit_program}")
-file(WRITE ${PROJECT_BINARY_DIR}/installed/mfmafrag-audit "${audit_program}")
-install(PROGRAMS ${PROJECT_BINARY_DIR}/installed/mfmafrag-audit TYPE BIN)
-install(DIRECTORY tools/audit/mfmafrag_audit DESTINATION ${audit_folder} PATTERN __pycache__ EXCLUDE)
+# Each tool is a Python package, and a program that knows the way from its own folder to the package's.
+set(tools_folder ${CMAKE_INSTALL_DATADIR}/mfmafrag)
+file(RELATIVE_PATH way_to_tools ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/mfmafrag)
+file(RELATIVE_PATH way_to_headers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+foreach(tool audit emulate)
+  file(READ tools/${tool}/mfmafrag-${tool} program)
+  string(REPLACE [[PACKAGE_FOLDER = "."]] "PACKAGE_FOLDER = \"${way_to_tools}\"" program "${program}")
+  string(REPLACE [[INCLUDE_FOLDER = "../../include"]] "INCLUDE_FOLDER = \"${way_to_headers}\"" program "${program}")
+  file(WRITE ${PROJECT_BINARY_DIR}/installed/mfmafrag-${tool} "${program}")
+  install(PROGRAMS ${PROJECT_BINARY_DIR}/installed/mfmafrag-${tool} TYPE BIN)
+  install(DIRECTORY tools/${tool}/mfmafrag_${tool} DESTINATION ${tools_folder} PATTERN __pycache__ EXCLUDE)
+endforeach()
+install(FILES tools/emulate/mfmafrag-emulate DESTINATION ${tools_folder})  # For emulate.cmake.
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

@@ -19,11 +19,13 @@
 #   TIER <tier>                smoke, regression (the default) or extended
 #   DEFINES, OPTIONS, LIBRARIES, ARGUMENTS <value>...
 #                              OPTIONS cost time: they turn the precompiled header off
+#   REWRITTEN, STRICT          on the emulator, through mfmafrag-emulate or that with --strict
 #   AUDIT_ALLOW <rule>[:<kernel regex>]...
 #                              rules of docs/audit.md that its kernels may break; give the reason in a comment
 #
 # The build target <name> builds all of its programs, and each is a CTest test of the same name. For each that hipcc
-# builds, the test <program>.audit audits its machine code.
+# builds, the test <program>.audit audits its machine code. In a folder that sets MFMAFRAG_BOTH_ARITHMETICS, the test
+# <program>.hardware runs an emulated one again, with its family's own rounding.
 
 set(MFMAFRAG_SKIPPED 77)  # support::skipped
 add_custom_target(clang_tests)
@@ -75,7 +77,13 @@ function(_mfmafrag_add_executable suffix tier)
   else()
     mfmafrag_use_runner(${program} ${ARGN})
   endif()
-  if(suffix MATCHES "sanitized$")
+  set(mode "")
+  if(arg_STRICT)
+    set(mode STRICT)
+  endif()
+  if(MFMAFRAG_RUNNER STREQUAL "emulator" AND (arg_REWRITTEN OR arg_STRICT))
+    _mfmafrag_compile_through_driver(${program} ${mode})
+  elseif(suffix MATCHES "sanitized$")
     target_compile_options(${program} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_link_options(${program} PRIVATE -fsanitize=address,undefined)
   elseif(NOT suffix STREQUAL "host" AND NOT kind STREQUAL "benchmark" AND NOT DEFINED arg_OPTIONS)
@@ -85,6 +93,12 @@ function(_mfmafrag_add_executable suffix tier)
     add_test(NAME ${program} COMMAND ${MFMAFRAG_LAUNCHER} $<TARGET_FILE:${program}> ${arg_ARGUMENTS})
     set_tests_properties(${program} PROPERTIES SKIP_RETURN_CODE ${MFMAFRAG_SKIPPED})
     mfmafrag_label_test(${program} ${tier})
+  endif()
+  if(MFMAFRAG_BOTH_ARITHMETICS AND MFMAFRAG_RUNNER STREQUAL "emulator" AND TEST ${program} AND suffix MATCHES "^gfx[^.]*$")
+    add_test(NAME ${program}.hardware COMMAND ${program} ${arg_ARGUMENTS})
+    set_tests_properties(${program}.hardware PROPERTIES
+      SKIP_RETURN_CODE ${MFMAFRAG_SKIPPED} ENVIRONMENT MFMAFRAG_EMULATOR_ARITHMETIC=hardware)
+    mfmafrag_label_test(${program}.hardware ${tier})
   endif()
   if(MFMAFRAG_RUNNER STREQUAL "hip")
     list(TRANSFORM arg_AUDIT_ALLOW PREPEND --allow=)
@@ -140,7 +154,7 @@ function(_mfmafrag_add_hip_executables)
 endfunction()
 
 function(_mfmafrag_add_program kind name)
-  _mfmafrag_parse("HOST;CUDA;EXTENDED_CUDA" ""
+  _mfmafrag_parse("HOST;CUDA;EXTENDED_CUDA;REWRITTEN;STRICT" ""
     "SOURCES;EMULATE;SANITIZE;CLANG;HIP;EXTENDED_EMULATE;EXTENDED_HIP;DEFINES;OPTIONS;LIBRARIES;ARGUMENTS;AUDIT_ALLOW"
     ${ARGN})
   if(NOT arg_SOURCES)

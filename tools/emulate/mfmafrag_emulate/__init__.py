@@ -1,0 +1,1 @@
+"""Compiles unedited HIP sources for the CPU emulator."""

@@ -1,0 +1,157 @@
+"""Runs a C++ compiler's command so that it compiles unedited HIP for the CPU emulator.
+
+mfmafrag-emulate --gpu gfx942 c++ -O1 kernel.hip -o kernel
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from .rewrite import has_lane_operations, rewrite, with_loop_ends
+
+SOURCE_SUFFIXES = {".hip", ".cu", ".cpp", ".cc", ".cxx"}
+OPTIONS_WITH_VALUE = {"-o", "-x", "-MF", "-MT", "-MQ", "-include", "-I", "-isystem", "-D", "-Xclang", "-Xlinker"}
+DEPENDENCY_OPTIONS = {"-MD", "-MMD", "-MP", "-MF", "-MT", "-MQ"}
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a compiler is asked for each thing."""
+
+    expand_includes: list[str]
+    take_expanded: list[str]
+    every_branch: list[str]
+    every_access: list[str]
+
+
+GCC = Dialect(
+    expand_includes=["-fdirectives-only"],
+    take_expanded=["-fpreprocessed", "-fdirectives-only"],
+    every_branch=["-fsanitize-coverage=trace-pc"],
+    # Through -Wp, so that the driver does not link ThreadSanitizer's own library.
+    every_access=[
+        "-Wp,-fsanitize=thread,-U__SANITIZE_THREAD__",
+        "--param=tsan-instrument-func-entry-exit=0",
+        "-Wno-tsan",
+    ],
+)
+CLANG = Dialect(
+    expand_includes=["-frewrite-includes", "-Wno-unused-command-line-argument"],
+    take_expanded=["-Wno-unused-command-line-argument"],
+    every_branch=["-fsanitize-coverage=trace-pc,bb,no-prune"],
+    every_access=[
+        "-Xclang=-fsanitize=thread",
+        "-mllvm=-tsan-instrument-func-entry-exit=0",
+        "-mllvm=-tsan-instrument-atomics=0",
+        "-mllvm=-tsan-instrument-read-before-write",
+    ],
+)
+
+
+def grouped(arguments: list[str]) -> list[list[str]]:
+    """Each option with its value."""
+    words = iter(arguments)
+    return [[word, next(words, "")] if word in OPTIONS_WITH_VALUE else [word] for word in words]
+
+
+def flat(groups: list[list[str]]) -> list[str]:
+    return [word for group in groups for word in group]
+
+
+def is_source(group: list[str]) -> bool:
+    return not group[0].startswith("-") and Path(group[0]).suffix in SOURCE_SUFFIXES
+
+
+def run(command: list[str], output: int | None = None) -> bytes:
+    done = subprocess.run(command, stdout=output, check=False)
+    if done.returncode != 0:
+        sys.exit(done.returncode)
+    return done.stdout
+
+
+@dataclass
+class Compilation:
+    compiler: list[str]
+    dialect: Dialect
+    options: list[str]  # Without inputs and outputs.
+    strict: bool
+
+    def expanded(self, source: str, more: list[str]) -> str:
+        command = [*self.compiler, *self.options, *more, "-E", *self.dialect.expand_includes, "-x", "c++", source]
+        return run(command, subprocess.PIPE).decode(errors="surrogateescape")
+
+    def compile(self, source: str, outputs: list[str], dependencies: list[str], folder: Path) -> None:
+        """`outputs` has the options that say what to make, and `dependencies` those for make's rules."""
+        unit = "" if self.strict else self.expanded(source, dependencies)
+        seeing = []
+        if self.strict or has_lane_operations(unit):
+            seeing = ["-O0", "-DMFMAFRAG_EMULATOR_EVERY_BRANCH", *self.dialect.every_branch]
+            if self.strict:
+                seeing += ["-DMFMAFRAG_EMULATOR_EVERY_ACCESS", "-U_FORTIFY_SOURCE", *self.dialect.every_access]
+            unit = self.expanded(source, [*seeing, *dependencies])
+        rewritten = rewrite(with_loop_ends(unit) if seeing and self.dialect is CLANG else unit)
+        if rewritten == unit:
+            run([*self.compiler, *self.options, *seeing, *dependencies, *outputs, "-x", "c++", source])
+            return
+        path = folder / Path(source).name
+        path.write_text(rewritten, errors="surrogateescape")
+        options = flat([group for group in grouped(self.options) if group[0] != "-include"])  # They are in the text.
+        run([*self.compiler, *options, *seeing, *self.dialect.take_expanded, *outputs, "-x", "c++", str(path)])
+
+
+def target_options(gpu: str, include: Path) -> list[str]:
+    name = gpu.removesuffix("-wave64")
+    target = [f"-D__{name.replace('-', '_')}__", *(["-DMFMAFRAG_WAVE64"] if name != gpu else [])]
+    folders = [f"-I{include}", f"-I{include}/mfmafrag/emulator"]
+    return ["-std=c++17", "-pthread", "-Wno-unknown-pragmas", "-Wno-psabi", *folders, *target]
+
+
+def gpu_name(text: str) -> str:
+    if not re.fullmatch(r"gfx([0-9a-f]+|[0-9-]+generic)(-wave64)?", text):
+        raise argparse.ArgumentTypeError("name an AMD GPU such as gfx942, gfx1201 or gfx1100-wave64")
+    return text
+
+
+def main(include: Path) -> int:
+    parser = argparse.ArgumentParser(
+        prog="mfmafrag-emulate", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--gpu", type=gpu_name, help="what to emulate; without it, give the macros and -I yourself")
+    parser.add_argument("--strict", action="store_true", help="check every access to memory, not only the library's")
+    parser.add_argument("command", nargs=argparse.REMAINDER, help="g++ or clang++, and its arguments")
+    arguments = parser.parse_args()
+    count = next((i for i, word in enumerate(arguments.command) if word[:1] == "-" or is_source([word])), 1)
+    compiler, groups = arguments.command[:count], grouped(arguments.command[count:])
+    if not compiler:
+        parser.error("name the compiler, such as c++")
+    if arguments.strict and any(re.match(r"-fsanitize=.*(address|thread)", group[0]) for group in groups):
+        parser.error("--strict takes the place of AddressSanitizer and ThreadSanitizer: use one at a time")
+
+    if {"c++-header", "-emit-pch", "-E"} & set(arguments.command):  # Nothing that will run is made.
+        return subprocess.run(arguments.command, check=False).returncode
+
+    own = ["-g1", *(target_options(arguments.gpu, include) if arguments.gpu else [])]
+    dependencies = [group for group in groups if group[0] in DEPENDENCY_OPTIONS]
+    outputs = [group for group in groups if group[0] in ("-o", "-c", "-S")]
+    options = [group for group in groups if group[0].startswith("-") and group[0][:2] not in ("-x", "-l", "-L")]
+    options = [group for group in options if group not in dependencies + outputs and not group[0].startswith("-Wl,")]
+    dialect = CLANG if b"clang" in run([*compiler, "--version"], subprocess.PIPE) else GCC
+    compilation = Compilation(compiler, dialect, [*own, *flat(options)], arguments.strict)
+    links = not any(group[0] in ("-c", "-S") for group in outputs)
+    with tempfile.TemporaryDirectory() as folder:
+        for number, group in enumerate(groups):
+            if is_source(group):
+                made = f"{folder}/{number}.o"
+                compilation.compile(
+                    group[0], ["-c", "-o", made] if links else flat(outputs), flat(dependencies), Path(folder)
+                )
+                group[0] = made
+        if links:
+            wraps = ["-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset"] if arguments.strict else []
+            inputs = flat([group for group in groups if not group[0].startswith("-x")])
+            run([*compiler, "-pthread", *wraps, *inputs])
+    return 0
