@@ -16,6 +16,21 @@ mfmafrag_add_test(emulator_arithmetic SOURCES arithmetic_test.hip EMULATE gfx908
 mfmafrag_add_test(emulator_builtin_gemm SOURCES builtin_gemm_test.hip
   EMULATE gfx942 gfx1100 SANITIZE gfx1201 HIP gfx942 gfx1100 gfx1201)
 
+# What the emulator finds. Source lines need debugging information.
+mfmafrag_add_test(emulator_races SOURCES races_test.hip EMULATE gfx950 EXTENDED_EMULATE gfx942 gfx1201 OPTIONS -g1)
+mfmafrag_add_test(emulator_memory SOURCES memory_test.hip EMULATE gfx942 SANITIZE gfx942)
+mfmafrag_add_test(emulator_strict SOURCES strict_test.hip STRICT EMULATE gfx942 CLANG gfx942)
+mfmafrag_add_test(emulator_divergence SOURCES divergence_test.hip EMULATE gfx942 CLANG gfx942 OPTIONS -O2)
+mfmafrag_add_test(emulator_every_branch SOURCES divergence_test.hip REWRITTEN EMULATE gfx1201 CLANG gfx1201)
+
+# Unedited HIP, which hipcc compiles too.
+mfmafrag_add_test(emulator_ordinary SOURCES ordinary_test.hip REWRITTEN EMULATE gfx942 CLANG gfx942 HIP gfx942)
+if(MFMAFRAG_RUNNER STREQUAL "emulator")
+  add_test(NAME emulator_driver COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER}
+    python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/driver_test.py)
+  mfmafrag_label_test(emulator_driver regression)
+endif()
+
 # Hosts other than x86-64 switch stacks with swapcontext.
 mfmafrag_add_test(emulator_ucontext SOURCES lanes_test.hip EMULATE gfx1201 OPTIONS -DMFMAFRAG_EMULATOR_UCONTEXT)
 
@@ -23,6 +38,7 @@ set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 mfmafrag_add_test(emulator_clang_vectors SOURCES clang_vectors_test.hip CLANG gfx1100 gfx1201
   OPTIONS ${sanitizers} LIBRARIES ${sanitizers})
 
+mfmafrag_add_compile_test(emulator_with_hip_macros SOURCE ../toolchains/fragments.hip DEFINES __HIP__ __HIPCC__ EMULATE gfx950)
 mfmafrag_add_compile_test(emulator_compiles SOURCE misuse.hip EMULATE gfx906 gfx1030 gfx9-4-generic)
 mfmafrag_add_compile_failure_test(emulator_missing_instruction SOURCE misuse.hip DEFINES MISSING_INSTRUCTION
   EMULATE gfx1201 MESSAGE "mfma_f32_16x16x16f16 does not exist on gfx1201")

@@ -108,6 +108,21 @@ TEST_CASE("CDNA2 adds pairs in f32, and flushes") {
   CHECK(dot({0x1p12, 1, 1, 0}, {0x1p12, 1, 1, 0}, 0) == 0x1p24);
   CHECK(dot({0x1p-15}, {1}, 0x1p-127) == 0);
 }
+
+TEST_CASE("CDNA2 reads a negative zero as positive, and keeps the sign of an underflow") {
+  const arithmetic hardware(false);
+  CHECK(__float_as_uint(dot(all(0), all(-1), -0.0)) == 0);
+  // The first step takes 2^-125 from 1.5 * 2^-126, which leaves -0. The other products are zero * factor.
+  const auto after_underflow = [](double zero, double factor) {
+    row a = all(zero), b = all(factor);
+    a[0] = -0x1p-125, b[0] = 1;
+    const auto left = spread(a, bfloat_code), right = spread(b, bfloat_code);
+    return __float_as_uint(
+        __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(left, right, splat<float, 4>(0x1.8p-126), 0, 0, 0)[0]);
+  };
+  CHECK_LANES(after_underflow(0, -1), 0x80000000);
+  CHECK_LANES(after_underflow(-0.0, 1), 0);
+}
 #elif defined(__gfx942__)
 TEST_CASE("CDNA3 cuts eight products toward zero, and the accumulator down") {
   const arithmetic hardware(false);
@@ -117,6 +132,12 @@ TEST_CASE("CDNA3 cuts eight products toward zero, and the accumulator down") {
   CHECK(dot({1}, {1}, -0x1p-40) == 1 - 0x1p-24);
   CHECK(dot({-1}, {1}, 0x1p-40) == -1);
   CHECK(dot({}, {}, 0x1p-149) == 0x1p-149);
+}
+
+TEST_CASE("xf32 drops a NaN's low bits too, which may leave an infinity") {
+  const auto nan = splat<unsigned, 2>(0x7f800001);
+  CHECK_LANES(__builtin_amdgcn_mfma_f32_16x16x8_xf32(nan, splat<float, 2>(1), splat<float, 4>(0), 0, 0, 0)[0],
+              INFINITY);
 }
 
 TEST_CASE("f32 products are fused one after another") {
@@ -177,6 +198,17 @@ TEST_CASE("RDNA3 is inexact on integers of mixed sign, and narrows after two pro
   CHECK(bfloat_dot({0x1p-127}, {0x1p100}, 0) == 0);
   CHECK(clamped_sum(0, 1) == INT32_MAX);
   CHECK(clamped_sum(1, 2) == INT32_MAX - 1);
+}
+
+TEST_CASE("RDNA3 clamps a sum of nibbles after four products") {
+  const arithmetic hardware(false);
+  const auto sum = [](unsigned nibbles) {
+    const vec<unsigned, 2> a{nibbles, 0}, ones{0x11111111, 0x11111111};
+    return __builtin_amdgcn_wmma_i32_16x16x16_iu4_w32(true, a, true, ones, splat<int, 8>(INT32_MAX), true)[0];
+  };
+  // 1 and then -1: within one step they cancel, and across two the 1 is lost.
+  CHECK_LANES(sum(0x0f001), INT32_MAX);
+  CHECK_LANES(sum(0xf1000), INT32_MAX - 1);
 }
 #else
 TEST_CASE("RDNA4 cuts down, and narrows after four products") {

@@ -15,6 +15,10 @@
 
 inline const int wave = static_cast<int>(__builtin_amdgcn_wavefrontsize());
 
+inline mfmafrag_emulator::detail::run_settings& settings = mfmafrag_emulator::detail::settings();
+// Lambdas reach the host's variables. memory_test.hip turns this off again.
+inline const bool reaches_the_host = settings.allows_host_memory = true;
+
 inline __global__ void body_kernel(const std::function<void(int)>* body) { (*body)(static_cast<int>(threadIdx.x)); }
 
 // Runs body(thread) in one block.
@@ -40,8 +44,13 @@ inline std::vector<double> for_each_lane(const std::function<double(int)>& value
   CHECK(on_device([&]([[maybe_unused]] int lane) -> double { return (actual); }) == \
         for_each_lane([&]([[maybe_unused]] int lane) -> double { return (expected); }))
 
-// Runs `action` in a child process, which must fail, and returns what it wrote to stderr.
-inline std::string failure_of(const std::function<void()>& action) {
+struct outcome {
+  bool failed;
+  std::string message;
+};
+
+// Runs `action` in a child process, and returns what it wrote to `stream`.
+inline outcome outcome_of(const std::function<void()>& action, int stream = STDERR_FILENO) {
   int ends[2];
   REQUIRE(pipe(ends) == 0);
   std::fflush(nullptr);
@@ -51,8 +60,9 @@ inline std::string failure_of(const std::function<void()>& action) {
     const rlimit no_core{0, 0};
     setrlimit(RLIMIT_CORE, &no_core);
     std::signal(SIGABRT, SIG_DFL);
-    dup2(ends[1], STDERR_FILENO);
+    dup2(ends[1], stream);
     action();
+    std::fflush(nullptr);
     _exit(0);
   }
   close(ends[1]);
@@ -62,8 +72,14 @@ inline std::string failure_of(const std::function<void()>& action) {
   close(ends[0]);
   int status = 0;
   REQUIRE(waitpid(child, &status, 0) == child);
-  REQUIRE(status != 0);
-  return message;
+  return {status != 0, message};
+}
+
+// The same for an action that must fail.
+inline std::string failure_of(const std::function<void()>& action) {
+  const outcome result = outcome_of(action);
+  REQUIRE(result.failed);
+  return result.message;
 }
 
 inline std::string stop_of(const std::function<void(int)>& body, int threads = wave) {

@@ -11,6 +11,7 @@ void check_with_each_sign(description instruction, wave_call call) {
 #ifdef __GFX11__
   // The check compares exact sums of integers, which RDNA3's own adder does not give.
   mfmafrag_emulator::detail::settings().ideal_arithmetic = true;
+  mfmafrag_emulator::detail::settings().allows_host_memory = true;
 #endif
   const int combinations = instruction.a_type.rfind("iu", 0) == 0 ? 4 : 1;
   for (int signs = 0; signs < combinations; ++signs) {
@@ -83,6 +84,7 @@ TEST_CASE("the builtins agree with every line of AMD's tables") {
 
 TEST_CASE("two exchanged slots fail the check") {
   mfmafrag_emulator::detail::settings().ideal_arithmetic = true;
+  mfmafrag_emulator::detail::settings().allows_host_memory = true;
   description instruction = tables_of_target().front();
   const wave_call call = calls_of(instruction).at(0);
   for (field& at : instruction.d) at.first_bit ^= 32;

@@ -24,12 +24,6 @@ __global__ void assign(T* destination, T value) {
   *destination = value;
 }
 
-__global__ void read_fresh_lds(int* seen) {
-  HIP_DYNAMIC_SHARED(int, lds)
-  seen[blockIdx.x] = lds[3];
-  lds[3] = 7;
-}
-
 __global__ void barriers_in_both_branches() {
   if (blockIdx.y == 1 && threadIdx.x == warpSize + 5U) {
     __syncthreads();
@@ -82,6 +76,10 @@ TEST_CASE("an impossible launch runs nothing and leaves an error") {
     hipLaunchKernelGGL(assign, 1, block, 0, nullptr, &value, 1);
     CHECK(hipGetLastError() == hipErrorInvalidConfiguration);
   }
+  for (const dim3 grid : {dim3(1U << 31), dim3(1U << 26), dim3(1, 65537), dim3(1, 1, 65537)}) {
+    hipLaunchKernelGGL(assign, grid, 64, 0, nullptr, &value, 1);
+    CHECK(hipGetLastError() == hipErrorInvalidConfiguration);
+  }
   CHECK(hipGetLastError() == hipSuccess);
   CHECK(value == 0);
 }
@@ -126,27 +124,21 @@ TEST_CASE("symbols are copied to and from") {
 TEST_CASE("address spaces are told apart") {
   int* global = nullptr;
   REQUIRE(hipMalloc(&global, sizeof(int)) == hipSuccess);
-  __shared__ int shared;
+  static __shared__ int shared;
   CHECK_LANES(__builtin_amdgcn_is_shared(&shared) + 2 * __builtin_amdgcn_is_shared(global), 1);
+  CHECK_LANES(__builtin_amdgcn_is_shared(table), 0);
   CHECK_LANES(__builtin_amdgcn_is_private(&lane) + 2 * __builtin_amdgcn_is_private(global), 1);
   CHECK(hipFree(global) == hipSuccess);
 }
 
-TEST_CASE("dynamic LDS is poisoned for each block") {
-  int seen[2] = {};
-  hipLaunchKernelGGL(read_fresh_lds, 2, 1, 16, nullptr, &seen[0]);
-  CHECK((seen[0] == -1 && seen[1] == -1));
-}
-
 TEST_CASE("a barrier orders waves, and its absence shows") {
   for (const bool barrier : {true, false}) {
-    __shared__ int values[1024];
-    std::fill_n(values, 1024, 0);
     const auto reversed = on_device(
         [&](int thread) {
-          values[thread] = thread;
+          __shared__ int values[1024];
+          values[thread] = barrier ? thread : -thread;
           if (barrier) __syncthreads();
-          return values[1023 - thread];
+          return barrier ? values[1023 - thread] : -values[1023 - thread];
         },
         1024);
     CHECK((reversed == for_each_lane([](int thread) { return 1023 - thread; }, 1024)) == barrier);
@@ -211,34 +203,41 @@ TEST_CASE("misuse of the runtime stops the program") {
   CHECK_THAT(failure_of([] { __syncthreads(); }), says("outside a kernel"));
 }
 
-#ifdef MFMAFRAG_EMULATOR_ASAN
-TEST_CASE("AddressSanitizer guards device memory and both kinds of LDS") {
-  CHECK_THAT(failure_of([] {
-               int* memory = nullptr;
-               if (hipMalloc(&memory, 100) == hipSuccess) hipLaunchKernelGGL(assign, 1, 1, 0, nullptr, memory + 25, 1);
-             }),
-             says("heap-buffer-overflow"));
-  int seen = 0;
-  CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(read_fresh_lds, 1, 1, 12, nullptr, &seen); }),
-             says("heap-buffer-overflow"));
-  CHECK_THAT(stop_of([](int lane) {
-               __shared__ int values[10];
-               int* volatile pointer = values;
-               pointer[lane] = 1;
-             }),
-             says("global-buffer-overflow"));
-}
-#else
-TEST_CASE("a write past the end of device memory is reported when it is freed") {
-  const auto message_after_writing = [](int index) {
-    return failure_of([&] {
-      int* memory = nullptr;
-      if (hipMalloc(&memory, 100) != hipSuccess) return;
-      hipLaunchKernelGGL(assign, 1, 1, 0, nullptr, memory + index, 1);
-      if (hipFree(memory) == hipSuccess) std::abort();
-    });
+TEST_CASE("blocks run on several threads, and their atomics and output come in the order of one") {
+  static float sum;
+  static int order[40], next;
+  const auto kernel = [] {
+    // Later blocks arrive first.
+    if (threadIdx.x == 0) usleep((40 - blockIdx.x) % 4 * 300);
+    if (threadIdx.x == 0) printf("%u ", blockIdx.x);
+    atomicAdd(&sum, 1.0F / static_cast<float>(blockIdx.x * 7 % 11 + threadIdx.x + 1));
+    if (threadIdx.x == 0) order[atomicAdd(&next, 1)] = static_cast<int>(blockIdx.x);
   };
-  CHECK(message_after_writing(24) == "");
-  CHECK_THAT(message_after_writing(8000), says("a block of 100 bytes was written past its end"));
+  const auto output_with = [&](int threads) {
+    return outcome_of(
+               [&] {
+                 settings.threads = threads;
+                 hipLaunchKernelGGL(kernel, 40, 64, 0, nullptr);
+                 printf("%a %d", sum, std::is_sorted(order, order + 40) ? 1 : 0);
+               },
+               STDOUT_FILENO)
+        .message;
+  };
+  const std::string alone = output_with(1);
+  CHECK_THAT(alone, Catch::Matchers::StartsWith("0 1 2 3 4 ") && Catch::Matchers::EndsWith(" 1"));
+  CHECK(output_with(4) == alone);
 }
-#endif
+
+TEST_CASE("blocks that run at once have LDS of their own") {
+  settings.threads = 3;
+  static int started, seen[3];
+  const auto kernel = [] {
+    __shared__ int mine;
+    mine = static_cast<int>(blockIdx.x);
+    __atomic_add_fetch(&started, 1, __ATOMIC_SEQ_CST);
+    while (__atomic_load_n(&started, __ATOMIC_SEQ_CST) < 3) usleep(100);
+    seen[blockIdx.x] = *static_cast<volatile int*>(&mine);
+  };
+  hipLaunchKernelGGL(kernel, 3, 1, 0, nullptr);
+  CHECK((seen[0] == 0 && seen[1] == 1 && seen[2] == 2));
+}

@@ -22,15 +22,18 @@ __global__ void load(const typename Fragment::element_type* matrix, int* held) {
   }
 }
 
-/// The emulator's kernels can use the host's memory.
 template <class Fragment>
 void print(const char* type, dim3 block) {
   using element = typename Fragment::element_type;
   std::vector<element> matrix(Fragment::rows * Fragment::cols);
   for (std::size_t i = 0; i < matrix.size(); ++i) matrix[i] = convert_value<element>(static_cast<int>(i) + 1);
   std::vector<int> held(block.x * block.y * Fragment::num_elements);
+  hipHostRegister(matrix.data(), matrix.size() * sizeof(element), hipHostRegisterDefault);
+  hipHostRegister(held.data(), held.size() * sizeof(int), hipHostRegisterDefault);
   hipLaunchKernelGGL(load<Fragment>, dim3(1), block, 0, nullptr, matrix.data(), held.data());
-  if (hipDeviceSynchronize() != hipSuccess) std::exit(EXIT_FAILURE);
+  hipHostUnregister(matrix.data());
+  hipHostUnregister(held.data());
+  if (hipGetLastError() != hipSuccess) std::exit(EXIT_FAILURE);
 
   std::printf(R"({"type": "%s", "held": [)", type);
   for (std::size_t i = 0; i < held.size(); ++i) std::printf("%s%d", i == 0 ? "" : ",", held[i]);

@@ -1,3 +1,5 @@
+set(MFMAFRAG_BOTH_ARITHMETICS ON)
+
 set(families gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201 gfx1250)
 set(siblings gfx9-4-generic gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx11-generic gfx1200 gfx12-generic)
 set(wave64 gfx1100-wave64 gfx1201-wave64)

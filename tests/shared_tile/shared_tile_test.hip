@@ -161,23 +161,3 @@ TEST_CASE("a pipeline delivers listed rows in order") {
   hipLaunchKernelGGL(gather_through<3>, dim3(1), shape, 0, nullptr, in.data(), table.data(), rows, out.data());
   CHECK(support::mismatches(out.to_host(), expected) == "");
 }
-
-#if (defined(__gfx950__) || defined(__gfx1250__)) && !defined(__HIP__)
-using small_tile = shared_tile<a_fragment<float16_t, row_major, 16, 32>, 32, 32>;
-
-static __global__ void read_early(const float16_t* in, bool waits, float16_t* out) {
-  __shared__ small_tile tile;
-  finish_copies(start_copy<threads>(tile, aligned_to<16>(in), 32));
-  if (waits) wait_for_copies();
-  write_out<small_tile::fragment_type>(tile, out);
-}
-
-TEST_CASE("on the emulator, a missing wait shows even when the tile held the same matrix before") {
-  const support::matrix values = support::random_matrix<float16_t>(32, 32, 3);
-  const support::device_matrix<float16_t> in(values), out(32, 32);
-  for (const bool waits : {true, false}) {
-    hipLaunchKernelGGL(read_early, dim3(1), block(), 0, nullptr, in.data(), waits, out.data());
-    CHECK(support::mismatches(out.to_host(), values).empty() == waits);
-  }
-}
-#endif

@@ -41,6 +41,8 @@ __device__ void read_blocks(trace* log) {
   using block = detail::tile_block<const T, format, format::alignment, own>;
   using plan = detail::plan_for<map, block, detail::access_use::load>;
   __shared__ Tile tile;
+  for (unsigned at = threadIdx.x; at < sizeof(tile.storage); at += blockDim.x) tile.storage[at] = 0;
+  synchronize_workgroup();
   int reads = 0;
   for (unsigned down = 0; down < Tile::rows / reader::rows; ++down) {
     for (unsigned across = 0; across < Tile::cols / reader::cols; ++across) {

@@ -1,0 +1,81 @@
+"""mfmafrag-emulate: what it rewrites, and that messages still point at the user's lines."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+TOOL = Path(__file__).resolve().parents[2] / "tools" / "emulate"
+sys.path.insert(0, str(TOOL))
+
+from mfmafrag_emulate.rewrite import has_lane_operations, rewrite  # noqa: E402
+
+
+class Rewriting(unittest.TestCase):
+    def test_the_kernel_is_the_whole_expression_before_the_brackets(self) -> None:
+        kernels = ["k", "::a::b<c<int>>::k<d<e<1>>>", "k<(1 > 2), f(3, 4)>", "(*pointer)", "all[i + 1].run", "p->k"]
+        for kernel in [*kernels, "name##_f16", "choose(1)", "(k<1, 2>)"]:
+            for before in ("", "if (a < b) ", "else ", "case 1: ", "{"):
+                rewritten = rewrite(f"x; {before}{kernel} <<<a >> 1, size<f<g>>()>>>(1);")
+                self.assertIn(f"{before} MFMAFRAG_EMULATOR_CONFIGURE(MFMAFRAG_EMULATOR_KERNEL({kernel} ), ", rewritten)
+                self.assertTrue(rewritten.endswith("a >> 1, size<f<g>>())(1);"), rewritten)
+
+    def test_what_only_looks_like_hip_stays(self) -> None:
+        for code in (
+            '// k<<<1, 1>>>();\nputs("k<<<1, 1>>>()"); /* extern __shared__ int a[]; */',
+            'R"x(" k<<<1, 1>>>() )x"; friend S& operator<<<T>(S&, A<B<C<T>>>);',
+            "extern int a[]; __shared__ int b[1'000];",
+            "#define BOUNDS __launch_bounds__(64)\nvoid f() {}",
+            "__global__ void __launch_bounds__(64) declared();\nvoid f() {}",
+        ):
+            self.assertEqual(rewrite(code), code)
+
+    def test_no_line_moves(self) -> None:
+        code = "void __launch_bounds__(\n64) k() {\nextern\n__shared__ int a[], b[];\n}\nk\n<<<1,\n1>>>\n();"
+        self.assertEqual(rewrite(code).count("\n"), code.count("\n"))
+        self.assertEqual(rewrite(code).count("dynamic_lds()"), 2)
+
+    def test_only_the_users_votes_and_shuffles_count(self) -> None:
+        self.assertTrue(has_lane_operations('# 1 "/home/mfmafrag/samples/a.hip"\n__shfl_xor(1, 1);'))
+        self.assertFalse(has_lane_operations('# 1 "a.hip"\n__any_cast(); // __ballot'))
+        self.assertFalse(has_lane_operations('# 1 "include/mfmafrag/detail/lanes.hpp"\n__ballot(1);'))
+
+
+class Command(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def compile(self, files: dict[str, str]) -> subprocess.CompletedProcess[str]:
+        for name, text in files.items():
+            (self.folder / name).write_text(text)
+        sources = [name for name in files if not name.endswith(".h")]
+        compiler = [os.environ.get("CXX", "c++"), "-Wall", "-Werror", *sources, "-o", "program"]
+        command = [sys.executable, "-B", str(TOOL / "mfmafrag-emulate"), "--gpu", "gfx1100-wave64", *compiler]
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+
+    def test_a_stop_names_the_line_of_a_rewritten_header(self) -> None:
+        header = """#include <hip/hip_runtime.h>
+            template <int N> __global__ void __launch_bounds__(N) k() {
+              extern __shared__ int counts[];
+              atomicAdd(&counts[warpSize], 1);
+            }"""
+        first = '#include "k.h"\nvoid go() { k<64><<<1, 64, 256>>>(); }'
+        second = '#include "k.h"\nvoid go();\nint main() { k<64><<<1, 65>>>(); go(); }'
+        compiled = self.compile({"k.h": header, "first.hip": first, "second.cpp": second})
+        self.assertEqual(compiled.returncode, 0, compiled.stderr)
+        ran = subprocess.run([self.folder / "program"], capture_output=True, text=True, check=False)
+        self.assertRegex(ran.stderr, r"__launch_bounds__ allow 64\n.*byte 256 of the dynamic LDS.*/k\.h:4\n")
+
+    def test_an_error_names_the_users_line(self) -> None:
+        source = "#include <hip/hip_runtime.h>\n__global__ void k() {}\nint main() { k<<<1,\n1>>>();\nhipGraph_t g; }"
+        compiled = self.compile({"a.hip": source})
+        self.assertNotEqual(compiled.returncode, 0)
+        self.assertRegex(compiled.stderr, r"a\.hip:5:\d+: error: .*hipGraph_t")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,89 @@
+// What mfmafrag-emulate --strict finds in plain array accesses.
+#include <cstring>
+#include <mfmafrag/mfmafrag.hpp>
+
+#include "harness.hpp"
+
+namespace {
+
+const bool checks_pointers = !(settings.allows_host_memory = false);
+
+std::string here(int line) { return "strict_test.hip:" + std::to_string(line); }
+
+constexpr int flag_line = __LINE__ + 3;
+__global__ void pass_flag(int* out, unsigned writer, bool waits) {
+  __shared__ int flag;
+  if (threadIdx.x == writer) flag = 7;
+  if (waits) __syncthreads();
+  out[threadIdx.x] = flag;
+}
+
+template <class T>
+__global__ void read_at(T* out, int written, int index) {
+  extern __shared__ T values[];
+  std::memset(values, 0, written * sizeof(T));
+  values[index] += 1;
+  *out = values[index];
+}
+
+struct wrapped {
+  const int* pointer;
+};
+
+__global__ void follow(int* out, wrapped in, int index) { *out = in.pointer[index]; }
+
+__global__ void transpose(float* data) {
+  using namespace mfmafrag;
+  __shared__ float staged[16][16];
+  fragment<accumulator, 16, 16, 16, float, row_major> square;
+  load_matrix_sync(square, data, 16);
+  if (this_wave::index() == 0) store_matrix_sync(staged[0], square, 16);
+  __syncthreads();
+  data[threadIdx.x] = staged[threadIdx.x % 16][threadIdx.x / 16];
+}
+
+template <class T>
+T* on_the_device(std::size_t count) {
+  T* memory = nullptr;
+  REQUIRE(hipMalloc(&memory, count * sizeof(T)) == hipSuccess);
+  return memory;
+}
+
+}  // namespace
+
+TEST_CASE("a plain race is found, whichever wave ran first") {
+  int* out = on_the_device<int>(128);
+  for (const unsigned writer : {0, 127}) {
+    pass_flag<<<1, 128>>>(out, writer, true);
+    CHECK((out[0] == 7 && out[127] == 7));
+    CHECK_THAT(failure_of([&] { pass_flag<<<1, 128>>>(out, writer, false); }),
+               says("race on LDS: wave 1 ") && says("`flag`") && says(here(flag_line)) && says(here(flag_line + 2)));
+  }
+}
+
+TEST_CASE("a plain read of LDS that is unwritten, or beyond the end, stops") {
+  int* out = on_the_device<int>(1);
+  read_at<<<1, 1, 40>>>(out, 9, 8);
+  CHECK(*out == 1);
+  CHECK_THAT(failure_of([&] { read_at<<<1, 1, 40>>>(out, 9, 9); }), says("reads byte 36 of the dynamic LDS"));
+  CHECK_THAT(failure_of([&] { read_at<<<1, 1, 40>>>(out, 9, 10); }),
+             says("overrun of LDS: reads 4 bytes from byte 40"));
+  CHECK_THAT(failure_of([&] { read_at<<<1, 1, 40>>>(out, 11, 0); }), says("overrun of LDS: writes 44 bytes"));
+}
+
+TEST_CASE("a pointer inside an argument is checked where it is used") {
+  int *out = on_the_device<int>(1), *in = on_the_device<int>(4);
+  const std::vector<int> host(4);
+  in[3] = 5;
+  follow<<<1, 1>>>(out, {in}, 3);
+  CHECK(*out == 5);
+  CHECK_THAT(failure_of([&] { follow<<<1, 1>>>(out, {in}, 4); }), says("overrun of device memory"));
+  CHECK_THAT(failure_of([&] { follow<<<1, 1>>>(out, {host.data()}, 0); }), says("that are no device memory"));
+}
+
+TEST_CASE("the library's accesses and plain ones pass together") {
+  auto* data = on_the_device<float>(256);
+  for (int at = 0; at < 256; ++at) data[at] = static_cast<float>(at);
+  transpose<<<1, 256>>>(data);
+  CHECK((data[1] == 16 && data[35] == 50));
+}
