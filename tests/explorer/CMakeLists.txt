@@ -50,10 +50,15 @@ function(add_python_test name tier)
 endfunction()
 
 add_executable(print_fragments print_fragments.hip)
-mfmafrag_emulate(print_fragments gfx942)
+mfmafrag_emulate(print_fragments gfx942 PLAIN)
 target_compile_options(print_fragments PRIVATE -O0)
+add_executable(print_tiles print_tiles.hip)
+mfmafrag_emulate(print_tiles gfx950 PLAIN)
+target_compile_options(print_tiles PRIVATE -O0)
 
 add_python_test(commands_test smoke)
-add_python_test(layouts_test regression PRINT_FRAGMENTS=$<TARGET_FILE:print_fragments>)
+add_python_test(layouts_test regression PRINT_FRAGMENTS=$<TARGET_FILE:print_fragments>
+  PRINT_TILES=$<TARGET_FILE:print_tiles>)
 add_python_test(amd_tables_test regression MFMAFRAG_AMD_LAYOUTS=${amd_tables})
 add_python_test(page_test regression)
+add_python_test(page_views_test regression)

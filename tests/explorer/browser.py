@@ -5,6 +5,7 @@ import os
 import select
 import shutil
 import subprocess
+import time
 from pathlib import Path
 from typing import Any
 
@@ -108,8 +109,11 @@ class Browser:
     def wait_until(self, condition: str) -> None:
         self.evaluate(f"(async () => {{ while (!({condition})) await new Promise((go) => setTimeout(go, 20)); }})()")
 
+    def box_of(self, selector: str) -> Json:
+        return dict(self.evaluate(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()"))
+
     def point_at(self, selector: str, click: bool = False) -> None:
-        box = self.evaluate(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()")
+        box = self.box_of(selector)
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
         self.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
         for action in ["mousePressed", "mouseReleased"] if click else []:
@@ -119,3 +123,9 @@ class Browser:
         for key in keys:
             for action in ["keyDown", "keyUp"]:
                 self.call("Input.dispatchKeyEvent", type=action, key=key, windowsVirtualKeyCode=KEY_CODES[key])
+
+    def type(self, text: str) -> None:
+        """Stamps the letters a moment apart, however long the page takes over each."""
+        start = time.time()
+        for index, letter in enumerate(text):
+            self.call("Input.dispatchKeyEvent", type="keyDown", key=letter, text=letter, timestamp=start + index / 1000)

@@ -14,6 +14,7 @@ BLOCKS = "v_mfma_f32_4x4x4_16b_f16"
 WMMA = "v_wmma_f16_16x16x16_f16"
 MIXED = "v_mfma_f32_16x16x128_f8f6f4"
 FRAGMENT = "fragment<matrix_a, 16, 16, 32, float16_t, row_major>"
+TILE = f"shared_tile<{FRAGMENT}, 64, 64>"
 SVG = "{http://www.w3.org/2000/svg}"
 
 
@@ -117,6 +118,19 @@ class Answers(unittest.TestCase):
         self.assertEqual(widths("sm_90", FRAGMENT)[2][:3], ("ldmatrix", 2, 16))
         self.assertEqual(ask("access", "gfx942", FRAGMENT, "--lane", "17")[0]["addressed"], ["A[1][8..15]"])
 
+    def test_banks(self) -> None:
+        def phase_of_lane_0(target: str) -> list[int]:
+            return [lane["lane"] for lane in ask("banks", target, TILE)["lanes"] if lane["phase"] == 0]
+
+        self.assertEqual(phase_of_lane_0("gfx942"), [0, 1, 2, 3, 20, 21, 22, 23])
+        self.assertEqual(phase_of_lane_0("gfx950"), [0, 1, 2, 3, 12, 13, 14, 15, *range(20, 28)])
+        self.assertEqual(phase_of_lane_0("sm_90"), list(range(8)))
+        self.assertEqual(ask("banks", "gfx942", TILE)["extra_turns"], 0)
+        # Rows of 128 bytes all start in bank 0, so in each of 8 phases, two sets of four lanes queue.
+        plain = ask("banks", "gfx942", TILE, "--no-swizzle", "--down", "1")
+        self.assertEqual(plain["extra_turns"], 8 * 3)
+        self.assertEqual(list(plain["lanes"][17].values()), [17, 1, 17 * 128 + 16, 4, 7, "A[17][8..15]"])
+
 
 class Formats(unittest.TestCase):
     def test_table(self) -> None:
@@ -148,6 +162,7 @@ class Formats(unittest.TestCase):
             (["where", "gfx942", MFMA, "A[3][5]"], "v0[31:16]"),
             (["what", "gfx942", MFMA, "D", "-l", "17"], "D[7][1]"),
             (["access", "gfx942", FRAGMENT], "A[0][0..7]"),
+            (["banks", "gfx942", TILE], "A[0][0..7]"),
         ]
         for command, expected in commands:
             for output in ["table", "csv", "json", "markdown", "svg"]:
@@ -221,6 +236,13 @@ class Refusals(unittest.TestCase):
                 (["show", "gfx942", cooperative.format("<64, 3>")], "power of two"),
                 (["show", "gfx942", "fragment<matrix_a, 16, 16, 32, sparse<f16>, row_major>"], "has no x[i]"),
                 (["access", "gfx942", MFMA], "takes a fragment"),
+                (["access", "gfx942", TILE], "`banks` shows a shared tile"),
+                (["banks", "gfx942", FRAGMENT], "shared_tile<fragment<...>, Rows, Cols>"),
+                (["banks", "gfx942", TILE.replace("64>", "48>")], "multiples of its fragment's, which is 16x32"),
+                (["banks", "gfx942", TILE.replace(", row_major", "")], "needs row_major or col_major"),
+                (["banks", "gfx942", TILE.replace("a, 16", "a, 8")], "too small or odd"),
+                (["banks", "gfx942", TILE, "--across", "2"], "--across goes from 0 to 1"),
+                (["banks", "gfx942", TILE, "--read", "1"], "--read goes from 0 to 0"),
                 (["targets", "-o", f"{__file__}/below-a-file"], "cannot write"),
             ]
         )

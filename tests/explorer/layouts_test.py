@@ -1,9 +1,10 @@
-"""The formulas say what the tables say, and a fragment's table says what a real fragment holds."""
+"""The formulas say what the tables say, and the tables say what real fragments and tiles hold."""
 
 import itertools
 import json
 import os
 import random
+import re
 import subprocess
 import unittest
 from collections.abc import Iterable, Iterator
@@ -111,6 +112,33 @@ class RealFragments(unittest.TestCase):
                     for values in (real["held"], numbers)
                 )
                 self.assertEqual(real_waves, told_waves)
+
+
+def elements_named(text: str) -> set[tuple[int, int]]:
+    """Those of `B[0..3][2]`."""
+    rows, cols = (range(int(low), int(high or low) + 1) for low, high in re.findall(r"\[(\d+)\.*(\d*)\]", text))
+    return set(itertools.product(rows, cols))
+
+
+class RealTiles(unittest.TestCase):
+    def test_each_lane_reads_its_own_elements_where_the_tile_has_them(self) -> None:
+        lines = subprocess.check_output(os.environ["PRINT_TILES"], text=True).splitlines()
+        self.assertGreater(len(lines), 0)
+        for real in map(json.loads, lines):
+            with self.subTest(real["type"]):
+                stored = list(zip(real["rows"], real["cols"], strict=True))
+                load = ["banks", real["target"], real["type"], "--down", "1", "--across", "1"]
+                told = ask(*load)
+                read = set()
+                for lane in (lane for i in range(told["reads"]) for lane in ask(*load, "--read", str(i))["lanes"]):
+                    there = stored[lane["offset"] // real["bytes"] :][: told["bytes"] // real["bytes"]]
+                    self.assertEqual(set(there), elements_named(lane["addressed"]))
+                    read |= {(lane["lane"], *element) for element in there}
+
+                (reader,) = ask("matrix", real["target"], re.sub(r"^shared_tile<|(, \d+){2}>$", "", real["type"]))
+                held = {(p["lane"], reader["rows"] + p["row"], reader["cols"] + p["col"]) for p in reader["places"]}
+                first = 0 if told["kind"] == "plain" else 1  # Otherwise the lanes trade what they read.
+                self.assertEqual({each[first:] for each in read}, {each[first:] for each in held})
 
 
 if __name__ == "__main__":

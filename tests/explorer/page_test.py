@@ -1,15 +1,12 @@
-"""The web page, in headless Chromium."""
+"""The web page's view of an instruction, in headless Chromium."""
 
 import json
-import tempfile
-import unittest
-from pathlib import Path
-from typing import Any
 
-from browser import CHROMIUM, Browser
+from page import PageTest, cell
 from program import EXTENDED, ask, main, run
 
 BLOCKS = "v_mfma_f32_4x4x4_16b_f16"
+SCALED = "target=gfx950&instruction=v_mfma_scale_f32_16x16x128_f8f6f4"
 # Between them these use every part of the kernel's template and every way that a modifier moves an operand.
 CHOICES = [
     f"target=gfx942&instruction={BLOCKS}&cbsz=2&abid=3&blgp=3",
@@ -20,6 +17,43 @@ CHOICES = [
     "target=sm_90&instruction=mma_i32_16x8x16_iu8&a_unsigned=1&clamp=1",
 ]
 
+# As the page of release 0.1 wrote them, with its instruction and its readout. Between them they have every key.
+RELEASED_LINKS = [
+    (
+        "target=gfx942&instruction=v_mfma_f32_4x4x4_16b_f16&cbsz=2&abid=3&blgp=3&block=5&cell=matrix-B-1-2",
+        "v_mfma_f32_4x4x4_16b_f16",
+        "B[1][2] of block 5 is in v0[31:16] of lane 38",
+    ),
+    (
+        "target=gfx908&instruction=v_mfma_f32_32x32x8f16&colour=register&theme=dark&cell=registers-D-9-40",
+        "v_mfma_f32_32x32x8f16",
+        "D[21][8] is in v9 of lane 40",
+    ),
+    (
+        "target=gfx950&instruction=v_mfma_scale_f32_32x32x64_f8f6f4&a_format=fp6"
+        "&b_format=fp4&a_scale_set=1&b_scale_set=3&cell=matrix-B-50-7",
+        "v_mfma_scale_f32_32x32x64_f8f6f4",
+        "B[50][7] is in v2[11:8] of lane 39",
+    ),
+    (
+        "target=gfx1100&wave_size=64&instruction=v_wmma_f16_16x16x16_f16&opsel=1"
+        "&tied=1&negate_a=1&negate_b=1&negate_c=1&absolute_c=1&cell=registers-D-3-18",
+        "v_wmma_f16_16x16x16_f16",
+        "D[5][2] is in v1[31:16] of lane 18",
+    ),
+    (
+        "target=gfx1201&wave_size=32&instruction=v_swmmac_i32_16x16x32_iu8&a_unsigned=1"
+        "&b_unsigned=1&clamp=1&index_set=1&cell=matrix-index-4-9",
+        "v_swmmac_i32_16x16x32_iu8",
+        "index[4][9] is in v0[19:18] of lane 20",
+    ),
+    (
+        "target=sm_80&instruction=mma_f32_16x8x16_f16&cell=matrix-A-9-3",
+        "mma_f32_16x8x16_f16",
+        "A[9][3] is in r1[31:16] of lane 5",
+    ),
+]
+
 
 def as_arguments(choice: str) -> list[str]:
     target, instruction, *rest = choice.split("&")
@@ -27,58 +61,7 @@ def as_arguments(choice: str) -> list[str]:
     return [target.split("=")[1], instruction.split("=")[1], *flags]
 
 
-def cell(grid: str, width: int, y: int, x: int) -> str:
-    return f'[data-grid="{grid}"] rect:nth-child({1 + y * width + x})'
-
-
-@unittest.skipUnless(CHROMIUM, "Chromium is not installed")
-class Page(unittest.TestCase):
-    folder: Path
-    browser: Browser
-    url: str
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        cls.addClassCleanup(folder.cleanup)
-        cls.folder = Path(folder.name)
-        run("page", "-o", f"{cls.folder}/explorer.html")
-        cls.url = (cls.folder / "explorer.html").as_uri()
-        cls.browser = Browser(cls.folder)
-        cls.addClassCleanup(cls.browser.close)
-        cls.browser.open(cls.url)
-
-    def tearDown(self) -> None:
-        self.assertEqual(self.browser.reported("Runtime.exceptionThrown"), [])
-        requests = self.browser.reported("Network.requestWillBeSent")
-        self.assertEqual({each["request"]["url"] for each in requests} - {"data:,"}, {self.url})
-
-    def go_to(self, choice: str) -> None:
-        """As when a link is pasted into the address bar."""
-        self.browser.evaluate(
-            "new Promise((done) => { history.replaceState(null, '', '#left');"
-            " addEventListener('hashchange', () => done(), { once: true });"
-            f" location.hash = {choice!r}; }})"
-        )
-
-    def of(self, identifier: str, attribute: str = "innerText") -> Any:  # noqa: ANN401 - JSON
-        return self.browser.evaluate(f"document.getElementById('{identifier}')?.{attribute}")
-
-    def select(self, identifier: str, value: str) -> None:
-        self.browser.evaluate(
-            f"Object.assign(document.getElementById('{identifier}'), {{ value: '{value}' }})"
-            ".dispatchEvent(new Event('change'))"
-        )
-
-    def lit(self, grid: str, width: int) -> set[tuple[int, int]]:
-        """The (y, x) of the cells that are lit."""
-        cells = f"[...document.querySelectorAll('[data-grid=\"{grid}\"] .cell')]"
-        flags = self.browser.evaluate(f"{cells}.map((node) => node.classList.contains('lit'))")
-        return {divmod(index, width) for index, is_lit in enumerate(flags) if is_lit}
-
-    def style(self, selector: str, name: str) -> str:
-        return str(self.browser.evaluate(f"getComputedStyle(document.querySelector({selector!r})).{name}"))
-
+class Instructions(PageTest):
     def test_choosing_an_instruction_and_its_modifiers(self) -> None:
         self.go_to("")
         self.assertIn("8192", self.of("figures"))
@@ -93,7 +76,99 @@ class Page(unittest.TestCase):
         self.select("target", "gfx1100")
         self.assertEqual(self.of("instruction", "value"), "v_wmma_f32_16x16x16_f16")
         self.select("wave_size", "64")
-        self.assertIn("Each element is in 4 lanes", self.of("formulas"))
+        self.assertIn("Each element is in 4 lanes", self.of("notes"))
+
+    def test_targets_answer_to_every_name(self) -> None:
+        families = {
+            "gfx1101": "gfx1100",
+            "gfx1102": "gfx1100",
+            "gfx1150": "gfx1100",
+            "gfx1151": "gfx1100",
+            "gfx1200": "gfx1201",
+        }
+        names = {name: row["target"] for row in ask("targets") if row["instructions"] for name in row["other_names"]}
+        names |= {"amd instinct mi300x": "gfx942", "gfx942:xnack-": "gfx942", "sm_90a": "sm_90"}
+        for name, target in names.items():
+            found = self.browser.evaluate(
+                f"(({{ family, refused }}) => [family.name, refused])(resolve({{ target: {name!r} }}))"
+            )
+            self.assertEqual(found, [families.get(target, target), []], name)
+        self.go_to("target=Radeon+RX+7900+XTX-wave64")
+        self.assertEqual([self.of("target", "value"), self.of("wave_size", "value")], ["RX 7900 XTX", "64"])
+
+    def test_typing_in_a_drop_down_is_one_step(self) -> None:
+        self.go_to("instruction=v_mfma_f64_16x16x4_f64")
+        self.type_into("target", "MI355")  # On its way it passes MI100, which has no f64.
+        self.assertEqual([self.of("target", "value"), self.of("subject")], ["MI355X", "v_mfma_f64_16x16x4_f64"])
+        self.type_into("instruction", "v_mfma_f32_32x32x16_bf1")
+        self.assertEqual(self.of("subject"), "v_mfma_f32_32x32x16_bf16")
+        for target in ["MI355X", "gfx942"]:
+            self.navigate("history.back()")
+            self.assertEqual([self.of("target", "value"), self.of("subject")], [target, "v_mfma_f64_16x16x4_f64"])
+
+    def test_another_target_keeps_what_it_can_and_says_the_rest(self) -> None:
+        self.go_to(f"instruction={BLOCKS}&cbsz=2")
+        self.select("target", "gfx90a")
+        self.assertEqual([self.of("subject"), self.of("cbsz", "value")], ["v_mfma_f32_4x4x4f16", "2"])
+        self.assertEqual(self.of("warning"), "")
+        self.select("target", "gfx1201")
+        self.assertEqual(self.of("subject"), "v_wmma_f32_16x16x16_f16")
+        self.assertRegex(self.of("warning"), "gfx1201 has no v_mfma_f32_4x4x4f16.*reset: cbsz=2")
+        self.navigate("history.back()")
+        self.assertEqual([self.of("subject"), self.of("cbsz", "value")], ["v_mfma_f32_4x4x4f16", "2"])
+        self.go_to("instruction=v_smfmac_f32_16x16x64_bf8_fp8")
+        self.select("target", "gfx1201")
+        self.assertEqual(self.of("subject"), "v_swmmac_f32_16x16x32_bf8_fp8")
+
+    def test_modifiers_do_not_carry_over(self) -> None:
+        self.go_to(f"instruction={BLOCKS}&blgp=3")
+        self.select("instruction", "v_mfma_f32_16x16x4_4b_f16")
+        self.assertEqual([self.of("blgp", "value"), self.of("warning")], ["0", "Modifiers were reset: blgp=3."])
+
+    def test_explanations_are_in_view(self) -> None:
+        self.browser.resize(1280, 720)
+        for choice, area, text in [
+            ("target=gfx1100", "notes", "0 stands for lanes 0, 16"),
+            ("instruction=v_smfmac_f32_16x16x32_f16", "notes", "column 4 * (col / 2) + index[row][col] of the dense"),
+            (f"instruction={BLOCKS}", "modifiers", "Groups of 2^cbsz blocks share"),
+            (f"instruction={BLOCKS}&blgp=2", "notes", "Only lanes 32–63 are read"),
+        ]:
+            self.go_to(choice)
+            self.assertIn(text, self.of(area))
+            self.assert_in_view(f"#{area}")
+
+    def test_a_scaled_instruction_can_be_read_at_any_width(self) -> None:
+        for width in [390, 1440]:
+            self.browser.resize(width, 800)
+            for name, chosen in [
+                ("matrix-A-9-100", cell("matrix A", 128, 9, 100)),
+                ("registers-D-3-63", cell("registers D", 64, 3, 63)),
+            ]:
+                self.go_to(f"{SCALED}&cell={name}")
+                self.assert_in_view(chosen)
+                self.assertGreaterEqual(self.browser.box_of(chosen)["width"], 7.5)
+            self.assertIn("b_scale[0–3][15]", self.of("readout"))
+            self.assert_in_view("#readout p + p")
+            self.assertLessEqual(self.of("readout", "scrollHeight"), self.of("readout-room", "clientHeight"))
+
+    def test_each_row_of_fp6_has_its_own_bits(self) -> None:
+        self.go_to(f"{SCALED}&a_format=fp6")
+        drawn = self.browser.evaluate(
+            "[...document.querySelectorAll('#registers svg')[0].querySelectorAll('.end')].map((n) => n.textContent)"
+        )
+        told = ask("what", *as_arguments(f"{SCALED}&a_format=fp6"), "A", "--lane", "0")
+        self.assertEqual(drawn, ["lane", *(slot["held_in"] for slot in told)] * 2)
+
+    def test_links_of_release_0_1_show_what_they_showed(self) -> None:
+        for link, subject, headline in RELEASED_LINKS:
+            with self.subTest(link):
+                self.go_to(link)
+                self.assertEqual([self.of("subject"), self.of("warning")], [subject, ""])
+                self.assertEqual(self.of("readout").splitlines()[0], headline)
+                for name, value in (each.split("=") for each in link.split("&") if not each.startswith("cell")):
+                    self.assertIn(
+                        self.of(name, "matches('[type=checkbox]:checked')") or self.of(name, "value"), [value, True]
+                    )
 
     def test_pointing_at_d_lights_what_feeds_it(self) -> None:
         self.go_to("")
@@ -104,7 +179,7 @@ class Page(unittest.TestCase):
         self.assertEqual(self.lit("matrix B", 16), {(k, 1) for k in range(16)})
         self.assertEqual(self.lit("registers B", 64), {(s, lane) for s in range(4) for lane in (1, 17, 33, 49)})
         self.assertEqual(self.lit("registers D", 64), {(2, 17)})
-        self.browser.point_at("h1")
+        self.browser.point_at("#readout")
         self.assertEqual(self.lit("matrix A", 16), set())
 
     def test_pointing_follows_a_broadcast(self) -> None:
@@ -112,7 +187,7 @@ class Page(unittest.TestCase):
         self.browser.point_at(cell("registers D", 64, 1, 22), click=True)
         self.assertEqual(self.of("block", "value"), "5")
         self.assertEqual(self.lit("registers A", 64), {(slot, 29) for slot in range(4)})
-        self.browser.point_at("h1")
+        self.browser.point_at("#readout")
 
     def test_keyboard(self) -> None:
         self.go_to("")
@@ -129,7 +204,7 @@ class Page(unittest.TestCase):
         self.go_to(CHOICES[4])
         self.select("colour", "register")
         self.browser.point_at(cell("matrix D", 16, 5, 2), click=True)
-        self.browser.point_at("h1")
+        self.browser.point_at("#readout")
         before = self.browser.evaluate("document.querySelector('main').innerText")
         self.browser.open(self.browser.evaluate("location.href"))
         self.assertEqual(self.browser.evaluate("document.querySelector('main').innerText"), before)
@@ -160,13 +235,19 @@ class Page(unittest.TestCase):
             ("light", "dark", "rgb(16, 19, 23)"),
             ("light", "system", "rgb(245, 246, 248)"),
         ]:
-            features = [{"name": "prefers-color-scheme", "value": system}]
-            self.browser.call("Emulation.setEmulatedMedia", features=features)
+            self.browser.prefer(system)
             self.select("theme", theme)
             self.assertEqual(self.style("body", "backgroundColor"), background)
 
-    def test_download(self) -> None:
+    def test_copy_and_download(self) -> None:
         self.go_to(CHOICES[0])
+        self.browser.call("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
+        self.of("copy-kernel", "scrollIntoView({ block: 'center' })")
+        self.browser.point_at("#copy-kernel", click=True)
+        self.browser.wait_until("document.getElementById('copy-kernel').textContent !== 'Copy'")
+        self.assertEqual(
+            self.browser.evaluate("navigator.clipboard.readText()"), run("kernel", *as_arguments(CHOICES[0]))
+        )
         self.browser.point_at("#download", click=True)
         while all(each["state"] == "inProgress" for each in self.browser.reported("Browser.downloadProgress")):
             self.browser.receive()

@@ -135,6 +135,28 @@ class InChromium(unittest.TestCase):
             found = self.browser.evaluate("[...document.querySelectorAll('ul.search a')].map((a) => a.pathname)")
             self.assertIn(str(SITE / page), found[:5], word)
 
+    def test_the_explorer_and_the_manual_lead_to_each_other_in_one_theme(self) -> None:
+        self.browser.prefer("light")
+        self.browser.open(f"{SITE.as_uri()}/docs/course/3-lds.html")
+        self.browser.point_at(".content .theme-toggle", click=True)
+        self.addCleanup(self.browser.evaluate, "localStorage.clear()")
+        explorer = self.browser.evaluate("document.querySelector('.explorer-link').href")
+        for view in ["list", "instruction", "fragment", "tile"]:
+            self.browser.open(f"{explorer}#view={view}")
+            self.assertEqual(self.browser.evaluate("document.documentElement.dataset.theme"), "dark")
+            for link in ["manual", "guide"]:
+                self.assertTrue(
+                    Path(unquote(self.browser.evaluate(f"document.getElementById('{link}').pathname"))).is_file()
+                )
+
+    def test_links_into_the_explorer_are_understood(self) -> None:
+        links = {link for path in SITE.rglob("*.html") for link in Page(path.read_text()).links}
+        states = [link.partition("#")[2] for link in links if "/explorer.html#" in link and "=" in link]
+        self.assertTrue(states)
+        self.browser.open(EXPLORER.as_uri())
+        faults = "(state) => { const c = resolve(Object.fromEntries(new URLSearchParams(state))); return [c.refused, c.remarks]; }"
+        self.assertEqual(self.browser.evaluate(f"{states}.map({faults}).flat(2)"), [])
+
     def test_pages_fit_a_phone(self) -> None:
         self.browser.resize(390, 800)
         for page in ["index", "docs/support", "docs/course/3-lds", "docs/reference/memory"]:

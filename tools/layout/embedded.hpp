@@ -6,8 +6,6 @@ namespace explorer::embedded {
 extern const char* const kernel_hip_in;
 extern const char* const page_index_html;
 extern const char* const page_style_css;
-extern const char* const page_model_js;
-extern const char* const page_drawing_js;
-extern const char* const page_app_js;
+extern const char* const page_script;
 
 }  // namespace explorer::embedded

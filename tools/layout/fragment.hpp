@@ -8,11 +8,15 @@
 
 namespace explorer {
 
-/// `name<arguments>`, whose arguments may have arguments of their own, one level deep.
+/// `name<arguments>`, whose arguments may have arguments of their own.
 struct template_id {
   std::string name;
   strings arguments;
 };
+
+inline bool is_open(const std::string& text) {
+  return std::count(text.begin(), text.end(), '<') > std::count(text.begin(), text.end(), '>');
+}
 
 inline template_id parse_template_id(const std::string& text) {
   const auto open = text.find('<'), close = text.rfind('>');
@@ -20,7 +24,7 @@ inline template_id parse_template_id(const std::string& text) {
   if (close == std::string::npos || close < open) throw std::invalid_argument("'" + text + "' lacks a '>'");
   template_id id = {simplified(text.substr(0, open)), {}};
   for (const std::string& part : split(text.substr(open + 1, close - open - 1), ',')) {
-    if (!id.arguments.empty() && contains(id.arguments.back(), "<") && !contains(id.arguments.back(), ">")) {
+    if (!id.arguments.empty() && is_open(id.arguments.back())) {
       id.arguments.back() += "," + part;
     } else {
       id.arguments.push_back(part.substr(std::min(part.find_first_not_of(' '), part.size())));
@@ -80,8 +84,18 @@ inline void apply_scheduler(detail::fragment_shape& shape, const std::string& te
   }
 }
 
-inline placed_matrix parse_fragment(target gpu, const std::string& text) {
+/// A fragment's template arguments.
+struct fragment_type {
+  std::string use;
+  int m, n, k;
+  number_format format;
+  std::string order;
+  std::string scheduler;
+};
+
+inline fragment_type parse_fragment_type(const std::string& text) {
   constexpr int largest = 512;  // Far more than the registers hold.
+  if (contains(text, "shared_tile")) throw std::invalid_argument("this takes a fragment; `banks` shows a shared tile");
   strings arguments = parse_template_id(without_namespaces(text)).arguments;
   if (arguments.size() < 5 || arguments.size() > 7) {
     throw std::invalid_argument("a fragment is written fragment<Use, M, N, K, T[, Layout[, Scheduler]]>");
@@ -94,10 +108,13 @@ inline placed_matrix parse_fragment(target gpu, const std::string& text) {
   if (contains(arguments[4], "<") || bits_of(parse_format(arguments[4])) < 8) {
     throw std::invalid_argument("a packed, scaled or sparse fragment has no x[i]; look at its instruction");
   }
-  const number_format format = parse_format(arguments[4]);
   const std::string order = parse_choice("layout", arguments[5], {"row_major", "col_major", "void"});
+  return {use, m, n, k, parse_format(arguments[4]), order, arguments[6]};
+}
 
-  placed_matrix matrix;
+inline mapping mapping_of(target gpu, const fragment_type& type) {
+  const auto& [use, m, n, k, format, order, scheduler] = type;
+  mapping matrix;
   matrix.name = use == "matrix_a" ? "A" : use == "matrix_b" ? "B" : "D";
   matrix.format = name_of(format);
   matrix.bits = bits_of(format);
@@ -108,12 +125,17 @@ inline placed_matrix parse_fragment(target gpu, const std::string& text) {
                                   : use == "matrix_b" ? detail::operand_role::b
                                                       : detail::operand_role::accumulator,
                                   matrix.rows, matrix.cols, matrix.bits / 8};
-  apply_scheduler(shape, arguments[6], order == "col_major", gpu);
+  apply_scheduler(shape, scheduler, order == "col_major", gpu);
   matrix.map = detail::fragment_layout(gpu, shape);
   if (matrix.map.extent(axis::row) > matrix.rows || matrix.map.extent(axis::col) > matrix.cols) {
     matrix.note =
         "Padded to " + to_string(matrix.map.extent(axis::row)) + "x" + to_string(matrix.map.extent(axis::col)) + ".";
   }
+  return matrix;
+}
+
+inline placed_matrix parse_fragment(target gpu, const std::string& text) {
+  placed_matrix matrix = {mapping_of(gpu, parse_fragment_type(text)), {}};
   for (int wave = 0; wave < matrix.waves(); ++wave) {
     for (int lane = 0; lane < matrix.lanes(); ++lane) {
       for (int slot = 0; slot < matrix.slots(); ++slot) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <iostream>
 
+#include "banks.hpp"
 #include "page.hpp"
 #include "picture.hpp"
 #include "questions.hpp"
@@ -19,8 +20,9 @@ struct request {
   modifiers with;
   std::string operand_name, element, register_name;
   int block = 0, wave = 0, lane = 0;
+  tile_request in_tile;
   std::string input_type, result_type, search;
-  std::string format = "table", output;
+  std::string format = "table", output, manual;
 
   [[nodiscard]] target gpu() const { return parse_target(target_name, wave_size); }
 
@@ -72,6 +74,7 @@ class command_line {
     add_lists();
     add_views();
     add_questions();
+    add_banks();
     add_files();
   }
 
@@ -172,6 +175,18 @@ class command_line {
     access.add_option("-l,--lane", asked_.lane, "The lane whose addresses are shown");
   }
 
+  void add_banks() {
+    CLI::App& command = add_report("banks", "Show the LDS banks that each lane reads from a shared tile",
+                                   [this] { return banks(asked_.gpu(), asked_.subject_name, asked_.in_tile); });
+    add_target(command).required();
+    command.add_option("tile", asked_.subject_name, "Such as 'shared_tile<fragment<...>, 128, 64>'")->required();
+    command.add_option("--down", asked_.in_tile.down, "Which fragment is loaded, counted from the top");
+    command.add_option("--across", asked_.in_tile.across, "The same, counted from the left");
+    command.add_option("--read", asked_.in_tile.read, "Which of the load's reads is shown");
+    command.add_option("--wave-index", asked_.in_tile.wave, "Which of the waves that share a fragment");
+    command.add_flag("--no-swizzle", asked_.in_tile.no_swizzle, "Show what the swizzle prevents");
+  }
+
   void add_files() {
     with_subject(add_command("kernel", "Write a program that runs and checks one instruction",
                              [this] { return kernel_source(asked_.entry(), asked_.with); }),
@@ -179,7 +194,9 @@ class command_line {
     with_subject(add_command("picture", "Draw the operands side by side, as SVG", [this] {
       return picture_of(asked_.chosen_subject(), asked_.lane);
     })).add_option("-l,--lane", asked_.lane, "The lane to pick out");
-    add_command("page", "Write the explorer as one web page that works offline", web_page);
+    add_command("page", "Write the explorer as one web page that works offline", [this] {
+      return web_page(asked_.manual);
+    }).add_option("--manual", asked_.manual, "The URL of the manual's home page, for links to it");
   }
 
   CLI::App app_{"Which lane and register holds which matrix element.", "mfmafrag-layout"};

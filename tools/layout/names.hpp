@@ -224,7 +224,7 @@ inline std::string meaning_of(const mfmafrag::modifier_field& field) {
       {"b_unsigned", "B's integers are unsigned"},
       {"clamp", "An integer result saturates"},
       {"cbsz", "Groups of 2^cbsz blocks share one block of A"},
-      {"abid", "Which block of its group that is"},
+      {"abid", "Which block of its group is the shared one"},
       {"blgp", "The pattern of lanes from which B is read"},
       {"opsel", "16-bit C and D are in the upper halves of their registers"},
       {"tied", "The other halves of D keep those of C"},

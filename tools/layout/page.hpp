@@ -1,49 +1,12 @@
-// The web page: the files in page/, and the catalogue as the data that they draw.
+// The web page: the files in page/, and the catalogue and the fragments as the data that they draw.
 #pragma once
 
 #include <utility>
 
 #include "kernel.hpp"
-#include "reports.hpp"
+#include "page_fragments.hpp"
 
 namespace explorer {
-
-/// Many instructions have an operand in common, so the page holds each once and refers to it by number.
-class json_pool {
- public:
-  std::size_t number_of(json item) {
-    const auto [found, is_new] = numbers_.emplace(item.dump(), items_.size());
-    if (is_new) items_.push_back(std::move(item));
-    return found->second;
-  }
-  [[nodiscard]] const json& items() const { return items_; }
-
- private:
-  std::map<std::string, std::size_t> numbers_;
-  json items_ = json::array();
-};
-
-inline json as_json(const detail::digits& digits) {
-  json list = json::array();
-  for (const detail::digit& digit : digits) {
-    list.push_back({digit.extent, digit.along == axis::none ? "" : name_of(digit.along), digit.stride});
-  }
-  return list;
-}
-
-inline json view_of(const mapping& matrix, json_pool& pool) {
-  strings slot_names;
-  for (int slot = 0; slot < matrix.slots(); ++slot) slot_names.push_back(matrix.slot_name(slot));
-  json view = description_of(matrix);
-  view["summary"] = matrix.summary();
-  view["slot_names"] = pool.number_of(slot_names);
-  view["digits"] = {
-      {"slot", as_json(matrix.map.element)}, {"lane", as_json(matrix.map.lane)}, {"shared", as_json(matrix.shared)}};
-  view["used_slots"] = {matrix.used.slots.mask, matrix.used.slots.value};
-  view["used_lanes"] = {matrix.used.lanes.mask, matrix.used.lanes.value};
-  view["rotation"] = matrix.rotation;
-  return view;
-}
 
 inline bool is_legal(const catalogue_entry& entry, const modifiers& with) {
   try {
@@ -88,10 +51,37 @@ inline json views_of(const catalogue_entry& entry, operand which, json_pool& poo
   return {{"modifiers", names}, {"views", views}};
 }
 
+inline std::string kind_of(const mfmafrag::instruction_info& info) {
+  return info.sparse ? "sparse" : info.scale_block > 0 ? "scaled" : info.blocks > 1 ? "multi-block" : "dense";
+}
+
+/// The types under which `list --type` finds an instruction.
+inline strings inputs_of(const mfmafrag::instruction_info& info) {
+  strings names;
+  for (const auto& [format, types] : format_types) {
+    if (takes_input(info, format)) names.emplace_back(name_of(format));
+  }
+  return names;
+}
+
+/// Every name of the targets that have the instructions of `gpu`.
+inline strings names_for(target gpu) {
+  strings names;
+  for (const target& other : all_targets()) {
+    if (other.isa != gpu.isa) continue;
+    names.emplace_back(other.name);
+    for (const std::string& alias : aliases_of(other)) names.push_back(alias);
+  }
+  return names;
+}
+
 inline json page_entry(const catalogue_entry& entry, json_pool& pool) {
   json result = {{"name", short_name_of(entry)},
                  {"formats", {{"a_format", name_of(entry.info.a)}, {"b_format", name_of(entry.info.b)}}},
                  {"facts", facts_of(entry)},
+                 {"kind", kind_of(entry.info)},
+                 {"result", name_of(entry.info.d)},
+                 {"inputs", inputs_of(entry.info)},
                  {"highest", json::object()},
                  {"kernel", instruction_values(entry)}};
   for (const auto& field : mfmafrag::modifier_fields) {
@@ -103,9 +93,11 @@ inline json page_entry(const catalogue_entry& entry, json_pool& pool) {
   return result;
 }
 
-inline json page_data() {
-  json data = {{"kernel_template", embedded::kernel_hip_in}};
+inline json page_data(const std::string& manual) {
+  json data = {{"manual", manual}, {"kernel_template", embedded::kernel_hip_in}};
   json_pool pool;
+  fragment_tables fragments(pool);
+  data["fragment_options"] = fragments.options();
   for (const auto& field : mfmafrag::modifier_fields) {
     data["modifiers"].push_back({{"name", field.name},
                                  {"flag", flag_of(field)},
@@ -113,11 +105,12 @@ inline json page_data() {
                                  {"is_switch", field.flag != nullptr}});
   }
   for (target gpu : representative_targets()) {
-    json family = {{"name", gpu.name}, {"aliases", aliases_of(gpu)}};
+    json family = {{"name", gpu.name}, {"aliases", aliases_of(gpu)}, {"names", names_for(gpu)}};
     for (const int size : wave_sizes_of(gpu)) {
       gpu.wave_size = size;
       json& entries = family["by_wave_size"][to_string(size)];
       for (const catalogue_entry& entry : instructions_of(gpu)) entries.push_back(page_entry(entry, pool));
+      family["fragments"][to_string(size)] = fragments.of(gpu);
     }
     data["targets"].push_back(std::move(family));
   }
@@ -125,11 +118,11 @@ inline json page_data() {
   return data;
 }
 
-inline std::string web_page() {
+inline std::string web_page(const std::string& manual) {
   return expand(embedded::page_index_html,
                 {{"style", embedded::page_style_css},
-                 {"data", replaced(page_data().dump(), "<", "\\u003c")},  // Nothing in it may end its element.
-                 {"script", join({embedded::page_model_js, embedded::page_drawing_js, embedded::page_app_js}, "\n")}});
+                 {"data", replaced(page_data(manual).dump(), "<", "\\u003c")},  // Nothing in it may end its element.
+                 {"script", embedded::page_script}});
 }
 
 }  // namespace explorer

@@ -67,6 +67,10 @@ inline strings first_accesses(const mapping& matrix, const detail::access_plan& 
   return runs;
 }
 
+inline std::string name_of(detail::access kind) {
+  return strings{"plain", "ldmatrix", "transposing"}[static_cast<int>(kind)];
+}
+
 inline report accesses(const subject& shown, int lane) {
   if (shown.entry) throw std::invalid_argument("access takes a fragment<...>; an instruction touches no memory");
   const placed_matrix& matrix = shown.matrices.front();
@@ -76,7 +80,7 @@ inline report accesses(const subject& shown, int lane) {
     for (const auto& [name, plan] : memory_operations(shown.gpu, matrix, col_major)) {
       records.push_back({{"memory", col_major ? "col_major" : "row_major"},
                          {"call", name},
-                         {"kind", strings{"plain", "ldmatrix", "transposing"}[static_cast<int>(plan.kind)]},
+                         {"kind", name_of(plan.kind)},
                          {"accesses", plan.addresses.element.size() / plan.width},
                          {"bytes", plan.width * matrix.bits / 8},
                          {"wave_run", contiguous_across_lanes(plan) * matrix.bits / 8},

@@ -1,268 +1,118 @@
-// Controls, pointing and the URL, which holds the whole state.
+// The URL holds the whole state, as wishes. Each change is a step in the history, so Back undoes it.
+//
+// A view has `choose`, which turns wishes into a choice, `show`, which draws that and returns its grids, and
+// `invitation` and `explain`, which say what the readout shows without a cell and with one.
 
-const byId = (id) => document.getElementById(id);
+const VIEWS = [instructionView, listView, fragmentView, tileView];
+let choice;
+let typing = null; // The control that is being typed into, when it last changed, and the wishes before that began.
+let lastLetter = -Infinity;
+const remembered = {}; // The last wishes of each view, for its tab.
 
-function html(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-
-let choice; // See `resolve`.
-let grids = [];
-let kept = null; // The cell that was clicked.
-let pointed = null; // The cell that is shown: under the pointer, under the keyboard's cursor, or kept.
-
-// The URL
-
-const hasOptions = ({ values }) => values.length > 1;
+const urlOf = (wishes) => `#${new URLSearchParams(wishes)}`;
 
 function currentWishes() {
-  const isWorthSaying = (control) => hasOptions(control) && control.value !== 0;
-  const wishes = Object.fromEntries(
-    choice.controls.filter(isWorthSaying).map(({ name, value }) => [name, String(value)]),
-  );
-  for (const id of ["colour", "theme"]) if (byId(id).selectedIndex > 0) wishes[id] = byId(id).value;
-  if (kept) wishes.cell = [kept.grid.kind, kept.grid.operand.name, kept.y, kept.x].join("-");
-  return wishes;
+  const isWorthSaying = ({ isAlwaysSaid, value, usual }) => isAlwaysSaid || value !== usual;
+  const said = choice.controls.filter(isWorthSaying).map(({ name, value }) => [name, String(value)]);
+  return { ...Object.fromEntries(said), ...(kept && { cell: nameOfCell(kept) }) };
 }
 
-const writeUrl = () => history.replaceState(null, "", `#${new URLSearchParams(currentWishes())}`);
+/** The manual keeps its theme under this key too, and says "auto" for the system's. */
+const storedTheme = () => localStorage.getItem("theme")?.replace("auto", "system");
+
+function resolve(wishes) {
+  const chooser = new Chooser(wishes);
+  const viewName = chooser.choose("view", VIEWS.map(({ name }) => name), { area: "tabs" });
+  const view = VIEWS.find(({ name }) => name === viewName);
+  const target = chooseTarget(chooser);
+  const chosen = view.choose(chooser, target);
+  const hasColours = view === instructionView || view === fragmentView;
+  const colourBy = hasColours && chooser.choose("colour", ["lane", "register"], { area: "looks", title: "Colour by" });
+  const theme = chooser.choose("theme", ["system", "light", "dark"], { area: "looks", usual: storedTheme() });
+  return { ...chooser, view, ...target, ...chosen, colourBy, theme };
+}
+
+/** A tab leads to its view as it was left, on the present target. A tile and its fragment share their type. */
+function showTabs() {
+  const only = (wishes, names) => Object.fromEntries(Object.entries(wishes).filter(([name]) => names.includes(name)));
+  const wishes = currentWishes();
+  const { target, wave_size, cell, ...own } = wishes;
+  remembered[choice.view.name] = own;
+  if (choice.view === fragmentView || choice.view === tileView) {
+    const type = only(own, ["use", "m", "n", "k", "type", "layout", "scheduler"]);
+    remembered.fragment = type;
+    remembered.tile = choice.view === tileView ? own : type;
+  }
+  for (const tab of byId("tabs").children) {
+    const { view } = tab.dataset;
+    tab.href = urlOf({ ...remembered[view], view, ...only(wishes, ["target", "wave_size"]) });
+    tab.ariaCurrent = view === choice.view.name ? "page" : null;
+  }
+}
+
+function show(wishes, earlierRemarks = []) {
+  choice = resolve(wishes);
+  const { view, refused, remarks, isEmpty } = choice;
+  document.documentElement.dataset.theme = choice.theme;
+  document.title = `${view.titleOf(choice)} · mfmafrag layout explorer`;
+  byId("subject").textContent = view.titleOf(choice);
+  const leftOut = refused.length ? [`Not available here, so left out: ${refused.join(", ")}.`] : [];
+  byId("warning").textContent = [...earlierRemarks, ...remarks, ...leftOut].join(" ");
+  if (catalogue.manual) byId("guide").href = new URL(view.guide, byId("manual").href);
+  for (const part of document.querySelectorAll("[data-views]")) {
+    part.hidden = isEmpty || !part.dataset.views.split(" ").includes(view.name);
+  }
+  for (const key of document.querySelectorAll(".colour-key")) key.textContent = choice.colourBy || "bank";
+  byId("views").classList.toggle("wide", !isEmpty && view.isWide?.(choice) === true);
+  showControls(choice.controls);
+
+  grids = [];
+  for (const id of ["matrices", "registers", "banks"]) byId(id).replaceChildren();
+  startPointing(isEmpty ? [] : view.show(choice), choice.wishes.cell);
+  showTabs();
+}
+
+/**
+ * Letters typed into a control pass through entries that nobody wanted. They make one step, which starts from
+ * the wishes before the first of them, so that those entries cost nothing.
+ */
+function change(changes, isTyped = performance.now() - lastLetter < 100) {
+  const [name] = Object.keys(changes);
+  const goesOn = isTyped && typing?.name === name && performance.now() - typing.time < 2000;
+  const before = goesOn ? typing.before : currentWishes();
+  const wishes = { ...before };
+  let remarks = [];
+  if (name === "theme") localStorage.setItem("theme", changes.theme.replace("system", "auto"));
+  if (name === "instruction" && changes.instruction !== before.instruction) {
+    remarks = dropModifiers(wishes);
+    const offers = (key) => ({ name, formats }) => name === changes.instruction && formats[key] === wishes[key];
+    for (const key of ["a_format", "b_format"]) if (!entriesOf(choice.family).some(offers(key))) delete wishes[key];
+  }
+  if (![...OWN_WISHES, "colour", "theme", "no_swizzle"].includes(name)) delete wishes.cell;
+
+  const { grid } = document.activeElement.dataset;
+  show({ ...wishes, ...changes }, remarks);
+  document.querySelector(`[data-grid="${grid}"]`)?.focus({ preventScroll: true });
+  const url = urlOf(currentWishes());
+  if (goesOn || name === "theme") history.replaceState(null, "", url);
+  else history.pushState(null, "", url);
+  typing = isTyped ? { name, before, time: performance.now() } : null;
+}
 
 function readUrl() {
+  const earlier = choice?.view;
+  typing = null;
   show(Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
-  if (choice.refused.length)
-    byId("warning").textContent = `Not available here, so left out: ${choice.refused.join(", ")}`;
+  if (choice.view !== earlier) scrollTo(0, 0);
+  if (kept) reveal(kept);
 }
 
-function change(changes) {
-  const focused = document.activeElement;
-  const [id, grid] = [focused.id, focused.dataset.grid];
-  show({ ...currentWishes(), ...changes });
-  writeUrl();
-  (byId(id) ?? document.querySelector(`[data-grid="${grid}"]`))?.focus({ preventScroll: true });
-}
-
-// Pointing
-
-/** "0–15", "1, 17, 33, 49" or "2–3, 18–19". */
-function spans(numbers, prefix = "") {
-  const sorted = distinct(numbers).sort((a, b) => a - b);
-  const firsts = sorted.filter((number, i) => sorted[i - 1] !== number - 1);
-  const lasts = sorted.filter((number, i) => sorted[i + 1] !== number + 1);
-  return firsts
-    .map((first, i) => prefix + first + (lasts[i] > first ? `–${prefix}${lasts[i]}` : ""))
-    .join(", ");
-}
-
-function nameElements(operand, places) {
-  const [rows, cols, blocks] = ["row", "col", "block"].map((axis) =>
-    spans(places.map((place) => place[axis])),
-  );
-  return `${operand.name}[${rows}][${cols}]${operand.blocks > 1 ? ` of block ${blocks}` : ""}`;
-}
-
-function namePlaces(operand, places) {
-  const [lanes, slots] = ["lane", "slot"].map((key) => distinct(places.map((place) => place[key])));
-  const lastRegisters = slots.map((slot) => Math.ceil(((slot + 1) * operand.bits) / 32) - 1);
-  const registers = spans(
-    [...places.map(({ register }) => register), ...lastRegisters],
-    operand.slot_names[0][0],
-  );
-  return `${slots.length > 1 ? registers : operand.slot_names[slots[0]]} of lane${lanes.length > 1 ? "s" : ""} ${spans(lanes)}`;
-}
-
-function say(headline, detail) {
-  byId("readout").replaceChildren(html("p", {}, html("strong", {}, headline)), html("p", {}, detail));
-}
-
-function point(cell) {
-  pointed = cell;
-  if (!cell?.places.length) {
-    highlight(grids, new Set(), [], cell);
-    if (cell) say(`${cell.grid.operand.slot_names[cell.y]} of lane ${cell.x} is not used`, "");
-    else
-      say(
-        "Point at an element of D to see what feeds it.",
-        "Click to keep it. Or reach a grid with Tab and use the arrow keys, Enter and Escape.",
-      );
-    return;
-  }
-  const { operand } = cell.grid;
-  const related = choice.operands
-    .filter((other) => other !== operand)
-    .map((other) => {
-      const tests = cell.places.map((element) => sharesSum(operand, element, other));
-      return [other, other.places.filter((place) => tests.some((test) => test(place)))];
-    })
-    .filter(([, places]) => places.length);
-  highlight(grids, new Set([...cell.places, ...related.flatMap(([, places]) => places)]), cell.places, cell);
-  const others = related.map(
-    ([other, places]) => `${nameElements(other, places)} in ${namePlaces(other, places)}`,
-  );
-  say(
-    `${nameElements(operand, cell.places)} is in ${namePlaces(operand, cell.places)}`,
-    `${operand.name === "D" ? "Fed by" : "Feeds"} ${others.join("; ")}`,
-  );
-}
-
-/** Keeps a cell, or lets it go if it was kept. The matrices turn to the block that it belongs to. */
-function keep(cell) {
-  kept = cell === kept ? null : cell;
-  const blocks = kept?.places.map(({ block }) => block) ?? [];
-  if (blocks.length && !blocks.includes(choice.block)) return change({ block: String(blocks[0]) });
-  point(cell);
-  writeUrl();
-}
-
-function listenTo(grid) {
-  const cursor = () => [pointed, kept].find((cell) => cell?.grid === grid) ?? grid.cells[0][0];
-  const clamp = (index, { length }) => Math.max(0, Math.min(index, length - 1));
-  grid.node.addEventListener("pointerover", ({ target }) => point(target.cell));
-  grid.node.addEventListener("pointerleave", () => point(kept));
-  grid.node.addEventListener("click", ({ target }) => target.cell && keep(target.cell));
-  grid.node.addEventListener("focus", () => point(cursor()));
-  grid.node.addEventListener("blur", () => point(kept));
-  grid.node.addEventListener("keydown", (event) => {
-    const { x, y } = cursor();
-    const moveTo = (column, line) => {
-      point(grid.cells[clamp(line, grid.cells)][clamp(column, grid.cells[0])]);
-      pointed.node.scrollIntoView({ block: "nearest", inline: "nearest" });
-    };
-    const action = {
-      ArrowLeft: () => moveTo(x - 1, y),
-      ArrowRight: () => moveTo(x + 1, y),
-      ArrowUp: () => moveTo(x, y - 1),
-      ArrowDown: () => moveTo(x, y + 1),
-      Home: () => moveTo(0, y),
-      End: () => moveTo(Infinity, y),
-      Enter: () => keep(cursor()),
-      " ": () => keep(cursor()),
-      Escape: () => keep(null),
-    }[event.key];
-    if (!action || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    action();
-  });
-}
-
-// Everything else on the page
-
-function controlFor({ name, values, value }) {
-  const text = name.replaceAll("_", " ");
-  const title = text[0].toUpperCase() + text.slice(1);
-  const modifier = catalogue.modifiers.find((each) => each.name === name);
-  const set = (wish) => change({ [name]: wish, ...(modifier ? {} : { cell: undefined }) });
-  if (modifier?.is_switch) {
-    const onchange = ({ target }) => set(target.checked ? "1" : "0");
-    return html(
-      "label",
-      { title: modifier.meaning },
-      html("input", { id: name, type: "checkbox", checked: value === 1, onchange }),
-      name,
-    );
-  }
-  const describe = (option) => {
-    const aliases = catalogue.targets.find((target) => target.name === option)?.aliases ?? [];
-    return [option, ...aliases.slice(0, 2)].join(" · ");
-  };
-  const options = values.map((option) =>
-    html("option", { value: option, selected: option === value }, describe(option)),
-  );
-  const select = html("select", { id: name, onchange: ({ target }) => set(target.value) }, ...options);
-  return html("label", { title: modifier?.meaning ?? "" }, modifier ? name : title, select);
-}
-
-function showTerms(id, terms) {
-  const known = Object.entries(terms).filter(([, value]) => value !== null);
-  byId(id).replaceChildren(
-    ...known.map(([term, value]) => html("div", {}, html("dt", {}, term), html("dd", {}, value))),
-  );
-}
-
-function formulasFor(operand) {
-  const listing = (formulas) =>
-    html(
-      "pre",
-      {},
-      Object.entries(formulas)
-        .map((sides) => sides.join(" = "))
-        .join("\n"),
-    );
-  const heading = html("h3", {}, `${operand.title} `, html("span", {}, operand.summary));
-  return html(
-    "div",
-    {},
-    heading,
-    html("p", {}, operand.note),
-    listing(operand.to_place),
-    listing(operand.to_element),
-  );
-}
-
-function showFacts({ entry: { facts }, operands }) {
-  const [a, b, d] = ["A", "B", "D"].map((name) => operands.find((operand) => operand.name === name).format);
-  showTerms("figures", {
-    "M×N×K": facts.MxNxK.replaceAll("x", "×"),
-    Formats: `${a} × ${b} → ${d}`,
-    Blocks: facts.blocks,
-    Operations: facts.operations,
-    Cycles: facts.cycles,
-    "Operations a cycle": facts.operations_per_cycle,
-    "Cycles open to the VALU": facts.VALU_coexecution_cycles,
-  });
-  showTerms("names", { Mnemonic: facts.mnemonic, Builtin: facts.builtin, Type: facts.type });
-  byId("formulas").replaceChildren(...operands.map(formulasFor));
-}
-
-function showKernel() {
-  const source = kernelOf(choice);
-  byId("kernel").textContent = source;
-  byId("download").href = `data:text/plain;charset=utf-8,${encodeURIComponent(source)}`;
-  byId("download").download = `kernel.${choice.entry.kernel.nvidia ? "cu" : "hip"}`;
-}
-
-function show(wishes) {
-  choice = resolve(wishes);
-  for (const select of [byId("colour"), byId("theme")]) {
-    select.selectedIndex = Math.max(
-      0,
-      [...select.options].findIndex(({ value }) => value === wishes[select.id]),
-    );
-  }
-  const colourBy = byId("colour").value;
-  document.documentElement.dataset.theme = byId("theme").value;
-  document.title = `${choice.entry.name} · mfmafrag layout explorer`;
-  byId("warning").textContent = "";
-  byId("matrices-key").textContent = `a label is the ${colourBy}, or the first of several`;
-  byId("choices").replaceChildren(...choice.controls.filter(hasOptions).map(controlFor));
-  showFacts(choice);
-  showKernel();
-
-  grids = [
-    ...drawMatrices(byId("matrices"), choice, colourBy),
-    ...drawRegisters(byId("registers"), choice, colourBy),
-  ];
-  grids.forEach(listenTo);
-  const [kind, name, y, x] = (wishes.cell ?? "").split("-");
-  kept =
-    grids.find((grid) => grid.kind === kind && grid.operand.name === name)?.cells[Number(y)]?.[Number(x)] ??
-    null;
-  point(kept);
-}
-
-async function copyLink({ target }) {
-  writeUrl();
-  try {
-    await navigator.clipboard.writeText(location.href);
-    target.textContent = "Copied";
-  } catch {
-    target.textContent = "Copy the address bar";
-  }
-  setTimeout(() => (target.textContent = "Copy link"), 2000);
-}
-
-byId("colour").onchange = byId("theme").onchange = () => change({});
-byId("share").onclick = copyLink;
-window.onhashchange = readUrl;
+for (const link of [byId("manual"), byId("guide")]) link.hidden = !catalogue.manual;
+if (catalogue.manual) byId("home").href = byId("manual").href = catalogue.manual;
+copyOnClick(byId("share"), () => new URL(urlOf(currentWishes()), location).href);
+copyOnClick(byId("copy-kernel"), () => byId("kernel").textContent);
+copyOnClick(byId("copy-command"), () => byId("command").textContent);
+addEventListener("keypress", () => (lastLetter = performance.now()), true);
+addEventListener("resize", () => grids.length && (reserveReadout(), point(kept)));
+addEventListener("hashchange", readUrl);
 readUrl();

@@ -1,10 +1,21 @@
-// What the page shows, worked out from the catalogue that mfmafrag-layout wrote into it. No fact about any
-// GPU is here: a layout arrives as digits, and the kernel as a template with its values.
+// What all views share: layouts, targets and choices. No fact about any GPU is in these scripts. mfmafrag-layout
+// wrote them into the page as the catalogue, where a layout is a list of digits.
 
 const catalogue = JSON.parse(document.getElementById("catalogue").textContent);
 
 const range = (count) => Array.from({ length: count }, (_, i) => i);
 const distinct = (items) => [...new Set(items)];
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+/** Letters in lower case and digits, which is all that tells two names apart. */
+const simplified = (name) => name.toLowerCase().replace(/[^a-z0-9]/g, "");
+
+/** "0–15", "1, 17, 33, 49" or "2–3, 18–19". */
+function spans(numbers, prefix = "") {
+  const sorted = distinct(numbers).sort((a, b) => a - b);
+  const firsts = sorted.filter((number, i) => sorted[i - 1] !== number - 1);
+  const lasts = sorted.filter((number, i) => sorted[i + 1] !== number + 1);
+  return firsts.map((first, i) => prefix + first + (lasts[i] > first ? `–${prefix}${lasts[i]}` : "")).join(", ");
+}
 
 // A digit is [extent, axis, stride], and the lowest comes first.
 const sizeOf = (digits) => digits.reduce((size, [extent]) => size * extent, 1);
@@ -14,9 +25,16 @@ function advance(element, digits, index) {
     if (axis) element[axis] += (index % extent) * stride;
     index = Math.floor(index / extent);
   }
+  return element;
 }
 
-/** An operand's view, with every place where the instruction reads or writes one of its elements. */
+/** The inverse of `advance`. */
+function indexOf(digits, element) {
+  const digitOf = ([extent, axis, stride]) => (axis ? Math.floor(element[axis] / stride) % extent : 0);
+  return digits.reduceRight((index, digit) => index * digit[0] + digitOf(digit), 0);
+}
+
+/** The view of an operand or a fragment, with every place that holds one of its elements. */
 function placeOperand(view) {
   const { digits } = view;
   const lanes = sizeOf(digits.lane);
@@ -30,114 +48,63 @@ function placeOperand(view) {
         advance(place, digits.lane, lane);
         advance(place, digits.slot, slot);
         advance(place, digits.shared, shared);
-        places.push(place);
+        if (place.row < view.rows && place.col < view.cols) places.push(place);
       }
     }
   }
   return { ...view, title: view.name, lanes, places, slot_names: catalogue.pool[view.slot_names] };
 }
 
-/** Each operand's view, which is undefined if the instruction does not take these modifiers together. */
-function viewsOf(entry, modifiers) {
-  return entry.operands.map((number) => {
-    const operand = catalogue.pool[number];
-    return catalogue.pool[operand.views[operand.modifiers.map((name) => modifiers[name] ?? 0).join(",")]];
-  });
-}
+/** Turns wishes, as a URL gives them, into a choice that exists, one part after another. */
+class Chooser {
+  controls = []; // What each part may be, and is.
+  refused = []; // The wishes that could not be met.
+  remarks = []; // What was done instead.
 
-/** C is drawn apart from D only where their formats differ. */
-function operandsOf(entry, modifiers) {
-  const operands = viewsOf(entry, modifiers).map(placeOperand);
-  const [c, d] = ["C", "D"].map((name) => operands.find((operand) => operand.name === name));
-  if (c.format !== d.format) return operands;
-  d.title = "C and D";
-  return operands.filter((operand) => operand !== c);
-}
-
-/**
- * Turns wishes, as a URL gives them, into a choice that exists. Returns it with `controls`, which list what each
- * part of it may be, and `refused`, the wishes that could not be met.
- */
-function resolve(wishes) {
-  const controls = [];
-  const refused = [];
-  function choose(name, values, fallback = values[0]) {
-    const found = values.find((value) => String(value) === wishes[name]);
-    if (found === undefined && wishes[name] !== undefined) refused.push(`${name}=${wishes[name]}`);
-    controls.push({ name, values, value: found ?? fallback });
-    return found ?? fallback;
+  constructor(wishes) {
+    this.wishes = { ...wishes };
   }
 
-  const targetName = choose(
-    "target",
-    catalogue.targets.map(({ name }) => name),
-    "gfx942",
+  /** `look` says how the control is shown; see `showControls`. */
+  choose(name, values, look = {}) {
+    const wish = this.wishes[name];
+    const found = values.find((value) => String(value) === wish);
+    if (found === undefined && wish !== undefined) this.refused.push(`${name}=${wish}`);
+    const usual = values.includes(look.usual) ? look.usual : values[0];
+    this.controls.push({ name, values, ...look, usual, value: found ?? usual });
+    return found ?? usual;
+  }
+
+  /** Any text. */
+  read(name, look) {
+    const value = this.wishes[name] ?? "";
+    this.controls.push({ name, ...look, usual: "", value });
+    return value;
+  }
+}
+
+const familyOf = (name) => catalogue.targets.find(({ names }) => names.includes(name));
+
+/** Takes what the command line takes: "MI300X", "AMD Radeon RX 7900 XTX", "gfx942:xnack-", "gfx1100-wave64". */
+function chooseTarget(chooser) {
+  const { wishes } = chooser;
+  const shown = catalogue.targets.map(({ name }) => name);
+  const others = catalogue.targets.flatMap(({ names }) => names).filter((name) => !shown.includes(name));
+  const names = [...shown, ...others];
+  const wanted = simplified((wishes.target ?? "").split(":")[0]).replace(/^(amd|instinct|radeon|pro|nvidia)+/, "");
+  if (wanted.endsWith("wave64")) wishes.wave_size ??= "64";
+  const bare = wanted.replace(/wave64$/, "").replace(/^(sm\d+)a$/, "$1");
+  wishes.target = names.find((name) => simplified(name) === bare) ?? wishes.target;
+
+  const family = familyOf(
+    chooser.choose("target", names, {
+      usual: "gfx942",
+      isAlwaysSaid: true,
+      textOf: (name) => [name, ...(shown.includes(name) ? familyOf(name).aliases.slice(0, 2) : [familyOf(name).name])].join(" · "),
+      groupOf: (name) => (shown.includes(name) ? "Families" : "Products and other names"),
+    }),
   );
-  const target = catalogue.targets.find(({ name }) => name === targetName);
-  let entries = target.by_wave_size[choose("wave_size", Object.keys(target.by_wave_size))];
-  const names = distinct(entries.map(({ name }) => name));
-  const name = choose(
-    "instruction",
-    names,
-    names.find((each) => /f32_16x\d+x16_?f16/.test(each)),
-  );
-  entries = entries.filter((entry) => entry.name === name);
-  for (const key of ["a_format", "b_format"]) {
-    const format = choose(key, distinct(entries.map(({ formats }) => formats[key])));
-    entries = entries.filter(({ formats }) => formats[key] === format);
-  }
-
-  const [entry] = entries;
-  const modifiers = {};
-  for (const { name } of catalogue.modifiers) {
-    const isLegal = (value) => viewsOf(entry, { ...modifiers, [name]: value }).every(Boolean);
-    modifiers[name] = choose(name, range((entry.highest[name] ?? 0) + 1).filter(isLegal));
-  }
-  const operands = operandsOf(entry, modifiers);
-  const block = choose("block", range(entry.facts.blocks));
-  return { entry, modifiers, operands, block, controls, refused };
+  return { family, waveSize: chooser.choose("wave_size", Object.keys(family.by_wave_size)) };
 }
 
-/** The test that another operand's place must pass to take part in a sum with `element` of `operand`. */
-function sharesSum(operand, element, other) {
-  const isSum = ({ name }) => name === "C" || name === "D";
-  const isRight = ({ name }) => name === "B" || name === "b_scale";
-  if (operand.name !== "D" && other.name !== "D") return () => false;
-  const byRow = !isRight(operand) && !isRight(other);
-  const byCol = [operand, other].every((each) => isSum(each) || isRight(each));
-  return ({ row, col, block }) =>
-    block === element.block && (!byRow || row === element.row) && (!byCol || col === element.col);
-}
-
-/** The same rules as `expand` in text.hpp. */
-function expand(pattern, values) {
-  const keeping = [true];
-  const pieces = pattern.replace(/^(\{\{[#^/]\w+\}\})\n/gm, "$1").split(/\{\{([#^/]?)(\w+)\}\}/);
-  let text = pieces[0];
-  for (let i = 1; i < pieces.length; i += 3) {
-    const [mark, name, following] = pieces.slice(i, i + 3);
-    if (mark === "/") keeping.pop();
-    else if (mark)
-      keeping.push(keeping.at(-1) && ["", "0"].includes(String(values[name])) === (mark === "^"));
-    else if (keeping.at(-1)) text += values[name];
-    if (keeping.at(-1)) text += following;
-  }
-  return text;
-}
-
-function kernelOf({ entry, modifiers, operands }) {
-  const chosen = catalogue.modifiers.filter(({ name }) => modifiers[name] !== 0);
-  const { lane, slot } = operands.find(({ name }) => name === "B").to_place;
-  return expand(catalogue.kernel_template, {
-    ...entry.kernel,
-    ...modifiers,
-    flags: chosen
-      .map(({ name, flag, is_switch }) => ` ${flag}${is_switch ? "" : ` ${modifiers[name]}`}`)
-      .join(""),
-    options: chosen
-      .map(({ name, is_switch }) => `option::${name}${is_switch ? "" : `<${modifiers[name]}>`}`)
-      .join(", "),
-    b_lane: lane,
-    b_slot: slot,
-  });
-}
+const entriesOf = (family) => Object.values(family.by_wave_size).flat();
