@@ -11,8 +11,8 @@ void check_with_each_sign(description instruction, wave_call call) {
 #ifdef __GFX11__
   // The check compares exact sums of integers, which RDNA3's own adder does not give.
   mfmafrag_emulator::detail::settings().ideal_arithmetic = true;
-  mfmafrag_emulator::detail::settings().allows_host_memory = true;
 #endif
+  mfmafrag_emulator::detail::settings().allows_host_memory = true;
   const int combinations = instruction.a_type.rfind("iu", 0) == 0 ? 4 : 1;
   for (int signs = 0; signs < combinations; ++signs) {
     modifiers& options = instruction.options;
