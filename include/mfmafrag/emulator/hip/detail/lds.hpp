@@ -4,6 +4,7 @@
 #include <cxxabi.h>
 
 #include <cstdint>
+#include <new>
 #include <string>
 #include <vector>
 
@@ -161,7 +162,7 @@ inline constexpr std::size_t dynamic_lds_room = lds_bytes + lds_spacing;
 inline void find_lds() {
   if (lds_of_thread.value == nullptr) {
     lds_of_thread.value = new lds_state;
-    lds().dynamic.memory = static_cast<char*>(std::aligned_alloc(lds_spacing, lds_spacing + dynamic_lds_room));
+    lds().dynamic.memory = static_cast<char*>(operator new(lds_spacing + dynamic_lds_room, std::align_val_t{lds_spacing}));
     lds().dynamic.memory += lds_spacing;
     lds().dynamic.begin = address_of(lds().dynamic.memory);
 #ifdef MFMAFRAG_EMULATOR_ASAN
