@@ -83,7 +83,7 @@ class Planner:
         tidy = ["clang-tidy-22", "--quiet", str(file), "--", *COMMON, f"-isystem{self.prefix}/include"]
         if is_header(file):
             tidy += HEADER
-        elif found := self.compilations("clang").get(file):
+        elif (found := self.compilations("clang").get(file)) and "<<<" not in file.read_text():  # That is not C++.
             return [*tidy, *CXX, *self.take_turn(found)]
         elif self.has_nvcc and (found := self.compilations("cuda").get(file)):
             return [*tidy, *CUDA, *found[0]]

@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-import torch
+import torch  # type: ignore[import-not-found, unused-ignore]
 
 HERE = Path(__file__).resolve().parent
 N, K = 4096, 2048

@@ -54,36 +54,40 @@ T* on_the_device(std::size_t count) {
 TEST_CASE("a plain race is found, whichever wave ran first") {
   int* out = on_the_device<int>(128);
   for (const unsigned writer : {0, 127}) {
-    pass_flag<<<1, 128>>>(out, writer, true);
+    hipLaunchKernelGGL(pass_flag, 1, 128, 0, nullptr, out, writer, true);
     CHECK((out[0] == 7 && out[127] == 7));
-    CHECK_THAT(failure_of([&] { pass_flag<<<1, 128>>>(out, writer, false); }),
+    CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(pass_flag, 1, 128, 0, nullptr, out, writer, false); }),
                says("race on LDS: wave 1 ") && says("`flag`") && says(here(flag_line)) && says(here(flag_line + 2)));
   }
 }
 
 TEST_CASE("a plain read of LDS that is unwritten, or beyond the end, stops") {
   int* out = on_the_device<int>(1);
-  read_at<<<1, 1, 40>>>(out, 9, 8);
+  hipLaunchKernelGGL(read_at, 1, 1, 40, nullptr, out, 9, 8);
   CHECK(*out == 1);
-  CHECK_THAT(failure_of([&] { read_at<<<1, 1, 40>>>(out, 9, 9); }), says("reads byte 36 of the dynamic LDS"));
-  CHECK_THAT(failure_of([&] { read_at<<<1, 1, 40>>>(out, 9, 10); }),
+  CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(read_at, 1, 1, 40, nullptr, out, 9, 9); }),
+             says("reads byte 36 of the dynamic LDS"));
+  CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(read_at, 1, 1, 40, nullptr, out, 9, 10); }),
              says("overrun of LDS: reads 4 bytes from byte 40"));
-  CHECK_THAT(failure_of([&] { read_at<<<1, 1, 40>>>(out, 11, 0); }), says("overrun of LDS: writes 44 bytes"));
+  CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(read_at, 1, 1, 40, nullptr, out, 11, 0); }),
+             says("overrun of LDS: writes 44 bytes"));
 }
 
 TEST_CASE("a pointer inside an argument is checked where it is used") {
   int *out = on_the_device<int>(1), *in = on_the_device<int>(4);
   const std::vector<int> host(4);
   in[3] = 5;
-  follow<<<1, 1>>>(out, {in}, 3);
+  hipLaunchKernelGGL(follow, 1, 1, 0, nullptr, out, wrapped{in}, 3);
   CHECK(*out == 5);
-  CHECK_THAT(failure_of([&] { follow<<<1, 1>>>(out, {in}, 4); }), says("overrun of device memory"));
-  CHECK_THAT(failure_of([&] { follow<<<1, 1>>>(out, {host.data()}, 0); }), says("that are no device memory"));
+  CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(follow, 1, 1, 0, nullptr, out, wrapped{in}, 4); }),
+             says("overrun of device memory"));
+  CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(follow, 1, 1, 0, nullptr, out, wrapped{host.data()}, 0); }),
+             says("that are no device memory"));
 }
 
 TEST_CASE("the library's accesses and plain ones pass together") {
   auto* data = on_the_device<float>(256);
   for (int at = 0; at < 256; ++at) data[at] = static_cast<float>(at);
-  transpose<<<1, 256>>>(data);
+  hipLaunchKernelGGL(transpose, 1, 256, 0, nullptr, data);
   CHECK((data[1] == 16 && data[35] == 50));
 }

@@ -120,6 +120,9 @@ class InChromium(unittest.TestCase):
         cls.browser = Browser(Path(cls.enterClassContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))))
         cls.addClassCleanup(cls.browser.close)
 
+    def setUp(self) -> None:
+        self.browser.resize(1400, 900)
+
     def tearDown(self) -> None:
         self.assertEqual(self.browser.reported("Runtime.exceptionThrown"), [])
         self.assertEqual(self.browser.reported("Network.loadingFailed"), [])
@@ -154,7 +157,10 @@ class InChromium(unittest.TestCase):
         states = [link.partition("#")[2] for link in links if "/explorer.html#" in link and "=" in link]
         self.assertTrue(states)
         self.browser.open(EXPLORER.as_uri())
-        faults = "(state) => { const c = resolve(Object.fromEntries(new URLSearchParams(state))); return [c.refused, c.remarks]; }"
+        faults = """(state) => {
+            const choice = resolve(Object.fromEntries(new URLSearchParams(state)));
+            return [choice.refused, choice.remarks];
+        }"""
         self.assertEqual(self.browser.evaluate(f"{states}.map({faults}).flat(2)"), [])
 
     def test_pages_fit_a_phone(self) -> None:

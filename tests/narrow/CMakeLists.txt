@@ -14,7 +14,7 @@ mfmafrag_add_test(narrow_sparse_test SOURCES sparse_test.hip CUDA
 mfmafrag_add_test(narrow_scaled_sweep SOURCES scaled_test.hip DEFINES SWEEP TIER extended EMULATE gfx950 gfx1250)
 mfmafrag_add_test(narrow_sparse_sweep SOURCES sparse_test.hip DEFINES SWEEP TIER extended
   EMULATE gfx942 gfx950 gfx1201 gfx1201-wave64)
-mfmafrag_add_test(narrow_routes_test SOURCES routes_test.hip CUDA DEFINES $<$<BOOL:${MFMAFRAG_EXTENDED}>:SWEEP>
+mfmafrag_add_test(narrow_routes_test SOURCES routes_test.hip EXTENDED_CUDA DEFINES $<$<BOOL:${MFMAFRAG_EXTENDED}>:SWEEP>
   EMULATE gfx950 gfx1201 EXTENDED_EMULATE ${every_family} EXTENDED_HIP gfx942 gfx950 gfx1201)
 mfmafrag_add_test(narrow_checks_test SOURCES checks_test.hip SANITIZE gfx950)
 

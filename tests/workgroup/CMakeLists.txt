@@ -7,7 +7,7 @@ mfmafrag_add_test(workgroup_product_test SOURCES product_test.hip CUDA
 
 mfmafrag_add_test(gemm_split_test SOURCES split_test.hip CUDA EMULATE gfx942 gfx1201 EXTENDED_EMULATE gfx950 gfx1100
   EXTENDED_HIP gfx942 gfx1100)
-mfmafrag_add_test(gemm_groups_test SOURCES groups_test.hip CUDA EMULATE gfx950 gfx1100 EXTENDED_EMULATE gfx942 gfx1201
+mfmafrag_add_test(gemm_groups_test SOURCES groups_test.hip EXTENDED_CUDA EMULATE gfx950 gfx1100 EXTENDED_EMULATE gfx942 gfx1201
   HIP gfx950 EXTENDED_HIP gfx942 gfx1100 gfx1201)
 # Each type, layout and epilogue takes nvcc half a minute, so they are spread over sources.
 mfmafrag_add_test(gemm_hopper_test SOURCES hopper_test.hip hopper_bytes_test.hip hopper_output_test.hip TIER extended CUDA)

@@ -140,7 +140,8 @@ def launch_bounds(tokens: list[Token], at: int) -> Iterator[Edit]:
     if tokens[at + 1].text == "(" and body.text == "{":
         bounds = tokens[at + 1 : find_outside_brackets(tokens, at + 2, set()) + 1]
         spelled = "".join(
-            (" " if before.end < token.start else "") + token.text for before, token in zip(tokens[at:], bounds)
+            (" " if before.end < token.start else "") + token.text
+            for before, token in zip(tokens[at:], bounds, strict=False)
         )
         yield body.end, body.end, f" MFMAFRAG_EMULATOR_BOUNDS{spelled}"
 

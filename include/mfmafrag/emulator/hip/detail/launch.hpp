@@ -14,6 +14,8 @@ extern "C" __attribute__((weak)) const char *const __start___patchable_function_
 
 namespace mfmafrag_emulator::detail {
 
+inline std::uint64_t launches_so_far = 0;
+
 // The linker keeps one copy of each inline function, so two targets in one program would be mixed silently.
 inline bool check_one_target(const char* name, int lanes) {
   static const char* const first_name = name;
@@ -84,8 +86,7 @@ MFMAFRAG_EMULATOR_ENTRY hipError_t run_grid(launch_job job, std::initializer_lis
   if (threads > bound_of(job.address)) {
     job.exceeded_bound = bound_of(job.address);
   } else {
-    static std::uint64_t launches = 0;
-    job.serial = ++launches;
+    job.serial = ++launches_so_far;
     running_job = &job;
     const fault_handler reports_faults;
     run_on_workers(blocks, static_cast<int>(blocks < workers ? blocks : workers), run_block);
