@@ -1,10 +1,11 @@
 /// @file
-/// Where the running thread is among its block's waves.
+/// Where the running thread is among its block's waves, and hints on how its wave should run.
 #pragma once
 
 #include "detail/device/lanes.hpp"
+#include "detail/device/vendor.hpp"
 
-/// Questions about the running wave. They hold in a block of any shape, and at either wave size, where
+/// The running wave. These hold in a block of any shape, and at either wave size, where
 /// `threadIdx.x / 32` does not.
 namespace mfmafrag::this_wave {
 
@@ -14,5 +15,19 @@ MFMAFRAG_DEVICE int lane() { return static_cast<int>(detail::lane_id()); }
 /// The wave's number within its block, counted along x first. The compiler knows that all lanes agree on it, so
 /// addresses and branches that depend on it stay scalar. Ask once, before a loop.
 MFMAFRAG_DEVICE int index() { return static_cast<int>(detail::uniform(detail::wave_in_block())); }
+
+/// A hint: AMD's compiler moves no instruction past this point. Put it between the loads of the next fragments and the
+/// products of these, which it would otherwise bring together to save registers. It does nothing on NVIDIA.
+MFMAFRAG_DEVICE void keep_order() { detail::keep_order(); }
+
+/// A hint: of the waves on one of AMD's SIMDs, that with the highest priority issues first. Raise it round a run of
+/// products, so that another wave's arithmetic fills only their gaps. It keeps order too, and does nothing on NVIDIA.
+///
+/// @tparam Priority  From 0, with which a wave starts, to 3. `pipeline::step` computes at 1, and leaves 0.
+template <int Priority>
+MFMAFRAG_DEVICE void set_priority() {
+  static_assert(Priority >= 0 && Priority <= 3, "mfmafrag: a wave's priority is from 0 to 3");
+  detail::set_wave_priority<Priority>();
+}
 
 }  // namespace mfmafrag::this_wave
