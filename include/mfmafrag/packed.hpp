@@ -60,9 +60,9 @@ template <class T, class Map>
 struct packed_reading {
   using maps = type_list<bytes_map<Map, 4>>;
 
-  template <int Words>
-  static MFMAFRAG_DEVICE auto values(unsigned wave, const words<Words>& pairs) {
-    return detail::codes_in<T, Map>(pairs, wave);
+  template <class To, int Words>
+  static MFMAFRAG_DEVICE void read(To (&slots)[slots_of<Map>], unsigned wave, const words<Words>& pairs) {
+    detail::convert_codes<T, Map>(slots, pairs, wave);
   }
 };
 template <number_format Format, class Map>

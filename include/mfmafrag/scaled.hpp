@@ -63,15 +63,18 @@ template <class T, class Map>
 struct reading<scaled<T>, Map> {
   using maps = type_list<bytes_map<Map, bits_of(format_of<T>)>, grouped_map<Map, scale_block>>;
 
-  template <int CodeWords, int ScaleWords>
-  static MFMAFRAG_DEVICE auto values(unsigned wave, const words<CodeWords>& bytes, const words<ScaleWords>& scales) {
+  template <class To, int CodeWords, int ScaleWords>
+  static MFMAFRAG_DEVICE void read(To (&slots)[slots_of<Map>], unsigned wave, const words<CodeWords>& bytes,
+                                   const words<ScaleWords>& scales) {
     constexpr auto blocks = group_slots<Map, scale_block>();
-    const auto codes = detail::codes_in<T, Map>(bytes, wave);
-    array<float, slots_of<Map>> result;
-    detail::convert_elements(result.items, codes.items);
+    bfloat16_t unscaled[slots_of<Map>];  // It holds every code's value.
+    detail::convert_codes<T, Map>(unscaled, bytes, wave);
+    float values[slots_of<Map>];
     MFMAFRAG_UNROLL
-    for (int i = 0; i < slots_of<Map>; ++i) result[i] *= decode_scale(detail::field_at<8>(scales, blocks[i]) % 256);
-    return result;
+    for (int i = 0; i < slots_of<Map>; ++i) {
+      values[i] = detail::exact_value(unscaled[i]) * decode_scale(detail::field_at<8>(scales, blocks[i]) % 256);
+    }
+    detail::convert_elements(slots, values);
   }
 };
 

@@ -4,6 +4,8 @@ set(every_family gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1201 gfx1250 ${w
 mfmafrag_add_test(narrow_encode_test SOURCES encode_test.hip EMULATE gfx942)
 mfmafrag_add_test(narrow_formats_test SOURCES formats_test.hip CUDA
   EMULATE gfx942 EXTENDED_EMULATE ${every_family} EXTENDED_HIP gfx942 gfx1201)
+mfmafrag_add_test(narrow_widening_test SOURCES widening_test.hip CUDA
+  EMULATE gfx942 gfx950 gfx1100 EXTENDED_EMULATE ${every_family} EXTENDED_HIP gfx942 gfx950 gfx1201)
 mfmafrag_add_test(narrow_integer_test SOURCES integer_test.hip CUDA
   EMULATE gfx942 gfx1100 gfx1201-wave64 EXTENDED_EMULATE ${every_family} EXTENDED_HIP gfx942 gfx1100)
 # NVIDIA only falls back, as the MXFP4 sample does in every tier.

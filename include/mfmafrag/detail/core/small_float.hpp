@@ -50,12 +50,18 @@ MFMAFRAG_HOST_DEVICE unsigned encode_small(float value) {
   return bits >> 31 != 0 && keeps_sign ? code | sign : code;
 }
 
-/// Rounds a float's bits to nearest even so that the lowest `Dropped` are zero. NaN stays NaN.
+/// Rounds a float to nearest even in all but its lowest `Dropped` bits, which then mean nothing. NaN stays NaN.
 template <int Dropped>
-MFMAFRAG_HOST_DEVICE unsigned round_mantissa(float value) {
+MFMAFRAG_HOST_DEVICE unsigned round_upper_bits(float value) {
   const auto bits = bit_cast<unsigned>(value);
   const unsigned rounded = bits + (1U << (Dropped - 1)) - 1 + (bits >> Dropped & 1);
-  return (is_nan(value) ? 0x7fffffff : rounded) >> Dropped << Dropped;
+  return is_nan(value) ? 0x7fffffff : rounded;
+}
+
+/// The same, with the dropped bits cleared.
+template <int Dropped>
+MFMAFRAG_HOST_DEVICE unsigned round_mantissa(float value) {
+  return round_upper_bits<Dropped>(value) >> Dropped << Dropped;
 }
 
 /// The float on the odd side of an inexact double. Rounding it again gives what one rounding would have.

@@ -126,7 +126,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               modifier_rules::mfma_negating, f16_subnormals::kept, matrix_hazard::mixed_passes,
               lds_facts(160, 64, {{1, 2, 12, 20}}), cross_lane_load::read_tr, direct_copy::load_to_lds,
               global_transposes::none, global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp_and_swaps,
-              byte_floats::ocp, paired_halves::f16_and_bf16,
+              byte_floats::ocp_and_scaled, paired_halves::f16_and_bf16,
               spelling::as_listed, cycle_counts::f64_doubled, coexecution::unknown,
               {{direct_cdna_tile(), direct_cdna_tile(), direct_cdna_tile(), direct_cdna_tile(), direct_f64_tile()},
                cdna_lesser(2, 4), unit_rates(2048, 64, 13, 1),

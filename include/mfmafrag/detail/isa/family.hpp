@@ -91,8 +91,8 @@ enum class lane_moves {
   shuffles,
 };
 
-/// The 8-bit floats that conversion instructions take.
-enum class byte_floats { none, fnuz, ocp };
+/// The 8-bit floats that conversion instructions take. Scaled ones also take fp4, and give 16-bit floats.
+enum class byte_floats { none, fnuz, ocp, ocp_and_scaled };
 
 /// The 16-bit floats that are best narrowed two at a time.
 enum class paired_halves { f16, f16_and_bf16 };

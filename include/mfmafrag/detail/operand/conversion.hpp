@@ -4,6 +4,7 @@
 
 #include "../../types.hpp"
 #include "../device/relayout.hpp"
+#include "../device/widen.hpp"
 
 namespace mfmafrag::detail {
 
@@ -28,7 +29,7 @@ MFMAFRAG_DEVICE void convert_pair(To* to, const From* from) {
 }
 
 template <class To, class From, int Count>
-MFMAFRAG_DEVICE void convert_elements(To (&to)[Count], const From (&from)[Count]) {
+MFMAFRAG_DEVICE void convert_each(To (&to)[Count], const From (&from)[Count]) {
   constexpr bool in_pairs = format_of<To> != format_of<From> &&
                             is_same<decltype(detail::exact_value(from[0])), float> &&
                             (widens_pairs<format_of<From>> || narrows_pairs<format_of<To>>);
@@ -38,6 +39,15 @@ MFMAFRAG_DEVICE void convert_elements(To (&to)[Count], const From (&from)[Count]
   }
   MFMAFRAG_UNROLL
   for (int i = in_pairs ? Count / 2 * 2 : 0; i < Count; ++i) to[i] = mfmafrag::convert_value<To>(from[i]);
+}
+
+template <class To, class From, int Count>
+MFMAFRAG_DEVICE void convert_elements(To (&to)[Count], const From (&from)[Count]) {
+  if constexpr (bits_of(format_of<From>) == 8 && widens_codes<format_of<From>, format_of<To>>) {
+    detail::widen_codes<format_of<From>>(to, detail::to_words(from));
+  } else {
+    detail::convert_each(to, from);
+  }
 }
 
 /// Whole registers change their order for free, and parts of one do not. So values that are about to be

@@ -54,4 +54,16 @@ MFMAFRAG_DEVICE array<T, slots_of<Map>> codes_in(const words<Words>& bytes, unsi
   return codes;
 }
 
+/// The same codes, converted. Where each byte's nibbles belong to neighbouring slots, whole registers are widened.
+template <class T, class Map, class To, int Words>
+MFMAFRAG_DEVICE void convert_codes(To (&slots)[slots_of<Map>], const words<Words>& bytes,
+                                   [[maybe_unused]] unsigned wave) {
+  if constexpr (widens_codes<format_of<T>, format_of<To>> && Map::value.element.bit(1) == cols(2, 1) &&
+                slots_of<Map> % 2 == 0) {
+    detail::widen_codes<format_of<T>>(slots, bytes);
+  } else {
+    detail::convert_elements(slots, detail::codes_in<T, Map>(bytes, wave).items);
+  }
+}
+
 }  // namespace mfmafrag::detail

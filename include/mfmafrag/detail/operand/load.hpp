@@ -17,16 +17,18 @@ MFMAFRAG_CONSTEXPR void refuse_bytes_as_floats() {
                 "pointer to the fragment's element type");
 }
 
-/// How a fragment of dense elements reads a matrix of `Stored`: the layout in which it wants each plane, and the
-/// value that the planes then give each of its slots. `Map` is the fragment's own layout, oriented.
+/// How a fragment of dense elements reads a matrix of `Stored`: the layout in which it wants each plane, and how
+/// the planes then give each of its slots a value. `Map` is the fragment's own layout, oriented.
 template <class Stored, class Map>
 struct reading {
   using maps = type_list<Map>;
 
-  static MFMAFRAG_DEVICE auto values(unsigned /*wave*/, const registers<Map, sizeof(Stored)>& held) {
-    array<Stored, slots_of<Map>> elements;
-    detail::from_words(elements.items, held);
-    return elements;
+  template <class To>
+  static MFMAFRAG_DEVICE void read(To (&slots)[slots_of<Map>], unsigned /*wave*/,
+                                   const registers<Map, sizeof(Stored)>& held) {
+    Stored elements[slots_of<Map>];
+    detail::from_words(elements, held);
+    detail::convert_elements(slots, elements);
   }
 };
 
@@ -90,7 +92,7 @@ MFMAFRAG_DEVICE void assemble(Fragment& frag, [[maybe_unused]] unsigned wave, [[
     detail::from_words(frag.x, held...);
   } else {
     using map = oriented_map<Fragment, Layout>;
-    detail::convert_elements(frag.x, reading<Stored, map>::values(wave, held...).items);
+    reading<Stored, map>::read(frag.x, wave, held...);
     // It need not survive a trip through the stored type.
     if constexpr (!is_same<Value, zero_outside>) detail::fill_outside<map>(frag, wave, limit, outside);
   }

@@ -12,7 +12,8 @@ MFMAFRAG_CONSTEXPR bool is_own_byte_float(number_format format) {
   const bool is_fnuz = format == number_format::fp8_fnuz || format == number_format::bf8_fnuz;
   const bool is_ocp = format == number_format::fp8 || format == number_format::bf8;
   return (is_fnuz && current_family.converted_bytes == byte_floats::fnuz) ||
-         (is_ocp && current_family.converted_bytes == byte_floats::ocp);
+         (is_ocp && (current_family.converted_bytes == byte_floats::ocp ||
+                     current_family.converted_bytes == byte_floats::ocp_and_scaled));
 }
 
 #ifdef MFMAFRAG_HIP_COMPILER
@@ -38,13 +39,15 @@ unsigned narrow_vector(float low, float high) = delete;
 
 /// Whether `narrow_pair<To>` exists. The older v_cvt_pkrtz_f16_f32 does not count: it rounds toward zero.
 template <number_format To>
-inline constexpr bool narrows_pairs = is_own_byte_float(To) || narrows_vectors(To);
+inline constexpr bool narrows_pairs = is_own_byte_float(To) || narrows_vectors(To) || To == number_format::bf16;
 
 /// Two converted values, side by side from the lowest bit.
 template <number_format To, class Float>
 MFMAFRAG_DEVICE unsigned narrow_pair(Float low, Float high) {
-  if constexpr (bits_of(To) == 16) {
+  if constexpr (narrows_vectors(To)) {
     return narrow_vector<To>(low, high);
+  } else if constexpr (To == number_format::bf16) {  // One permute does the shifts and masks of both.
+    return __builtin_amdgcn_perm(round_upper_bits<16>(high), round_upper_bits<16>(low), 0x07060302);
   } else {
     // The instructions overflow to NaN or infinity, and the median would turn NaN into a number.
     const float most = decode_small<To>(fields_of(To).largest);
@@ -62,14 +65,77 @@ MFMAFRAG_DEVICE unsigned narrow_pair(Float low, Float high) {
 template <number_format From>
 inline constexpr bool widens_pairs = is_own_byte_float(From);
 
-/// The exact values of two bytes.
-template <number_format From, class Pair>
-MFMAFRAG_DEVICE array<float, 2> widen_pair(Pair bytes) {
+/// The exact values of a register's lower two bytes, or its upper two.
+template <number_format From, bool Upper = false, class Word>
+MFMAFRAG_DEVICE array<float, 2> widen_pair(Word bytes) {
   if constexpr (fields_of(From).mantissa_bits == 3) {
-    return bit_cast<array<float, 2>>(__builtin_amdgcn_cvt_pk_f32_fp8(bytes, false));
+    return bit_cast<array<float, 2>>(__builtin_amdgcn_cvt_pk_f32_fp8(bytes, Upper));
   } else {
-    return bit_cast<array<float, 2>>(__builtin_amdgcn_cvt_pk_f32_bf8(bytes, false));
+    return bit_cast<array<float, 2>>(__builtin_amdgcn_cvt_pk_f32_bf8(bytes, Upper));
   }
+}
+
+/// Whether `widen_to_halves<From, To>` exists, where `To` is f16 or bf16.
+template <number_format From, number_format To>
+inline constexpr bool widens_to_halves = current_family.converted_bytes == byte_floats::ocp_and_scaled &&
+                                         MFMAFRAG_HAS_AMD_BUILTIN(cvt_scalef32_pk_bf16_fp4) &&
+                                         (From == number_format::fp4 || From == number_format::fp8 ||
+                                          (From == number_format::bf8 && To == number_format::bf16));
+
+/// The register's `Pair`-th two codes, as a pair of 16-bit floats. The instructions also scale, here by 1.
+template <number_format From, number_format To, int Pair, class Word>
+MFMAFRAG_DEVICE unsigned widen_to_halves(Word codes) {
+  constexpr bool to_f16 = To == number_format::f16;
+  if constexpr (From == number_format::fp4 && to_f16) {
+    return bit_cast<unsigned>(__builtin_amdgcn_cvt_scalef32_pk_f16_fp4(codes, 1.0F, Pair));
+  } else if constexpr (From == number_format::fp4) {
+    return bit_cast<unsigned>(__builtin_amdgcn_cvt_scalef32_pk_bf16_fp4(codes, 1.0F, Pair));
+  } else if constexpr (From == number_format::bf8) {
+    return bit_cast<unsigned>(__builtin_amdgcn_cvt_scalef32_pk_bf16_bf8(codes, 1.0F, Pair == 1));
+  } else if constexpr (to_f16) {
+    return bit_cast<unsigned>(__builtin_amdgcn_cvt_scalef32_pk_f16_fp8(codes, 1.0F, Pair == 1));
+  } else {
+    return bit_cast<unsigned>(__builtin_amdgcn_cvt_scalef32_pk_bf16_fp8(codes, 1.0F, Pair == 1));
+  }
+}
+
+template <class Combine>
+MFMAFRAG_DEVICE unsigned combine_f16_pairs(unsigned left, unsigned right, Combine combine) {
+#ifdef MFMAFRAG_HIP_COMPILER
+  using halves = _Float16 __attribute__((ext_vector_type(2)));
+  return bit_cast<unsigned>(combine(bit_cast<halves>(left), bit_cast<halves>(right)));
+#else
+  const auto a = bit_cast<array<_Float16, 2>>(left), b = bit_cast<array<_Float16, 2>>(right);
+  return bit_cast<unsigned>(array<_Float16, 2>{{combine(a[0], b[0]), combine(a[1], b[1])}});
+#endif
+}
+
+/// Whether `subtract_pairs` takes bf16. It always takes f16.
+inline constexpr bool subtracts_bf16_pairs = false;
+
+template <number_format Format>
+MFMAFRAG_DEVICE unsigned subtract_pairs(unsigned from, unsigned amounts) {
+  static_assert(Format == number_format::f16);
+  return combine_f16_pairs(from, amounts, [](auto a, auto b) { return a - b; });
+}
+
+MFMAFRAG_DEVICE unsigned multiply_f16_pairs(unsigned values, unsigned factors) {
+  return combine_f16_pairs(values, factors, [](auto a, auto b) { return a * b; });
+}
+
+/// Two floats that f16 holds exactly, so that rounding toward zero does no harm.
+MFMAFRAG_DEVICE unsigned exact_f16_pair(float low, float high) {
+  return bit_cast<unsigned>(__builtin_amdgcn_cvt_pkrtz(low, high));
+}
+
+/// The value, of which the compiler then knows nothing. If LLVM sees how a register was masked, it extracts each field
+/// by itself.
+template <class Word>
+MFMAFRAG_DEVICE Word opaque(Word value) {
+#if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
+  __asm__("" : "+v"(value));
+#endif
+  return value;
 }
 
 MFMAFRAG_DEVICE float approximate_exp2(float x) { return __builtin_amdgcn_exp2f(x); }

@@ -39,15 +39,51 @@ MFMAFRAG_DEVICE unsigned narrow_pair(float low, float high) {
   return pair;
 }
 
-template <number_format From>
-MFMAFRAG_DEVICE array<float, 2> widen_pair(unsigned short bytes) {
+template <number_format From, number_format To>
+inline constexpr bool widens_to_halves = widens_pairs<From> && To == number_format::f16;
+
+template <number_format From, number_format To, int Pair>
+MFMAFRAG_DEVICE unsigned widen_to_halves(unsigned codes) {
+  const auto bytes = static_cast<unsigned short>(codes >> 16 * Pair);
   unsigned halves;
   if constexpr (From == number_format::fp8) {
     asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(halves) : "h"(bytes));
   } else {
     asm("cvt.rn.f16x2.e5m2x2 %0, %1;" : "=r"(halves) : "h"(bytes));
   }
+  return halves;
+}
+
+template <number_format From, bool Upper = false>
+MFMAFRAG_DEVICE array<float, 2> widen_pair(unsigned bytes) {
+  const unsigned halves = widen_to_halves<From, number_format::f16, Upper ? 1 : 0>(bytes);
   return bit_cast<array<float, 2>>(__half22float2(bit_cast<__half2>(halves)));
+}
+
+inline constexpr bool subtracts_bf16_pairs = true;
+
+template <number_format Format>
+MFMAFRAG_DEVICE unsigned subtract_pairs(unsigned from, unsigned amounts) {
+  if constexpr (Format == number_format::f16) {
+    asm("sub.f16x2 %0, %0, %1;" : "+r"(from) : "r"(amounts));
+  } else {  // Before sm_90 bf16 has no subtraction. This adds -1 times the amounts.
+    asm("fma.rn.bf16x2 %0, %1, %2, %0;" : "+r"(from) : "r"(amounts), "r"(0xbf80bf80U));
+  }
+  return from;
+}
+
+MFMAFRAG_DEVICE unsigned multiply_f16_pairs(unsigned values, unsigned factors) {
+  asm("mul.f16x2 %0, %0, %1;" : "+r"(values) : "r"(factors));
+  return values;
+}
+
+MFMAFRAG_DEVICE unsigned exact_f16_pair(float low, float high) {
+  return bit_cast<unsigned>(__floats2half2_rn(low, high));
+}
+
+template <class Word>
+MFMAFRAG_DEVICE Word opaque(Word value) {
+  return value;
 }
 
 MFMAFRAG_DEVICE float approximate_exp2(float x) {

@@ -24,6 +24,16 @@ inline float unpack_byte(const number_format& format, int word, int byte) {
   return static_cast<float>(decode(format, static_cast<unsigned>(word) >> 8 * byte & 0xff));
 }
 
+inline std::uint32_t widen_scaled_pair(const number_format& from, const number_format& to, unsigned word, float scale,
+                                       int pair) {
+  const int exponent = bit_cast<int>(scale) >> 23 & 0xff;
+  const double factor = exponent == 0xff ? NAN : power_of_two(exponent - 127);
+  const auto widened = [&](int index) {
+    return encode(to, factor * decode(from, word >> from.bits * index & ((1U << from.bits) - 1)));
+  };
+  return static_cast<std::uint32_t>(widened(2 * pair) | widened(2 * pair + 1) << 16);
+}
+
 namespace global {
 
 // Selectors 0 to 7 take a byte of high:low, 8 to 11 spread the sign of a half, 12 gives 0 and the rest 0xff.
@@ -87,6 +97,22 @@ inline vector<storage_half, 2> __builtin_amdgcn_cvt_pkrtz(float low, float high)
 MFMAFRAG_EMULATOR_BYTE_CONVERSIONS(fp8)
 MFMAFRAG_EMULATOR_BYTE_CONVERSIONS(bf8)
 #undef MFMAFRAG_EMULATOR_BYTE_CONVERSIONS
+
+// gfx950 widens one of a word's pairs of codes, and multiplies both by the power of two in the exponent of `scale`.
+#define MFMAFRAG_EMULATOR_SCALED_WIDENING(to, type, from, format)                                         \
+  template <class T = void>                                                                               \
+  vector<type, 2> __builtin_amdgcn_cvt_scalef32_pk_##to##_##from(unsigned word, float scale, int pair) {  \
+    MFMAFRAG_EMULATOR_REQUIRE(gfx950, T, "cvt_scalef32_pk_" #to "_" #from);                               \
+    return bit_cast<vector<type, 2>>(widen_scaled_pair(formats::format, formats::to, word, scale, pair)); \
+  }
+
+MFMAFRAG_EMULATOR_SCALED_WIDENING(f16, storage_half, fp4, e2m1)
+MFMAFRAG_EMULATOR_SCALED_WIDENING(f16, storage_half, fp8, e4m3)
+MFMAFRAG_EMULATOR_SCALED_WIDENING(f16, storage_half, bf8, e5m2)
+MFMAFRAG_EMULATOR_SCALED_WIDENING(bf16, storage_bfloat16, fp4, e2m1)
+MFMAFRAG_EMULATOR_SCALED_WIDENING(bf16, storage_bfloat16, fp8, e4m3)
+MFMAFRAG_EMULATOR_SCALED_WIDENING(bf16, storage_bfloat16, bf8, e5m2)
+#undef MFMAFRAG_EMULATOR_SCALED_WIDENING
 
 }  // namespace global
 }  // namespace mfmafrag_emulator::detail
