@@ -1,177 +1,282 @@
-// The forward pass of attention, softmax(scale Q K^T) V, whose scores never leave the registers.
+// Prefill: the forward pass of attention, softmax(scale Q K^T) V, whose scores never leave the registers.
 // docs/attention.md explains the method and gives its speed.
 #pragma once
 
-#include <hip/hip_runtime.h>
-
-#include <cmath>
-#include <cstdint>
-
-#include <mfmafrag/mfmafrag.hpp>
-
-#include "problem.hpp"
+#include "softmax.hpp"
 
 namespace attention {
 
-using namespace mfmafrag;
-
-constexpr int block_queries = 128;
-
 /// How a target's registers and LDS are spent.
 struct plan {
-  int waves;       ///< Each takes 32 queries, or 16 where AMD's 32 lanes would not hold more.
+  int waves;
   int step_keys;   ///< Whose scores are in registers at once.
   int stage_keys;  ///< That are copied to LDS at once.
   bool q_in_lds;   ///< Q has no room in registers beside the output.
+  int rows;        ///< The queries of a wave.
+
+  [[nodiscard]] __host__ __device__ constexpr int block_queries() const { return waves * rows; }
+  [[nodiscard]] __host__ __device__ constexpr int lds_bytes(int head_size) const {
+    return (4 * stage_keys + (q_in_lds ? block_queries() : 0)) * head_size * 2;
+  }
 };
 
 __host__ __device__ constexpr plan plan_for(target gpu, int head_size) {
   const int keys = 4096 / head_size;
-  if (gpu.is_nvidia()) return {4, keys, 64, head_size > 64};
-  const bool has_duplicates = gpu.duplicates_inputs();  // They double the registers of A and B.
-  return {gpu.wave_size == 64 ? 4 : 8, has_duplicates ? keys / 2 : keys, keys, false};
+  if (gpu.is_nvidia()) return head_size > 128 ? plan{4, 16, 32, true, 16} : plan{4, keys, 64, head_size > 64, 32};
+  if (gpu.wave_size == 64 && gpu.has_mfma()) {
+    if (head_size > 128) return {8, 32, 32, false, 16};
+    return {8, 64, 64, false, 32};
+  }
+  if (head_size > 128) return {4, 16, 16, true, 16};
+  // gfx11's duplicates double the registers of A and B.
+  return {8, gpu.duplicates_inputs() ? keys / 2 : keys, keys, false, 16};
 }
 
-constexpr int lanes = current_target().wave_size, waves = plan_for(current_target(), 64).waves;
-constexpr int threads = lanes * waves, rows = block_queries / waves;
+template <int HeadSize>
+constexpr int threads_for = lanes * plan_for(current_target(), HeadSize).waves;
 
-/// The scores become the A of the product with V.
-template <class Use, int N, int K, class T, class Layout = row_major>
-using tile = fragment<Use, rows, N, K, T, Layout, fragment_scheduler::chained_as_a>;
+/// The block's head, among those of all entries of the batch.
+inline __device__ int head_of_block() { return blockIdx.z * gridDim.x + blockIdx.x; }
 
+/// The tokens of that head.
 template <class T>
-__device__ auto address(const tensor& in, int batch, int head, std::int64_t token, int column = 0) {
-  return aligned_to<16>(static_cast<T*>(in.data) + batch * in.batch_stride + head * in.head_stride +
-                        token * in.token_stride + column);
-}
+struct sequence {
+  const T *q, *k, *v;
+  T* out;
+  float* log_sums;
+  int queries;
+  mask seen;
 
-/// A block takes 128 queries of one head, and goes through the keys a step at a time.
+  __device__ explicit sequence(const problem& p) : queries(p.queries) {
+    const int head = head_of_block() % p.heads;
+    int batch = head_of_block() / p.heads, first_query = 0, first_key = 0, keys = p.keys;
+    if (p.query_starts != nullptr) {
+      first_query = p.query_starts[batch], queries = p.query_starts[batch + 1] - first_query;
+      first_key = p.key_starts[batch], keys = p.key_starts[batch + 1] - first_key;
+      batch = 0;
+    }
+    const int kv_head = head / (p.heads / p.kv_heads);
+    q = address<T>(p.q, batch, head, first_query), out = address<T>(p.out, batch, head, first_query);
+    k = address<T>(p.k, batch, kv_head, first_key), v = address<T>(p.v, batch, kv_head, first_key);
+    log_sums = p.log_sums.data != nullptr ? address(p.log_sums, batch, head, first_query) : nullptr;
+    seen = {keys, p.aligned_to_last_key ? keys - queries : 0, p.causal, p.window};
+  }
+};
+
+/// One wave's part in a block, which takes some queries of one head through the keys that they see.
 template <class T, int HeadSize>
-__global__ void __launch_bounds__(threads, 2) forward(problem p) {
-  // A head is taken in parts, so that little of K and V is in registers at once.
-  constexpr plan tuned = plan_for(current_target(), HeadSize);
-  constexpr int step = tuned.step_keys, stage = tuned.stage_keys, part = 32, parts = HeadSize / part;
-  using q_part = tile<matrix_a, step, part, T>;
-  using k_part = tile<matrix_b, step, part, T, col_major>;
-  using v_part = tile<matrix_b, part, step, T>;
-  using score_tile = tile<accumulator, step, part, float>;
-  HIP_DYNAMIC_SHARED(uint4, lds)
-  auto* k_tiles = reinterpret_cast<shared_tile<k_part, HeadSize, stage>*>(lds);
-  auto* v_tiles = reinterpret_cast<shared_tile<v_part, stage, HeadSize>*>(k_tiles + 2);
-  auto* q_tiles = reinterpret_cast<shared_tile<q_part, rows, HeadSize>*>(v_tiles + 2);
+class prefill {
+  static constexpr int waves = plan_for(current_target(), HeadSize).waves, threads = waves * lanes;
+  static constexpr int rows = plan_for(current_target(), HeadSize).rows;
+  static constexpr int step = plan_for(current_target(), HeadSize).step_keys;
+  static constexpr int stage_keys = plan_for(current_target(), HeadSize).stage_keys;
+  static constexpr bool q_in_lds = plan_for(current_target(), HeadSize).q_in_lds;
+  using softmax = running_softmax<T, rows, step, HeadSize>;
+  using q_part = typename softmax::q_part;
+  using k_part = typename softmax::k_part;
+  using v_part = typename softmax::v_part;
+  using score_tile = typename softmax::score_tile;
+  using weight_tile = typename softmax::weight_tile;
+  static constexpr int k_parts = HeadSize / k_depth;
+  static constexpr bool takes_turns = current_target().has_mfma();
 
-  const int index = blockIdx.z * gridDim.x + blockIdx.x;
-  const int batch = index / p.heads, head = index % p.heads, kv_head = head / (p.heads / p.kv_heads);
-  if (batch >= p.batch) return;
-  const int block_row = (gridDim.y - 1 - blockIdx.y) * block_queries;
-  const int first_row = block_row + threadIdx.y * rows;
-  const int seen_by_any = p.causal ? min(p.keys, block_row + block_queries) : p.keys;
-  const int seen_by_all = p.causal ? min(p.keys, block_row + 1) : p.keys;
-  const bounds own_rows(p.queries - first_row, HeadSize);
+ public:
+  static constexpr int block_queries = waves * rows;
 
-  q_part q[parts];
-  if constexpr (tuned.q_in_lds) {
-    for (int wave = 0; wave < waves; ++wave) {
-      const int row = block_row + wave * rows;
-      finish_copies(start_copy<threads>(q_tiles[wave], address<T>(p.q, batch, head, row), p.q.token_stride,
-                                        bounds(p.queries - row, HeadSize)));
-    }
-  } else {
-#pragma unroll
-    for (int i = 0; i < parts; ++i) {
-      load_matrix_sync(q[i], address<T>(p.q, batch, head, first_row, i * part), p.q.token_stride, own_rows);
-    }
-  }
-
-  pipeline<2> stages;
-  const auto copy_k = [&](int key) {
-    return start_copy<threads>(k_tiles[stages.next()], address<T>(p.k, batch, kv_head, key), p.k.token_stride,
-                               bounds(HeadSize, seen_by_any - key));
+  struct storage {
+    shared_tile<k_part, HeadSize, stage_keys> k[2];
+    shared_tile<v_part, stage_keys, HeadSize> v[2];
+    shared_tile<q_part, rows, HeadSize> q[waves];  ///< There only if `q_in_lds`.
   };
-  const auto copy_v = [&](int key) {
-    return start_copy<threads>(v_tiles[stages.next()], address<T>(p.v, batch, kv_head, key), p.v.token_stride,
-                               bounds(seen_by_any - key, HeadSize));
-  };
-  stages.submit(copy_k(0), copy_v(0));
 
-  // A key's weight is 2^(scale * score - shift). The matrix cores sum the weights too, as a product with
-  // ones.
-  const float scale = p.scale * 1.44269504F;
-  // gfx90a's MFMA flushes subnormals, so there the weights are lifted to the top of f16's range.
-  constexpr float lift = current_target().flushes_f16_subnormals() ? 7 : 0;
-  const auto exponent = [=](float score, float by) { return fmaf(score, scale, -by); };
-  const auto greater = [](float a, float b) { return fmaxf(a, b); };
-  tile<accumulator, part, step, float> out[parts] = {};
-  tile<accumulator, 1, step, float> total = {};
-  tile<matrix_b, 1, step, T> ones;
-  per_row<score_tile> shift;
-  fill_fragment(ones, 1);
-  fill_fragment(shift, -3e38F);  // Finite, so that a score of minus infinity gives 0 and not NaN.
+  __device__ prefill(const problem& p, const sequence<T>& own, int block_row, storage& shared)
+      : p_(p),
+        own_(own),
+        shared_(shared),
+        block_row_(block_row),
+        first_row_(block_row + wave_ * rows),
+        sums_(p.scale) {}
 
-  for (int first_key = 0; first_key < seen_by_any; first_key += stage) {
-    const int ready = stages.wait();
-    const auto next_k = copy_k(first_key + stage);
-    const auto next_v = copy_v(first_key + stage);
-#pragma unroll 1  // Two steps at once would spill.
-    for (int j = 0; j < stage / step; ++j) {
-      const int key = first_key + j * step;
-      score_tile scores = {};
-#pragma unroll
-      for (int i = 0; i < parts; ++i) {
-        k_part k;
-        load_matrix_sync(k, k_tiles[ready], i, j);
-        if constexpr (tuned.q_in_lds) load_matrix_sync(q[i], q_tiles[threadIdx.y], 0, i);
-        mma_sync(scores, q[i], k, scores);
+  __device__ void load_queries() {
+    if constexpr (q_in_lds) {
+      for (int wave = 0; wave < waves; ++wave) {
+        const int row = block_row_ + wave * rows;
+        finish_copies(start_copy<threads>(shared_.q[wave], token(own_.q, p_.q, row), p_.q.token_stride,
+                                          row_bounds(own_.queries - row)));
       }
-      if (key + step > seen_by_all) {
-        const auto last_col = [&](float, int row, int) {
-          return min(p.causal ? first_row + row : p.keys, p.keys - 1) - key;
-        };
-        const auto mask = [](float score, int last, int, int col) { return col <= last ? score : -INFINITY; };
-        scores = map_with_coordinates(mask, scores, map_with_coordinates(last_col, shift));
-      }
-
-      // Any shift gives the same softmax. So it moves up to the rows' maxima only when a weight would pass
-      // 2^8, and most steps neither exchange maxima between lanes nor rescale.
-      const auto peaks = partial_reduce_rows(scores, -INFINITY, greater);
-      if (any_element([&](float peak, float by) { return exponent(peak, by) > 8 + lift; }, peaks, shift)) {
-        const auto raised = map_elements(greater, row_max(peaks) * scale - lift, shift);
-        const auto decay = map_elements([](float x) { return fast_exp2(x); }, shift - raised);
-        shift = raised;
-        total *= decay;
-#pragma unroll
-        for (auto& sums : out) sums *= decay;
-      }
-
-      const auto weigh = [&](float score, float by) { return fast_exp2(exponent(score, by)); };
-      const auto weights = apply_fragment<tile<matrix_a, part, step, T>>(map_elements(weigh, scores, shift));
-      mma_sync(total, weights, ones, total);
-#pragma unroll
-      for (int i = 0; i < parts; ++i) {
-        v_part v;
-        load_matrix_sync(v, v_tiles[ready], j, i);
-        mma_sync(out[i], weights, v, out[i]);
-      }
-    }
-    stages.submit(next_k, next_v);
-  }
-
-  // A row with no finite score has no weight at all, and stays zero.
-  const auto inverse = map_elements([](float sum) { return sum == 0 ? 0 : 1 / sum; }, row_sum(total));
-#pragma unroll
-  for (int i = 0; i < parts; ++i) {
-    if constexpr (tuned.q_in_lds) {
-      store_matrix_sync(q_tiles[threadIdx.y], apply_fragment<q_part>(out[i] * inverse), 0, i);
     } else {
-      store_matrix_sync(address<T>(p.out, batch, head, first_row, i * part), out[i] * inverse, p.out.token_stride,
-                        own_rows);
+      MFMAFRAG_UNROLL
+      for (int i = 0; i < k_parts; ++i)
+        load_matrix_sync(q_[i], token(own_.q + i * k_depth, p_.q, first_row_), p_.q.token_stride, own_rows());
     }
   }
-  if constexpr (tuned.q_in_lds) {  // From Q's place in LDS, the output leaves in whole cache lines.
-    fragment<matrix_a, rows, 1, HeadSize, T, row_major, fragment_scheduler::coop_row_major_2d<lanes, 1>> lines;
-    load_matrix_sync(lines, q_tiles[threadIdx.y], 0, 0);
-    store_matrix_sync(address<T>(p.out, batch, head, first_row), lines, p.out.token_stride, own_rows);
+
+  __device__ void attend() {
+    const int last_row = min(block_row_ + block_queries, own_.queries) - 1;
+    const int first = own_.seen.first_key(block_row_), end = own_.seen.end_key(last_row);
+    if constexpr (takes_turns) {
+      attend_in_turns(first, end);
+    } else {
+      attend_in_steps(first, end);
+    }
   }
+
+  __device__ void store() {
+    const sequence<T> own(p_);  // Found again, so that its addresses take no registers in the loop.
+    const auto total = sums_.total();
+    if (own.log_sums != nullptr) {
+      const auto log_of = [&](float peak, float sum) { return log_sum(peak, sum, p_.scale); };
+      store_vector(own.log_sums + first_row_, map_elements(log_of, sums_.peak, total), own.queries - first_row_);
+    }
+    const auto inverse = map_elements([](float sum) { return sum == 0 ? 0 : 1 / sum; }, total);
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < softmax::v_parts; ++i) {
+      if constexpr (q_in_lds) {
+        store_matrix_sync(shared_.q[wave_], apply_fragment<q_part>(sums_.out[i] * inverse), 0, i);
+      } else {
+        store_matrix_sync(token(own.out + i * v_width, p_.out, first_row_), sums_.out[i] * inverse, p_.out.token_stride,
+                          own_rows());
+      }
+    }
+    if constexpr (q_in_lds) {  // From Q's place in LDS, the output leaves in whole cache lines.
+      fragment<matrix_a, rows, 1, HeadSize, T, row_major, fragment_scheduler::coop_row_major_2d<lanes, 1>> lines;
+      load_matrix_sync(lines, shared_.q[wave_], 0, 0);
+      store_matrix_sync(token(own.out, p_.out, first_row_), lines, p_.out.token_stride, own_rows());
+    }
+  }
+
+ private:
+  template <class Element>
+  static __device__ auto token(Element* first, const tensor& in, std::int64_t index) {
+    return aligned_to<16>(first + index * in.token_stride);
+  }
+
+  [[nodiscard]] __device__ bounds own_rows() const { return {own_.queries - first_row_, HeadSize}; }
+
+  /// While one stage of keys and values is used, the next is on its way to LDS.
+  __device__ void attend_in_steps(int key, int end) {
+    pipeline<2> stages;
+    stages.submit(fetch(stages.next(), key, key, end));
+    for (; key < end; key += stage_keys) {
+      stages.step([&](int stage) { return fetch(stage, key + stage_keys, key + stage_keys, end); },
+                  [&](int stage) {
+                    MFMAFRAG_NO_UNROLL  // Two steps at once would spill.
+                        for (int j = 0; j < stage_keys / step; ++j)
+                            add_values(weigh(score(stage, j), key + j * step), stage, j);
+                  });
+    }
+    wait_for_copies();
+  }
+
+  /// Two waves share each SIMD, and one's softmax should run beside the other's products. So a stage has the keys of
+  /// one step and the values of the step before. Half the waves weigh before they multiply these, and half after.
+  __device__ void attend_in_turns(int key, int end) {
+    pipeline<2> stages;
+    score_tile scores;
+    weight_tile weights;
+    const auto fetch_next = [&](int stage) { return fetch(stage, key + step, key, end); };
+    const auto first_scores = [&] {
+      stages.step(fetch_next, [&](int stage) { scores = score(stage, 0); });
+      return scores;
+    };
+    stages.submit(fetch(stages.next(), key, end, end));
+    if (wave_ < waves / 2) {
+      weights = weigh(first_scores(), key);
+      while ((key += step) < end) {
+        this_wave::set_priority<2>();
+        const int stage = stages.wait();
+        add_values(weights, stage, 0);
+        const auto copies = fetch_next(stages.next());  // Any earlier, it would queue behind the other half's.
+        scores = score(stage, 0);
+        this_wave::set_priority<0>();
+        weights = weigh(scores, key);
+        stages.submit(copies);
+      }
+    } else {
+      this_wave::keep_order();
+      first_scores();
+      while ((key += step) < end) {
+        const int stage = stages.wait();
+        const auto copies = fetch_next(stages.next());
+        weights = weigh(scores, key - step);
+        this_wave::set_priority<1>();
+        add_values(weights, stage, 0);
+        scores = score(stage, 0);
+        this_wave::set_priority<0>();
+        stages.submit(copies);
+      }
+      weights = weigh(scores, key - step);
+    }
+    add_values(weights, stages.wait(), 0);
+  }
+
+  /// Tokens from `end` on are not read, and become zeros.
+  __device__ auto fetch(int stage, int key, int value, int end) {
+    const auto of_k =
+        start_copy<threads>(shared_.k[stage], token(own_.k, p_.k, key), p_.k.token_stride, col_bounds(end - key));
+    const auto of_v =
+        start_copy<threads>(shared_.v[stage], token(own_.v, p_.v, value), p_.v.token_stride, row_bounds(end - value));
+    return join_copies(of_k, of_v);
+  }
+
+  /// Uses each part of a head, after it has loaded it. Waves that take turns read a quarter of a head ahead.
+  template <class Part, int Parts, class Load, class Use>
+  static __device__ void for_each_part(Load load, Use use) {
+    constexpr int ahead = takes_turns ? Parts / 4 : 0;
+    Part held[Parts];
+    MFMAFRAG_UNROLL
+    for (int i = -ahead; i < Parts; ++i) {
+      if (i + ahead < Parts) load(held[i + ahead], i + ahead);
+      if (takes_turns || HeadSize > 128) this_wave::keep_order();
+      if (i >= 0) use(held[i], i);
+    }
+  }
+
+  __device__ score_tile score(int stage, int j) {
+    score_tile scores = {};
+    for_each_part<k_part, k_parts>([&](k_part& k, int i) { load_matrix_sync(k, shared_.k[stage], i, j); },
+                                   [&](const k_part& k, int i) {
+                                     if constexpr (q_in_lds) load_matrix_sync(q_[i], shared_.q[wave_], 0, i);
+                                     mma_sync(scores, q_[i], k, scores);
+                                   });
+    return scores;
+  }
+
+  /// Only the steps at the edges of what the wave's queries see are masked.
+  __device__ weight_tile weigh(score_tile scores, int key) {
+    if (__builtin_expect(own_.seen.hides_any(first_row_, rows, key, step), 0))
+      own_.seen.apply(scores, key, [&](int row) { return first_row_ + row; });
+    return sums_.weigh(scores);
+  }
+
+  __device__ void add_values(const weight_tile& weights, int stage, int j) {
+    for_each_part<v_part, softmax::v_parts>(
+        [&](v_part& v, int i) { load_matrix_sync(v, shared_.v[stage], j, i); },
+        [&](const v_part& v, int i) { mma_sync(sums_.out[i], weights, v, sums_.out[i]); });
+    sums_.add_to_total(weights);
+  }
+
+  const problem& p_;
+  const sequence<T>& own_;
+  storage& shared_;
+  int wave_ = this_wave::index(), block_row_, first_row_;
+  q_part q_[k_parts];
+  softmax sums_;
+};
+
+template <class T, int HeadSize>
+__global__ void __launch_bounds__(threads_for<HeadSize>, 2) forward(problem p) {
+  using block = prefill<T, HeadSize>;
+  HIP_DYNAMIC_SHARED(uint4, lds)
+  if (head_of_block() >= p.batch * p.heads) return;
+  const sequence<T> own(p);
+  const int block_row = (gridDim.y - 1 - blockIdx.y) * block::block_queries;
+  if (block_row >= own.queries) return;
+
+  block wave(p, own, block_row, *reinterpret_cast<typename block::storage*>(lds));
+  wave.load_queries();
+  wave.attend();
+  wave.store();
 }
 
 }  // namespace attention

@@ -1,8 +1,9 @@
 // What the attention kernel is asked to compute. This is plain C++, for host code that no GPU compiler sees.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 
 namespace attention {
 
@@ -14,6 +15,14 @@ struct tensor {
   unsigned token_stride;
 };
 
+/// One float for each query: batch x heads x tokens. Strides count elements, and the last one is 1.
+struct per_query {
+  float* data = nullptr;
+  std::int64_t batch_stride = 0;
+  std::int64_t head_stride = 0;
+};
+
+/// A prefill: many queries, whose keys and values lie in order.
 struct problem {
   tensor q, k, v, out;
   int batch;
@@ -22,31 +31,91 @@ struct problem {
   int queries;
   int keys;
   float scale;
-  bool causal;  ///< Query i sees keys 0 to i.
+  bool causal;  ///< A query sees no key after its own position.
+
+  /// Query i has the position i + keys - queries, and not i, so that the last query stands at the last key.
+  bool aligned_to_last_key = false;
+  int window = 0;  ///< Unless it is 0, a query sees only this many keys up to its position, and any later ones.
+  per_query log_sums = {};  ///< If given, gets the log of the sum of exp(scale * score) over the keys that are seen.
+
+  /// For uneven lengths, two arrays of batch + 1 numbers on the device. Entry b has the tokens from `starts[b]` up to
+  /// `starts[b + 1]`, batch strides are ignored, `keys` is ignored, and `queries` must be at least the longest length.
+  const int *query_starts = nullptr, *key_starts = nullptr;
 };
 
+/// A step of decoding: the last few tokens of each sequence attend to a paged cache, which already holds them.
+struct decoding {
+  tensor q, out;
+  tensor k, v;  ///< Pages x heads x tokens of a page x head size, so that the batch stride is that of a page.
+  int batch;
+  int heads, kv_heads;
+  int queries;  ///< Of each sequence.
+
+  const int* lengths;  ///< On the device: each sequence's keys, from 0 to `longest`. Any other length gives NaN.
+  int longest;
+  const int*
+      block_table;  ///< On the device: the pages of sequence b, in order, from `block_table[b * table_stride]` on.
+  std::int64_t table_stride;
+  int page_size;  ///< In tokens.
+
+  float scale;
+  bool causal = true;  ///< The last query stands at the last key, and none sees a key after its own position.
+  int window = 0;
+  per_query log_sums = {};
+  float k_scale = 1, v_scale = 1;  ///< What the cache's values are to be multiplied by, as for fp8.
+};
+
+/// Decoding deals a sequence's keys out in pieces, none shorter than this but for the last.
+constexpr int shortest_piece = 128;
+
+/// Enough pieces for sixteen waves on each compute unit, which is about twice what it holds at once.
+inline int splits_for(const decoding& p, int compute_units) {
+  const std::int64_t heads = std::max<std::int64_t>(std::int64_t{p.batch} * p.kv_heads, 1);
+  return static_cast<int>(
+      std::max<std::int64_t>(std::min<std::int64_t>(16 * compute_units / heads, p.longest / shortest_piece), 1));
+}
+
+inline std::size_t workspace_floats(const decoding& p, int head_size, int splits) {
+  return std::size_t{1} * p.batch * p.heads * p.queries * splits * (head_size + 2);
+}
+
 /// Whether tokens start on multiples of 16 bytes, do not overlap, and are near enough for 32-bit offsets.
-inline bool is_addressable(const tensor& in, int head_size) {
+inline bool is_addressable(const tensor& in, int head_size, int element_bytes = 2) {
   return reinterpret_cast<std::uintptr_t>(in.data) % 16 == 0 &&
-         (in.batch_stride | in.head_stride | in.token_stride) % 8 == 0 &&
+         (in.batch_stride | in.head_stride | in.token_stride) * element_bytes % 16 == 0 &&
          in.token_stride >= static_cast<unsigned>(head_size) && in.token_stride < 1 << 24;
 }
 
-/// Why the kernel cannot take the problem; null if it can.
-inline const char* fault_in(const problem& p, int head_size) {
-  if (p.batch < 0 || p.heads < 0 || p.queries < 0) return "a size is negative";
-  if (p.keys < 1) return "there must be at least one key";
-  if (std::int64_t{p.batch} * p.heads > 1'000'000 || p.queries > 8'000'000 || p.keys > 1'000'000'000) {
+/// The faults that a `problem` and a `decoding` can both have.
+template <class Problem>
+const char* common_fault_in(const Problem& p, int keys, int head_size, int cache_bytes) {
+  if (p.batch < 0 || p.heads < 0 || p.queries < 0 || keys < 0 || p.window < 0) return "a size is negative";
+  if (std::int64_t{p.batch} * p.heads > 1'000'000 || p.queries > 8'000'000 || keys > 1'000'000'000) {
     return "a launch is limited to a million heads in all, eight million queries and a billion keys";
   }
   if (p.kv_heads <= 0 || p.heads % p.kv_heads != 0) return "the heads of K and V must divide those of Q";
   if (!(p.scale > 0)) return "the scale must be positive";
-  for (const tensor& each : {p.q, p.k, p.v, p.out}) {
-    if (!is_addressable(each, head_size)) {
-      return "tokens must start on multiples of 16 bytes, from a head's size to 2^24 elements apart";
-    }
+  if (!is_addressable(p.q, head_size) || !is_addressable(p.out, head_size) ||
+      !is_addressable(p.k, head_size, cache_bytes) || !is_addressable(p.v, head_size, cache_bytes)) {
+    return "tokens must start on multiples of 16 bytes, from a head's size to 2^24 elements apart";
   }
   return nullptr;
+}
+
+/// Why the kernel cannot take the problem; null if it can.
+inline const char* fault_in(const problem& p, int head_size) {
+  if ((p.query_starts == nullptr) != (p.key_starts == nullptr)) return "uneven lengths need both arrays of starts";
+  if (p.keys < 1 && p.key_starts == nullptr) return "there must be at least one key";
+  return common_fault_in(p, p.keys, head_size, 2);
+}
+
+inline const char* fault_in(const decoding& p, int head_size, int cache_bytes) {
+  if (p.page_size < 16) return "a page must hold at least 16 tokens";
+  if (p.table_stride * p.page_size < p.longest)
+    return "a row of the block table must have pages for the longest length";
+  if (!(p.k_scale > 0)) return "the scale of K must be positive";
+  if (p.batch > 65'535 || p.queries > 256) return "decoding is limited to 65,535 sequences of 256 queries";
+  return common_fault_in(p, p.longest, head_size, cache_bytes);
 }
 
 }  // namespace attention

@@ -8,18 +8,32 @@
 
 namespace attention {
 
+struct expectation {
+  support::matrix out, log_sums;
+};
+
+/// Query i has the position i + `offset`.
+inline expectation expect(const support::matrix& q, const support::matrix& k, const support::matrix& v, double scale,
+                          bool causal, int offset = 0, int window = 0) {
+  support::matrix weights = support::reference_gemm(q, support::transposed(k), {q.rows(), k.rows()}, scale);
+  support::matrix log_sums(q.rows(), 1);
+  for (int i = 0; i < q.rows(); ++i) {
+    double peak = -HUGE_VAL, total = 0;
+    for (int j = 0; j < k.rows(); ++j) {
+      const int back = i + offset - j;
+      if ((causal && back < 0) || (window > 0 && back >= window)) weights(i, j) = -HUGE_VAL;
+      peak = std::max(peak, weights(i, j));
+    }
+    for (int j = 0; j < k.rows(); ++j) total += weights(i, j) = peak > -HUGE_VAL ? std::exp(weights(i, j) - peak) : 0;
+    for (int j = 0; j < k.rows() && total > 0; ++j) weights(i, j) /= total;
+    log_sums(i, 0) = peak + std::log(total);
+  }
+  return {support::reference_gemm(weights, v, {q.rows(), v.columns()}), log_sums};
+}
+
 inline support::matrix reference(const support::matrix& q, const support::matrix& k, const support::matrix& v,
                                  double scale, bool causal) {
-  support::matrix weights = support::reference_gemm(q, support::transposed(k), {q.rows(), k.rows()}, scale);
-  for (int i = 0; i < q.rows(); ++i) {
-    double* row = &weights(i, 0);
-    const int seen = causal ? std::min(i + 1, k.rows()) : k.rows();
-    const double peak = *std::max_element(row, row + seen);
-    double total = 0;
-    for (int j = 0; j < seen; ++j) total += std::exp(row[j] - peak);
-    for (int j = 0; j < k.rows(); ++j) row[j] = j < seen && peak > -HUGE_VAL ? std::exp(row[j] - peak) / total : 0;
-  }
-  return support::reference_gemm(weights, v, {q.rows(), v.columns()});
+  return expect(q, k, v, scale, causal).out;
 }
 
 }  // namespace attention

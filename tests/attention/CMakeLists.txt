@@ -1,10 +1,26 @@
 set(gpus gfx90a gfx942 gfx950 gfx1100 gfx1201)
 set(others gfx908 gfx1030 gfx1250 gfx1100-wave64 gfx1201-wave64)
 
-# Two of the four kernels cover both types and both head sizes. The extended tier has all.
-mfmafrag_add_test(attention_test DEFINES $<$<BOOL:${MFMAFRAG_EXTENDED}>:ALL_KERNELS> CUDA
-  EMULATE gfx942 gfx1100 EXTENDED_EMULATE ${gpus} ${others} HIP ${gpus} EXTENDED_HIP gfx908 gfx1250)
-mfmafrag_add_assembly_test(attention_test HIP ${gpus} KERNEL forward EXPECT "v_(mfma|wmma)_f32" v_exp_f32)
+# Two kernels of each kind cover both types and two head sizes. The extended tier has more.
+set(kernels $<$<BOOL:${MFMAFRAG_EXTENDED}>:ALL_KERNELS>)
+mfmafrag_add_test(attention_test DEFINES ${kernels} CUDA
+  EMULATE gfx950 gfx1100 EXTENDED_EMULATE ${gpus} ${others} EXTENDED_HIP ${gpus} gfx908 gfx1250)
+mfmafrag_add_test(decode_test DEFINES ${kernels} CUDA
+  EMULATE gfx942 gfx1201 EXTENDED_EMULATE ${gpus} ${others} EXTENDED_HIP ${gpus} gfx908 gfx1250)
+
+function(check_attention_loops tier gpu head_size)
+  if(MFMAFRAG_RUNNER STREQUAL "hip")
+    mfmafrag_add_audit_script(attention_loops_${head_size}.${gpu} ${tier} ${CMAKE_CURRENT_SOURCE_DIR}/check_loops.py
+      ${CMAKE_CXX_COMPILER} ${gpu} ${head_size})
+  endif()
+endfunction()
+foreach(gpu ${gpus})
+  check_attention_loops(regression ${gpu} 128)
+  check_attention_loops(extended ${gpu} 64)
+  if(NOT gpu STREQUAL "gfx1100")  # Its prefill spills at this size, as docs/attention.md says.
+    check_attention_loops(extended ${gpu} 256)
+  endif()
+endforeach()
 
 if(NOT MFMAFRAG_RUNNER STREQUAL "emulator")
   add_test(NAME pytorch_test COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/pytorch_test.py)

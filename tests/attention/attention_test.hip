@@ -1,17 +1,12 @@
-// The attention sample agrees with the definition, for every type, head size and kind of edge.
-#include <cmath>
-#include <string>
+// The prefill agrees with the definition, for every type, head size and kind of edge.
+#include <algorithm>
 #include <vector>
 
-#include <samples/flash_attention/launch.hpp>
-#include <samples/flash_attention/reference.hpp>
-#include <support/test.hpp>
+#include "compare.hpp"
+
+using namespace attention_tests;
 
 namespace {
-
-using mfmafrag::bfloat16_t;
-using mfmafrag::float16_t;
-using support::matrix;
 
 struct shape {
   int queries;
@@ -20,64 +15,54 @@ struct shape {
   int batch = 1;
   int heads = 1;
   int kv_heads = 1;
+  bool aligned_to_last_key = false;
+  int window = 0;
+  std::vector<int> query_starts = {}, key_starts = {};  // For uneven lengths.
 };
 
-/// Each has a row for every token of every batch entry, which holds all heads side by side.
-struct inputs {
-  matrix q, k, v;
-};
-
-matrix head_of(const matrix& all, int batch, int tokens, int head, int size) {
-  matrix result(tokens, size);
-  for (int i = 0; i < tokens; ++i) {
-    for (int j = 0; j < size; ++j) result(i, j) = all(batch * tokens + i, head * size + j);
-  }
-  return result;
-}
-
-constexpr float scale = 0.125F;
-
-std::string errors(const shape& s, const inputs& in, const matrix& out, double allowed) {
-  const int size = in.q.columns() / s.heads;
-  for (int batch = 0; batch < s.batch; ++batch) {
-    for (int head = 0; head < s.heads; ++head) {
-      const int kv_head = head * s.kv_heads / s.heads;
-      const matrix expected =
-          attention::reference(head_of(in.q, batch, s.queries, head, size), head_of(in.k, batch, s.keys, kv_head, size),
-                               head_of(in.v, batch, s.keys, kv_head, size), scale, s.causal);
-      std::string wrong = support::mismatches(head_of(out, batch, s.queries, head, size), expected, {allowed});
-      if (!wrong.empty()) return wrong;
-    }
-  }
-  return "";
+std::vector<int> starts_or_even(std::vector<int> starts, int batch, int length) {
+  for (int i = static_cast<int>(starts.size()); i <= batch; ++i) starts.push_back(i * length);
+  return starts;
 }
 
 /// The inputs have NaN between their tokens, and end with their allocations.
 template <class T, int Size>
 void check(const shape& s, void (*adjust)(inputs&) = nullptr) {
   support::device_or_skip();
-  CAPTURE(Size, name_of(mfmafrag::format_of<T>), s.queries, s.keys, s.causal);
-  inputs in = {support::random_matrix<T>(s.batch * s.queries, s.heads * Size, 1, -3, 3),
-               support::random_matrix<T>(s.batch * s.keys, s.kv_heads * Size, 2, -3, 3),
-               support::random_matrix<T>(s.batch * s.keys, s.kv_heads * Size, 3)};
+  CAPTURE(Size, name_of(mfmafrag::format_of<T>), s.queries, s.keys, s.causal, s.aligned_to_last_key, s.window);
+  const auto queries = starts_or_even(s.query_starts, s.batch, s.queries),
+             keys = starts_or_even(s.key_starts, s.batch, s.keys);
+  inputs in = {support::random_matrix<T>(queries.back(), s.heads * Size, 1, -3, 3),
+               support::random_matrix<T>(keys.back(), s.kv_heads * Size, 2, -3, 3),
+               support::random_matrix<T>(keys.back(), s.kv_heads * Size, 3)};
   if (adjust != nullptr) adjust(in);
-  constexpr auto by_rows = support::order::row_major;
   const support::device_matrix<T> q(in.q, {by_rows, 8}), k(in.k, {by_rows, 16}), v(in.v, {by_rows, 24});
   const support::device_matrix<T> out(q.rows(), q.columns(), support::fenced(by_rows, 32));
-  const auto heads = [&](const support::device_matrix<T>& all) {
-    return attention::tensor{all.data(), all.rows() / s.batch * all.leading_dimension(), Size,
-                             static_cast<unsigned>(all.leading_dimension())};
-  };
-  const attention::problem problem = {heads(q),   heads(k),  heads(v), heads(out), s.batch, s.heads,
-                                      s.kv_heads, s.queries, s.keys,   scale,      s.causal};
-  REQUIRE(attention::launch<T, Size>(problem, mfmafrag::device_target(), nullptr) == nullptr);
-  // The weights and the output are each rounded once, and no value exceeds 1.
-  CHECK(errors(s, in, out.to_host(), std::is_same_v<T, bfloat16_t> ? 0x1p-7 : 0x1p-10) == "");
-}
+  const support::device_matrix<float> log_sums(q.rows(), s.heads, support::fenced(support::order::col_major, 3));
+  const support::device_buffer<int> query_starts(queries), key_starts(keys);
+  attention::problem p = {heads_of(q, s.queries, Size),
+                          heads_of(k, s.keys, Size),
+                          heads_of(v, s.keys, Size),
+                          heads_of(out, s.queries, Size),
+                          s.batch,
+                          s.heads,
+                          s.kv_heads,
+                          s.queries,
+                          s.keys,
+                          scale,
+                          s.causal,
+                          s.aligned_to_last_key,
+                          s.window,
+                          heads_of(log_sums, s.queries)};
+  if (!s.query_starts.empty()) p.query_starts = query_starts.data(), p.key_starts = key_starts.data();
+  REQUIRE(attention::launch<T, Size>(p, mfmafrag::device_target(), nullptr) == nullptr);
 
-/// Scores climb by hundreds along the keys for some queries, and fall for the others.
-void add_slope(inputs& in) {
-  for (int key = 0; key < in.k.rows(); ++key) in.k(key, 0) = 4 * key;
+  const outputs got = {out.to_host(), log_sums.to_host()};
+  for (int b = 0; b < s.batch; ++b) {
+    span own = {queries[b], queries[b + 1] - queries[b], keys[b], keys[b + 1] - keys[b], s.causal, 0, s.window};
+    if (s.aligned_to_last_key) own.offset = own.keys - own.queries;
+    CHECK(errors(in, got, own, allowed<T>) == "");
+  }
 }
 
 void hide_first_keys(inputs& in) {
@@ -94,12 +79,14 @@ TEST_CASE("attention takes any lengths") {
       return shape{static_cast<int>(random.integer(2, 200)), static_cast<int>(random.integer(2, 200)), causal};
     };
     check<float16_t, 64>({1, 1, causal});
-    check<float16_t, 64>({129, 128, causal});
+    check<float16_t, 64>({257, 128, causal});
     check<float16_t, 64>(any());
     check<bfloat16_t, 128>(any());
 #ifdef ALL_KERNELS
     check<float16_t, 128>(any());
     check<bfloat16_t, 64>(any());
+    check<float16_t, 256>(any());
+    check<bfloat16_t, 256>(any());
 #endif
   }
 }
@@ -109,6 +96,25 @@ TEST_CASE("groups of query heads share their keys and values") { check<float16_t
 TEST_CASE("scores far beyond the range of the weights are rescaled") {
   check<float16_t, 64>({40, 200, false}, add_slope);
   check<bfloat16_t, 128>({100, 100, true}, add_slope);
+}
+
+TEST_CASE("any finite scores give a finite result") {
+  check<bfloat16_t, 128>({1, 1, false}, make_huge);
+  check<bfloat16_t, 128>({4, 150, false}, make_huge);
+  check<bfloat16_t, 128>({70, 70, true}, make_huge);
+}
+
+TEST_CASE("a window and a causal mask may be aligned to either end") {
+  support::random_numbers random(2);
+  for (int kind = 0; kind < 8; ++kind) {
+    const auto any = [&](int most) { return static_cast<int>(random.integer(1, most)); };
+    check<float16_t, 64>({any(300), any(300), kind % 2 == 0, 1, 1, 1, kind % 4 < 2, kind < 2 ? 0 : any(150)});
+  }
+}
+
+TEST_CASE("the sequences of a batch may have any lengths, and none") {
+  for (const bool causal : {false, true})
+    check<float16_t, 64>({260, 90, causal, 5, 2, 1, true, 0, {0, 3, 3, 263, 270, 300}, {0, 70, 75, 165, 165, 166}});
 }
 
 TEST_CASE("scores of minus infinity have no weight, and a row of them gives zeros") {
@@ -128,6 +134,7 @@ TEST_CASE("a problem that the kernel cannot take is refused with the reason") {
   CHECK(fault_after([](attention::problem& p) { p.keys = 0; }).find("one key") != std::string::npos);
   CHECK(fault_after([](attention::problem& p) { p.batch = 1 << 30; }).find("limited") != std::string::npos);
   CHECK(fault_after([](attention::problem& p) { p.kv_heads = 3; }).find("divide") != std::string::npos);
+  CHECK(fault_after([](attention::problem& p) { p.key_starts = &p.keys; }).find("both") != std::string::npos);
   CHECK(fault_after([](attention::problem& p) { p.scale = 0; }).find("positive") != std::string::npos);
   CHECK(fault_after([](attention::problem& p) { p.v.token_stride = 68; }).find("16 bytes") != std::string::npos);
 }

@@ -19,9 +19,11 @@ inline constexpr auto hipMemcpyHostToDevice = cudaMemcpyHostToDevice;
 inline constexpr auto hipMemcpyDeviceToHost = cudaMemcpyDeviceToHost;
 inline constexpr auto hipMemcpyDeviceToDevice = cudaMemcpyDeviceToDevice;
 inline constexpr auto hipStreamCaptureModeGlobal = cudaStreamCaptureModeGlobal;
+inline constexpr auto hipDeviceAttributeMultiprocessorCount = cudaDevAttrMultiProcessorCount;
 inline constexpr auto hipFuncAttributeMaxDynamicSharedMemorySize = cudaFuncAttributeMaxDynamicSharedMemorySize;
 
 // Macros, because these have overloads and default arguments.
+#define hipDeviceGetAttribute cudaDeviceGetAttribute
 #define hipDeviceSynchronize cudaDeviceSynchronize
 #define hipEventCreate cudaEventCreate
 #define hipEventDestroy cudaEventDestroy
@@ -73,3 +75,6 @@ inline hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device
   }
   return status;
 }
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+#define __shfl(value, lane) __shfl_sync(~0U, value, lane)

@@ -1,0 +1,230 @@
+// Decoding: a few queries of each sequence attend to a paged cache. Memory sets its speed, so each small block streams
+// a piece of the keys by itself, and a second kernel merges the pieces. docs/attention.md explains the method.
+#pragma once
+
+#include "softmax.hpp"
+
+namespace attention {
+
+/// The rows of a fragment, and the keys of a step. No page is shorter, so a step touches two at most.
+constexpr int decode_tile = 16;
+
+/// The queries of all heads that share one head of K and V. Row r is query r / group of the group's head r % group.
+struct query_rows {
+  int group, count;
+
+  __host__ __device__ explicit query_rows(const decoding& p) : group(p.heads / p.kv_heads), count(group * p.queries) {}
+  [[nodiscard]] __host__ __device__ int tiles() const { return (count - 1) / decode_tile + 1; }
+  [[nodiscard]] __device__ int query(int row) const { return row / group; }
+  [[nodiscard]] __device__ int head(int kv_head, int row) const { return kv_head * group + row % group; }
+};
+
+/// How one sequence's keys are dealt out. Only the device knows its length, so a captured graph serves for any.
+struct pieces {
+  bool is_valid;
+  mask seen;
+  int first, length, count;
+
+  __device__ pieces(const decoding& p, int batch, int splits) {
+    is_valid = p.lengths[batch] >= 0 && p.lengths[batch] <= p.longest;
+    const int keys = is_valid ? p.lengths[batch] : 0;
+    seen = {keys, keys - p.queries, p.causal, p.window};
+    first = seen.first_key(0);
+    length = max(((keys - first) / splits / decode_tile + 1) * decode_tile, shortest_piece);
+    count = (keys - first + length - 1) / length;
+  }
+};
+
+/// What the pieces leave for the merge: each row's peak, total and unnormalised output.
+struct partial_sums {
+  int splits;
+  float *out, *peaks, *totals;
+
+  [[nodiscard]] __device__ std::int64_t index(const decoding& p, int batch, int kv_head, int piece, int row) const {
+    return ((std::int64_t{batch} * p.kv_heads + kv_head) * splits + piece) * query_rows(p).count + row;
+  }
+};
+
+/// Where one wave has too few registers for a head, several share the copies and the columns of the output.
+__host__ __device__ constexpr int decode_waves(target gpu, int head_size) {
+  return gpu.wave_size == 64 ? 1 : gpu.is_nvidia() ? (head_size + 127) / 128 : head_size / 64;
+}
+
+template <int HeadSize>
+constexpr int decode_threads = lanes * decode_waves(current_target(), HeadSize);
+
+/// One wave's part in a block, which takes a tile of rows through a piece of the keys.
+template <class T, class Cache, int HeadSize>
+class decoder {
+  static constexpr int threads = decode_threads<HeadSize>, columns = HeadSize * lanes / threads,
+                       k_parts = HeadSize / k_depth;
+  using softmax = running_softmax<T, decode_tile, decode_tile, columns>;
+  using q_part = typename softmax::q_part;
+  /// A third stage pays where copies pass no registers, and LDS has room for it beside many other waves.
+  static constexpr int stages = current_target().is_nvidia() && HeadSize * sizeof(Cache) <= 256 ? 3 : 2;
+  static constexpr bool q_in_lds = current_target().duplicates_inputs() && HeadSize > 128;
+
+ public:
+  struct storage {
+    shared_tile<tile<matrix_b, decode_tile, decode_tile, k_depth, Cache, col_major>, HeadSize, decode_tile> k[stages];
+    shared_tile<tile<matrix_b, decode_tile, v_width, decode_tile, Cache>, decode_tile, HeadSize> v[stages];
+    shared_tile<q_part, decode_tile, q_in_lds ? HeadSize : k_depth> q;
+  };
+
+  __device__ decoder(const decoding& p, storage& shared, int batch, int kv_head, int first_row)
+      : p_(p),
+        shared_(shared),
+        batch_(batch),
+        kv_head_(kv_head),
+        first_row_(first_row),
+        rows_(p),
+        sums_(p.scale * p.k_scale) {}
+
+  __device__ void load_queries() {
+    const auto from_column = [&](int column) {
+      return [this, column](int i) {
+        const int row = first_row_ + i;
+        return aligned_to<16>(address<const T>(p_.q, batch_, rows_.head(kv_head_, row), rows_.query(row)) + column);
+      };
+    };
+    const row_bounds own(rows_.count - first_row_);
+    if constexpr (q_in_lds) {
+      finish_copies(start_copy<threads>(shared_.q, from_column(0), own));
+    } else {
+      MFMAFRAG_UNROLL
+      for (int i = 0; i < k_parts; ++i) gather_rows(q_[i], from_column(i * k_depth), own);
+    }
+  }
+
+  __device__ void attend(const mask& seen, int key, int end) {
+    step_pages next = look_up(key, end);
+    const auto fetch_next = [&](int stage) {
+      const step_pages pages = next;
+      next = look_up(pages.key + decode_tile, end);  // A step ahead, so that no copy waits for the table.
+      return fetch(stage, pages, end);
+    };
+    pipeline<stages> turns;
+    for (int i = 1; i < stages; ++i) turns.submit(fetch_next(turns.next()));
+    for (; key < end; key += decode_tile) turns.step(fetch_next, [&](int stage) { use(stage, seen, key); });
+    wait_for_copies();
+  }
+
+  __device__ void store(const partial_sums& to, int piece) const {
+    const std::int64_t at = to.index(p_, batch_, kv_head_, piece, first_row_);
+    const int count = rows_.count - first_row_;
+    if (first_part_ == 0) {
+      store_vector(to.peaks + at, sums_.peak, count);
+      store_vector(to.totals + at, sums_.total(), count);
+    }
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < softmax::v_parts; ++i)
+      store_matrix_sync(aligned_to<16>(to.out + at * HeadSize + (first_part_ + i) * v_width), sums_.out[i], HeadSize,
+                        bounds(count, v_width));
+  }
+
+ private:
+  /// A step starts in one page, which lane 0 holds, and ends in that or another, which the other lanes hold. Were all
+  /// to hold the same, AMD's compiler would wait for it at once, to move it to a scalar register.
+  struct step_pages {
+    int key, page;
+  };
+
+  /// The table is not read for keys from `end` on.
+  __device__ step_pages look_up(int key, int end) const {
+    const unsigned token = min(this_wave::lane() == 0 ? key : key + decode_tile - 1, end - 1);
+    return {key, p_.block_table[batch_ * p_.table_stride + token / p_.page_size]};
+  }
+
+  /// Keys from `end` on are not read, and become zeros.
+  __device__ auto fetch(int stage, const step_pages& pages, int end) {
+    const int first = __shfl(pages.page, 0), last = __shfl(pages.page, 1),
+              offset = static_cast<unsigned>(pages.key) % p_.page_size;
+    const auto tokens_of = [&](const tensor& cache) {
+      const Cache* in_page = address<const Cache>(cache, first, kv_head_, offset);
+      const Cache* in_next = address<const Cache>(cache, last, kv_head_, offset - p_.page_size);
+      return [=, left = p_.page_size - offset, stride = cache.token_stride](int i) {
+        return aligned_to<16>((i < left ? in_page : in_next) + i * stride);
+      };
+    };
+    const auto of_k = start_copy<threads>(shared_.k[stage], tokens_of(p_.k), col_bounds(end - pages.key));
+    const auto of_v = start_copy<threads>(shared_.v[stage], tokens_of(p_.v), row_bounds(end - pages.key));
+    return join_copies(of_k, of_v);
+  }
+
+  /// The loads widen a cache of fp8.
+  __device__ void use(int stage, const mask& seen, int key) {
+    typename softmax::score_tile scores = {};
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < k_parts; ++i) {
+      typename softmax::k_part k;
+      load_matrix_sync(k, shared_.k[stage], i, 0);
+      if constexpr (q_in_lds) load_matrix_sync(q_[i], shared_.q, 0, i);
+      mma_sync(scores, q_[i], k, scores);
+    }
+    if (seen.hides_any(0, p_.queries, key, decode_tile))
+      seen.apply(scores, key, [&](int row) { return rows_.query(first_row_ + row); });
+    const auto weights = sums_.weigh(scores);
+    sums_.add_to_total(weights);
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < softmax::v_parts; ++i) {
+      typename softmax::v_part v;
+      load_matrix_sync(v, shared_.v[stage], 0, first_part_ + i);
+      mma_sync(sums_.out[i], weights, v, sums_.out[i]);
+    }
+  }
+
+  const decoding& p_;
+  storage& shared_;
+  int batch_, kv_head_, first_row_;
+  int first_part_ = threads > lanes ? this_wave::index() * softmax::v_parts : 0;
+  query_rows rows_;
+  q_part q_[k_parts];
+  softmax sums_;
+};
+
+/// The grid is heads of K times tiles of rows, by pieces, by sequences. Blocks that read the same pages are neighbours.
+template <class T, class Cache, int HeadSize>
+__global__ void __launch_bounds__(decode_threads<HeadSize>) decode_pieces(decoding p, partial_sums partials) {
+  __shared__ typename decoder<T, Cache, HeadSize>::storage shared;
+  const int batch = blockIdx.z, piece = blockIdx.y, tiles = query_rows(p).tiles();
+  const pieces dealt(p, batch, partials.splits);
+  if (piece >= dealt.count) return;
+  const int first = dealt.first + piece * dealt.length;
+
+  decoder<T, Cache, HeadSize> wave(p, shared, batch, blockIdx.x / tiles, blockIdx.x % tiles * decode_tile);
+  wave.load_queries();
+  wave.attend(dealt.seen, first, first + min(dealt.length, dealt.seen.keys - first));
+  wave.store(partials, piece);
+}
+
+/// A block of the merge takes so many columns of one row, and so many pieces at a time.
+constexpr int merge_columns = 32, merge_pieces = 8;
+
+/// The grid is heads of K times rows, by stretches of columns, by sequences.
+template <class T, int HeadSize>
+__global__ void __launch_bounds__(merge_columns* merge_pieces) merge(decoding p, partial_sums partials) {
+  const query_rows rows(p);
+  const int batch = blockIdx.z, kv_head = blockIdx.x / rows.count, row = blockIdx.x % rows.count;
+  const int column = blockIdx.y * merge_columns + threadIdx.x;
+  const pieces dealt(p, batch, partials.splits);
+  const float scale = p.scale * p.k_scale;
+
+  weighted_sum own = {-FLT_MAX, 0, 0};
+  for (int piece = threadIdx.y; piece < dealt.count; piece += merge_pieces) {
+    const std::int64_t at = partials.index(p, batch, kv_head, piece, row);
+    own.add({partials.peaks[at], partials.totals[at], partials.out[at * HeadSize + column]}, scale);
+  }
+  __shared__ weighted_sum all[merge_pieces][merge_columns];
+  all[threadIdx.y][threadIdx.x] = own;
+  __syncthreads();
+  if (threadIdx.y != 0) return;
+  for (int i = 1; i < merge_pieces; ++i) own.add(all[i][threadIdx.x], scale);
+
+  const int head = rows.head(kv_head, row), query = rows.query(row);
+  const float out = own.total == 0 ? 0 : own.out / own.total * p.v_scale;
+  address<T>(p.out, batch, head, query)[column] = convert_value<T>(dealt.is_valid ? out : NAN);
+  if (p.log_sums.data != nullptr && column == 0)
+    *address(p.log_sums, batch, head, query) = dealt.is_valid ? log_sum(own.peak, own.total, scale) : NAN;
+}
+
+}  // namespace attention

@@ -1,0 +1,10 @@
+// The attention kernels whose machine code check_loops.py reads.
+#include <samples/flash_attention/launch.hpp>
+
+namespace attention {
+
+template __global__ void forward<bfloat16_t, HEAD_SIZE>(problem);
+template __global__ void decode_pieces<bfloat16_t, bfloat16_t, HEAD_SIZE>(decoding, partial_sums);
+template __global__ void decode_pieces<float16_t, float8_t, HEAD_SIZE>(decoding, partial_sums);
+
+}  // namespace attention
