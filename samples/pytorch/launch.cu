@@ -5,15 +5,48 @@
 #include "../flash_attention/launch.hpp"
 
 namespace attention {
+namespace {
+
+/// Asking the driver takes longer than a small kernel.
+target target_of(int device) {
+  thread_local std::map<int, target> targets;
+  if (targets.count(device) == 0) targets[device] = device_target(device);
+  return targets[device];
+}
+
+/// Calls `start` with a value of the queries' type, and the head size as a constant.
+template <class Start>
+const char* with_kernel(bool bfloat16, int head_size, Start start) {
+  const auto of_size = [&](auto size) { return bfloat16 ? start(bfloat16_t(), size) : start(float16_t(), size); };
+  if (head_size == 64) return of_size(std::integral_constant<int, 64>());
+  if (head_size == 128) return of_size(std::integral_constant<int, 128>());
+  if (head_size == 256) return of_size(std::integral_constant<int, 256>());
+  return "the head size must be 64, 128 or 256";
+}
+
+}  // namespace
 
 const char* launch_any(const problem& p, bool bfloat16, int head_size, int device, void* stream) {
-  if (head_size != 64 && head_size != 128) return "the head size must be 64 or 128";
-  thread_local std::map<int, target> targets;  // Asking the driver takes longer than a small kernel.
-  if (targets.count(device) == 0) targets[device] = device_target(device);
+  return with_kernel(bfloat16, head_size, [&](auto element, auto size) {
+    return launch<decltype(element), decltype(size)::value>(p, target_of(device), static_cast<hipStream_t>(stream));
+  });
+}
 
-  const auto of_f16 = head_size == 64 ? launch<float16_t, 64> : launch<float16_t, 128>;
-  const auto of_bf16 = head_size == 64 ? launch<bfloat16_t, 64> : launch<bfloat16_t, 128>;
-  return (bfloat16 ? of_bf16 : of_f16)(p, targets[device], static_cast<hipStream_t>(stream));
+const char* launch_any(const decoding& p, bool bfloat16, cache_type cache, int head_size, int splits, float* workspace,
+                       int device, void* stream) {
+  return with_kernel(bfloat16, head_size, [&](auto element, auto size) {
+    using T = decltype(element);
+    constexpr int head = decltype(size)::value;
+    const auto start = cache == cache_type::fp8        ? launch_decoding<T, float8_t, head>
+                       : cache == cache_type::fp8_fnuz ? launch_decoding<T, float8_fnuz_t, head>
+                                                       : launch_decoding<T, T, head>;
+    return start(p, splits, workspace, target_of(device), static_cast<hipStream_t>(stream));
+  });
+}
+
+int compute_units_of(int device) {
+  int count = 0;
+  return hipDeviceGetAttribute(&count, hipDeviceAttributeMultiprocessorCount, device) == hipSuccess ? count : 1;
 }
 
 }  // namespace attention

@@ -5,7 +5,15 @@
 
 namespace attention {
 
-/// Starts the kernel on a stream of `device`, which must be current. Returns null, or else what is wrong.
+/// Starts a prefill on a stream of `device`, which must be current. Returns null, or else what is wrong.
 const char* launch_any(const problem& p, bool bfloat16, int head_size, int device, void* stream);
+
+enum class cache_type { as_queries, fp8, fp8_fnuz };
+
+/// The same for a step of decoding.
+const char* launch_any(const decoding& p, bool bfloat16, cache_type cache, int head_size, int splits, float* workspace,
+                       int device, void* stream);
+
+int compute_units_of(int device);
 
 }  // namespace attention

@@ -15,11 +15,115 @@ if not torch.cuda.is_available():
     print("Skipped: PyTorch finds no GPU")
     sys.exit(SKIPPED)
 
-from mfmafrag_attention import attention  # type: ignore[import-not-found, unused-ignore]  # noqa: E402
+from mfmafrag_attention import attention, decode, prefill  # type: ignore[import-not-found, unused-ignore]  # noqa: E402
 
 
 def normal(*shape: int, dtype: torch.dtype = torch.float16) -> torch.Tensor:
     return torch.randn(*shape, device="cuda", dtype=dtype)
+
+
+def integers(values: object) -> torch.Tensor:
+    return torch.tensor(values, device="cuda", dtype=torch.int32)
+
+
+Pair = tuple[torch.Tensor, torch.Tensor]
+
+
+def assert_agrees(got: Pair, q: torch.Tensor, k: torch.Tensor, v: torch.Tensor, causal: bool, window: int = 0) -> None:
+    """With PyTorch's attention under a mask that is aligned to the last key, for one sequence."""
+    queries, keys = q.shape[1], k.shape[1]
+    back = torch.arange(keys - queries, keys, device="cuda")[:, None] - torch.arange(keys, device="cuda")
+    seen = ((back >= 0) | (not causal)) & ((back < window) | (window == 0))
+    k, v = (each.double().repeat_interleave(q.shape[0] // k.shape[0], 0) for each in (k, v))
+    out = torch.nn.functional.scaled_dot_product_attention(q.double(), k, v, attn_mask=seen).nan_to_num()
+    log_sums = (q.double() @ k.mT * q.shape[-1] ** -0.5).masked_fill(~seen, -torch.inf).logsumexp(-1)
+    eps = torch.finfo(q.dtype).eps
+    torch.testing.assert_close(got[0].double(), out, atol=eps * float(v.abs().max()) if keys else 0, rtol=0)
+    torch.testing.assert_close(got[1].double(), log_sums, atol=eps, rtol=0)
+
+
+class Cache:
+    """Sequences of two heads in shuffled pages, which are token-major and hold NaN beyond each length."""
+
+    def __init__(self, lengths: list[int], size: int, dtype: torch.dtype, page: int = 16) -> None:
+        pages = max(lengths) // page + 1
+        self.lengths = integers(lengths)
+        self.table = torch.randperm(len(lengths) * pages, device="cuda", dtype=torch.int32).view(-1, pages)
+        self.tokens = normal(2, len(lengths), pages * page, 2, size).to(dtype).float()
+        for index, length in enumerate(lengths):
+            self.tokens[:, index, length:] = torch.nan
+        paged = self.tokens.view(2, -1, page, 2, size)[:, self.table.flatten().argsort()]
+        self.k, self.v = paged.to(dtype).transpose(2, 3)
+
+    def check(self, got: Pair, q: torch.Tensor, window: int = 0, k_scale: float = 1, v_scale: float = 1) -> None:
+        for index, length in enumerate(self.lengths.tolist()):
+            k, v = self.tokens[:, index, :length].transpose(1, 2)
+            assert_agrees((got[0][index], got[1][index]), q[index], k * k_scale, v * v_scale, True, window)
+
+
+class ServingTest(unittest.TestCase):
+    def setUp(self) -> None:
+        torch.manual_seed(1)
+
+    def test_uneven_prefill(self) -> None:
+        queries, keys = [0, 3, 3, 303, 310, 400], [0, 70, 75, 575, 575, 600]
+        for size, causal, window in itertools.product([64, 128, 256], [False, True], [0, 50]):
+            with self.subTest(size=size, causal=causal, window=window):
+                q, (k, v) = normal(1, 4, queries[-1], size), normal(2, 1, 2, keys[-1], size)
+                starts = {"query_starts": integers(queries), "key_starts": integers(keys)}
+                out, logs = prefill(q, k, v, is_causal=causal, aligned_to_last_key=True, window=window, **starts)
+                for index in range(len(queries) - 1):
+                    rows, cols = (slice(*each[index : index + 2]) for each in (queries, keys))
+                    got = out[0, :, rows], logs[0, :, rows]
+                    assert_agrees(got, q[0, :, rows], k[0, :, cols], v[0, :, cols], causal, window)
+
+    def test_decoding(self) -> None:
+        types = [torch.float16, torch.bfloat16]
+        caches = [None, torch.float8_e4m3fn, torch.float8_e4m3fnuz]
+        for dtype, held, size, (queries, window, page) in itertools.product(
+            types, caches, [64, 128, 256], [(1, 0, 16), (5, 200, 24)]
+        ):
+            with self.subTest(dtype=dtype, held=held, size=size, queries=queries):
+                cache, q = Cache([700, 0, 1, 48], size, held or dtype, page), normal(4, 8, queries, size, dtype=dtype)
+                options = {"window": window, "k_scale": 0.7, "v_scale": 1.5}
+                cache.check(decode(q, cache.k, cache.v, cache.table, cache.lengths, **options), q, window, 0.7, 1.5)
+
+    def test_huge_scores(self) -> None:
+        q, v = torch.full((1, 1, 1, 64), 1e5, device="cuda", dtype=torch.bfloat16), normal(1, 1, 1, 64).bfloat16()
+        torch.testing.assert_close(attention(q, q, v), v, atol=0, rtol=0)
+
+    def test_compile(self) -> None:
+        cache, q = Cache([300, 20], 64, torch.float16), normal(2, 2, 3, 64)
+
+        def both(q: torch.Tensor) -> tuple[Pair, Pair, torch.Tensor]:
+            decoded = decode(q, cache.k, cache.v, cache.table, cache.lengths)
+            return decoded, prefill(q, q, q, window=2), attention(q, q, q)
+
+        torch.testing.assert_close(torch.compile(both, fullgraph=True)(q), both(q), atol=0, rtol=0)
+        torch.library.opcheck(torch.ops.mfmafrag.attention.default, (q, q, q, True, 0.1))
+
+    def test_graph_follows_the_lengths(self) -> None:
+        cache, q = Cache([900, 200], 128, torch.float16), normal(2, 2, 1, 128)
+        decode(q, cache.k, cache.v, cache.table, cache.lengths)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            got, alone = decode(q, cache.k, cache.v, cache.table, cache.lengths), attention(q, q, q)
+        for lengths in ([900, 200], [5, 0]):
+            cache.lengths.copy_(integers(lengths))
+            graph.replay()
+            cache.check(got, q)
+            torch.testing.assert_close(alone, q)
+
+    def test_refusals(self) -> None:
+        cache, q = Cache([30], 64, torch.float16), normal(1, 2, 1, 64)
+        for message, arguments in {
+            "int32": [cache.k, cache.v, cache.table.long(), cache.lengths],
+            "must hold": [cache.k.bfloat16(), cache.v.bfloat16(), cache.table, cache.lengths],
+            "16 tokens": [cache.k[:, :, :8], cache.v[:, :, :8], cache.table, cache.lengths],
+            "never copied": [normal(2, 2, 16, 65)[..., 1:], cache.v, cache.table, cache.lengths],
+        }.items():
+            with self.subTest(message), self.assertRaisesRegex(RuntimeError, message):
+                decode(q, *arguments)
 
 
 class AttentionTest(unittest.TestCase):
@@ -37,7 +141,7 @@ class AttentionTest(unittest.TestCase):
     def test_shapes(self) -> None:
         lengths = [(1, 1), (1, 777), (129, 64), (300, 1000), (1000, 300), (2048, 2048)]
         types = [torch.float16, torch.bfloat16]
-        for dtype, size, causal, (queries, keys) in itertools.product(types, [64, 128], [False, True], lengths):
+        for dtype, size, causal, (queries, keys) in itertools.product(types, [64, 128, 256], [False, True], lengths):
             with self.subTest(dtype=dtype, size=size, causal=causal, queries=queries, keys=keys):
                 k, v = (normal(2, 2, keys, size, dtype=dtype) for _ in range(2))
                 self.check(4 * normal(2, 6, queries, size, dtype=dtype), k, v, causal)
@@ -58,7 +162,7 @@ class AttentionTest(unittest.TestCase):
     def test_refusals(self) -> None:
         x = normal(1, 4, 8, 64)
         for message, arguments in {
-            "64 or 128": [x[..., :32]] * 3,
+            "64, 128 or 256": [x[..., :32]] * 3,
             "float16 or bfloat16": [x.float()] * 3,
             "must agree": [x, x.cpu(), x],
             "same shape": [x, x, x[:, :, :4]],
