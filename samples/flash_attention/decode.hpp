@@ -123,21 +123,21 @@ class decoder {
   }
 
  private:
-  /// A step starts in one page, which lane 0 holds, and ends in that or another, which the other lanes hold. Were all
-  /// to hold the same, AMD's compiler would wait for it at once, to move it to a scalar register.
+  /// A step starts in one page, which even lanes hold, and ends in that or another, which odd lanes hold. Were all to
+  /// hold the same, AMD's compiler would wait for it at once, to move it to a scalar register.
   struct step_pages {
     int key, page;
   };
 
   /// The table is not read for keys from `end` on.
   __device__ step_pages look_up(int key, int end) const {
-    const unsigned token = min(this_wave::lane() == 0 ? key : key + decode_tile - 1, end - 1);
+    const unsigned token = min(this_wave::lane() % 2 == 0 ? key : key + decode_tile - 1, end - 1);
     return {key, p_.block_table[batch_ * p_.table_stride + token / p_.page_size]};
   }
 
   /// Keys from `end` on are not read, and become zeros.
   __device__ auto fetch(int stage, const step_pages& pages, int end) {
-    const int first = __shfl(pages.page, 0), last = __shfl(pages.page, 1),
+    const int first = __shfl(pages.page, 0, 2), last = __shfl(pages.page, 1, 2),
               offset = static_cast<unsigned>(pages.key) % p_.page_size;
     const auto tokens_of = [&](const tensor& cache) {
       const Cache* in_page = address<const Cache>(cache, first, kv_head_, offset);

@@ -139,7 +139,7 @@ class prefill {
       }
     }
     if constexpr (q_in_lds) {  // From Q's place in LDS, the output leaves in whole cache lines.
-      fragment<matrix_a, rows, 1, HeadSize, T, row_major, fragment_scheduler::coop_row_major_2d<lanes, 1>> lines;
+      fragment<matrix_a, rows, 1, HeadSize, T, row_major, fragment_scheduler::coop_col_slice_2d<lanes, waves>> lines;
       load_matrix_sync(lines, shared_.q[wave_], 0, 0);
       store_matrix_sync(token(own.out, p_.out, first_row_), lines, p_.out.token_stride, own_rows());
     }

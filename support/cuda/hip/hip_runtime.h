@@ -77,4 +77,4 @@ inline hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device
 }
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
-#define __shfl(value, lane) __shfl_sync(~0U, value, lane)
+#define __shfl(...) __shfl_sync(~0U, __VA_ARGS__)
