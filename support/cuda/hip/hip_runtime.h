@@ -1,6 +1,7 @@
 // The part of HIP that the samples, tests and benchmarks use, on CUDA, so that nvcc compiles them unchanged.
 #pragma once
 
+#include <cuda_fp16.h>  // It declares a __shfl of its own, which the macro below must not meet.
 #include <cuda_runtime.h>
 
 #include <cstdio>
