@@ -29,6 +29,9 @@ if(MFMAFRAG_RUNNER STREQUAL "emulator")
   add_test(NAME emulator_driver COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER}
     python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/driver_test.py)
   mfmafrag_label_test(emulator_driver regression)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    set_property(TEST emulator_driver APPEND PROPERTY LABELS clang)
+  endif()
 endif()
 
 # Hosts other than x86-64 switch stacks with swapcontext.

@@ -92,7 +92,29 @@ const pattern patterns[] = {
        return seen;
      },
      [](const mask* holds, mask) { return std::vector{holds[0], holds[1] & holds[0], holds[1] & ~holds[0], holds[2] & holds[0], holds[2] & ~holds[0]}; },
-     pattern::needs_every_branch}};
+     pattern::needs_every_branch},
+    {"loops without a condition, which lanes go round by different ways",
+     [](const conditions& holds, int lane) {
+       mask seen = 0;
+       int step = 0;
+       for (;;) { if (step == steps) break; seen += __ballot(1); if (holds(step++, lane)) seen += __ballot(1); }
+       while (true) { if (step == 0) break; seen += __ballot(1); if (holds(--step, lane)) seen += __ballot(1); }
+       do { if (step == steps) break; seen += __ballot(1); if (holds(step++, lane)) seen += __ballot(1); } while (true);
+       return seen;
+     },
+     [](const mask* holds, mask all) {
+       std::vector<mask> masks;
+       for (int i = 0; i < 3 * steps; ++i) masks.insert(masks.end(), {all, holds[i % steps]});
+       return masks;
+     },
+     pattern::needs_every_branch},
+    {"different functions through one call",
+     [](const conditions& holds, int lane) {
+       int (*const volatile functions[])(int) = {[](int x) { return x + 1; }, [](int x) { return x + 2; }};
+       const int result = functions[holds(0, lane)](lane);
+       return static_cast<mask>(__ballot(result));
+     },
+     [](const mask*, mask all) { return std::vector{all}; }, pattern::needs_every_branch}};
 // clang-format on
 
 #ifdef MFMAFRAG_EMULATOR_EVERY_BRANCH

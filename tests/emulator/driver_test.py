@@ -49,11 +49,11 @@ class Command(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 
-    def compile(self, files: dict[str, str]) -> subprocess.CompletedProcess[str]:
+    def compile(self, files: dict[str, str], *options: str) -> subprocess.CompletedProcess[str]:
         for name, text in files.items():
             (self.folder / name).write_text(text)
         sources = [name for name in files if not name.endswith(".h")]
-        compiler = [os.environ.get("CXX", "c++"), "-Wall", "-Werror", *sources, "-o", "program"]
+        compiler = [os.environ.get("CXX", "c++"), "-Wall", "-Werror", *options, *sources, "-o", "program"]
         command = [sys.executable, "-B", str(TOOL / "mfmafrag-emulate"), "--gpu", "gfx1100-wave64", *compiler]
         return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
 
@@ -69,6 +69,31 @@ class Command(unittest.TestCase):
         self.assertEqual(compiled.returncode, 0, compiled.stderr)
         ran = subprocess.run([self.folder / "program"], capture_output=True, text=True, check=False)
         self.assertRegex(ran.stderr, r"__launch_bounds__ allow 64\n.*byte 256 of the dynamic LDS.*/k\.h:4\n")
+
+    def test_a_kernel_has_its_branches_followed_wherever_it_is_launched(self) -> None:
+        kernel = """#include <hip/hip_runtime.h>
+            __global__ void k(int* out) {
+              for (int i = 0; i < 2; ++i) if ((threadIdx.x < 16) == i) out[threadIdx.x] = __popcll(__ballot(1));
+            }"""
+        main = """#include <hip/hip_runtime.h>
+            __global__ void k(int* out);
+            __global__ void pass(int* __restrict__ out) {
+              const int before = out[0];
+              __syncthreads();
+              if (threadIdx.x == 127) out[0] = 5;
+              __syncthreads();
+              if (threadIdx.x == 0) out[1] = before + out[0];
+            }
+            int main() {
+              int* out;
+              (void)hipMallocManaged(&out, 256);
+              k<<<1, 64>>>(out);
+              pass<<<1, 128>>>(out);
+              printf("%d %d", out[1], out[63]);
+            }"""
+        compiled = self.compile({"kernel.hip": kernel, "main.hip": main}, "-O1")
+        self.assertEqual(compiled.returncode, 0, compiled.stderr)
+        self.assertEqual(subprocess.check_output([self.folder / "program"], text=True), "21 48")
 
     def test_an_error_names_the_users_line(self) -> None:
         source = "#include <hip/hip_runtime.h>\n__global__ void k() {}\nint main() { k<<<1,\n1>>>();\nhipGraph_t g; }"

@@ -121,6 +121,17 @@ TEST_CASE("symbols are copied to and from") {
   CHECK(hipGetLastError() == hipErrorInvalidValue);
 }
 
+TEST_CASE("a symbol may be given by its address, and must be one") {
+  const void* const address = table;
+  int value = 9;
+  REQUIRE(hipMemcpyToSymbol(address, &value, sizeof(int), sizeof(int)) == hipSuccess);
+  CHECK_LANES(table[1], 9);
+  int local = 0;
+  CHECK((hipMemcpyFromSymbol(&local, address, sizeof(int), sizeof(int)) == hipSuccess && local == 9));
+  CHECK(hipMemcpyToSymbol(local, &value, sizeof(int)) == hipErrorInvalidSymbol);
+  CHECK(hipGetLastError() == hipErrorInvalidSymbol);
+}
+
 TEST_CASE("address spaces are told apart") {
   int* global = nullptr;
   REQUIRE(hipMalloc(&global, sizeof(int)) == hipSuccess);

@@ -43,6 +43,16 @@ __global__ void transpose(float* data) {
   data[threadIdx.x] = staged[threadIdx.x % 16][threadIdx.x / 16];
 }
 
+float first_of(float4 vector) { return vector.x; }
+
+__global__ void pass_structs(float4* data, int from, int to) { data[to] = make_float4(first_of(data[from]), 2, 3, 4); }
+
+__global__ void start_by_exchange(int* out) {
+  __shared__ int flag;
+  atomicExch(&flag, 5);
+  *out = flag;
+}
+
 template <class T>
 T* on_the_device(std::size_t count) {
   T* memory = nullptr;
@@ -91,4 +101,22 @@ TEST_CASE("the library's accesses and plain ones pass together") {
   for (int at = 0; at < 256; ++at) data[at] = static_cast<float>(at);
   hipLaunchKernelGGL(transpose, 1, 256, 0, nullptr, data);
   CHECK((data[1] == 16 && data[35] == 50));
+}
+
+TEST_CASE("structs that calls take and return are seen") {
+  auto* data = on_the_device<float4>(2);
+  hipLaunchKernelGGL(pass_structs, 1, 1, 0, nullptr, data, 0, 1);
+  CHECK(data[1].w == 4);
+  CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(pass_structs, 1, 1, 0, nullptr, data, 2, 1); }),
+             says("overrun of device memory: reads"));
+  CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(pass_structs, 1, 1, 0, nullptr, data, 0, 2); }),
+             says("overrun of device memory: writes"));
+}
+
+TEST_CASE("half a word of LDS can be unwritten, and an exchange is a write") {
+  CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(read_at, 1, 1, 40, nullptr, on_the_device<short>(1), 9, 9); }),
+             says("reads byte 18 of the dynamic LDS"));
+  int* out = on_the_device<int>(1);
+  hipLaunchKernelGGL(start_by_exchange, 1, 1, 0, nullptr, out);
+  CHECK(*out == 5);
 }

@@ -11,7 +11,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from .rewrite import has_lane_operations, rewrite, with_loop_ends
+from .rewrite import has_lane_operations, rewrite, with_endless_loop_ends, with_loop_ends
 
 SOURCE_SUFFIXES = {".hip", ".cu", ".cpp", ".cc", ".cxx"}
 OPTIONS_WITH_VALUE = {"-o", "-x", "-MF", "-MT", "-MQ", "-include", "-I", "-isystem", "-D", "-Xclang", "-Xlinker"}
@@ -22,6 +22,7 @@ DEPENDENCY_OPTIONS = {"-MD", "-MMD", "-MP", "-MF", "-MT", "-MQ"}
 class Dialect:
     """How a compiler is asked for each thing."""
 
+    source_lines: list[str]
     expand_includes: list[str]
     take_expanded: list[str]
     every_branch: list[str]
@@ -29,6 +30,7 @@ class Dialect:
 
 
 GCC = Dialect(
+    source_lines=["-g1"],
     expand_includes=["-fdirectives-only"],
     take_expanded=["-fpreprocessed", "-fdirectives-only"],
     every_branch=["-fsanitize-coverage=trace-pc"],
@@ -37,12 +39,15 @@ GCC = Dialect(
         "-Wp,-fsanitize=thread,-U__SANITIZE_THREAD__",
         "--param=tsan-instrument-func-entry-exit=0",
         "-Wno-tsan",
+        "-fno-elide-constructors",  # Or a struct that a call takes or returns would be copied unseen.
     ],
 )
 CLANG = Dialect(
+    source_lines=["-g1", "-fdebug-default-version=4"],  # Binutils 2.40 misreads clang's DWARF 5.
     expand_includes=["-frewrite-includes", "-Wno-unused-command-line-argument"],
     take_expanded=["-Wno-unused-command-line-argument"],
-    every_branch=["-fsanitize-coverage=trace-pc,bb,no-prune"],
+    # A call does not end a basic block there, yet lanes that have called different functions rejoin after it.
+    every_branch=["-fsanitize-coverage=trace-pc,bb,no-prune", "-finstrument-functions-after-inlining"],
     every_access=[
         "-Xclang=-fsanitize=thread",
         "-mllvm=-tsan-instrument-func-entry-exit=0",
@@ -93,7 +98,10 @@ class Compilation:
             if self.strict:
                 seeing += ["-DMFMAFRAG_EMULATOR_EVERY_ACCESS", "-U_FORTIFY_SOURCE", *self.dialect.every_access]
             unit = self.expanded(source, [*seeing, *dependencies])
-        rewritten = rewrite(with_loop_ends(unit) if seeing and self.dialect is CLANG else unit)
+        rewritten = rewrite(unit)
+        if seeing:
+            rewritten = with_endless_loop_ends(rewritten)
+            rewritten = with_loop_ends(rewritten) if self.dialect is CLANG else rewritten
         if rewritten == unit:
             run([*self.compiler, *self.options, *seeing, *dependencies, *outputs, "-x", "c++", source])
             return
@@ -134,13 +142,13 @@ def main(include: Path) -> int:
     if {"c++-header", "-emit-pch", "-E"} & set(arguments.command):  # Nothing that will run is made.
         return subprocess.run(arguments.command, check=False).returncode
 
-    own = ["-g1", *(target_options(arguments.gpu, include) if arguments.gpu else [])]
+    own = target_options(arguments.gpu, include) if arguments.gpu else []
     dependencies = [group for group in groups if group[0] in DEPENDENCY_OPTIONS]
     outputs = [group for group in groups if group[0] in ("-o", "-c", "-S")]
     options = [group for group in groups if group[0].startswith("-") and group[0][:2] not in ("-x", "-l", "-L")]
     options = [group for group in options if group not in dependencies + outputs and not group[0].startswith("-Wl,")]
     dialect = CLANG if b"clang" in run([*compiler, "--version"], subprocess.PIPE) else GCC
-    compilation = Compilation(compiler, dialect, [*own, *flat(options)], arguments.strict)
+    compilation = Compilation(compiler, dialect, [*dialect.source_lines, *own, *flat(options)], arguments.strict)
     links = not any(group[0] in ("-c", "-S") for group in outputs)
     with tempfile.TemporaryDirectory() as folder:
         for number, group in enumerate(groups):

@@ -16,6 +16,7 @@ TOKEN = re.compile(
     re.VERBOSE,
 )
 WORTH_READING = re.compile(r"<<<|__launch_bounds__|__shared__")
+MAY_BE_ENDLESS = re.compile(r"while\s*\(\s*(?!0|false)\w+\s*\)|;\s*\)")
 # Their results depend on which lanes take part.
 LANE_OPERATION = re.compile(
     r"__(shfl\w*|ballot\w*|any(_sync)?|all(_sync)?|activemask)|coalesced_threads|tiled_partition"
@@ -146,14 +147,20 @@ def launch_bounds(tokens: list[Token], at: int) -> Iterator[Edit]:
         yield body.end, body.end, f" MFMAFRAG_EMULATOR_BOUNDS{spelled}"
 
 
-def loop_end(tokens: list[Token], at: int) -> Iterator[Edit]:
-    """Gives a loop a step at its end, where lanes that `continue` wait for the rest. Clang makes none by itself."""
+def end_of_head(tokens: list[Token], at: int) -> int | None:
+    """The parenthesis that closes the head of the loop at `at`."""
     closing = at + 1
     while closing + 1 < len(tokens) and (closing == at + 1 or tokens[closing].text == ";"):
         closing = find_outside_brackets(tokens, closing + 1, set())
-    end = tokens[closing]
-    if tokens[at + 1].text != "(" or end.text != ")" or tokens[closing + 1].text in (";", "\n"):  # It may end a `do`.
+    return closing if tokens[at + 1].text == "(" and tokens[closing].text == ")" else None
+
+
+def loop_end(tokens: list[Token], at: int) -> Iterator[Edit]:
+    """Gives a loop a step at its end, where lanes that `continue` wait for the rest. Clang makes none by itself."""
+    closing = end_of_head(tokens, at)
+    if closing is None or tokens[closing + 1].text in (";", "\n"):  # It may end a `do`.
         return
+    end = tokens[closing]
     if tokens[at].text == "while":
         yield tokens[at].start, tokens[at].end, "for"
         yield tokens[at + 1].start, tokens[at + 1].end, "(;"
@@ -162,9 +169,22 @@ def loop_end(tokens: list[Token], at: int) -> Iterator[Edit]:
         yield end.start, end.end, "void())"
 
 
+def endless_loop_end(tokens: list[Token], at: int) -> Iterator[Edit]:
+    """The same where the condition may be constant, which leaves g++ nothing to do at the end. A lambda is constexpr."""
+    closing = end_of_head(tokens, at)
+    if closing is None:
+        return
+    last, end = tokens[closing - 1], tokens[closing]
+    if tokens[at].text == "while" and closing == at + 3 and last.text not in ("0", "false"):
+        yield last.start, last.start, "[] {}(), "
+    elif tokens[at].text == "for" and last.text == ";":
+        yield end.start, end.start, "[] {}()"
+
+
 Rewriters = dict[str, Callable[[list[Token], int], Iterator[Edit]]]
 FOR_HIP: Rewriters = {"<<<": launch, "__shared__": dynamic_shared, "__launch_bounds__": launch_bounds}
 FOR_LOOPS: Rewriters = {"while": loop_end, "for": loop_end}
+FOR_ENDLESS_LOOPS: Rewriters = {"while": endless_loop_end, "for": endless_loop_end}
 
 
 def rewrite_code(code: str, rewriters: Rewriters) -> str:
@@ -195,6 +215,13 @@ def rewrite(unit: str) -> str:
 def with_loop_ends(unit: str) -> str:
     return "".join(
         rewrite_code(code, FOR_LOOPS) if is_users and "continue" in code else code for code, is_users in pieces_of(unit)
+    )
+
+
+def with_endless_loop_ends(unit: str) -> str:
+    return "".join(
+        rewrite_code(code, FOR_ENDLESS_LOOPS) if is_users and MAY_BE_ENDLESS.search(code) else code
+        for code, is_users in pieces_of(unit)
     )
 
 

@@ -21,10 +21,19 @@ auto wrapping(T value) {
   }
 }
 
+__attribute__((noinline)) MFMAFRAG_EMULATOR_UNCHECKED inline void note_atomic(const void* address, std::size_t bytes,
+                                                                              bool may_be_first_write) {
+  if (device.runs_emulator) return;
+  const call_path*& unwritten = lds_of_thread.value->unwritten.path;
+  const call_path* const before = unwritten;
+  note_access(address, bytes, touch::atomic);
+  if (may_be_first_write) unwritten = before;
+}
+
 // Replaces the value by `change(old)`, and returns the old one.
 template <class T, class Change>
-T update(T* address, Change change) {
-  note_access(address, sizeof(T), touch::atomic);
+T update(T* address, Change change, bool may_be_first_write = false) {
+  note_atomic(address, sizeof(T), may_be_first_write);
   const unobserved unseen;
   if (device.job != nullptr && !is_in_lds(address_of(address))) wait_for_turn();
   const T old = *address;
@@ -48,7 +57,6 @@ MFMAFRAG_EMULATOR_ATOMIC(atomicAdd, wrapping(old) + wrapping(value))
 MFMAFRAG_EMULATOR_ATOMIC(unsafeAtomicAdd, wrapping(old) + wrapping(value))
 MFMAFRAG_EMULATOR_ATOMIC(safeAtomicAdd, wrapping(old) + wrapping(value))
 MFMAFRAG_EMULATOR_ATOMIC(atomicSub, wrapping(old) - wrapping(value))
-MFMAFRAG_EMULATOR_ATOMIC(atomicExch, value)
 MFMAFRAG_EMULATOR_ATOMIC(atomicMin, value < old ? value : old)
 MFMAFRAG_EMULATOR_ATOMIC(atomicMax, value > old ? value : old)
 MFMAFRAG_EMULATOR_ATOMIC(unsafeAtomicMin, value < old ? value : old)
@@ -59,6 +67,15 @@ MFMAFRAG_EMULATOR_ATOMIC(atomicXor, old ^ value)
 MFMAFRAG_EMULATOR_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
 MFMAFRAG_EMULATOR_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
 #undef MFMAFRAG_EMULATOR_ATOMIC
+
+template <class T>
+T atomicExch(T* address, converted<T> value) {
+  return update(address, [&](T /*old*/) { return value; }, /*may_be_first_write=*/true);
+}
+template <class T>
+T atomicExch_system(T* address, converted<T> value) {
+  return atomicExch(address, value);
+}
 
 // Compares bits, so a NaN can be replaced.
 template <class T>

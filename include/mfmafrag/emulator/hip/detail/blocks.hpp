@@ -65,13 +65,14 @@ inline void prepare_launch(const launch_job& job, int threads) {
   for (int thread = 0; thread < threads; ++thread) {
     lane_state& lane = device.block->lanes[thread];
     if (!lane.stack.has_stack()) lane.stack.create(lane_main, thread);
-    if (job.sees.every_branch && lane.trace.marks == nullptr) lane.trace.marks = new std::uint64_t[trace_capacity];
     const auto index = static_cast<unsigned>(thread);
     lane.thread_index = {index % block.x, index / block.x % block.y, index / block.x / block.y};
   }
   global::blockDim = block;
   global::gridDim = job.shape.grid;
   recent = {};
+  device.follows_branches = false;
+  if (job.sees.every_branch) follow_branches();
   prepare_lds(job);
 }
 

@@ -23,8 +23,8 @@ inline bool expects_whole_wave(const place& at) {
 
 // Where the compiler may have copied a call, two paths to one line may be one place.
 inline bool may_be_copies(const place& a, const place& b) {
-  return !device.job->sees.exact_calls && a.waits_for == b.waits_for && a.site.line == b.site.line &&
-         std::strcmp(a.site.file, b.site.file) == 0;
+  return !device.job->sees.exact_calls && !device.follows_branches && a.waits_for == b.waits_for &&
+         a.site.line == b.site.line && std::strcmp(a.site.file, b.site.file) == 0;
 }
 
 MFMAFRAG_EMULATOR_INLINE bool is_same_call(const place& a, const place& b) {

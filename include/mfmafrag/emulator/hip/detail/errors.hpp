@@ -8,6 +8,7 @@ enum hipError_t : int {
   hipErrorInvalidValue = 1,
   hipErrorOutOfMemory = 2,
   hipErrorInvalidConfiguration = 9,
+  hipErrorInvalidSymbol = 13,
   hipErrorInsufficientDriver = 35,
   hipErrorNoDevice = 100,
   hipErrorInvalidDevice = 101,
@@ -48,6 +49,7 @@ inline error_text describe(hipError_t error) {
     case hipErrorInvalidConfiguration: return {"hipErrorInvalidConfiguration", "invalid configuration argument"};
     case hipErrorInsufficientDriver: return {"hipErrorInsufficientDriver", "the driver is too old"};
     case hipErrorNoDevice: return {"hipErrorNoDevice", "no device"};
+    case hipErrorInvalidSymbol: return {"hipErrorInvalidSymbol", "invalid device symbol"};
     case hipErrorInvalidDevice: return {"hipErrorInvalidDevice", "invalid device ordinal"};
     case hipErrorInvalidHandle: return {"hipErrorInvalidHandle", "invalid resource handle"};
     case hipErrorNotReady: return {"hipErrorNotReady", "device not ready"};

@@ -7,6 +7,7 @@
 #include "allocations.hpp"
 #include "device_properties.hpp"
 #include "errors.hpp"
+#include "program.hpp"
 #include "streams.hpp"
 
 enum hipMemcpyKind : int {
@@ -32,8 +33,18 @@ namespace mfmafrag_emulator::detail {
 inline bool is_valid_range(const void* address, std::size_t bytes) {
   const scoped_lock lock(runtime_mutex);
   const allocation* owner = find_allocation(address_of(address));
-  if (owner == nullptr || owner->block == nullptr) return address != nullptr;
-  return owner->holds(address_of(address), bytes);
+  if (owner != nullptr) return owner->block == nullptr || owner->holds(address_of(address), bytes);
+  for (const allocation& freed : allocations().freed) {
+    if (freed.holds(address_of(address))) return false;
+  }
+  return address != nullptr;
+}
+
+// Whether it is in a variable of static storage, as a device's are.
+inline bool is_symbol(const void* address) {
+  const scoped_lock lock(runtime_mutex);
+  update_program_map();
+  return module_at(address_of(address)) != nullptr;
 }
 
 // The allocation that begins at `pointer`, or null.
@@ -156,26 +167,40 @@ inline hipError_t hipMemsetAsync(void* destination, int value, std::size_t bytes
   return hipMemset(destination, value, bytes);
 }
 
-template <class T>
-hipError_t hipGetSymbolAddress(void** address, T& symbol) {
-  return answer(address, const_cast<void*>(static_cast<const void*>(&symbol)));
+// As in HIP, a symbol is the variable itself, or its address as a `const void*`.
+inline hipError_t hipGetSymbolAddress(void** address, const void* symbol) {
+  return is_symbol(symbol) ? answer(address, const_cast<void*>(symbol)) : record(hipErrorInvalidSymbol);
 }
-template <class T>
-hipError_t hipGetSymbolSize(std::size_t* bytes, const T& /*symbol*/) {
-  return answer(bytes, sizeof(T));
+inline hipError_t hipMemcpyToSymbol(const void* symbol, const void* source, std::size_t bytes, std::size_t offset = 0,
+                                    hipMemcpyKind kind = hipMemcpyHostToDevice) {
+  if (!is_symbol(symbol)) return record(hipErrorInvalidSymbol);
+  return hipMemcpy(static_cast<char*>(const_cast<void*>(symbol)) + offset, source, bytes, kind);
+}
+inline hipError_t hipMemcpyFromSymbol(void* destination, const void* symbol, std::size_t bytes, std::size_t offset = 0,
+                                      hipMemcpyKind kind = hipMemcpyDeviceToHost) {
+  if (!is_symbol(symbol)) return record(hipErrorInvalidSymbol);
+  return hipMemcpy(destination, static_cast<const char*>(symbol) + offset, bytes, kind);
 }
 
+template <class T>
+hipError_t hipGetSymbolAddress(void** address, T& symbol) {
+  return hipGetSymbolAddress(address, static_cast<const void*>(&symbol));
+}
+template <class T>
+hipError_t hipGetSymbolSize(std::size_t* bytes, const T& symbol) {
+  return is_symbol(&symbol) ? answer(bytes, sizeof(T)) : record(hipErrorInvalidSymbol);
+}
 template <class T>
 hipError_t hipMemcpyToSymbol(T& symbol, const void* source, std::size_t bytes, std::size_t offset = 0,
                              hipMemcpyKind kind = hipMemcpyHostToDevice) {
   if (offset > sizeof(T) || bytes > sizeof(T) - offset) return record(hipErrorInvalidValue);
-  return hipMemcpy(reinterpret_cast<char*>(&symbol) + offset, source, bytes, kind);
+  return hipMemcpyToSymbol(static_cast<const void*>(&symbol), source, bytes, offset, kind);
 }
 template <class T>
 hipError_t hipMemcpyFromSymbol(void* destination, const T& symbol, std::size_t bytes, std::size_t offset = 0,
                                hipMemcpyKind kind = hipMemcpyDeviceToHost) {
   if (offset > sizeof(T) || bytes > sizeof(T) - offset) return record(hipErrorInvalidValue);
-  return hipMemcpy(destination, reinterpret_cast<const char*>(&symbol) + offset, bytes, kind);
+  return hipMemcpyFromSymbol(destination, static_cast<const void*>(&symbol), bytes, offset, kind);
 }
 
 }  // namespace global

@@ -11,6 +11,13 @@
 MFMAFRAG_EMULATOR_HOOK void __sanitizer_cov_trace_pc() {
   mfmafrag_emulator::detail::note_branch(__builtin_frame_address(0), __builtin_return_address(0));
 }
+#ifdef __clang__
+MFMAFRAG_EMULATOR_HOOK void __cyg_profile_func_enter(void* /*function*/, void* /*call*/) {}
+MFMAFRAG_EMULATOR_HOOK void __cyg_profile_func_exit(void* /*function*/, void* after_call) {
+  // The returning function's frame is where its caller's calls of the hook above have theirs.
+  mfmafrag_emulator::detail::note_branch(*static_cast<void**>(__builtin_frame_address(0)), after_call);
+}
+#endif
 #endif
 
 #ifdef MFMAFRAG_EMULATOR_EVERY_ACCESS

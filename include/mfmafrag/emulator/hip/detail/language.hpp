@@ -11,7 +11,8 @@
 
 // For the emulator's own hot loops, whose indices are in range by construction, and for code that sanitizers call.
 #ifdef __clang__
-#define MFMAFRAG_EMULATOR_UNCHECKED __attribute__((no_sanitize("address", "undefined", "thread", "coverage")))
+#define MFMAFRAG_EMULATOR_UNCHECKED \
+  __attribute__((no_sanitize("address", "undefined", "thread", "coverage"), no_instrument_function))
 #else
 #define MFMAFRAG_EMULATOR_UNCHECKED __attribute__((no_sanitize("address", "undefined", "thread"), no_sanitize_coverage))
 #endif
@@ -28,6 +29,9 @@
 #define __constant__
 #define __managed__
 #define __forceinline__ inline
+// On a card a barrier holds even for memory that is `restrict`. Here it is only a call.
+#define __restrict__
+#define __restrict
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
 // A thread runs one block at a time, so LDS is thread-local. The alignment tells it from other variables, and leaves a

@@ -54,7 +54,12 @@ MFMAFRAG_EMULATOR_UNCHECKED __attribute__((used)) static void (*map_holes())() {
   }
   return do_nothing;
 }
+#ifdef __clang__  // Its attribute would make the symbol global, and two sources could not be linked.
+asm(".type mfmafrag_emulator_holes, @gnu_indirect_function; .set mfmafrag_emulator_holes, mfmafrag_emulator_map_holes");
+void holes_are_mapped() asm("mfmafrag_emulator_holes");
+#else
 static void holes_are_mapped() __attribute__((ifunc("mfmafrag_emulator_map_holes")));
+#endif
 [[maybe_unused]] static const bool has_loaded = (holes_are_mapped(), true);
 #endif
 

@@ -124,9 +124,9 @@ inline void judge_byte(lds_region& region, std::size_t byte, touch kind, const c
   if (kind == touch::write || written >= clock.block_start || settings().allows_unwritten_lds) return;
   if (stamp_of(region, touch::atomic, byte) >= clock.block_start) return;
   // Not every write is seen, so the bytes around must also be as they were.
-  const std::size_t width = device.job->sees.every_access ? 4 : 8, from = byte / width * width;
+  const std::size_t width = device.job->sees.every_access ? 2 : 8, from = byte / width * width;
   const std::size_t to = from + width < region.watched_end() ? from + width : region.watched_end();
-  if (to - from >= 4 && region.is_fresh(from, to) && lds().unwritten.path == nullptr)
+  if (to - from >= (width == 2 ? 2 : 4) && region.is_fresh(from, to) && lds().unwritten.path == nullptr)
     lds().unwritten = {&region, byte, device.wave, device.lane, &path};
 }
 

@@ -122,6 +122,7 @@ struct device_state {
   lane_state* lanes_of_wave = nullptr;
   int wave = 0, lane = 0;     // The running ones.
   bool runs_emulator = true;  // And not the kernel's own code.
+  bool follows_branches = false;
   bool waits_for_grid = false;
   const char* library_file = nullptr;  // The latest that was found to be one of the library's headers.
   std::uint64_t prepared_for = 0;      // The serial number of a launch.

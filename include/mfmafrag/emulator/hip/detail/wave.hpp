@@ -27,7 +27,7 @@ namespace mfmafrag_emulator::detail {
 // Every live lane waits. Runs one operation and readies its lanes, unless the wave is at a barrier.
 __attribute__((noinline)) inline void run_next_operation() {
   wave_state& wave = this_wave();
-  const lane_mask group = device.job->sees.every_branch ? first_group(replay_traces(wave.live)) : inferred_group();
+  const lane_mask group = device.follows_branches ? first_group(replay_traces(wave.live)) : inferred_group();
   const operation& next = *lane_at(first_lane(group)).waits_for;
   const lane_mask required = next.lanes == needs::whole_wave  ? all_lanes
                              : next.lanes == needs::workgroup ? wave.live
@@ -75,16 +75,32 @@ MFMAFRAG_EMULATOR_ENTRY MFMAFRAG_EMULATOR_UNCHECKED void meet(const operation& w
   lane.path = is_checked ? &device.block->no_path : MFMAFRAG_EMULATOR_CALLERS_PATH();
   lane.request = request;
   lane.reads = reads;
-  if (device.job->sees.every_branch && &what != &pause)
+  if (device.follows_branches && &what != &pause)
     add_mark(lane, __builtin_frame_address(0), __builtin_return_address(0));
   suspend(lane.stack);
   lane.trace.size = lane.trace.replayed = 0;
   device.runs_emulator = ran_emulator;
 }
 
+MFMAFRAG_EMULATOR_UNCHECKED inline void follow_branches() {
+  const bool ran_emulator = device.runs_emulator;
+  device.follows_branches = device.runs_emulator = true;
+  const dim3 block = device.job->shape.block;
+  for (unsigned thread = 0; thread < block.x * block.y * block.z; ++thread) {
+    branch_trace& trace = device.block->lanes[thread].trace;
+    if (trace.marks == nullptr) trace.marks = new std::uint64_t[trace_capacity];
+  }
+  device.runs_emulator = ran_emulator;
+}
+
 // The running lane has entered the basic block at `code`.
 MFMAFRAG_EMULATOR_INLINE void note_branch(const void* frame, const void* code) {
-  if (device.runs_emulator || !device.job->sees.every_branch) return;
+  if (device.runs_emulator) return;
+  if (!device.follows_branches) {  // The launch may be in another source, which was compiled otherwise.
+    constexpr std::uintptr_t longest_prologue = 512;
+    if (address_of(code) - device.job->address > longest_prologue) return;
+    follow_branches();
+  }
   lane_state& lane = lane_at(device.lane);
   add_mark(lane, frame, code);
   if (lane.trace.size < trace_capacity - 1) return;
