@@ -136,5 +136,53 @@ struct product<narrow_integer<A>, narrow_integer<B>> {
   }
 };
 
+/// The layout of a 4-bit fragment's values.
+template <class Fragment>
+struct nibbles_map {
+  static MFMAFRAG_CONSTEXPR layout doubled(const layout& pairs) {
+    layout map = {{cols(2, 1)}, stretched(pairs.lane, 1, 2)};
+    const digits runs = stretched(pairs.element, 1, 2);
+    for (const digit& each : runs) map.element.append(each);
+    return map;
+  }
+  static constexpr layout value = doubled(Fragment::pairs_map::value);
+};
+
+/// The same values as bytes. Those have another order along K, so lanes may have to trade them.
+template <class Use, unsigned M, unsigned N, unsigned K, number_format Format, class Layout, class Schedule>
+MFMAFRAG_DEVICE auto as_bytes(const fragment<Use, M, N, K, narrow_integer<Format>, Layout, Schedule>& frag) {
+  using from = nibbles_map<fragment<Use, M, N, K, narrow_integer<Format>, Layout, Schedule>>;
+  using result_type = fragment<Use, M, N, K, signed char, Layout, Schedule>;
+  using to = oriented_map<result_type, Layout>;
+  static_assert(!device_pass || from::value.extents() == to::value.extents(),
+                "mfmafrag: a product of 8-bit and 4-bit integers needs a K that is a multiple of 32");
+  signed char values[slots_of<from>];
+  detail::widen_codes<Format>(values, frag.pairs);
+  result_type result;
+  detail::from_words(result.x, detail::relayout<from, to, 1>(detail::to_words(values)));
+  return result;
+}
+template <class Fragment>
+MFMAFRAG_DEVICE const Fragment& as_bytes(const Fragment& frag) {
+  return frag;
+}
+
+/// No target has an instruction for 8-bit by 4-bit integers, so the nibbles are widened.
+template <class Other>
+struct product_with_nibbles : product<Other, signed char> {
+  template <mixing Mixing, class D, class A, class B, class C>
+  static MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
+    detail::multiply_add<Mixing>(d, detail::as_bytes(a), detail::as_bytes(b), c);
+  }
+};
+template <number_format Format>
+struct product<signed char, narrow_integer<Format>> : product_with_nibbles<signed char> {};
+template <number_format Format>
+struct product<unsigned char, narrow_integer<Format>> : product_with_nibbles<unsigned char> {};
+template <number_format Format>
+struct product<narrow_integer<Format>, signed char> : product_with_nibbles<signed char> {};
+template <number_format Format>
+struct product<narrow_integer<Format>, unsigned char> : product_with_nibbles<unsigned char> {};
+
 }  // namespace detail
 }  // namespace mfmafrag

@@ -74,7 +74,15 @@ struct reading<scaled<T>, Map> {
     for (int i = 0; i < slots_of<Map>; ++i) {
       values[i] = detail::exact_value(unscaled[i]) * decode_scale(detail::field_at<8>(scales, blocks[i]) % 256);
     }
-    detail::convert_elements(slots, values);
+    if constexpr (format_of<To> == number_format::bf16 &&
+                  slots_of<Map> % 2 == 0) {  // Exact from 2^-126 up; below that it truncates.
+      words<slots_of<Map> / 2> pairs;
+      MFMAFRAG_UNROLL
+      for (int i = 0; i < slots_of<Map> / 2; ++i) pairs[i] = upper_halves(values[2 * i], values[2 * i + 1]);
+      detail::from_words(slots, pairs);
+    } else {
+      detail::convert_elements(slots, values);
+    }
   }
 };
 

@@ -31,8 +31,8 @@ __global__ void kernel() {
   multiply<sparse<float16_t>, float16_t>();
 #elif defined(scaled_by_plain)
   multiply<scaled<float8_t>, float8_t>();
-#elif defined(int4_by_int8)
-  multiply<int4_t, signed char, int>();
+#elif defined(int4_by_halves)
+  multiply<int4_t, float16_t, float>();
 #elif defined(saturating_floats)
   multiply<float16_t, float16_t>(saturating());
 #elif defined(sparse_b)

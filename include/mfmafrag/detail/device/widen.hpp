@@ -1,5 +1,5 @@
-// Widens a register of 4-bit or 8-bit codes to 16-bit floats. Every such code has an exact f16 and an exact bf16, so
-// nothing is rounded, and most of the work is moving bytes.
+// Widens a register of 4-bit or 8-bit codes to 16-bit floats, or of 4-bit integers to bytes. Every such code has an
+// exact f16 and an exact bf16, so nothing is rounded, and most of the work is moving bytes.
 #pragma once
 
 #include "../../types.hpp"
@@ -9,9 +9,19 @@ namespace mfmafrag::detail {
 
 /// Whether `widen_codes` exists.
 template <number_format From, number_format To>
-inline constexpr bool widens_codes = (To == number_format::f16 || To == number_format::bf16) &&
-                                     (bits_of(From) == 4 || (bits_of(From) == 8 && From != number_format::bf8_fnuz) ||
-                                      (bits_of(From) == 8 && widens_pairs<From>));
+inline constexpr bool widens_codes =
+    To == number_format::f16 || To == number_format::bf16
+        ? bits_of(From) == 4 || (bits_of(From) == 8 && (From != number_format::bf8_fnuz || widens_pairs<From>))
+        : To == number_format::i8 && bits_of(From) == 4 && is_integer(From);
+
+/// An integer is widened as an unsigned code less a zero point. A signed one is made so by flipping its top bit.
+template <number_format From>
+struct own_zero_point {
+  static constexpr unsigned value = is_integer(From) && !is_unsigned(From) ? 1U << (bits_of(From) - 1) : 0;
+  static constexpr unsigned flips = value * (bits_of(From) == 4 ? 0x11111111 : 0x01010101);
+
+  MFMAFRAG_CONSTEXPR unsigned operator()(int /*slot*/) const { return value; }
+};
 
 /// Two floats that bf16 holds exactly: their upper halves.
 MFMAFRAG_DEVICE unsigned upper_halves(float low, float high) {
@@ -20,49 +30,47 @@ MFMAFRAG_DEVICE unsigned upper_halves(float low, float high) {
 
 /// 1024 has ten bits of mantissa in f16, whose lowest counts 1. So an integer put there makes 1024 plus that integer,
 /// and one subtraction frees it. A nibble four bits higher does the same under 64. FasterTransformer converts likewise
-/// (Kim et al., 2022). A signed code is first made unsigned, by flipping its top bit.
+/// (Kim et al., 2022).
 template <number_format From, int Pair>
-MFMAFRAG_DEVICE unsigned integers_to_f16(unsigned codes) {
-  constexpr unsigned offset = is_unsigned(From) ? 0 : 1U << (bits_of(From) - 1);
+MFMAFRAG_DEVICE unsigned integers_to_f16(unsigned codes, unsigned zero) {
+  codes ^= own_zero_point<From>::flips;
   if constexpr (bits_of(From) == 8) {
     constexpr unsigned selector = 0x04010400 + Pair * 0x00020002;
-    return subtract_pairs<number_format::f16>(permute_bytes(codes ^ offset * 0x01010101, 0x64646464, selector),
-                                              (0x6400 + offset) * 0x10001);
+    return subtract_pairs<number_format::f16>(permute_bytes(codes, 0x64646464, selector), 0x64006400 + zero * 0x10001);
   } else {
     constexpr unsigned exponents = 0x54006400;
-    const unsigned four =
-        permute_bytes(codes ^ offset * 0x11111111, 0, 0x01010000 + Pair / 2 * 0x02020202) & 0xf00ff00f;
+    const unsigned four = permute_bytes(codes, 0, 0x01010000 + Pair / 2 * 0x02020202) & 0xf00ff00f;
     return subtract_pairs<number_format::f16>(permute_bytes(four, exponents, 0x07010500 + Pair % 2 * 0x00020002),
-                                              exponents + offset * 0x00100001);
+                                              exponents + zero * 0x00100001);
   }
 }
 
-/// bf16 has seven bits of mantissa: enough for that trick with nibbles, where pairs can be subtracted. Otherwise each
-/// integer becomes a float.
+/// bf16 has seven bits of mantissa: enough for that trick with nibbles, where pairs can be subtracted. Bytes become
+/// floats.
 template <number_format From, int Pair>
-MFMAFRAG_DEVICE unsigned integers_to_bf16(unsigned codes) {
+MFMAFRAG_DEVICE unsigned integers_to_bf16(unsigned codes, [[maybe_unused]] unsigned zero) {
   if constexpr (bits_of(From) == 8) {
-    using byte = conditional<is_unsigned(From), unsigned char, signed char>;
-    return upper_halves(static_cast<byte>(codes >> 16 * Pair), static_cast<byte>(codes >> (16 * Pair + 8)));
+    const auto value = [=](unsigned byte) -> float {
+      if constexpr (is_unsigned(From)) return static_cast<float>(byte % 256) - static_cast<float>(zero);
+      if constexpr (!is_unsigned(From)) return static_cast<signed char>(byte);
+    };
+    return upper_halves(value(codes >> 16 * Pair), value(codes >> (16 * Pair + 8)));
   } else {
-    constexpr unsigned offset = is_unsigned(From) ? 0 : 8;
-    codes ^= offset * 0x11111111;
-    const unsigned both = permute_bytes(codes, codes >> 4, 0x04040000 + Pair * 0x01010101);
-    return subtract_pairs<number_format::bf16>((both & 0x000f000f) | 0x43004300, (0x4300 + offset) * 0x10001);
+    codes ^= own_zero_point<From>::flips;
+    const unsigned four = permute_bytes(codes, codes >> 4, 0x05010400 + Pair / 2 * 0x02020202) & 0x0f0f0f0f;
+    return subtract_pairs<number_format::bf16>(permute_bytes(four, 0x43434343, 0x04010400 + Pair % 2 * 0x00020002),
+                                               0x43004300 + zero * 0x10001);
   }
 }
 
-/// Where pairs of bf16 cannot be subtracted, each nibble is first given a byte, which one instruction makes a float.
-template <number_format From>
-MFMAFRAG_DEVICE void nibbles_to_bf16(unsigned* four, unsigned codes) {
-  using byte = conditional<is_unsigned(From), unsigned char, signed char>;
-  if constexpr (!is_unsigned(From)) codes ^= 0x88888888;
-  const auto as_bytes = [](unsigned nibbles) {
-    return opaque(is_unsigned(From) ? nibbles : (nibbles + 0x78787878) ^ 0x80808080);
-  };
-  const unsigned low = as_bytes(codes & 0x0f0f0f0f), high = as_bytes(codes >> 4 & 0x0f0f0f0f);
-  MFMAFRAG_UNROLL
-  for (int i = 0; i < 4; ++i) four[i] = upper_halves(static_cast<byte>(low >> 8 * i), static_cast<byte>(high >> 8 * i));
+/// The low nibbles and the high ones, as signed bytes. Each byte of `zeros` is the zero point of two. Without any, the
+/// bytes are not negative.
+template <number_format From, bool HasZeros>
+MFMAFRAG_DEVICE words<2> nibbles_as_bytes(unsigned codes, unsigned zeros) {
+  constexpr unsigned tops = 0x80808080;  // They stop a borrow.
+  codes ^= own_zero_point<From>::flips;
+  const auto less = [=](unsigned nibbles) { return opaque(HasZeros ? (nibbles + (tops - zeros)) ^ tops : nibbles); };
+  return {{less(codes & 0x0f0f0f0f), less(codes >> 4 & 0x0f0f0f0f)}};
 }
 
 /// Byte `Which` of the 16-bit code of each of fp4's magnitudes: 0, 0.5, 1, 1.5, 2, 3, 4 and 6.
@@ -106,15 +114,15 @@ MFMAFRAG_DEVICE unsigned byte_floats_to_f16(unsigned codes) {
 
 /// The register's `Pair`-th two codes. What the pairs have in common, the compiler computes once.
 template <number_format From, number_format To, int Pair>
-MFMAFRAG_DEVICE unsigned widen_two(unsigned codes) {
+MFMAFRAG_DEVICE unsigned widen_two(unsigned codes, [[maybe_unused]] unsigned zero) {
   if constexpr (From == number_format::bf8 && To == number_format::f16) {
     return byte_floats_to_f16<From, Pair>(codes);
   } else if constexpr (widens_to_halves<From, To>) {
     return widen_to_halves<From, To, Pair>(codes);
   } else if constexpr (is_integer(From) && To == number_format::f16) {
-    return integers_to_f16<From, Pair>(codes);
+    return integers_to_f16<From, Pair>(codes, zero);
   } else if constexpr (is_integer(From)) {
-    return integers_to_bf16<From, Pair>(codes);
+    return integers_to_bf16<From, Pair>(codes, zero);
   } else if constexpr (bits_of(From) == 4) {
     return fp4_by_table<To, Pair>(codes);
   } else if constexpr (widens_pairs<From>) {
@@ -127,22 +135,38 @@ MFMAFRAG_DEVICE unsigned widen_two(unsigned codes) {
   }
 }
 
-/// `codes` holds `Count` of them, from the lowest bits on.
-template <number_format From, class To, int Count, int Words>
-MFMAFRAG_DEVICE void widen_codes(To (&to)[Count], const words<Words>& codes) {
+/// `codes` holds `Count` of them, from the lowest bits on. For unsigned integers, `zero_point_of(slot)` may give the
+/// code that stands for zero in that slot and the next.
+template <number_format From, class To, int Count, int Words, class ZeroPointOf = own_zero_point<From>>
+MFMAFRAG_DEVICE void widen_codes(To (&to)[Count], const words<Words>& codes, ZeroPointOf zero_point_of = {}) {
   constexpr number_format format = format_of<To>;
-  constexpr int pairs = 16 / bits_of(From);
-  words<Words * pairs> wide;
+  constexpr int pairs = 16 / bits_of(From), each = pairs * static_cast<int>(sizeof(To)) / 2;
+  constexpr bool is_own = is_same<ZeroPointOf, own_zero_point<From>>, has_zeros = !is_unsigned(From) || !is_own;
+  constexpr bool through_bytes =
+      pairs == 4 && is_integer(From) && format != number_format::f16 && (sizeof(To) == 1 || !subtracts_bf16_pairs);
+  words<Words * each> wide;
   MFMAFRAG_UNROLL
   for (int i = 0; i < Words; ++i) {
-    if constexpr (pairs == 4 && is_integer(From) && format == number_format::bf16 && !subtracts_bf16_pairs) {
-      nibbles_to_bf16<From>(wide.items + pairs * i, codes[i]);
+    unsigned* const out = wide.items + each * i;
+    const auto zero = [&](int pair) -> unsigned { return zero_point_of(smaller(2 * (pairs * i + pair), Count - 1)); };
+    if constexpr (through_bytes) {
+      using byte = conditional<has_zeros, signed char, unsigned char>;
+      const unsigned zeros = is_own ? zero(0) * 0x01010101
+                                    : permute_bytes(permute_bytes(zero(0), zero(1), 0x0400),
+                                                    permute_bytes(zero(2), zero(3), 0x0400), 0x05040100);
+      const auto bytes = nibbles_as_bytes<From, has_zeros>(codes[i], zeros);
+      MFMAFRAG_UNROLL
+      for (int j = 0; j < each; ++j) {
+        out[j] = sizeof(To) == 1
+                     ? permute_bytes(bytes[0], bytes[1], 0x05010400 + j * 0x02020202)
+                     : upper_halves(static_cast<byte>(bytes[0] >> 8 * j), static_cast<byte>(bytes[1] >> 8 * j));
+      }
     } else {
-      wide[pairs * i] = widen_two<From, format, 0>(codes[i]);
-      wide[pairs * i + 1] = widen_two<From, format, 1>(codes[i]);
+      out[0] = widen_two<From, format, 0>(codes[i], zero(0));
+      out[1] = widen_two<From, format, 1>(codes[i], zero(1));
       if constexpr (pairs == 4) {
-        wide[pairs * i + 2] = widen_two<From, format, 2>(codes[i]);
-        wide[pairs * i + 3] = widen_two<From, format, 3>(codes[i]);
+        out[2] = widen_two<From, format, 2>(codes[i], zero(2));
+        out[3] = widen_two<From, format, 3>(codes[i], zero(3));
       }
     }
   }

@@ -154,7 +154,7 @@ template <class List, number_format A, number_format B, int K, mixing Mixing, cl
           class... More>
 MFMAFRAG_DEVICE void multiply_natively(D& d, const words<WordsA>& a, const words<WordsB>& b, const C& c,
                                        const More&... more) {
-  if constexpr (D::schedule_type::template arranged<false> == arrangement::swapped_tiles) {
+  if constexpr (is_swapped(D::schedule_type::template arranged<false>)) {
     static_assert(sizeof...(More) == 0,
                   "mfmafrag: scaled and sparse products cannot use a chained scheduler; use the default one");
     detail::issue_product<List, B, A, K, Mixing, transposed_map<map_of<D>>>(d, b, a, c);
@@ -222,8 +222,8 @@ MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
                 "mfmafrag: the fragments of a product need the same scheduler, and not a cooperative one; store "
                 "a cooperative fragment to LDS and load each wave's operand from there");
   static_assert(types,
-                "mfmafrag: these element types make no product. A and B have one type, or are both 8-bit "
-                "integers, both 4-bit integers, both 8-bit floats or both scaled; only A may be sparse; the "
+                "mfmafrag: these element types make no product. A and B have one type, or are both "
+                "integers of 4 or 8 bits, both 8-bit floats or both scaled; only A may be sparse; the "
                 "accumulator is float, their own 16-bit type, double for double, or int32_t for integers");
   if constexpr (uses && shapes && schedules && types) {
     check_whole_wave();

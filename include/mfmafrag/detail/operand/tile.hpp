@@ -16,9 +16,22 @@ MFMAFRAG_CONSTEXPR int bytes_in_planes(type_list<Planes...> /*planes*/, coordina
   return total;
 }
 
+/// Stands for a tile's fragment where `Fragment` will load and convert elements of another type.
+template <class Fragment, class Stored>
+struct converting_reader : Fragment {
+  using element_type = Stored;
+};
+
+template <class Reader>
+struct loading_fragment {
+  using type = Reader;
+};
+template <class Fragment, class Stored>
+struct loading_fragment<converting_reader<Fragment, Stored>> : loading_fragment<Fragment> {};
+
 template <class Tile, class Plane>
 struct plane_in_tile {
-  using reader = typename Tile::fragment_type;
+  using reader = typename loading_fragment<typename Tile::fragment_type>::type;
   using element = typename Tile::element_type;
   using view = oriented<Tile, typename Tile::layout_type>;
   using unit = typename Plane::unit;
@@ -26,8 +39,15 @@ struct plane_in_tile {
   static constexpr bool k_down_columns =
       !reader::schedule_type::cooperative &&
       is_same<typename reader::use_type, conditional<view::turned, matrix_a, matrix_b>>;
-  using format = tile_format<typename list_item<Plane::index, reader_maps>::type, k_down_columns, view::height,
-                             Plane::units(view::width), sizeof(unit)>;
+  using map = typename list_item<Plane::index, reader_maps>::type;
+  /// A lane wants a scale from each of several adjacent rows. Interleaved they are one read, but only for fragments as
+  /// deep as the tile, and only the library's own tiles are sure to have no other reader.
+  static constexpr bool scales_down_columns =
+      !is_same<reader, typename Tile::fragment_type> && Plane::index > 0 &&
+      map::value.run(axis::col) == 1 && map::value.extent(axis::col) == Plane::units(view::width) &&
+      is_encoded<typename reader::element_type>;
+  using format =
+      tile_format<map, k_down_columns || scales_down_columns, view::height, Plane::units(view::width), sizeof(unit)>;
 
   /// `Byte` is const if the tile is.
   template <class Byte>
@@ -57,6 +77,11 @@ MFMAFRAG_CONSTEXPR bool fits_order() {
 template <class Tile, class Fragment>
 class tile_lines {
   using view = oriented<Fragment, typename Tile::layout_type>;
+  static_assert(
+      !is_encoded<typename Fragment::element_type> ||
+          is_same<typename Fragment::element_type, typename Tile::element_type>,
+      "mfmafrag: a tile's bytes are swizzled for their own type, and cannot be read as 4-bit, scaled or sparse "
+      "data; declare the shared_tile with this fragment, and copy into it from that kind of pointer");
   static_assert(Tile::rows % Fragment::rows == 0 && Tile::cols % Fragment::cols == 0,
                 "mfmafrag: a shared tile's rows and columns must be multiples of the fragment's");
   static_assert(!device_pass || fits_order<remove_const<Tile>, Fragment>(),

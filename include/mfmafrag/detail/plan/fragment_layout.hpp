@@ -13,10 +13,15 @@ enum class arrangement {
   plain_tiles,    // Never interleaved, which is what transposing loads deliver.
   tiles_32x32,    // For the 32x32 MFMAs.
   swapped_tiles,  // Those of the transposed product, in which B and A trade places.
+  long_runs,      // NVIDIA's swapped tiles, in which a lane's run along K is long enough for narrow codes to load wide.
   by_rows,        // Shared between waves, for row-major memory.
   by_cols,        // Shared between waves, for column-major memory.
   register_file,  // Row i is x[i], column l is lane l.
 };
+
+MFMAFRAG_CONSTEXPR bool is_swapped(arrangement arranged) {
+  return arranged == arrangement::swapped_tiles || arranged == arrangement::long_runs;
+}
 
 struct fragment_shape {
   operand_role role;
@@ -126,6 +131,23 @@ MFMAFRAG_CONSTEXPR layout nvidia_input_layout(const fragment_shape& shape, int e
   return map;
 }
 
+/// Lanes trade places along K with the slots above them, until each has 32 adjacent bytes or all its share.
+MFMAFRAG_CONSTEXPR layout with_long_runs(const layout& map, axis depth, int bytes) {
+  const int share = map.element.size(depth), word = 4 / bytes, run = smaller(even_part(share), 32 / bytes);
+  layout result = {{digit{word, depth, 1}}, {digit{4, depth, run}, digit{8, other(depth), 1}}};
+  int index = 0;
+  for (const digit& each : map.element) {
+    if (index++ == 0) continue;
+    if (each.along != depth) {
+      result.element.append(each);
+    } else {
+      result.element.append({run / word, depth, word});
+      result.element.append({share / run, depth, 4 * run});
+    }
+  }
+  return result;
+}
+
 /// Waves split the longer side, whatever the memory order, so that a change of order stays within a wave.
 /// Adjacent lanes then take adjacent runs of up to 16 bytes.
 MFMAFRAG_CONSTEXPR layout cooperative_layout(int lanes, const fragment_shape& shape) {
@@ -170,11 +192,13 @@ MFMAFRAG_CONSTEXPR layout fragment_layout(target gpu, const fragment_shape& shap
   if (shape.arranged == arrangement::by_rows || shape.arranged == arrangement::by_cols) {
     return cooperative_layout(gpu.wave_size, shape);
   }
-  if (shape.arranged == arrangement::swapped_tiles) {
+  if (is_swapped(shape.arranged)) {
     const operand_role role = shape.role == operand_role::a   ? operand_role::b
                               : shape.role == operand_role::b ? operand_role::a
                                                               : shape.role;
-    return fragment_layout(gpu, {role, shape.width, shape.height, shape.bytes}).transposed();
+    const layout map = fragment_layout(gpu, {role, shape.width, shape.height, shape.bytes});
+    if (shape.arranged == arrangement::swapped_tiles || role == operand_role::accumulator) return map.transposed();
+    return with_long_runs(map, role == operand_role::a ? axis::col : axis::row, shape.bytes).transposed();
   }
 
   const bool interleave = !is_nvidia(gpu.isa) && shape.arranged != arrangement::plain_tiles;

@@ -77,8 +77,8 @@ MFMAFRAG_CONSTEXPR layout interleaved(const layout& map, int depth, int width) {
 
 /// A layout whose slots are the tile's elements in the order of their addresses, before the swizzle. XOR needs sides
 /// that are powers of two, so a tile 96 wide is three blocks 32 wide, one after the other.
-MFMAFRAG_CONSTEXPR layout tile_order(int height, int width) {
-  const int block_height = even_part(height), block_width = even_part(width);
+MFMAFRAG_CONSTEXPR layout tile_order(int height, int width, int widest_block = plenty) {
+  const int block_height = even_part(height), block_width = smaller(even_part(width), widest_block);
   return {{cols(block_width, 1), rows(block_height, 1), cols(width / block_width, block_width),
            rows(height / block_height, block_height)}};
 }
@@ -160,14 +160,16 @@ MFMAFRAG_CONSTEXPR layout copy_layout(int lanes, int waves, coordinate size, int
 template <class Reader, bool KDownColumns, int Height, int Width, int Bytes>
 struct tile_format {
   static constexpr int bytes = Bytes;
-  /// Only scales and indices have rows of less than a chunk. Those lie close together, and need no swizzle.
-  static constexpr int alignment = smaller(even_part(Width * Bytes), chunk_bytes);
+  /// Only scales and indices have rows of less than a chunk. Those lie close together, and need no swizzle. Interleaved
+  /// scales lie in blocks one word wide, so that what one instruction takes fills the banks once.
+  static constexpr int widest_block = KDownColumns && Width * Bytes < chunk_bytes ? 4 / Bytes : plenty;
+  static constexpr int alignment = smaller(even_part(smaller(Width, widest_block) * Bytes), chunk_bytes);
   static constexpr int chunk = alignment / Bytes;
   static constexpr int height = Height;
   static constexpr int width = Width;
   static constexpr int depth =
       KDownColumns ? interleaving_depth({"", current_isa, wave_size}, Reader::value, Bytes) : 1;
-  static constexpr layout value = tile_order(Height, Width);
+  static constexpr layout value = tile_order(Height, Width, widest_block);
   static constexpr swizzle swizzled =
       alignment < chunk_bytes || Height * Width * Bytes % bank_row_bytes(current_isa) != 0
           ? swizzle()
