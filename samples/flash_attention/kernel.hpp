@@ -264,6 +264,17 @@ class prefill {
   softmax sums_;
 };
 
+/// The grid has no blocks for these queries, because `p.queries` is less than their sequence's length.
+template <class T>
+__device__ void spoil(const problem& p, const sequence<T>& own, int first_row, int head_size) {
+  for (int row = first_row + threadIdx.y; row < own.queries; row += blockDim.y) {
+    MFMAFRAG_NO_UNROLL
+    for (int col = threadIdx.x; col < head_size; col += lanes)
+      own.out[std::int64_t{row} * p.out.token_stride + col] = convert_value<T>(NAN);
+    if (own.log_sums != nullptr) own.log_sums[row] = NAN;
+  }
+}
+
 template <class T, int HeadSize>
 __global__ void __launch_bounds__(threads_for<HeadSize>, 2) forward(problem p) {
   using block = prefill<T, HeadSize>;
@@ -272,6 +283,7 @@ __global__ void __launch_bounds__(threads_for<HeadSize>, 2) forward(problem p) {
   const sequence<T> own(p);
   const int block_row = (gridDim.y - 1 - blockIdx.y) * block::block_queries;
   if (block_row >= own.queries) return;
+  if (blockIdx.y == 0) spoil(p, own, block_row + block::block_queries, HeadSize);
 
   block wave(p, own, block_row, *reinterpret_cast<typename block::storage*>(lds));
   wave.load_queries();

@@ -94,7 +94,7 @@ const char* common_fault_in(const Problem& p, int keys, int head_size, int cache
     return "a launch is limited to a million heads in all, eight million queries and a billion keys";
   }
   if (p.kv_heads <= 0 || p.heads % p.kv_heads != 0) return "the heads of K and V must divide those of Q";
-  if (!(p.scale > 0)) return "the scale must be positive";
+  if (!(p.scale > 0 && p.scale < 1e30F)) return "the scale must be positive, and below 10^30";
   if (!is_addressable(p.q, head_size) || !is_addressable(p.out, head_size) ||
       !is_addressable(p.k, head_size, cache_bytes) || !is_addressable(p.v, head_size, cache_bytes)) {
     return "tokens must start on multiples of 16 bytes, from a head's size to 2^24 elements apart";
@@ -113,7 +113,9 @@ inline const char* fault_in(const decoding& p, int head_size, int cache_bytes) {
   if (p.page_size < 16) return "a page must hold at least 16 tokens";
   if (p.table_stride * p.page_size < p.longest)
     return "a row of the block table must have pages for the longest length";
-  if (!(p.k_scale > 0)) return "the scale of K must be positive";
+  if (!(p.k_scale > 0 && p.scale * p.k_scale < 1e30F)) return "the scale of K must be positive, and not huge";
+  if (p.batch > 0 && (p.lengths == nullptr || (p.block_table == nullptr && p.longest > 0)))
+    return "decoding needs lengths and a block table";
   if (p.batch > 65'535 || p.queries > 256) return "decoding is limited to 65,535 sequences of 256 queries";
   return common_fault_in(p, p.longest, head_size, cache_bytes);
 }

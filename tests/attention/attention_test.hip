@@ -117,6 +117,32 @@ TEST_CASE("the sequences of a batch may have any lengths, and none") {
     check<float16_t, 64>({260, 90, causal, 5, 2, 1, true, 0, {0, 3, 3, 263, 270, 300}, {0, 70, 75, 165, 165, 166}});
 }
 
+TEST_CASE("queries beyond the longest length that the launch was told of get NaN") {
+  support::device_or_skip();
+  const support::device_matrix<float16_t> zeros(matrix(300, 64)), out(matrix(300, 64));
+  const support::device_buffer<int> query_starts(std::vector{0, 300}), key_starts(std::vector{0, 5});
+  const attention::tensor in = heads_of(zeros, 0, 64);
+  const attention::problem p = {in,
+                                in,
+                                in,
+                                heads_of(out, 0, 64),
+                                1,
+                                1,
+                                1,
+                                10,
+                                5,
+                                scale,
+                                false,
+                                false,
+                                0,
+                                {},
+                                query_starts.data(),
+                                key_starts.data()};
+  REQUIRE(attention::launch<float16_t, 64>(p, mfmafrag::device_target(), nullptr) == nullptr);
+  const matrix got = out.to_host();
+  CHECK((got(0, 0) == 0 && std::isnan(got(256, 0)) && std::isnan(got(299, 63))));
+}
+
 TEST_CASE("scores of minus infinity have no weight, and a row of them gives zeros") {
   check<float16_t, 64>({100, 100, true}, hide_first_keys);
 }

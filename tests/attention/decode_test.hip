@@ -160,7 +160,10 @@ TEST_CASE("decoding that the kernel cannot do is refused with the reason") {
   };
   CHECK(fault_after([](attention::decoding&) {}) == "");
   CHECK(fault_after([](attention::decoding&) {}, 0).find("splits") != std::string::npos);
-  CHECK(fault_after([](attention::decoding& p) { p.batch = 1; }).find("workspace") != std::string::npos);
+  CHECK(fault_after([](attention::decoding& p) { p.batch = 1; }).find("lengths") != std::string::npos);
+  CHECK(fault_after([](attention::decoding& p) {
+          p.batch = 1, p.lengths = p.block_table = &p.longest;
+        }).find("workspace") != std::string::npos);
   CHECK(fault_after([](attention::decoding& p) { p.page_size = 8; }).find("16 tokens") != std::string::npos);
   CHECK(fault_after([](attention::decoding& p) { p.table_stride = 6; }).find("block table") != std::string::npos);
   CHECK(fault_after([](attention::decoding& p) { p.k_scale = 0; }).find("positive") != std::string::npos);
