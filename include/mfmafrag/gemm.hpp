@@ -29,7 +29,7 @@ namespace mfmafrag {
 /// earlier call is returned, with nothing launched. Errors of the kernel itself appear at the next synchronisation.
 ///
 /// @tparam Tiles    default_tiles, wave_level_tiles or fixed_tiles.
-/// @tparam A, B, D  matrix_view types.
+/// @tparam A, B, D  matrix_view types. quantized_gemm.hpp adds other kinds of A and B.
 /// @tparam Epilogue A trivially copyable type like no_epilogue.
 /// @param m, n, k   The sizes.
 /// @param a, b, d   The matrices, in device memory.
@@ -40,8 +40,8 @@ template <class Tiles = default_tiles, class A, class B, class D, class Epilogue
 gemm_status gemm(detail::matrix_extent m, detail::matrix_extent n, detail::matrix_extent k, A a, B b, D d,
                  const Epilogue& epilogue = {}, detail::stream_type stream = nullptr,
                  const gemm_options& options = {}) {
-  return detail::run_gemm<Tiles>(detail::gemm_problem<A, B, D, false>{{m, n, k, 1, false}, a, b, d}, epilogue, stream,
-                                 options);
+  return detail::gemm_front<Tiles, A, B>::run(detail::gemm_problem<A, B, D, false>{{m, n, k, 1, false}, a, b, d},
+                                              epilogue, stream, options);
 }
 
 /// Launches a batch of products as one. `a`, `b` and `d` are the first matrices, and the rest is as for `gemm`. A
@@ -52,7 +52,7 @@ gemm_status batched_gemm(const strided_batches& batches, detail::matrix_extent m
                          detail::stream_type stream = nullptr, const gemm_options& options = {}) {
   const detail::gemm_problem<A, B, D, false> problem = {
       {m, n, k, batches.count, false}, a, b, d, batches.a_stride, batches.b_stride, batches.d_stride};
-  return detail::run_gemm<Tiles>(problem, epilogue, stream, options);
+  return detail::gemm_front<Tiles, A, B>::run(problem, epilogue, stream, options);
 }
 
 /// Launches a product whose rows form groups, each with its own B: a layer of experts. `m` is the rows of all groups
@@ -65,7 +65,7 @@ gemm_status grouped_gemm(const row_groups& groups, detail::matrix_extent m, deta
                 "mfmafrag: groups are runs of rows, so grouped_gemm needs a row_major A and D");
   const detail::gemm_problem<A, B, D, true> problem = {
       {m, n, k, groups.count, true}, a, b, d, 0, groups.b_stride, 0, groups.sizes, groups.gather, groups.scatter};
-  return detail::run_gemm<Tiles>(problem, epilogue, stream, options);
+  return detail::gemm_front<Tiles, A, B>::run(problem, epilogue, stream, options);
 }
 
 /// The sizes of a product, for the questions below.
@@ -96,7 +96,7 @@ class gemm_sizes {
 template <class Tiles = default_tiles, class A, class B>
 detail::size_t gemm_workspace_size(const gemm_sizes& sizes, [[maybe_unused]] A a, [[maybe_unused]] B b,
                                    const gemm_choice& choice = {}) {
-  return detail::workspace_size<Tiles, A, B>(sizes, choice);
+  return detail::workspace_size<typename detail::gemm_front<Tiles, A, B>::loops>(sizes, choice);
 }
 
 /// The choices that are worth timing on the current device, in the order of `gemm`'s own estimates. Hopper's come
@@ -107,8 +107,8 @@ detail::size_t gemm_workspace_size(const gemm_sizes& sizes, [[maybe_unused]] A a
 /// @param a, b    The call's views. Only their types matter.
 template <class Tiles = default_tiles, class A, class B>
 std::vector<gemm_choice> gemm_choices(const gemm_sizes& sizes, [[maybe_unused]] A a, [[maybe_unused]] B b) {
-  using loops = detail::gemm_loops<Tiles, A, B>;
-  const detail::gemm_setting setting = loops::setting_of(sizes);
+  using loops = typename detail::gemm_front<Tiles, A, B>::loops;
+  const detail::gemm_setting setting = detail::setting_for<loops>(sizes);
   if (!detail::has_work(sizes) || setting.units == 0) return {};
   std::vector<gemm_choice> choices;
   std::vector<float> times;

@@ -1,6 +1,6 @@
 // The tuned GEMM reads its shared tiles without bank conflicts. A kernel records the address that each lane
 // gives each instruction, and the host replays them against the banks as their sources describe them.
-#include <mfmafrag/workgroup.hpp>
+#include <mfmafrag/quantized_gemm.hpp>
 
 #include <support/test.hpp>
 
@@ -30,13 +30,14 @@ struct traced : Block {
 };
 
 /// One wave reads the tile's blocks as load_matrix_sync does.
-template <class Tile>
+template <class Tile, int Index = 0>
 __device__ void read_blocks(trace* log) {
-  using reader = typename Tile::fragment_type;
-  using T = typename Tile::element_type;
-  using plane = detail::first_plane<T>;
-  using format = typename detail::plane_in_tile<Tile, plane>::format;
-  using own = detail::oriented_map<reader, typename Tile::layout_type>;
+  using plane = typename detail::list_item<Index, detail::planes_of<typename Tile::element_type>>::type;
+  using place = detail::plane_in_tile<Tile, plane>;
+  using reader = typename place::reader;
+  using T = typename plane::unit;
+  using format = typename place::format;
+  using own = typename place::map;
   using map = detail::interleaved_map<own, format>;
   using block = detail::tile_block<const T, format, format::alignment, own>;
   using plan = detail::plan_for<map, block, detail::access_use::load>;
@@ -58,6 +59,14 @@ template <class T, class Layout, bool IsA>
 __global__ void trace_reads(trace* log) {
   using storage = typename workgroup_product<matrix_view<T, Layout>, matrix_view<T, Layout>>::storage;
   read_blocks<std::remove_extent_t<std::conditional_t<IsA, decltype(storage::a), decltype(storage::b)>>>(log);
+}
+
+template <class A, class B, class BScales, bool IsA, int Plane>
+__global__ void trace_quantized(trace* log) {
+  using product = detail::quantized_product<matrix_view<A, row_major>, matrix_view<B, col_major>,
+                                            detail::operand_scales<void, 0, 0, false>, BScales>;
+  using wave = detail::quantized_wave<product, detail::quantized_tiles<product, detail::tile_class::large>>;
+  read_blocks<std::conditional_t<IsA, typename wave::a_tile, typename wave::b_tile>, Plane>(log);
 }
 
 struct banking {
@@ -93,13 +102,14 @@ int conflicts(const trace& log, const support::device_info& device) {
   return count;
 }
 
-void check_reads(void (*kernel)(trace*), const char* name) {
+void check_reads(void (*kernel)(trace*), const char* name, int least_bytes = 1) {
   const support::device_info device = support::device_or_skip();
   const support::device_buffer<trace> log(1);
   hipLaunchKernelGGL(kernel, dim3(1), dim3(device.wave_size), 0, nullptr, log.data());
   const std::vector<trace> found = log.to_host();
   CAPTURE(name, found[0].bytes);
   CHECK(found[0].reads > 0);
+  CHECK(found[0].bytes >= least_bytes);
   CHECK(conflicts(found[0], device) == 0);
 }
 
@@ -117,6 +127,23 @@ TEST_CASE("16-bit operands are read without conflicts") { check_layouts<float16_
 TEST_CASE("8-bit operands are read without conflicts") { check_layouts<int8_t>(); }
 TEST_CASE("32-bit operands are read without conflicts") { check_layouts<float>(); }
 TEST_CASE("64-bit operands are read without conflicts") { check_layouts<double>(); }
+
+TEST_CASE("the activations of 4-bit weights are read without conflicts") {
+  using groups = detail::operand_scales<float16_t, 1, 128, true>;
+  check_reads(trace_quantized<float16_t, packed_pointer<uint4_t>, groups, true, 0>, "activations", 16);
+}
+
+#if defined(__gfx950__) && !defined(__HIP__)
+TEST_CASE("MX codes and scales are read wide and without conflicts") {
+  using none = detail::operand_scales<void, 0, 0, false>;
+  using fp4 = scaled_pointer<float4_e2m1_t>;
+  using fp8 = scaled_pointer<float8_t>;
+  check_reads(trace_quantized<fp4, fp4, none, true, 0>, "MXFP4's codes", 16);
+  check_reads(trace_quantized<fp4, fp4, none, false, 1>, "MXFP4's scales", 4);
+  check_reads(trace_quantized<fp8, fp8, none, false, 0>, "MXFP8's codes", 16);
+  check_reads(trace_quantized<fp8, fp8, none, true, 1>, "MXFP8's scales", 4);
+}
+#endif
 
 TEST_CASE("rows of 128 bytes without a swizzle do conflict") {
   const support::device_info device = support::device_or_skip();

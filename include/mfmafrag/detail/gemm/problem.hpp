@@ -59,12 +59,13 @@ struct footprint {
   }
 };
 
-template <class View>
+template <class Plane, class View>
 footprint footprint_of(View matrix, int rows, int cols) {
-  constexpr size_t bytes = sizeof(*matrix.data);
+  constexpr size_t bytes = sizeof(typename Plane::unit);
   constexpr bool by_rows = View::layout == mem_row_major;
-  return {reinterpret_cast<size_t>(matrix.data), matrix.ld * bytes, (by_rows ? cols : rows) * bytes,
-          static_cast<size_t>(by_rows ? rows : cols)};
+  const auto* const first = pointer_traits<typename View::pointer>::template start<Plane::index>(matrix.data).address;
+  return {reinterpret_cast<size_t>(first), Plane::units(size_t{matrix.ld}) * bytes,
+          Plane::units(static_cast<size_t>(by_rows ? cols : rows)) * bytes, static_cast<size_t>(by_rows ? rows : cols)};
 }
 
 /// Whether two matrices share a byte. Those whose lines take turns in one array do not.
@@ -121,33 +122,66 @@ inline bool overlap_each_other(const footprints& all) {
   return all.count > 1 && overlap(footprints{all.first, 0, 1}, footprints{all.at(1), all.stride, all.count - 1});
 }
 
+/// What a product writes. Nothing that it reads may share a byte with these.
+struct written_memory {
+  footprints d, workspace;
+  bool is_used;  // Whether the product has any element.
+
+  /// `element_bytes` is the alignment that the input needs.
+  [[nodiscard]] bool admits(const footprints& input, size_t element_bytes, int tile_lines) const {
+    return is_reachable(input.first, tile_lines) &&
+           (!is_used || (has_address(input.first, element_bytes) && !overlap(d, input) && !overlap(workspace, input)));
+  }
+
+  /// `count` matrices of `size`, `stride` elements apart.
+  template <class View, class... Planes>
+  [[nodiscard]] bool admits(View view, type_list<Planes...> /*planes*/, coordinate size, size_t stride, size_t count,
+                            int tile_lines) const {
+    constexpr size_t granule = encoding<typename View::element_type>::granule;
+    return (view.ld | stride | (View::layout == mem_row_major ? size.col : size.row)) % granule == 0 &&
+           (admits({footprint_of<Planes>(view, size.row, size.col),
+                    Planes::units(stride) * sizeof(typename Planes::unit), count},
+                   sizeof(typename Planes::unit), tile_lines) &&
+            ...);
+  }
+};
+
+/// The rows of a matrix that serves a product of `m` rows.
+inline int rows_with(row_indices chosen, int m) { return chosen.index != nullptr ? chosen.rows : m; }
+
+template <class Problem>
+written_memory written_by(const Problem& problem, const gemm_options& options) {
+  using element = typename decltype(problem.d)::element_type;
+  const auto [m, n, k, count, is_grouped] = problem.shape;
+  const size_t bytes = options.workspace != nullptr ? options.workspace_bytes : 0;
+  return {{footprint_of<first_plane<element>>(problem.d, rows_with(problem.scatter, m), n),
+           problem.d_stride * sizeof(element), is_grouped ? 1 : static_cast<size_t>(count)},
+          {{reinterpret_cast<size_t>(options.workspace), bytes, bytes, 1}, 0, 1},
+          m != 0 && n != 0 && count != 0};
+}
+
 /// `tile_lines` is the longest side of any tile that may be chosen.
 template <class Problem>
 bool is_valid(const Problem& problem, int tile_lines, const gemm_options& options) {
   const auto [m, n, k, count, is_grouped] = problem.shape;
   if (m < 0 || n < 0 || k < 0 || count < 0 || (problem.a_stride | problem.b_stride | problem.d_stride) < 0)
     return false;
-  const auto rows_with = [all = m](row_indices chosen) { return chosen.index != nullptr ? chosen.rows : all; };
-  const int a_rows = rows_with(problem.gather), d_rows = rows_with(problem.scatter);
-  if (m > 0 && (a_rows <= 0 || d_rows <= 0)) return false;
+  const int a_rows = rows_with(problem.gather, m);
+  if (m > 0 && (a_rows <= 0 || rows_with(problem.scatter, m) <= 0)) return false;
 
-  constexpr size_t a_bytes = sizeof(*problem.a.data), b_bytes = sizeof(*problem.b.data),
-                   d_bytes = sizeof(*problem.d.data);
-  const size_t batches = is_grouped ? 1 : count;
-  const footprints a = {footprint_of(problem.a, a_rows, k), problem.a_stride * a_bytes, batches},
-                   b = {footprint_of(problem.b, k, n), problem.b_stride * b_bytes, static_cast<size_t>(count)},
-                   d = {footprint_of(problem.d, d_rows, n), problem.d_stride * d_bytes, batches};
-  if (!is_reachable(a.first, tile_lines) || !is_reachable(b.first, tile_lines) || !is_reachable(d.first, tile_lines)) {
+  const written_memory written = detail::written_by(problem, options);
+  const auto& [d, workspace, is_used] = written;
+  if (!is_reachable(d.first, tile_lines) ||
+      !written.admits(problem.a, planes_of<typename decltype(problem.a)::element_type>(), {a_rows, k}, problem.a_stride,
+                      d.count, tile_lines) ||
+      !written.admits(problem.b, planes_of<typename decltype(problem.b)::element_type>(), {k, n}, problem.b_stride,
+                      count, tile_lines)) {
     return false;
   }
-  if (m == 0 || n == 0 || count == 0) return true;
-
-  const size_t bytes = options.workspace != nullptr ? options.workspace_bytes : 0;
-  const footprints workspace = {{reinterpret_cast<size_t>(options.workspace), bytes, bytes, 1}, 0, 1};
-  return has_address(a.first, a_bytes) && has_address(b.first, b_bytes) && has_address(d.first, d_bytes) &&
-         (!is_grouped || problem.group_sizes != nullptr) && bytes == options.workspace_bytes &&
-         workspace.first.first % 16 == 0 && !overlap_each_other(d) && !overlap(d, a) && !overlap(d, b) &&
-         !overlap(workspace, a) && !overlap(workspace, b) && !overlap(workspace, d);
+  return !is_used ||
+         (has_address(d.first, sizeof(*problem.d.data)) && (!is_grouped || problem.group_sizes != nullptr) &&
+          workspace.first.length == options.workspace_bytes && workspace.first.first % 16 == 0 &&
+          !overlap_each_other(d) && !overlap(workspace, d));
 }
 
 }  // namespace mfmafrag::detail

@@ -29,9 +29,40 @@ struct row_of_group {
   row_indices gather;
   int first;
   MFMAFRAG_DEVICE auto operator()(int row) const {
-    return mfmafrag::aligned_to<Alignment>(a.from(chosen_row(gather, first + row), 0).data);
+    return aligned_to<Alignment>(a.from(chosen_row(gather, first + row), 0).data);
   }
 };
+
+/// A block's piece of work, once the kernel before this one has ended.
+template <class Wave, bool Grouped>
+MFMAFRAG_DEVICE work_piece piece_of_block(const work_plan& work) {
+  // A user's `Tiles` may tell the device from the target that this code was built for.
+  if (blockDim.x != Wave::threads || work.patch.row != Wave::sizes.m || work.patch.col != Wave::sizes.n) stop_kernel();
+  if (Grouped) follow_previous_kernel();
+  const work_piece piece = work.piece<Grouped>(blockIdx.x);
+  if (!Grouped) follow_previous_kernel();
+  return piece;
+}
+
+/// The rows of A that a piece of work multiplies, from the start of its K.
+template <bool Grouped, class A, class B>
+MFMAFRAG_DEVICE auto a_of_piece(const gemm_inputs<A, B>& inputs, const work_piece& piece) {
+  const A a = A(inputs.a.data + piece.batch * inputs.a_stride, inputs.a.ld).from(0, piece.k_begin);
+  if constexpr (Grouped) {
+    using plain = row_of_group<A, least_alignment<typename A::element_type>>;
+    using fastest = conditional<has_async_copy, row_of_group<A, chunk_bytes>, plain>;
+    return gathered_operand<fastest, plain>{{a, inputs.gather, piece.corner.row},
+                                            {a, inputs.gather, piece.corner.row},
+                                            !has_async_copy || detail::is_aligned_to_chunks(a)};
+  } else {
+    return a.from(piece.corner.row, 0);
+  }
+}
+
+template <class A, class B>
+MFMAFRAG_DEVICE B b_of_piece(const gemm_inputs<A, B>& inputs, const work_piece& piece) {
+  return B(inputs.b.data + piece.batch * inputs.b_stride, inputs.b.ld).from(piece.k_begin, piece.corner.col);
+}
 
 template <class Tiles, class A>
 inline constexpr int gemm_threads =
@@ -42,31 +73,14 @@ __global__ void __launch_bounds__((gemm_threads<Tiles, A>))
     gemm_kernel(work_plan work, gemm_inputs<A, B> inputs, Output output) {
   if constexpr (device_pass) {
     using wave_type = wave_tile<A, B, Tiles>;
-    // A user's `Tiles` may tell the device from the target that this code was built for.
-    if (blockDim.x != wave_type::threads || work.patch.row != wave_type::sizes.m ||
-        work.patch.col != wave_type::sizes.n) {
-      stop_kernel();
-    }
-    if (Output::is_grouped) follow_previous_kernel();
-    const work_piece piece = work.piece<Output::is_grouped>(blockIdx.x);
-    if (!Output::is_grouped) follow_previous_kernel();
+    const work_piece piece = piece_of_block<wave_type, Output::is_grouped>(work);
     if (Output::is_grouped && !piece.exists()) return;
     const bounds part(piece.end_row - piece.corner.row, work.n - piece.corner.col);
-    const A a = A(inputs.a.data + piece.batch * inputs.a_stride, inputs.a.ld).from(0, piece.k_begin);
-    const B b = B(inputs.b.data + piece.batch * inputs.b_stride, inputs.b.ld).from(piece.k_begin, piece.corner.col);
 
     wave_type wave;
     auto& shared = detail::kernel_storage<typename workgroup_product<A, B, Tiles>::storage>();
-    if constexpr (Output::is_grouped) {
-      using plain = row_of_group<A, sizeof(*a.data)>;
-      using fastest = conditional<has_async_copy, row_of_group<A, chunk_bytes>, plain>;
-      const gathered_operand<fastest, plain> rows = {{a, inputs.gather, piece.corner.row},
-                                                     {a, inputs.gather, piece.corner.row},
-                                                     !has_async_copy || a.is_aligned_to(chunk_bytes)};
-      detail::multiply_tile(wave, shared, rows, b, part, piece.k_count, no_function());
-    } else {
-      detail::multiply_tile(wave, shared, a.from(piece.corner.row, 0), b, part, piece.k_count, no_function());
-    }
+    detail::multiply_tile(wave, shared, detail::a_of_piece<Output::is_grouped>(inputs, piece),
+                          detail::b_of_piece(inputs, piece), part, piece.k_count, no_function());
     const coordinate first = wave_type::first_piece(uniform(wave_type::wave()));
     MFMAFRAG_UNROLL
     for (int i = 0; i < wave_type::pieces; ++i)
@@ -74,7 +88,14 @@ __global__ void __launch_bounds__((gemm_threads<Tiles, A>))
   }
 }
 
-/// Launches the first of `Options` whose tile is the plan's patch.
+/// The first of the tiles that has a patch's size.
+template <int Count>
+int index_of_patch(const tile_sizes (&sizes)[Count], coordinate patch) {
+  int i = 0;
+  while (i + 1 < Count && (sizes[i].m != patch.row || sizes[i].n != patch.col)) ++i;
+  return i;
+}
+
 template <class Problem, class Output, class... Options>
 void launch_wave_level(type_list<Options...> /*options*/, const Problem& problem, const work_plan& work,
                        const Output& output, target gpu, stream_type stream) {
@@ -84,8 +105,7 @@ void launch_wave_level(type_list<Options...> /*options*/, const Problem& problem
   const tile_sizes sizes[] = {Options::sizes(gpu, format)...};
   void (*const kernels[])(work_plan, inputs_type,
                           Output) = {gemm_kernel<Options, a_view, decltype(problem.b), Output>...};
-  int i = 0;
-  while (i + 1 < int{sizeof...(Options)} && (sizes[i].m != work.patch.row || sizes[i].n != work.patch.col)) ++i;
+  const int i = index_of_patch(sizes, work.patch);
   detail::launch(kernels[i], work.pieces(), sizes[i].waves() * gpu.wave_size,
                  stage_bytes(sizes[i], format) * sizes[i].stages, stream, work,
                  inputs_type{problem.a, problem.b, problem.a_stride, problem.b_stride, problem.gather}, output);

@@ -23,6 +23,26 @@ struct strip_of {
   }
 };
 
+/// The alignment that any pointer to such elements has.
+template <class Element>
+inline constexpr int least_alignment = sizeof(typename first_plane<Element>::unit);
+
+/// Whether all of a view's planes would keep the promise of `aligned_to<16>`.
+template <class View, class... Planes>
+MFMAFRAG_DEVICE bool is_aligned_to_chunks(View view, type_list<Planes...> /*planes*/) {
+  auto data = aligned_to<chunk_bytes>(view.data);
+  using traits = pointer_traits<decltype(data)>;
+  return (((reinterpret_cast<size_t>(traits::template start<Planes::index>(data).address) |
+            Planes::units(view.ld) * sizeof(typename Planes::unit)) %
+               decltype(traits::template start<Planes::index>(data))::alignment ==
+           0) &&
+          ...);
+}
+template <class View>
+MFMAFRAG_DEVICE bool is_aligned_to_chunks(View view) {
+  return detail::is_aligned_to_chunks(view, planes_of<typename View::element_type>());
+}
+
 /// The first `count` rows of a view of A, or columns of one of B.
 template <int Threads, class Tile, class View>
 struct strided_source {
@@ -35,7 +55,7 @@ struct strided_source {
 
   /// How much of K the main loop may take, in whole stages.
   [[nodiscard]] MFMAFRAG_DEVICE int reach(int k) const {
-    if (count <= 0 || (needs_alignment && !view.is_aligned_to(chunk_bytes))) return 0;
+    if (count <= 0 || (needs_alignment && !detail::is_aligned_to_chunks(view))) return 0;
     // A chunk that hangs over the edge reads into the lines that follow, so the last few cannot have one.
     if (!strip::lines_along_k && count < strip::side && count % strip::chunk != 0) k = larger(k - strip::chunk, 0);
     return k / strip::depth * strip::depth;
@@ -44,16 +64,16 @@ struct strided_source {
   /// Starts the stage at `k` of a main loop that stops at `end`. A pipeline also asks for stages beyond that, and gets
   /// the last one again. So the bounds never change, and cost the loop no instruction.
   MFMAFRAG_DEVICE auto start(Tile& tile, int k, int end) const {
-    constexpr int alignment = needs_alignment ? chunk_bytes : sizeof(*view.data);
+    constexpr int alignment = needs_alignment ? chunk_bytes : least_alignment<typename View::element_type>;
     const View stage = from(smaller(k, end - strip::depth));
-    return mfmafrag::start_copy<Threads>(tile, mfmafrag::aligned_to<alignment>(stage.data), stage.ld,
+    return mfmafrag::start_copy<Threads>(tile, aligned_to<alignment>(stage.data), stage.ld,
                                          strip::template sized<loose_bounds>(count, plenty));
   }
 
   MFMAFRAG_DEVICE void copy_within(Tile& tile, int k, int end) const {
     const auto part = strip::template sized<bounds>(count, end - k);
     if constexpr (current_family.global_memory == global_addressing::sectors) {  // Only aligned loads can be wide.
-      if (view.is_aligned_to(chunk_bytes)) {
+      if (detail::is_aligned_to_chunks(view)) {
         return mfmafrag::finish_copies(
             mfmafrag::start_copy<Threads>(tile, mfmafrag::aligned_to<chunk_bytes>(from(k)), part));
       }
@@ -87,7 +107,12 @@ struct gathered_source {
   }
 
   MFMAFRAG_DEVICE auto start(Tile& tile, int k, int end) const {
-    return mfmafrag::start_copy<Threads>(tile, found + smaller(k, end - strip::depth));
+    const int at = smaller(k, end - strip::depth);
+    if constexpr (is_encoded<typename Tile::element_type>) {  // Its rows are found anew for each stage.
+      return mfmafrag::start_copy<Threads>(tile, [&](int i) { return found(i) + at; }, row_bounds(plenty));
+    } else {
+      return mfmafrag::start_copy<Threads>(tile, found + at);
+    }
   }
 
   MFMAFRAG_DEVICE void copy_within(Tile& tile, int k, int end) const {
@@ -106,11 +131,16 @@ MFMAFRAG_DEVICE auto source_of_a(matrix_view<T, Layout> a, int first, int count)
 template <int Threads, class Tile, class... Functions>
 MFMAFRAG_DEVICE auto source_of_a(const gathered_operand<Functions...>& a, int first, int count) {
   const int skipped = first < count ? first : 0;
-  const auto existing_row = [&](int row) { return a.address_of(smaller(skipped + row, count - 1)); };
-  decltype(mfmafrag::find_lines<Threads, Tile>(existing_row)) found = {};
-  if (count > 0 && a.is_aligned) found = mfmafrag::find_lines<Threads, Tile>(existing_row);
-  return gathered_source<Threads, Tile, gathered_operand<Functions...>, decltype(found)>{a, skipped, count - skipped,
-                                                                                         found};
+  const auto existing_row = [&a, skipped, count](int row) { return a.address_of(smaller(skipped + row, count - 1)); };
+  using operand_type = gathered_operand<Functions...>;
+  if constexpr (is_encoded<typename Tile::element_type>) {
+    return gathered_source<Threads, Tile, operand_type, decltype(existing_row)>{a, skipped, count - skipped,
+                                                                                existing_row};
+  } else {
+    decltype(mfmafrag::find_lines<Threads, Tile>(existing_row)) found = {};
+    if (count > 0 && a.is_aligned) found = mfmafrag::find_lines<Threads, Tile>(existing_row);
+    return gathered_source<Threads, Tile, operand_type, decltype(found)>{a, skipped, count - skipped, found};
+  }
 }
 
 }  // namespace mfmafrag::detail

@@ -1,0 +1,130 @@
+// The kernel of a quantised product, which is the same on every target, and its launch.
+#pragma once
+
+#include "../front.hpp"
+#include "wave_tile.hpp"
+
+namespace mfmafrag::detail {
+
+template <class Product>
+struct quantized_inputs {
+  gemm_inputs<typename Product::a_view, typename Product::b_view> codes;
+  typename Product::a_scales of_a;
+  typename Product::b_scales of_b;
+};
+
+/// Adds a piece of work to `wave`. As for dense products, a second loop takes a ragged end of K, and operands that are
+/// not aligned.
+template <class Wave, class Product, class A>
+MFMAFRAG_DEVICE void multiply_quantized(Wave& wave, const quantized_inputs<Product>& inputs, const A& a,
+                                        const work_piece& piece, bounds part) {
+  constexpr int threads = Wave::threads, depth = Wave::depth, periods = Wave::periods,
+                ahead = (Wave::stages - 1) * depth;
+  auto& shared = detail::kernel_storage<typename Wave::storage>();
+  const auto from_a = detail::source_of_a<threads, typename Wave::a_tile>(a, 0, part.rows);
+  const strided_source<threads, typename Wave::b_tile, typename Product::b_view> from_b = {
+      detail::b_of_piece(inputs.codes, piece), part.cols};
+  const scale_source<typename Product::a_scales, threads, Wave::sizes.m, periods, Wave::period> of_a(
+      inputs.of_a, piece, piece.corner.row, part.rows);
+  const scale_source<typename Product::b_scales, threads, Wave::sizes.n, periods, Wave::period> of_b(
+      inputs.of_b, piece, piece.corner.col, part.cols);
+
+  const int most = smaller(piece.k_count, plenty), end = smaller(from_a.reach(most), from_b.reach(most));
+  if (end > 0) {
+    pipeline<Wave::stages> stages;
+    int k = -ahead;
+    const auto fetch = [&](int stage) {
+      const auto scales =
+          mfmafrag::join_copies(of_a.start(shared.of_a[stage], k + ahead), of_b.start(shared.of_b[stage], k + ahead));
+      const auto codes = from_b.start(shared.b[stage], k + ahead, end);
+      return mfmafrag::join_copies(scales, codes, from_a.start(shared.a[stage], k + ahead, end));
+    };
+    MFMAFRAG_NO_UNROLL
+    for (; k < 0; k += depth) stages.submit(fetch(stages.next()));
+    MFMAFRAG_NO_UNROLL
+    for (; k < end; k += depth) {
+      stages.step(fetch, [&](int stage) {
+        MFMAFRAG_UNROLL
+        for (int i = 0; i < periods; ++i) wave.template add_period<mixing::ruled_out>(shared, stage, i);
+      });
+    }
+    separate_products();
+  }
+  MFMAFRAG_NO_UNROLL
+  for (unsigned k = end; k < static_cast<unsigned>(piece.k_count); k += depth) {
+    mfmafrag::wait_for_copies();
+    const auto scales = mfmafrag::join_copies(of_a.start(shared.of_a[0], k), of_b.start(shared.of_b[0], k));
+    from_a.copy_within(shared.a[0], static_cast<int>(k), piece.k_count);
+    from_b.copy_within(shared.b[0], static_cast<int>(k), piece.k_count);
+    scales.finish();
+    mfmafrag::wait_for_copies();
+    MFMAFRAG_NO_UNROLL
+    for (int i = 0; i < periods && k + i * Wave::period < static_cast<unsigned>(piece.k_count); ++i)
+      wave.template add_period<usual_mixing>(shared, 0, i);
+  }
+  wait_for_copy_groups<0>();
+}
+
+template <class Product, class Tiles>
+inline constexpr int quantized_threads =
+    Tiles::sizes(launched_as(current_target()), Product::a_format).waves() * wave_size;
+
+/// ptxas takes all the registers that it may. A thin tile waits for memory, and needs company on its compute unit.
+template <class Product, class Tiles>
+inline constexpr int least_blocks =
+    is_nvidia(current_isa) && is_same<Tiles, quantized_tiles<Product, tile_class::thin>> ? 4 : 1;
+
+template <class Tiles, class Product, class Output>
+__global__ void __launch_bounds__((quantized_threads<Product, Tiles>), (least_blocks<Product, Tiles>))
+    quantized_kernel(work_plan work, quantized_inputs<Product> inputs, Output output) {
+  if constexpr (device_pass) {
+    using wave_type = quantized_wave<Product, Tiles, Output::is_grouped>;
+    const work_piece piece = piece_of_block<wave_type, Output::is_grouped>(work);
+    if (Output::is_grouped && !piece.exists()) return;
+    wave_type wave;
+    detail::multiply_quantized(wave, inputs, detail::a_of_piece<Output::is_grouped>(inputs.codes, piece), piece,
+                               bounds(piece.end_row - piece.corner.row, work.n - piece.corner.col));
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < wave_type::pieces; ++i) {
+      auto sums = wave.sums(i);
+      detail::deliver(work, output, piece, sums, wave.place(i));
+    }
+  }
+}
+
+/// What `dense_loops` is for dense products.
+template <class Tiles, class Product>
+struct quantized_loops {
+  /// The estimate counts a byte for each element, and K is cut at multiples of 256, where every block of scales ends.
+  static constexpr number_format format = number_format::fp8;
+  static constexpr tile_sizes sizes = Tiles::sizes(current_target(), number_format::f16);
+  static constexpr bool has_hopper = false;
+  using sum_type = typename Product::sum_type;
+  using wave = quantized_offers<Product, quantized_options<Product, Tiles>>;
+  using preferred = no_offers;
+
+  typename Product::a_scales of_a;
+  typename Product::b_scales of_b;
+
+  template <class Problem, class Output>
+  void launch(const Problem& problem, const work_plan& work, const Output& output, target gpu,
+              stream_type stream) const {
+    const quantized_inputs<Product> inputs = {
+        {problem.a, problem.b, problem.a_stride, problem.b_stride, problem.gather}, of_a, of_b};
+    launch_among(quantized_options<Product, Tiles>(), inputs, work, output, gpu, stream);
+  }
+
+ private:
+  template <class Output, class... Options>
+  static void launch_among(type_list<Options...> /*options*/, const quantized_inputs<Product>& inputs,
+                           const work_plan& work, const Output& output, target gpu, stream_type stream) {
+    const tile_sizes all[] = {Options::sizes(gpu, Product::a_format)...};
+    void (*const kernels[])(work_plan, quantized_inputs<Product>,
+                            Output) = {quantized_kernel<Options, Product, Output>...};
+    const int i = index_of_patch(all, work.patch);
+    detail::launch(kernels[i], work.pieces(), all[i].waves() * gpu.wave_size, Product::lds_bytes(all[i]), stream, work,
+                   inputs, output);
+  }
+};
+
+}  // namespace mfmafrag::detail

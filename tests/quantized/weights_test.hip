@@ -1,0 +1,54 @@
+// gemm with weights that are narrower than the activations.
+#include "products.hpp"
+
+using namespace quantized;
+
+TEST_CASE("4-bit weights in groups, with zero points, on every tile") {
+  check_products<default_tiles>(plain<bfloat16_t, row_major>, with_blocks<uint4_t, col_major, 1, 128, bfloat16_t, true>,
+                                2);
+}
+
+TEST_CASE("groups of 32 and 64, and whole channels") {
+  check_products<some_tiles<64>>(plain<float16_t, row_major>,
+                                 with_blocks<uint4_t, col_major, 1, 32, float16_t, true, col_major>, 2);
+  check_products<some_tiles<128>>(plain<bfloat16_t, row_major>,
+                                  with_blocks<uint8_t, col_major, 1, whole_side, float, true>, 1);
+#ifdef ALL_TILES
+  check_products<some_tiles<32>>(plain<float16_t, row_major>, with_blocks<int4_t, col_major, 1, 64, float16_t>, 2);
+  check_products<some_tiles<64>>(plain<float16_t, row_major>, with_blocks<uint8_t, col_major, 1, 64, float16_t, true>,
+                                 1);
+  check_products<some_tiles<64>>(plain<bfloat16_t, row_major>, plain<float8_t, col_major>, 1);
+#endif
+}
+
+TEST_CASE("int8 activations by 4-bit experts") {
+  check_experts<some_tiles<128>>(with_blocks<int8_t, row_major, 1, whole_side>,
+                                 with_blocks<uint4_t, col_major, 1, 128, float16_t, true>);
+}
+
+TEST_CASE("arguments that make no quantised product are invalid") {
+  support::device_or_skip();
+  const auto a = plain<float16_t, row_major>({4, 128});
+  const auto b = with_blocks<uint4_t, col_major, 1, 32, float16_t, true, col_major>({8, 128});
+  const support::device_buffer<float> out(4 * 8);
+  const auto error_with = [&](auto change, int k = 128) {
+    auto view = b.view;
+    change(view);
+    const strided_batches one = {1, 0, 0, 0};
+    return batched_gemm<some_tiles<64>>(one, 4, 8, k, a.view, view, matrix_view<float, row_major>(out.data(), 8)).error;
+  };
+  const auto nothing = [](auto& /*view*/) {};
+  CHECK(error_with(nothing) == hipSuccess);
+  CHECK(error_with(nothing, 0) == hipSuccess);
+  CHECK(out.to_host() == std::vector<float>(out.size()));
+  CHECK(error_with([](auto& view) { view = view.from(32, 0); }, 96) == hipSuccess);
+  CHECK(error_with([](auto& view) { view = view.from(16, 0); }, 96) == hipErrorInvalidValue);
+  CHECK(error_with(nothing, 127) == hipErrorInvalidValue);
+  CHECK(error_with([](auto& view) { view.codes.ld = 129; }) == hipErrorInvalidValue);
+  CHECK(error_with([](auto& view) { view.scales.ld = 3; }) == hipErrorInvalidValue);
+  CHECK(error_with([](auto& view) { view.scales.data = nullptr; }) == hipErrorInvalidValue);
+  CHECK(error_with([](auto& view) { view.zero_points = nullptr; }) == hipErrorInvalidValue);
+  CHECK(error_with([&](auto& view) { view.scales.data = reinterpret_cast<float16_t*>(out.data()); }) ==
+        hipErrorInvalidValue);
+  support::synchronize();
+}
