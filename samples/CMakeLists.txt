@@ -33,6 +33,13 @@ mfmafrag_add_sample(sparse_gemm CUDA
   HIP gfx942 EXTENDED_HIP ${one_of_each_family} ${other_families})
 mfmafrag_add_assembly_test(sparse_gemm HIP gfx942 EXPECT v_smfmac_f32_16x16x32_f16)
 
+mfmafrag_add_sample(gptq_layer SOURCES quantized/gptq_layer.hip CUDA
+  EMULATE gfx1201 EXTENDED_EMULATE gfx942 gfx1100 EXTENDED_HIP gfx942 gfx1201)
+foreach(sample block_scaled_fp8 mx_layer sparse_layer)
+  mfmafrag_add_sample(${sample} SOURCES quantized/${sample}.hip EXTENDED_CUDA
+    EXTENDED_EMULATE gfx942 gfx950 gfx1100 EXTENDED_HIP gfx950)
+endforeach()
+
 add_subdirectory(../docs/course course)
 
 # Each layout of the tuned GEMM has kernels of its own, which take hipcc half a minute and nvcc twice that. hipcc builds

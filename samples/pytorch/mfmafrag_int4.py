@@ -1,0 +1,95 @@
+"""A linear layer with 4-bit weights, for inference. Its kernels are built at the first use of each type and group size."""
+
+import ctypes
+from functools import cache
+from pathlib import Path
+
+import torch  # type: ignore[import-not-found, unused-ignore]
+from torch.utils import cpp_extension  # type: ignore[import-not-found, unused-ignore]
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+ELEMENTS = {torch.float16: "float16_t", torch.bfloat16: "bfloat16_t"}
+
+
+@cache
+def kernels(dtype: torch.dtype, group: int) -> ctypes.CDLL:
+    path = cpp_extension.load(
+        name=f"mfmafrag_int4_{ELEMENTS[dtype]}_{group}",
+        sources=[str(HERE / "int4_linear.cu")],
+        extra_include_paths=[str(ROOT / "include"), *([] if torch.version.hip else [str(ROOT / "support/cuda")])],
+        extra_cuda_cflags=["-O3", f"-DELEMENT={ELEMENTS[dtype]}", f"-DGROUP={group}"],
+        is_python_module=False,
+    )
+    library = ctypes.CDLL(path)
+    library.int4_workspace_size.restype = ctypes.c_size_t
+    library.int4_linear.restype = ctypes.c_char_p
+    library.int4_linear.argtypes = [ctypes.c_int] * 3 + [ctypes.c_void_p] * 8
+    return library
+
+
+def multiply(
+    rows: torch.Tensor,
+    codes: torch.Tensor,
+    scales: torch.Tensor,
+    zero_points: torch.Tensor,
+    bias: torch.Tensor | None,
+    group: int,
+) -> torch.Tensor:
+    (m, k), n = rows.shape, codes.shape[0]
+    if rows.dtype not in ELEMENTS or group not in (32, 64, 128):
+        raise RuntimeError("int4_linear: the input must be float16 or bfloat16, and the groups 32, 64 or 128 long")
+    for name, tensor, dtype, shape in [
+        ("codes", codes, torch.uint8, (n, k / 2)),
+        ("scales", scales, rows.dtype, (-(-k // group), n)),
+        ("zero_points", zero_points, torch.uint8, scales.shape),
+        ("bias", bias, rows.dtype, (n,)),
+    ]:
+        if tensor is not None and (tensor.dtype, tensor.shape, tensor.device) != (dtype, shape, rows.device):
+            raise RuntimeError(f"int4_linear: {name} must be {dtype} of shape {tuple(shape)}, on the input's device")
+
+    library = kernels(rows.dtype, group)
+    with torch.cuda.device(rows.device):
+        inputs = [None if each is None else each.contiguous() for each in (rows, codes, scales, zero_points, bias)]
+        output, workspace = rows.new_empty(m, n), codes.new_empty(library.int4_workspace_size(m, n, k))
+        pointers = [None if each is None else each.data_ptr() for each in (*inputs, output, workspace)]
+        if fault := library.int4_linear(m, n, k, *pointers, torch.cuda.current_stream().cuda_stream):
+            raise RuntimeError(f"int4_linear: {fault.decode()}")
+    return output
+
+
+int4_linear = torch.library.custom_op("mfmafrag_int4::linear", multiply, mutates_args=(), device_types="cuda")
+int4_linear.register_fake(lambda rows, codes, *_: rows.new_empty(rows.shape[0], codes.shape[0]))
+
+
+class Int4Linear(torch.nn.Module):  # type: ignore[misc, unused-ignore]
+    """`codes` is outputs x inputs / 2 bytes, low nibble first. `scales` and `zero_points` are groups x outputs."""
+
+    def __init__(
+        self,
+        codes: torch.Tensor,
+        scales: torch.Tensor,
+        zero_points: torch.Tensor,
+        bias: torch.Tensor | None,
+        group: int,
+    ) -> None:
+        super().__init__()
+        self.group = group
+        for name, tensor in {"codes": codes, "scales": scales, "zero_points": zero_points, "bias": bias}.items():
+            self.register_buffer(name, None if tensor is None else tensor.detach().contiguous())
+
+    @classmethod
+    def rounded(cls, linear: torch.nn.Linear, group: int = 128) -> "Int4Linear":
+        """Rounds each weight to the nearest of 16 steps, which span its group and zero."""
+        groups = linear.weight.detach().float().unflatten(1, (-1, group))
+        low, high = groups.amin(2, True).clamp(max=0), groups.amax(2, True).clamp(min=0)
+        scales = ((high - low) / 15).to(linear.weight.dtype)
+        steps = scales.float().where(scales > 0, 1)
+        zeros = (-low / steps).round().clamp(0, 15)
+        codes = ((groups / steps).round() + zeros).clamp(0, 15).byte().flatten(1)
+        return cls(codes[:, ::2] | codes[:, 1::2] << 4, scales[..., 0].T, zeros[..., 0].T.byte(), linear.bias, group)
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        rows = inputs.reshape(-1, inputs.shape[-1])
+        output = int4_linear(rows, self.codes, self.scales, self.zero_points, self.bias, self.group)
+        return output.view(*inputs.shape[:-1], self.codes.shape[0])
