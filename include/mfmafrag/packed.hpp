@@ -170,6 +170,8 @@ MFMAFRAG_DEVICE const Fragment& as_bytes(const Fragment& frag) {
 /// No target has an instruction for 8-bit by 4-bit integers, so the nibbles are widened.
 template <class Other>
 struct product_with_nibbles : product<Other, signed char> {
+  static MFMAFRAG_CONSTEXPR bool is_native(target /*gpu*/) { return false; }
+
   template <mixing Mixing, class D, class A, class B, class C>
   static MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
     detail::multiply_add<Mixing>(d, detail::as_bytes(a), detail::as_bytes(b), c);

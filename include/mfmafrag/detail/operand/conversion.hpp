@@ -4,7 +4,7 @@
 
 #include "../../types.hpp"
 #include "../device/relayout.hpp"
-#include "../device/widen.hpp"
+#include "widen.hpp"
 
 namespace mfmafrag::detail {
 

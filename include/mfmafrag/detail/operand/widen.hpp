@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../../types.hpp"
-#include "vendor.hpp"
+#include "../device/vendor.hpp"
 
 namespace mfmafrag::detail {
 
