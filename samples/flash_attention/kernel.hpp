@@ -283,12 +283,12 @@ __global__ void __launch_bounds__(threads_for<HeadSize>, 2) forward(problem p) {
   const sequence<T> own(p);
   const int block_row = (gridDim.y - 1 - blockIdx.y) * block::block_queries;
   if (block_row >= own.queries) return;
-  if (blockIdx.y == 0) spoil(p, own, block_row + block::block_queries, HeadSize);
 
   block wave(p, own, block_row, *reinterpret_cast<typename block::storage*>(lds));
   wave.load_queries();
   wave.attend();
   wave.store();
+  if (blockIdx.y == 0) spoil(p, sequence<T>(p), block_row + block::block_queries, HeadSize);
 }
 
 }  // namespace attention

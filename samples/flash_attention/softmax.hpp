@@ -132,7 +132,7 @@ class running_softmax {
   }
 
   /// Of the weights. It is 0 for a row that has seen no finite score.
-  [[nodiscard]] __device__ auto total() const { return row_sum(total_); }
+  [[nodiscard]] __device__ row_values total() const { return row_sum(total_); }
 
  private:
   /// A weight usually takes one multiply-add: scale * score - shift. But the shift is rounded, and where the peak is

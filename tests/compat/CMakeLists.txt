@@ -19,7 +19,7 @@ mfmafrag_add_assembly_test(mixed_cards_test HIP gfx906 gfx1030 REJECT v_wmma v_m
 # A header that includes every public one.
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/mfmafrag/*.hpp)
 list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n" OUTPUT_VARIABLE includes)
-set(host_only "catalogue.hpp|encode.hpp|gemm.hpp|gemm_options.hpp")
+set(host_only "catalogue.hpp|checkpoints.hpp|encode.hpp|gemm.hpp|gemm_options.hpp|quantized_gemm.hpp")
 list(TRANSFORM includes REPLACE ".+" "#ifndef __HIPCC_RTC__\n\\0#endif\n" REGEX "/(${host_only})>")
 list(JOIN includes "" includes)
 file(CONFIGURE OUTPUT all_headers.hpp CONTENT "${includes}")

@@ -16,7 +16,7 @@ MFMAFRAG_DEVICE auto load_bytes(const void* address) {
   if constexpr (Size <= 4) {
     return words<1>{{value}};
   } else {
-    return bit_cast<words<Size / 4>>(value);
+    return detail::bit_cast<words<Size / 4>>(value);
   }
 }
 

@@ -57,7 +57,7 @@ MFMAFRAG_DEVICE unsigned widen_to_halves(unsigned codes) {
 template <number_format From, bool Upper = false>
 MFMAFRAG_DEVICE array<float, 2> widen_pair(unsigned bytes) {
   const unsigned halves = widen_to_halves<From, number_format::f16, Upper ? 1 : 0>(bytes);
-  return bit_cast<array<float, 2>>(__half22float2(bit_cast<__half2>(halves)));
+  return detail::bit_cast<array<float, 2>>(__half22float2(bit_cast<__half2>(halves)));
 }
 
 inline constexpr bool subtracts_bf16_pairs = true;
@@ -78,7 +78,7 @@ MFMAFRAG_DEVICE unsigned multiply_f16_pairs(unsigned values, unsigned factors) {
 }
 
 MFMAFRAG_DEVICE unsigned exact_f16_pair(float low, float high) {
-  return bit_cast<unsigned>(__floats2half2_rn(low, high));
+  return detail::bit_cast<unsigned>(__floats2half2_rn(low, high));
 }
 
 template <class Word>
