@@ -20,12 +20,13 @@ inline double sum_of(const matrix& a, int a_line, const matrix& b, int b_line) {
   return sum;
 }
 
-/// Calls `launch(d, options)` with `gemm`'s own choice, and then with each tile, whole and cut along K.
+/// Calls `launch(d, options)` with `gemm`'s own choice, and then with each tile, whole and cut along K. Hopper's loop
+/// takes the operands only if they are `boxable`: aligned, and not gathered.
 template <class Tiles, class A, class B, class Launch>
-void check_choices(const gemm_sizes& sizes, A a, B b, const matrix& expected, Launch launch) {
+void check_choices(const gemm_sizes& sizes, A a, B b, const matrix& expected, bool boxable, Launch launch) {
   std::vector<gemm_choice> choices = {{}};
   for (const gemm_choice& choice : gemm_choices<Tiles>(sizes, a, b)) {
-    if (choice.path == gemm_path::wave_level && choice.splits == 1)
+    if (choice.splits == 1 && (boxable || choice.path == gemm_path::wave_level))
       choices.insert(choices.end(), {choice, choice}), choices.back().splits = 2;
   }
   for (const gemm_choice& choice : choices) {
@@ -61,7 +62,7 @@ void check_products(MakeA make_a, MakeB make_b, int granule) {
     for (int i = 0; i < count * m; ++i) {
       for (int j = 0; j < n; ++j) expected(i, j) = sum_of(a.values, i, b.values, i / m * n + j);
     }
-    check_choices<Tiles>({strided_batches{count, 0, 0, 0}, m, n, k}, a.view, b.view, expected,
+    check_choices<Tiles>({strided_batches{count, 0, 0, 0}, m, n, k}, a.view, b.view, expected, padding != granule,
                          [&](auto d, const gemm_options& options) {
                            return batched_gemm<Tiles>({count, a.stride, b.stride, 1LL * m * d.ld}, m, n, k, a.view,
                                                       b.view, d, no_epilogue(), nullptr, options);
@@ -97,7 +98,7 @@ void check_experts(MakeA make_a, MakeB make_b) {
   }
   const support::device_buffer<int> of_groups(sizes), gathered(from), scattered(to);
   const row_groups groups = {4, of_groups.data(), b.stride, {gathered.data(), tokens}, {scattered.data(), m}};
-  check_choices<Tiles>({groups, m, n, k}, a.view, b.view, expected, [&](auto d, const gemm_options& options) {
+  check_choices<Tiles>({groups, m, n, k}, a.view, b.view, expected, false, [&](auto d, const gemm_options& options) {
     return grouped_gemm<Tiles>(groups, m, n, k, a.view, b.view, d, add_place(), nullptr, options);
   });
 }

@@ -26,6 +26,7 @@ struct dense_loops {
 #ifdef MFMAFRAG_NVIDIA
   static constexpr bool has_hopper = is_same<Tiles, default_tiles> && hopper::takes<A, B>;
   using preferred = conditional<has_hopper, hopper::offers<A, B>, no_offers>;
+  [[nodiscard]] hopper::no_scales hopper_scales() const { return {}; }
 #else
   using preferred = no_offers;
 #endif
@@ -93,7 +94,7 @@ gemm_status run_gemm(const Loops& loops, const Problem& problem, const Epilogue&
     if (preferred.offer.path != gemm_path::none) {
       const work_plan work =
           detail::plan_work(problem, setting, preferred.offer, preferred.splits, hopper::order, options.workspace);
-      if (hopper::try_launch(problem, work, preferred.offer, output, setting.units, stream))
+      if (hopper::try_launch(problem, loops.hopper_scales(), work, preferred.offer, output, setting.units, stream))
         return finish(work, gemm_path::hopper);
     }
   }

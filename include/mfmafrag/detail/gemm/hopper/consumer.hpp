@@ -2,6 +2,7 @@
 #pragma once
 
 #include "finish.hpp"
+#include "scales.hpp"
 
 namespace mfmafrag::detail::hopper {
 
@@ -19,13 +20,13 @@ struct operand_facts {
   static constexpr bool promotes = bits_of(a) == 8 && !is_integer(a);
 };
 
-template <class Facts, class Output>
+template <class Facts, class Output, class Scales>
 class consumer {
  public:
   MFMAFRAG_DEVICE consumer(const gemm_job& job, const CUtensorMap& d, ring at, int warp)
       : job_(job), at_(at), warp_(warp), deferred_(d, at.buffers() + warp * piece_buffers * piece_bytes) {}
 
-  MFMAFRAG_DEVICE void run(const Output& output) {
+  MFMAFRAG_DEVICE void run(const Output& output, const Scales& scales) {
     work_piece next = first_piece<Output::is_grouped>(job_);
     for (int index = blockIdx.y; index < job_.work.pieces(); index += gridDim.y) {
       const work_piece piece = next;
@@ -35,7 +36,7 @@ class consumer {
       const int width = smaller(job_.tile.col, round_up(end.col - corner.col, width_step));
       const bool has_sums = corner.row + warpgroup() * wgmma_rows < end.row && corner.col < end.col;
       if (has_sums) {
-        multiply(width, steps);
+        multiply(width, steps, reader(scales, piece, corner + coordinate{warp_ * piece_rows, 0}, end.col));
       } else {
         let_pass(steps);
       }
@@ -60,8 +61,8 @@ class consumer {
 
  private:
   using deferred_type = deferred_output<typename Output::layout_type, Facts::swapped>;
-  static constexpr int most_fresh = 128;
-  using fresh_sums = warp_sums<most_fresh, float>;
+  using reader = scale_reader<Scales>;
+  using factors = typename reader::factors;
 
   [[nodiscard]] MFMAFRAG_DEVICE int warpgroup() const { return warp_ / warpgroup_warps; }
 
@@ -81,17 +82,17 @@ class consumer {
   }
 
   /// The last tile's pieces leave behind the first steps of this one.
-  MFMAFRAG_DEVICE void multiply(int width, int steps) {
+  MFMAFRAG_DEVICE void multiply(int width, int steps, const reader& scales) {
     if constexpr (Facts::promotes) {
       sums_ = {};
       pin(sums_.x);  // Or each width's loop would get its own zeros.
-      run_steps(width, 0, steps);
+      run_steps(width, 0, steps, scales);
     } else {
       int done = 0, piece = 0;
       MFMAFRAG_NO_UNROLL
       do {
         const int until = deferred_.holds(piece) ? smaller(done + 1, steps) : steps;
-        run_steps(width, done, until);
+        run_steps(width, done, until, scales);
         done = until;
         MFMAFRAG_UNROLL
         for (int i = 0; i < deferred_type::pieces; ++i) {
@@ -103,11 +104,11 @@ class consumer {
 
   /// Finds the loop for `width`, which is between `Least` and `Most`.
   template <int Least = width_step, int Most = widest_tile>
-  MFMAFRAG_DEVICE void run_steps(int width, int first, int end) {
+  MFMAFRAG_DEVICE void run_steps(int width, int first, int end, [[maybe_unused]] const reader& scales) {
     if constexpr (Least < Most) {
       constexpr int middle = (Least + Most - width_step) / 2;
-      if (width <= middle) return run_steps<Least, middle>(width, first, end);
-      run_steps<middle + width_step, Most>(width, first, end);
+      if (width <= middle) return run_steps<Least, middle>(width, first, end, scales);
+      run_steps<middle + width_step, Most>(width, first, end, scales);
     } else if constexpr (!Facts::promotes) {
       MFMAFRAG_NO_UNROLL
       for (int step = first; step < end; ++step) {
@@ -116,9 +117,9 @@ class consumer {
         move_on(step > 0);
       }
     } else if constexpr (Most <= most_fresh) {
-      promote_in_turns<Most>(end);
+      promote_in_turns<Most>(end, scales);
     } else {
-      promote_by_halves<Most>(end);
+      promote_by_halves<Most>(end, scales);
     }
   }
 
@@ -140,36 +141,40 @@ class consumer {
 
   /// Adds the sums of a batch that has ended, at once, to the totals from column `First` on.
   template <int Width, int First = 0>
-  MFMAFRAG_DEVICE void promote(fresh_sums& fresh) {
+  MFMAFRAG_DEVICE void promote(fresh_sums& fresh, const factors& by) {
     pin(fresh.x, 0, Width / 2);
     MFMAFRAG_UNROLL
-    for (int i = 0; i < Width / 2; ++i) sums_.x[First / 2 + i] += fresh.x[i];
+    for (int i = 0; i < Width / 2; ++i)
+      sums_.x[First / 2 + i] = by.add(sums_.x[First / 2 + i], fresh.x[i], i, First / most_fresh);
     if constexpr (First == 0) pin(sums_.x, 0, Width / 2);
   }
 
   /// A narrow tile has registers for two batches: one runs while the other is added.
   template <int Width>
-  MFMAFRAG_DEVICE void promote_in_turns(int steps) {
+  MFMAFRAG_DEVICE void promote_in_turns(int steps, const reader& scales) {
     fresh_sums even = {},
                odd = columns_of<most_fresh>(sums_, most_fresh);  // It borrows the totals that are not in use.
+    auto of_even = scales.load(0), of_odd = scales.load(1);
     MFMAFRAG_NO_UNROLL
     for (int step = 0; step + 1 < steps; step += 2) {
       start_step<Width>(even.x, anew());
       move_on(false);
       start_step<Width>(odd.x, anew());
+      const factors by_even = reader::combine(of_even), by_odd = reader::combine(of_odd);
+      of_even = scales.load(step + 2), of_odd = scales.load(step + 3);
       wait_for_batches<1>();
       move_on(true);
-      promote<Width>(even);
+      promote<Width>(even, by_even);
       wait_for_batches<0>();
       release(in_use_);
-      promote<Width>(odd);
+      promote<Width>(odd, by_odd);
     }
     if (steps % 2 != 0) {
       start_step<Width>(even.x, anew());
       wait_for_batches<0>();
       release(at_.empty());
       at_.advance();
-      promote<Width>(even);
+      promote<Width>(even, reader::combine(of_even));
     }
     MFMAFRAG_UNROLL
     for (int i = 0; i < most_fresh / 2; ++i) sums_.x[most_fresh / 2 + i] = odd.x[i];
@@ -177,18 +182,21 @@ class consumer {
 
   /// A wide one has registers for half a batch. While one warpgroup adds, the other multiplies.
   template <int Width>
-  MFMAFRAG_DEVICE void promote_by_halves(int steps) {
-    constexpr int left = round_up(Width / 2, width_step);
+  MFMAFRAG_DEVICE void promote_by_halves(int steps, const reader& scales) {
+    constexpr int left = is_same<Scales, no_scales> ? round_up(Width / 2, width_step) : most_fresh;
     fresh_sums fresh = {};
+    auto loaded = scales.load(0);
     MFMAFRAG_NO_UNROLL
     for (int step = 0; step < steps; ++step, at_.advance()) {
       start_step<left>(fresh.x, anew());
+      const factors by = reader::combine(loaded);
+      loaded = scales.load(step + 1);
       wait_for_batches<0>();
-      promote<left>(fresh);
+      promote<left>(fresh, by);
       start<Width - left>(fresh.x, left, anew());
       wait_for_batches<0>();
       release(at_.empty());
-      promote<Width - left, left>(fresh);
+      promote<Width - left, left>(fresh, by);
     }
   }
 

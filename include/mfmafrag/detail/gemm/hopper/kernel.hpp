@@ -52,10 +52,10 @@ MFMAFRAG_DEVICE void produce(const gemm_job& job, const CUtensorMap& map, ring a
 
 /// Launched with a cluster along x and clusters along y. Its bound on threads tells the host whether it was
 /// compiled with wgmma.
-template <class Facts, class Output>
+template <class Facts, class Output, class Scales>
 __global__ void __launch_bounds__(has_wgmma ? most_threads : 1, 1)
     gemm_kernel(const __grid_constant__ gemm_job job, const __grid_constant__ Output output,
-                const __grid_constant__ tensor_maps maps) {
+                const __grid_constant__ tensor_maps maps, const __grid_constant__ Scales scales) {
   if constexpr (has_wgmma) {
     extern __shared__ unsigned char shared_memory[];
     const auto start = static_cast<unsigned>(__cvta_generic_to_shared(shared_memory));
@@ -86,7 +86,7 @@ __global__ void __launch_bounds__(has_wgmma ? most_threads : 1, 1)
       if (warp > job.consumer_warps + 1) wait_for_cluster(0);
     } else {
       grow_registers<232>();
-      consumer<Facts, Output>(job, maps.d, first, warp).run(output);
+      consumer<Facts, Output, Scales>(job, maps.d, first, warp).run(output, scales);
     }
   } else {
     __trap();

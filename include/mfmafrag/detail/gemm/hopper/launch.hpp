@@ -21,7 +21,8 @@ inline constexpr bool takes =
     (A::layout == mem_row_major && B::layout == mem_col_major &&
      ((is_byte_float(OfA) && is_byte_float(OfB)) || (bits_of(OfA) == 8 && is_integer(OfA) && OfA == OfB)));
 
-template <class A, class B>
+/// With scales, the operands are never swapped, and no batch of a tile's columns lies in two blocks.
+template <class A, class B, bool HasScales = false>
 struct offers {
   template <class Visit>
   static void for_each(const gemm_setting& setting, const Visit& visit) {
@@ -29,7 +30,7 @@ struct offers {
     // Sizes are rounded up to whole tiles in an int.
     if (setting.gpu.isa != instruction_set::sm90 || k == 0 || larger(larger(m, n), k) > plenty) return;
     for_each_tile<operand_facts<A, B, false>>(setting, visit);
-    for_each_tile<operand_facts<A, B, true>>(setting, visit);
+    if constexpr (!HasScales) for_each_tile<operand_facts<A, B, true>>(setting, visit);
   }
 
  private:
@@ -59,6 +60,7 @@ struct offers {
     const coordinate clusters[] = {{1, 1}, {2, 1}, {1, 2}};
     for (int rows = wgmma_rows; rows <= 2 * wgmma_rows && rows - wgmma_rows < size.row; rows += wgmma_rows) {
       for (int cols = width_unit; cols <= widest_tile && cols - width_unit < size.col; cols += width_unit) {
+        if (HasScales && cols != even_part(cols)) continue;
         for (const coordinate cluster : clusters) {
           const int blocks = cluster.row * cluster.col;
           if ((cluster.row > 1 && size.row <= rows) || (cluster.col > 1 && size.col <= cols) || blocks > setting.units)
@@ -87,10 +89,10 @@ bool describe_feed(operand_feed& feed, CUtensorMap& map, View matrix, long long 
   return describe(map, matrix.data, bytes, matrix.ld, stride, size, {feed.slice_lines, depth});
 }
 
-template <class Facts, class Problem, class Output>
-bool try_kernel(const Problem& problem, const work_plan& work, const tile_offer& offer, const Output& output, int units,
-                cudaStream_t stream) {
-  const auto kernel = gemm_kernel<Facts, Output>;
+template <class Facts, class Problem, class Scales, class Output>
+bool try_kernel(const Problem& problem, const Scales& scales, const work_plan& work, const tile_offer& offer,
+                const Output& output, int units, cudaStream_t stream) {
+  const auto kernel = gemm_kernel<Facts, Output, Scales>;
   cudaFuncAttributes compiled = {};
   if (cudaFuncGetAttributes(&compiled, kernel) != cudaSuccess || compiled.maxThreadsPerBlock < most_threads)
     return false;
@@ -136,18 +138,20 @@ bool try_kernel(const Problem& problem, const work_plan& work, const tile_offer&
   const cudaLaunchConfig_t launch = {grid, block, shared_bytes, stream, attributes, 2};
   cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                        room);  // The same in all threads of the host.
-  cudaLaunchKernelEx(&launch, kernel, job, output, maps);
+  cudaLaunchKernelEx(&launch, kernel, job, output, maps, scales);
   return true;
 }
 
 /// Launches the product, whose errors `last_error` then reports. False, with nothing launched, if the device is not
 /// running code for sm_90a or its copy engine cannot take A or B.
-template <class A, class B, class D, bool Grouped, class... More>
-bool try_launch(const gemm_problem<A, B, D, Grouped>& problem, const work_plan& work, const tile_offer& offer,
-                const More&... more) {
+template <class A, class B, class D, bool Grouped, class Scales, class... More>
+bool try_launch(const gemm_problem<A, B, D, Grouped>& problem, const Scales& scales, const work_plan& work,
+                const tile_offer& offer, const More&... more) {
   if (problem.gather.index != nullptr) return false;
-  return offer.swapped ? try_kernel<operand_facts<A, B, true>>(problem, work, offer, more...)
-                       : try_kernel<operand_facts<A, B, false>>(problem, work, offer, more...);
+  if constexpr (is_same<Scales, no_scales>) {
+    if (offer.swapped) return try_kernel<operand_facts<A, B, true>>(problem, scales, work, offer, more...);
+  }
+  return try_kernel<operand_facts<A, B, false>>(problem, scales, work, offer, more...);
 }
 
 }  // namespace mfmafrag::detail::hopper

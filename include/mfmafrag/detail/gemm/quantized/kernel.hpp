@@ -1,4 +1,4 @@
-// The kernel of a quantised product, which is the same on every target, and its launch.
+// The wave-level kernel of a quantised product, which is the same on every target, and its launch.
 #pragma once
 
 #include "../front.hpp"
@@ -98,13 +98,24 @@ struct quantized_loops {
   /// The estimate counts a byte for each element, and K is cut at multiples of 256, where every block of scales ends.
   static constexpr number_format format = number_format::fp8;
   static constexpr tile_sizes sizes = Tiles::sizes(current_target(), number_format::f16);
-  static constexpr bool has_hopper = false;
   using sum_type = typename Product::sum_type;
   using wave = quantized_offers<Product, quantized_options<Product, Tiles>>;
+  using a_scales = typename Product::a_scales;
+  using b_scales = typename Product::b_scales;
+#ifdef MFMAFRAG_NVIDIA
+  static constexpr bool has_hopper = is_same<Tiles, default_tiles> && hopper::is_byte_float(Product::a_format) &&
+                                     hopper::is_byte_float(Product::b_format) &&
+                                     is_dense_product<typename Product::a_view, typename Product::b_view> &&
+                                     hopper::takes_scales<a_scales, b_scales>;
+  using preferred =
+      conditional<has_hopper, hopper::offers<typename Product::a_view, typename Product::b_view, true>, no_offers>;
+  [[nodiscard]] hopper::block_scales<a_scales, b_scales> hopper_scales() const { return {of_a, of_b}; }
+#else
   using preferred = no_offers;
+#endif
 
-  typename Product::a_scales of_a;
-  typename Product::b_scales of_b;
+  a_scales of_a;
+  b_scales of_b;
 
   template <class Problem, class Output>
   void launch(const Problem& problem, const work_plan& work, const Output& output, target gpu,

@@ -19,6 +19,9 @@ struct operand_scales {
   static_assert(!in_loop || (Depth >= 32 && Depth <= 256),
                 "mfmafrag: gemm takes blocks of scales that are 32 to 256 long in K, or whole_side");
 
+  /// Whether so many lines share a block, if the first is a multiple of their number.
+  static MFMAFRAG_CONSTEXPR bool spans(int count) { return Lines == whole_side || Lines % count == 0; }
+
   const Scale* scales;
   const unsigned char* zero_points;
   unsigned line_stride, depth_stride;

@@ -88,7 +88,7 @@ class quantized_wave {
     return {(first_.row + index / across) * piece_m, (first_.col + index % across) * piece_n};
   }
 
-  [[nodiscard]] MFMAFRAG_DEVICE auto sums(int index) const {
+  MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto sums(int index) const {
     return apply_fragment<fragment<accumulator, piece_m, piece_n, slice, typename Product::sum_type>>(sums_[index]);
   }
 
@@ -133,7 +133,7 @@ class quantized_wave {
   static MFMAFRAG_DEVICE auto factors([[maybe_unused]] const float* scales) {
     if constexpr (!Scales::in_loop) {
       return 1.0F;
-    } else if constexpr (Scales::lines == whole_side || (InOrder && Scales::lines % Length == 0)) {
+    } else if constexpr (Scales::lines == whole_side || (InOrder && Scales::spans(Length))) {
       return *scales;
     } else {
       Vector values;
