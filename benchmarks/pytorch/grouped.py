@@ -5,14 +5,11 @@ import ctypes
 import math
 import random
 import statistics
-import subprocess
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 
 import torch  # type: ignore[import-not-found, unused-ignore]
+from in_graphs import Timer, build_for_hopper, launch, timer
 
-HERE = Path(__file__).resolve().parent
 N, K = 4096, 2048
 ROUNDS, LAUNCHES = 15, 8
 
@@ -36,33 +33,13 @@ CASES = {
 }
 
 
-def build(folder: str) -> ctypes.CDLL:
-    path = f"{folder}/launch.so"
-    options = ["-std=c++17", "-O2", "-gencode=arch=compute_90a,code=sm_90a", "--shared", "-Xcompiler=-fPIC"]
-    subprocess.run(["nvcc", *options, f"-I{HERE.parents[1] / 'include'}", HERE / "launch.cu", "-o", path], check=True)
-    library = ctypes.CDLL(path)
-    library.workspace_size.restype = ctypes.c_size_t
-    library.launch.argtypes = [ctypes.c_int] * 4 + [ctypes.c_void_p] * 6
-    return library
-
-
-def captured(launch: Callable[[], object]) -> Callable[[], float]:
-    """A function that gives the microseconds of one launch. The weights are larger than the cache."""
+def captured(product: Callable[[], object]) -> Timer:
+    """The weights are larger than the cache, so one copy serves."""
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         for _ in range(LAUNCHES):
-            launch()
-
-    def time() -> float:
-        start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        graph.replay()
-        start.record()
-        graph.replay()
-        stop.record()
-        stop.synchronize()
-        return float(1e3 * start.elapsed_time(stop) / LAUNCHES)
-
-    return time
+            product()
+    return timer(graph, LAUNCHES)
 
 
 def compare(library: ctypes.CDLL, name: str, sizes: list[int]) -> float:
@@ -75,9 +52,7 @@ def compare(library: ctypes.CDLL, name: str, sizes: list[int]) -> float:
     workspace = torch.empty(library.workspace_size(*shape) + 16, dtype=torch.uint8, device="cuda")
 
     def ours() -> None:
-        pointers = (tensor.data_ptr() for tensor in (counts, a, b, d, workspace))
-        if error := library.launch(*shape, *pointers, torch.cuda.current_stream().cuda_stream):
-            raise RuntimeError(f"grouped_gemm gave error {error}")
+        launch(library, shape, counts, a, b, d, workspace)
 
     def theirs() -> torch.Tensor:
         return torch._grouped_mm(a, b.transpose(1, 2), offs=ends)
@@ -96,8 +71,7 @@ def compare(library: ctypes.CDLL, name: str, sizes: list[int]) -> float:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        library = build(folder)
+    library = build_for_hopper("grouped.cu")
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, bf16, n = {N}, k = {K}\n")
     print("| Groups | mfmafrag, µs | torch._grouped_mm, µs | Ratio |\n|---|---:|---:|---:|")
     ratios = [compare(library, name, sizes) for name, sizes in CASES.items()]

@@ -2,18 +2,15 @@
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from statistics import median
 
 import torch  # type: ignore[import-not-found, unused-ignore]
+from in_graphs import checked_timer, copies
 from mfmafrag_int4 import Int4Linear  # type: ignore[import-not-found, unused-ignore]
 
 GROUP, ROUNDS = 128, 9
-CYCLED_BYTES = 1 << 29  # Each contender takes turns among copies of its weights, which no cache can hold.
 Layer = Callable[[torch.Tensor], torch.Tensor]
-
-
-def copies(weights: torch.Tensor) -> list[torch.Tensor]:
-    return [weights.clone() for _ in range(CYCLED_BYTES // weights.nbytes + 2)]
 
 
 def contenders(n: int, k: int) -> tuple[dict[str, list[Layer]], torch.Tensor]:
@@ -40,28 +37,6 @@ def contenders(n: int, k: int) -> tuple[dict[str, list[Layer]], torch.Tensor]:
     }, values
 
 
-def timer(name: str, layers: list[Layer], rows: torch.Tensor, expected: torch.Tensor) -> Callable[[], float]:
-    """Checks a graph that runs each layer once. The result gives the microseconds of one."""
-    layers[0](rows)
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        outputs = [layer(rows) for layer in layers]
-    graph.replay()
-    if not (error := float((outputs[-1] - expected).norm() / expected.norm())) < 2**-7:
-        raise SystemExit(f"{name} is wrong: its relative error is {error}")
-
-    def time() -> float:
-        start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        graph.replay()
-        start.record()
-        graph.replay()
-        stop.record()
-        stop.synchronize()
-        return float(1e3 * start.elapsed_time(stop) / len(outputs))
-
-    return time
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("layers", nargs="*", default=["28672x8192", "4096x4096"], help="outputs x inputs")
@@ -77,7 +52,10 @@ def main() -> None:
         for m in options.tokens:
             rows = torch.randn(m, k, device="cuda", dtype=torch.bfloat16)
             expected = rows.float() @ values.T
-            timers = [timer(name, layers, rows, expected) for name, layers in all_layers.items()]
+            timers = [
+                checked_timer(name, [partial(each, rows) for each in layers], expected)
+                for name, layers in all_layers.items()
+            ]
             rounds = [[time() for time in timers] for _ in range(ROUNDS)]
             print(
                 f"| {m} | {n} | {k} |", *(f"{median(times):.1f} |" for times in zip(*rounds, strict=True)), flush=True

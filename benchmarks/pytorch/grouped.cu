@@ -1,4 +1,4 @@
-// grouped_gemm behind a C function, for against_torch.py.
+// grouped_gemm behind a C function, for grouped.py.
 #include <mfmafrag/gemm.hpp>
 
 using namespace mfmafrag;
