@@ -19,8 +19,8 @@ struct aligned_pointer {
 
 /// Promises that `address` and the leading dimension, in bytes, are multiples of `Bytes`.
 ///
-/// NVIDIA needs this for accesses wider than an element, and 16 for ldmatrix. AMD needs it only for
-/// transposing loads from LDS.
+/// NVIDIA needs this for accesses wider than an element, and 16 for ldmatrix. AMD's plain accesses do not, but
+/// its transposing loads do, and so do the 16-byte copies that go straight to LDS.
 template <int Bytes, class T>
 MFMAFRAG_HOST_DEVICE aligned_pointer<T, Bytes> aligned_to(T* address) {
   static_assert(Bytes >= static_cast<int>(sizeof(T)) && Bytes == detail::even_part(Bytes),

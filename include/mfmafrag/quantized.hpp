@@ -53,9 +53,8 @@ struct quantized_view {
 
 /// The view of `codes` in which each block of `Rows` x `Cols` has a scale.
 ///
-/// For weights as a k x n B, `<128, 1>` is groups of 128 and `<whole_side, 1>` is a scale for each channel. For an m x
-/// k A,
-/// `<1, whole_side>` is a scale for each token.
+/// For weights as a k x n B, `<128, 1>` is groups of 128 and `<whole_side, 1>` is a scale for each channel.
+/// For an m x k A, `<1, whole_side>` is a scale for each token.
 ///
 /// @param codes   A view of plain or packed values.
 /// @param scales  A view with an element for each block, in either layout.

@@ -162,7 +162,8 @@ inline constexpr std::size_t dynamic_lds_room = lds_bytes + lds_spacing;
 inline void find_lds() {
   if (lds_of_thread.value == nullptr) {
     lds_of_thread.value = new lds_state;
-    lds().dynamic.memory = static_cast<char*>(operator new(lds_spacing + dynamic_lds_room, std::align_val_t{lds_spacing}));
+    lds().dynamic.memory =
+        static_cast<char*>(operator new(lds_spacing + dynamic_lds_room, std::align_val_t{lds_spacing}));
     lds().dynamic.memory += lds_spacing;
     lds().dynamic.begin = address_of(lds().dynamic.memory);
 #ifdef MFMAFRAG_EMULATOR_ASAN
