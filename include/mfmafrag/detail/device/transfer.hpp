@@ -41,6 +41,12 @@ using addresses_of = member_map<Plan, &access_plan::addresses>;
 template <class Plan>
 inline constexpr int width_of = Plan::value.width;
 
+/// Whether a load is four words that the lanes trade, and that then make one operand. A kernel has dozens of these in
+/// flight, at the limit of its registers.
+template <class Plan, class Map, int Bytes>
+inline constexpr bool trades_one_operand = Plan::value.traded_bytes < 4 && sizeof(registers<Map, Bytes>) == 16 &&
+                                           sizeof(registers<member_map<Plan, &access_plan::loaded>, Bytes>) == 16;
+
 /// Calls `fetch(offset)` for each access of a plan, and arranges what it returns as `Map`.
 template <class Plan, class Map, int Bytes, class Fetch>
 MFMAFRAG_DEVICE registers<Map, Bytes> load_each(Fetch fetch) {
@@ -50,11 +56,15 @@ MFMAFRAG_DEVICE registers<Map, Bytes> load_each(Fetch fetch) {
   constexpr int traded = Plan::value.traded_bytes;
   array<decltype(fetch(coordinate())), count> pieces;
   MFMAFRAG_UNROLL
-  for (int i = 0; i < count; ++i) {
-    pieces.items[i] = fetch(offsets.items[i]);
-    if constexpr (traded < 4) pieces.items[i][0] = detail::transpose_words<traded>(pieces.items[i][0]);
+  for (int i = 0; i < count; ++i) pieces.items[i] = fetch(offsets.items[i]);
+  auto held = detail::bit_cast<registers<loaded, Bytes>>(pieces);
+  // Words that arrive in scattered registers would leave gaps that no operand fits.
+  if constexpr (trades_one_operand<Plan, Map, Bytes>) held = detail::opaque(held);
+  if constexpr (traded < 4) {
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < count; ++i) held[i] = detail::transpose_words<traded>(held[i]);
   }
-  return detail::relayout<loaded, Map, Bytes>(detail::bit_cast<registers<loaded, Bytes>>(pieces));
+  return detail::relayout<loaded, Map, Bytes>(held);
 }
 
 /// Calls `put(offset, bytes)` for each access of a plan.
@@ -98,7 +108,10 @@ MFMAFRAG_DEVICE auto load_planned(const Memory& source, unsigned wave) {
   const coordinate origin = detail::lane_origin<addresses_of<Plan>>(wave);
   const auto memory = with_rows_found<addresses_of<Plan>>(source, fixed_origin{origin}, plenty);
   return detail::load_each<Plan, Map, bytes>([&](coordinate offset) {
-    if constexpr (Plan::value.kind == access::plain) {
+    if constexpr (trades_one_operand<Plan, Map, bytes>) {
+      // With the row in the lane's offset, the loads share a 32-bit register for each row, and not a 64-bit one.
+      return load_access<4>(memory, origin + coordinate{offset.row, 0}, {0, offset.col});
+    } else if constexpr (Plan::value.kind == access::plain) {
       return load_access<width_of<Plan> * bytes>(memory, origin, offset);
     } else {
       constexpr int count = sizeof(registers<Map, bytes>) / 4 * width_of<Plan> / slots_of<addresses_of<Plan>>;

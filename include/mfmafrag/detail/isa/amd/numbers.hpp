@@ -138,6 +138,12 @@ MFMAFRAG_DEVICE Word opaque(Word value) {
   return value;
 }
 
+/// Four words are also made to lie in adjacent registers.
+MFMAFRAG_DEVICE words<4> opaque(words<4> value) {
+  using vector = unsigned __attribute__((vector_size(16)));
+  return bit_cast<words<4>>(opaque(bit_cast<vector>(value)));
+}
+
 MFMAFRAG_DEVICE float approximate_exp2(float x) { return __builtin_amdgcn_exp2f(x); }
 
 }  // namespace mfmafrag::detail
