@@ -1,4 +1,4 @@
-"""Times paged decoding against PyTorch's fused back ends on the same keys unpaged. Needs samples/pytorch on PYTHONPATH."""
+"""Times paged decoding against PyTorch's back ends on the same keys unpaged. Needs samples/pytorch on PYTHONPATH."""
 
 import argparse
 from functools import partial
@@ -43,7 +43,7 @@ def checked_in_graph(name: str, call: Call, expected: torch.Tensor) -> Call:
 
 
 def microseconds(batch: int, length: int, options: argparse.Namespace) -> dict[str, float]:
-    """The keys have fp8's values, so that one answer in double precision checks the last sequence of every contender."""
+    """The keys have fp8's values, so one answer in double precision checks each contender's last sequence."""
     q = torch.randn(batch, options.heads, 1, options.size, device="cuda", dtype=torch.bfloat16)
     keys = (
         torch.randn(2, batch, options.kv_heads, length, options.size, device="cuda", dtype=q.dtype).to(FP8).to(q.dtype)

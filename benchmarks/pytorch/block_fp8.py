@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times block-scaled fp8 beside torch._scaled_mm on an NVIDIA Hopper GPU, and verifies it. It needs nvcc and PyTorch."""
+"""Times block-scaled fp8 beside torch._scaled_mm on a Hopper GPU, and verifies it. It needs nvcc and PyTorch."""
 
 import argparse
 import ctypes

@@ -163,7 +163,7 @@ MFMAFRAG_DEVICE auto as_bytes(const fragment<Use, M, N, K, narrow_integer<Format
   return result;
 }
 template <class Fragment>
-MFMAFRAG_DEVICE const Fragment& as_bytes(const Fragment& frag) {
+MFMAFRAG_DEVICE Fragment as_bytes(const Fragment& frag) {
   return frag;
 }
 

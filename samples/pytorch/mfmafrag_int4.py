@@ -1,4 +1,4 @@
-"""A linear layer with 4-bit weights, for inference. Its kernels are built at the first use of each type and group size."""
+"""A linear layer with 4-bit weights, for inference. Each type and group size is built at its first use."""
 
 import ctypes
 from functools import cache

@@ -1,4 +1,4 @@
-"""Compiles the attention kernels for one AMD GPU, audits them, and checks that their loops do not wait for their own loads.
+"""Compiles the attention kernels for one AMD GPU, audits them, and checks that no loop waits for its own loads.
 
 Usage: check_loops.py HIPCC GPU HEAD_SIZE
 """

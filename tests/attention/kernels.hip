@@ -1,6 +1,10 @@
 // The attention kernels whose machine code check_loops.py reads.
 #include <samples/flash_attention/launch.hpp>
 
+#ifndef HEAD_SIZE
+#define HEAD_SIZE 128
+#endif
+
 namespace attention {
 
 template __global__ void forward<bfloat16_t, HEAD_SIZE>(problem);

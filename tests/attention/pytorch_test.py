@@ -85,8 +85,8 @@ class ServingTest(unittest.TestCase):
         ):
             with self.subTest(dtype=dtype, held=held, size=size, queries=queries):
                 cache, q = Cache([700, 0, 1, 48], size, held or dtype, page), normal(4, 8, queries, size, dtype=dtype)
-                options = {"window": window, "k_scale": 0.7, "v_scale": 1.5}
-                cache.check(decode(q, cache.k, cache.v, cache.table, cache.lengths, **options), q, window, 0.7, 1.5)
+                got = decode(q, cache.k, cache.v, cache.table, cache.lengths, window=window, k_scale=0.7, v_scale=1.5)
+                cache.check(got, q, window, 0.7, 1.5)
 
     def test_huge_scores(self) -> None:
         q, v = torch.full((1, 1, 1, 64), 1e5, device="cuda", dtype=torch.bfloat16), normal(1, 1, 1, 64).bfloat16()

@@ -21,7 +21,8 @@ __global__ void pass_flag(int* out, unsigned writer, bool waits) {
 template <class T>
 __global__ void read_at(T* out, int written, int index) {
   // NOLINTNEXTLINE(clang-diagnostic-undefined-internal): mfmafrag-emulate defines it.
-  extern __shared__ T values[];
+  extern __shared__ int words[];
+  T* const values = reinterpret_cast<T*>(words);
   std::memset(values, 0, written * sizeof(T));
   values[index] += 1;
   *out = values[index];

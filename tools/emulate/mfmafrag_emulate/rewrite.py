@@ -170,7 +170,7 @@ def loop_end(tokens: list[Token], at: int) -> Iterator[Edit]:
 
 
 def endless_loop_end(tokens: list[Token], at: int) -> Iterator[Edit]:
-    """The same where the condition may be constant, which leaves g++ nothing to do at the end. A lambda is constexpr."""
+    """The same where the condition may be constant, so that g++ has nothing to do there. A lambda is constexpr."""
     closing = end_of_head(tokens, at)
     if closing is None:
         return
