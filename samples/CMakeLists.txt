@@ -9,8 +9,8 @@ mfmafrag_add_assembly_test(simple_hgemm TIER smoke HIP gfx90a gfx942 gfx908 gfx9
 mfmafrag_add_assembly_test(simple_hgemm TIER smoke HIP gfx1100 gfx1201 EXPECT v_wmma_f32_16x16x16_f16)
 
 foreach(sample simple_sgemm simple_dgemm simple_i8gemm simple_gemv)
-  mfmafrag_add_sample(${sample} CUDA
-    EMULATE gfx942 gfx1201 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
+  mfmafrag_add_sample(${sample} EXTENDED_CUDA
+    EMULATE gfx942 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
     HIP gfx942 EXTENDED_HIP ${one_of_each_family} ${other_families})
 endforeach()
 mfmafrag_add_assembly_test(simple_sgemm HIP gfx942 EXPECT v_mfma_f32_16x16x4_f32)
@@ -20,15 +20,15 @@ mfmafrag_add_assembly_test(simple_gemv HIP gfx942 EXPECT v_mfma_f32_16x16x16_bf1
 
 mfmafrag_add_sample(hiprtc_gemm HIP gfx942 LIBRARIES hiprtc DEFINES "MFMAFRAG_INCLUDE=\"${PROJECT_SOURCE_DIR}/include\"")
 
-mfmafrag_add_sample(int4_weights_gemm CUDA
-  EMULATE gfx942 gfx1100 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
+mfmafrag_add_sample(int4_weights_gemm EXTENDED_CUDA
+  EMULATE gfx1100 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
   HIP gfx942 EXTENDED_HIP ${one_of_each_family} ${other_families})
 mfmafrag_add_assembly_test(int4_weights_gemm HIP gfx942 EXPECT v_mfma_f32_16x16x16_f16)
 mfmafrag_add_sample(mxfp4_gemm CUDA
   EMULATE gfx950 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
   HIP gfx950 EXTENDED_HIP ${one_of_each_family} ${other_families})
 mfmafrag_add_assembly_test(mxfp4_gemm HIP gfx950 EXPECT v_mfma_scale_f32_16x16x128_f8f6f4)
-mfmafrag_add_sample(sparse_gemm CUDA
+mfmafrag_add_sample(sparse_gemm EXTENDED_CUDA
   EMULATE gfx1201 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
   HIP gfx942 EXTENDED_HIP ${one_of_each_family} ${other_families})
 mfmafrag_add_assembly_test(sparse_gemm HIP gfx942 EXPECT v_smfmac_f32_16x16x32_f16)
@@ -52,18 +52,20 @@ mfmafrag_add_sample(perf_hgemm EXTENDED_CUDA ${perf_layouts}
   EMULATE gfx90a EXTENDED_EMULATE ${one_of_each_family} ${other_families}
   HIP gfx942 EXTENDED_HIP ${one_of_each_family} gfx950)
 mfmafrag_add_assembly_test(perf_hgemm HIP ${one_of_each_family} gfx950 EXPECT "v_(mfma|wmma)_f32")
-foreach(sample perf_i8gemm perf_sgemm perf_dgemm fused_gemm)
+foreach(sample perf_i8gemm perf_sgemm perf_dgemm)
   mfmafrag_add_sample(${sample} EXTENDED_CUDA ${perf_layouts}
-    EMULATE gfx942 EXTENDED_EMULATE gfx950 gfx1100 gfx1201 HIP gfx942 EXTENDED_HIP gfx1201)
+    EXTENDED_EMULATE gfx942 gfx950 gfx1100 gfx1201 HIP gfx942 EXTENDED_HIP gfx1201)
 endforeach()
+mfmafrag_add_sample(fused_gemm EXTENDED_CUDA ${perf_layouts}
+  EMULATE gfx942 EXTENDED_EMULATE gfx950 gfx1100 gfx1201 HIP gfx942 EXTENDED_HIP gfx1201)
 mfmafrag_add_assembly_test(perf_i8gemm HIP gfx942 gfx1201 EXPECT "v_(mfma|wmma)_i32")
 mfmafrag_add_assembly_test(perf_sgemm HIP gfx942 EXPECT v_mfma_f32_16x16x4_f32)
 mfmafrag_add_assembly_test(perf_dgemm HIP gfx942 EXPECT v_mfma_f64_16x16x4_f64)
 
-mfmafrag_add_sample(flash_attention SOURCES flash_attention/main.hip CUDA
+mfmafrag_add_sample(flash_attention SOURCES flash_attention/main.hip EXTENDED_CUDA
   EMULATE gfx950 EXTENDED_EMULATE ${one_of_each_family} ${other_families} EXTENDED_HIP ${one_of_each_family}
   HIP gfx942)
-mfmafrag_add_sample(fused_mlp CUDA
+mfmafrag_add_sample(fused_mlp EXTENDED_CUDA
   EMULATE gfx1201 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
   HIP gfx942 EXTENDED_HIP ${one_of_each_family} ${other_families})
 mfmafrag_add_assembly_test(fused_mlp HIP gfx942 EXPECT v_mfma_f32_16x16x16_f16 REJECT "[ \t]ds_" _dpp)

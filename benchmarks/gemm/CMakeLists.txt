@@ -1,5 +1,4 @@
-# Every type and layout is a kernel to compile, so only the extended tier, which benchmarks/run builds, has them
-# all. The other tiers check that the first case builds against hipBLAS.
+# Every type and layout is a kernel to compile, so only the extended tier, which benchmarks/run builds, has them.
 set(sources main.hip report.hip workload.hip workgroup_tables.hip)
 
 function(add_case type a b tiles epilogue)
@@ -14,13 +13,8 @@ template contender our_gemm<@type@, @a@, @b@, @tiles@>(const workload&, const ch
   set(sources ${sources} ${source} PARENT_SCOPE)
 endfunction()
 
-set(types float16_t)
-set(layouts row_major:col_major)
-if(MFMAFRAG_EXTENDED)
-  list(APPEND types bfloat16_t)
-  list(APPEND layouts row_major:row_major col_major:col_major col_major:row_major)
-endif()
-foreach(type IN LISTS types)
+set(layouts row_major:col_major row_major:row_major col_major:col_major col_major:row_major)
+foreach(type float16_t bfloat16_t)
   add_case(${type} row_major col_major default_tiles bias_and_gelu)
   foreach(layout IN LISTS layouts)
     string(REPLACE : ";" layout ${layout})
@@ -37,12 +31,11 @@ if(MFMAFRAG_RUNNER STREQUAL "cuda")
 elseif(MFMAFRAG_RUNNER STREQUAL "hip")
   find_library(MFMAFRAG_HIPBLAS hipblas)
   if(NOT MFMAFRAG_HIPBLAS)
-    mfmafrag_add_skipped_test(gemm_benchmark.hip regression "hipBLAS was not found")
+    mfmafrag_add_skipped_test(gemm_benchmark.hip extended "hipBLAS was not found")
     message(WARNING "gemm_benchmark is left out: install hipBLAS")
     return()
   endif()
   # Debian's hipBLAS can be linked against without the libraries that it needs in order to run.
   add_link_options(LINKER:--allow-shlib-undefined)
-  mfmafrag_add_benchmark(gemm_benchmark HIP gfx942 SOURCES ${sources} LIBRARIES ${MFMAFRAG_HIPBLAS}
-    DEFINES $<$<NOT:$<BOOL:${MFMAFRAG_EXTENDED}>>:BENCHMARK_FIRST_CASE_ONLY>)
+  mfmafrag_add_benchmark(gemm_benchmark TIER extended HIP gfx942 SOURCES ${sources} LIBRARIES ${MFMAFRAG_HIPBLAS})
 endif()

@@ -42,20 +42,16 @@ problem problem_of(int m, int n, int k, int pad_to = 1) {
 template <typename Visit>
 void for_each_layout(const Visit& visit) {
   visit(mfmafrag::row_major(), mfmafrag::col_major());
-#ifndef BENCHMARK_FIRST_CASE_ONLY
   visit(mfmafrag::row_major(), mfmafrag::row_major());
   visit(mfmafrag::col_major(), mfmafrag::col_major());
   visit(mfmafrag::col_major(), mfmafrag::row_major());
-#endif
 }
 
 /// Calls `visit` with a value of each element type.
 template <typename Visit>
 void for_each_type(const Visit& visit) {
   visit(mfmafrag::float16_t());
-#ifndef BENCHMARK_FIRST_CASE_ONLY
   visit(mfmafrag::bfloat16_t());
-#endif
 }
 
 /// The tanh form of GELU, as a logistic function.

@@ -1,5 +1,5 @@
 mfmafrag_add_test(kernels_test LIBRARIES mfmafrag::rocwmma
-  EMULATE gfx942 gfx1100 EXTENDED_EMULATE gfx908 gfx90a gfx950 gfx1201 gfx1250)
+  EMULATE gfx1100 EXTENDED_EMULATE gfx908 gfx90a gfx942 gfx950 gfx1201 gfx1250)
 
 if(MFMAFRAG_RUNNER STREQUAL "hip")
   foreach(gpu gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201 gfx1250)

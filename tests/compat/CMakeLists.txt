@@ -3,7 +3,7 @@ mfmafrag_add_test(rocwmma_test LIBRARIES mfmafrag::rocwmma
   HIP gfx1201 EXTENDED_HIP gfx908 gfx942 gfx950 gfx1100 gfx1250 gfx9-4-generic)
 mfmafrag_add_test(rocwmma_types_test LIBRARIES mfmafrag::rocwmma EMULATE gfx942 HIP gfx942)
 mfmafrag_add_test(rocwmma_coop_test SOURCES coop_test.hip LIBRARIES mfmafrag::rocwmma
-  EMULATE gfx942 gfx1100 EXTENDED_EMULATE gfx1201 EXTENDED_HIP gfx942 gfx1100 gfx1201)
+  EMULATE gfx942 EXTENDED_EMULATE gfx1100 gfx1201 EXTENDED_HIP gfx942 gfx1100 gfx1201)
 mfmafrag_add_compile_test(rocwmma_helpers SOURCE helpers.hip EMULATE gfx942 gfx1201 HIP gfx942)
 mfmafrag_add_compile_test(rocwmma_own_half SOURCE own_half.hip EMULATE gfx1100 HIP gfx1100)
 set(refusal SOURCE misuse.hip EMULATE gfx942)

@@ -1,11 +1,13 @@
 set(others gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1201 gfx1250 gfx1100-wave64 gfx1201-wave64)
 
-mfmafrag_add_test(elementwise_test EMULATE gfx942 gfx1100 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx942 gfx1100 CUDA)
-mfmafrag_add_test(reduce_test EMULATE gfx950 gfx1100 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx942 gfx1100 CUDA)
+mfmafrag_add_test(elementwise_test EMULATE gfx942 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx942 gfx1100 CUDA)
+mfmafrag_add_test(reduce_test EMULATE gfx950 gfx1100 EXTENDED_EMULATE ${others}
+  EXTENDED_HIP gfx942 gfx1100 EXTENDED_CUDA)
 mfmafrag_add_test(fast_math_test EMULATE gfx942 OPTIONS -O2 -ffast-math)
-mfmafrag_add_test(parts_test EMULATE gfx942 gfx1100 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx942 gfx1100 CUDA)
-mfmafrag_add_test(bounds_test SANITIZE gfx942 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx942 gfx1100 CUDA)
-mfmafrag_add_test(convert_test EMULATE gfx942 gfx1201 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx950 gfx1201 CUDA)
+mfmafrag_add_test(parts_test EMULATE gfx1100 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx942 gfx1100 EXTENDED_CUDA)
+mfmafrag_add_test(bounds_test SANITIZE gfx942 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx942 gfx1100 EXTENDED_CUDA)
+mfmafrag_add_test(convert_test EMULATE gfx942 gfx1201 EXTENDED_EMULATE ${others}
+  EXTENDED_HIP gfx950 gfx1201 EXTENDED_CUDA)
 mfmafrag_add_test(chain_test HOST SOURCES chain_test.cpp)
 
 set(gpus gfx942 gfx950 gfx1100 gfx1201)

@@ -17,19 +17,20 @@ mfmafrag_add_test(amd_tables_test HOST SOURCES amd_tables_test.cpp LIBRARIES mfm
 mfmafrag_add_test(target_test EMULATE gfx1201-wave64 EXTENDED_EMULATE gfx942 gfx11-generic HIP gfx942 CUDA)
 mfmafrag_add_test(checks_test SANITIZE gfx942 EXTENDED_EMULATE gfx1100)
 
-all_but(gpus gfx90a gfx942 gfx1100 gfx1201)
+all_but(gpus gfx942 gfx1100 gfx1201)
 mfmafrag_add_test(gemm_test TIER smoke EMULATE ${gpus} gfx1154 HIP gfx90a gfx942 gfx1100 gfx1201
   EXTENDED_HIP gfx908 gfx950 gfx1250 ${siblings} ${wave64} CUDA)
-mfmafrag_add_test(native_test EMULATE ${families} ${wave64} EXTENDED_EMULATE gfx9-4-generic EXTENDED_HIP ${families} CUDA)
-all_but(gpus ${portable} gfx1100)
-mfmafrag_add_test(types_test EMULATE ${gpus} EXTENDED_HIP ${families} ${portable} CUDA)
+mfmafrag_add_test(native_test EMULATE ${families} ${wave64} EXTENDED_EMULATE gfx9-4-generic
+  EXTENDED_HIP ${families} EXTENDED_CUDA)
+all_but(gpus gfx906 gfx1100)
+mfmafrag_add_test(types_test EMULATE ${gpus} EXTENDED_HIP ${families} ${portable} EXTENDED_CUDA)
 all_but(gpus gfx942 gfx1201)
-mfmafrag_add_test(shapes_test EMULATE ${gpus} HIP gfx1201 EXTENDED_HIP gfx942 gfx1100 CUDA)
+mfmafrag_add_test(shapes_test EMULATE ${gpus} EXTENDED_HIP gfx942 gfx1100 gfx1201 EXTENDED_CUDA)
 all_but(gpus gfx950 gfx1100-wave64)
 mfmafrag_add_test(transform_test EMULATE ${gpus} EXTENDED_HIP gfx942 gfx950 gfx1100 gfx1201 ${wave64} CUDA)
-all_but(gpus gfx942 gfx1201)
+all_but(gpus gfx942)
 mfmafrag_add_test(schedule_test EMULATE ${gpus} DEFINES $<$<BOOL:${MFMAFRAG_EXTENDED}>:ALL_BLOCKS>
-  EXTENDED_HIP gfx942 gfx1100 CUDA)
+  EXTENDED_HIP gfx942 gfx1100 EXTENDED_CUDA)
 
 # A transform that returned a reference to a temporary would pass at only one of these.
 foreach(level O0 O3)

@@ -8,7 +8,7 @@ mfmafrag_add_test(execute_test EMULATE ${gpus} HIP gfx1100 CUDA)
 mfmafrag_add_test(execute_sweep SOURCES execute_test.hip DEFINES FIRST_DRAW=0 LAST_DRAW=12 TIER extended
   EMULATE ${gpus} ${other_gpus} CUDA)
 mfmafrag_add_test(operands_test EMULATE gfx950 gfx1100 EXTENDED_EMULATE gfx1201-wave64 gfx1250
-  HIP gfx950 EXTENDED_HIP gfx1100 gfx1201-wave64 gfx1250 CUDA)
+  HIP gfx950 EXTENDED_HIP gfx1100 gfx1201-wave64 gfx1250 EXTENDED_CUDA)
 
 # Every entry's mnemonic and modifiers are in its own function's code.
 function(add_encoding_tests name tier)

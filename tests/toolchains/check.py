@@ -51,6 +51,7 @@ class Case:
 
 def regression_cases() -> Iterator[Case]:
     """The oldest compilers, each source once or twice."""
+    yield Case(cuda("12.0"), "sm_90a", LAUNCHES)  # The longest starts first.
     for gpu, source in [
         ("gfx942", FRAGMENTS),
         ("gfx1201", FRAGMENTS),
@@ -69,7 +70,6 @@ def regression_cases() -> Iterator[Case]:
     yield Case(clang(22), "gfx1250", INSTRUCTIONS, "-O0")
     yield Case(WINDOWS, "host", WINDOWS_NAMES)
     yield Case(WINDOWS, "gfx1201", WINDOWS_NAMES)
-    yield Case(cuda("12.0"), "sm_90a", LAUNCHES)
     yield Case(cuda("12.0"), "sm_89", NARROW)
     yield Case(cuda("12.0"), "nvrtc:sm_89", FRAGMENTS)
     yield Case(cuda("12.0"), "sm_80", WINDOWS_NAMES)

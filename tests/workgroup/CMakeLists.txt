@@ -1,12 +1,12 @@
-mfmafrag_add_test(workgroup_gemm_test SOURCES gemm_test.hip CUDA
-  EMULATE gfx942 gfx950 gfx1100 gfx1201 EXTENDED_EMULATE gfx908 gfx90a gfx1030 gfx1250 gfx1100-wave64 gfx1201-wave64
+mfmafrag_add_test(workgroup_gemm_test SOURCES gemm_test.hip EXTENDED_CUDA
+  EMULATE gfx950 gfx1100 EXTENDED_EMULATE gfx908 gfx90a gfx942 gfx1030 gfx1201 gfx1250 gfx1100-wave64 gfx1201-wave64
   EXTENDED_HIP gfx908 gfx942 gfx1030 gfx1250)
 
-mfmafrag_add_test(workgroup_product_test SOURCES product_test.hip CUDA
+mfmafrag_add_test(workgroup_product_test SOURCES product_test.hip EXTENDED_CUDA
   EMULATE gfx942 gfx950 gfx1201 EXTENDED_EMULATE gfx90a gfx1100 gfx1250 EXTENDED_HIP gfx942 gfx950 gfx1100 gfx1201)
 
-mfmafrag_add_test(gemm_split_test SOURCES split_test.hip CUDA EMULATE gfx942 gfx1201 EXTENDED_EMULATE gfx950 gfx1100
-  EXTENDED_HIP gfx942 gfx1100)
+mfmafrag_add_test(gemm_split_test SOURCES split_test.hip EXTENDED_CUDA EMULATE gfx942 gfx1201
+  EXTENDED_EMULATE gfx950 gfx1100 EXTENDED_HIP gfx942 gfx1100)
 mfmafrag_add_test(gemm_groups_test SOURCES groups_test.hip EXTENDED_CUDA EMULATE gfx950 gfx1100 EXTENDED_EMULATE gfx942 gfx1201
   HIP gfx950 EXTENDED_HIP gfx942 gfx1100 gfx1201)
 # Each type, layout and epilogue takes nvcc half a minute, so they are spread over sources.
@@ -21,7 +21,7 @@ foreach(result vector slice)
     MESSAGE "an epilogue returns nothing, or a fragment that has the rows and columns of the sums")
 endforeach()
 
-mfmafrag_add_test(bank_test CUDA EMULATE gfx942 gfx950 gfx1100 gfx1201 EXTENDED_EMULATE gfx90a gfx1250)
+mfmafrag_add_test(bank_test EXTENDED_CUDA EMULATE gfx942 gfx950 gfx1100 gfx1201 EXTENDED_EMULATE gfx90a gfx1250)
 
 function(check_main_loop name tier gpu)
   if(MFMAFRAG_RUNNER STREQUAL "hip")
@@ -30,11 +30,14 @@ function(check_main_loop name tier gpu)
   endif()
 endfunction()
 foreach(gpu gfx90a gfx942 gfx950 gfx1100 gfx1201)
-  check_main_loop(main_loop regression ${gpu})
   check_main_loop(main_loop_bf16 extended ${gpu} -DINPUT=bfloat16_t -DOUTPUT=bfloat16_t)
   check_main_loop(main_loop_i8 extended ${gpu} -DINPUT=int8_t -DOUTPUT=int32_t)
 endforeach()
+foreach(gpu gfx942 gfx950 gfx1100 gfx1201)
+  check_main_loop(main_loop regression ${gpu})
+endforeach()
 check_main_loop(main_loop extended gfx908)
+check_main_loop(main_loop extended gfx90a)
 check_main_loop(main_loop_fp8 extended gfx942 -DINPUT=float8_fnuz_t -DOUTPUT=bfloat16_t)
 check_main_loop(main_loop_fp8 extended gfx950 -DINPUT=float8_t -DOUTPUT=bfloat16_t)
 foreach(gpu gfx90a gfx942 gfx950)
