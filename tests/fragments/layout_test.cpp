@@ -1,9 +1,11 @@
 // The layout algebra and the fragments' layouts, for every target at once: they are plain constexpr code.
 #include <catch2/catch_test_macros.hpp>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include <mfmafrag/detail/plan/access_plan.hpp>
+#include <mfmafrag/detail/plan/encoded_layout.hpp>
 #include <mfmafrag/detail/plan/fragment_layout.hpp>
 #include <mfmafrag/detail/plan/relayout_plan.hpp>
 #include <support/matrix.hpp>
@@ -191,6 +193,28 @@ TEST_CASE("cooperating lanes take adjacent runs of 16 bytes") {
       const layout map = fragment_layout(gpu, {operand_role::a, 128, 64, 2, arranged, 4});
       CHECK(map.element.bit(4) == digit{2, along, 4});
       CHECK(map.lane.locate(3) == step(along, 24));
+    }
+  }
+}
+
+TEST_CASE("accesses to packed codes are aligned, and touch a lane's own bytes only") {
+  const auto bytes_of = [](const digits& slots) {
+    std::multiset<std::pair<int, int>> all;
+    for (int i = 0; i < slots.size(); ++i) all.emplace(slots.locate(i).row, slots.locate(i).col);
+    return all;
+  };
+  // A lane's codes of a row may come in several parts, with those of other rows between them.
+  for (const int bits : {4, 6, 8}) {
+    for (const int part : {4, 8, 16, 32}) {
+      for (const int parts : {1, 2, 4}) {
+        const layout codes = {{cols(part, 1), rows(2, 8), cols(parts, part)}, {cols(4, part * parts), rows(8, 1)}};
+        const layout map = in_bytes(codes, bits);
+        const access_plan plan = plain_access(map, 1, 16);
+        CAPTURE(bits, part, parts, plan.width);
+        CHECK(bytes_of(plan.addresses.element) == bytes_of(map.element));
+        for (int slot = 0; slot < map.element.size(); slot += plan.width)
+          CHECK(plan.addresses.locate(slot, 1).col % plan.width == 0);
+      }
     }
   }
 }

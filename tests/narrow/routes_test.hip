@@ -129,6 +129,9 @@ TEST_CASE("scaled values") {
 #endif
   const matrix a = scalable(tile_rows);
   check_widened<scaled<float4_e2m1_t>>(device_blocks<float4_e2m1_t>(a).data(), a);
+#ifdef SWEEP
+  check_widened<scaled<float6_e2m3_t>>(device_blocks<float6_e2m3_t>(a).data(), a);
+#endif
 }
 
 TEST_CASE("a sparse matrix") {

@@ -203,12 +203,13 @@ struct layout {
     return true;
   }
 
-  /// The length of the runs of adjacent elements that a lane holds along an axis.
+  /// The length of the runs of adjacent elements that a lane holds along an axis. A digit with an odd factor ends a
+  /// run: what continues it from other slots, as with the bytes of 6-bit codes, cannot be cut into powers of two.
   [[nodiscard]] MFMAFRAG_CONSTEXPR int run(axis along) const {
     int length = 1;
     for (int pass = 0; pass < element.count; ++pass) {
       for (const digit& each : element) {
-        if (each.along == along && each.stride == length) length *= each.extent;
+        if (each.along == along && each.stride == length && length == even_part(length)) length *= each.extent;
       }
     }
     return length;
