@@ -214,6 +214,7 @@ TEST_CASE("accesses to packed codes are aligned, and touch a lane's own bytes on
         CHECK(bytes_of(plan.addresses.element) == bytes_of(map.element));
         for (int slot = 0; slot < map.element.size(); slot += plan.width)
           CHECK(plan.addresses.locate(slot, 1).col % plan.width == 0);
+        if (bits == 6) CHECK(global_access(find_target("sm_90"), map, 1, 16).addresses == plan.addresses);
       }
     }
   }

@@ -94,7 +94,7 @@ MFMAFRAG_CONSTEXPR access_plan global_access(target gpu, const layout& map, int 
                             direct.width * bytes * map.lane.size(axis::col) < 32;
   const bool fits =
       widest >= 8 && map.wave.size() == 1 && map.extent(axis::col) * bytes % 32 == 0 && map.extent(axis::row) % 8 == 0;
-  if (!half_sectors || !fits) return direct;
+  if (!half_sectors || !fits || !map.permutes_bits()) return direct;  // Shuffles can only permute bits.
   layout sectors = {{cols(8 / bytes, 1)}, {cols(4, 8 / bytes), rows(8, 1)}};
   cover(sectors, axis::col, map.extent(axis::col));
   cover(sectors, axis::row, map.extent(axis::row));
