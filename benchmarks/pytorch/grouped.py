@@ -8,7 +8,7 @@ import statistics
 from collections.abc import Callable
 
 import torch  # type: ignore[import-not-found, unused-ignore]
-from in_graphs import Timer, build_for_hopper, launch, timer
+from in_graphs import Timer, build_for_hopper, capture, launch, timer
 
 N, K = 4096, 2048
 ROUNDS, LAUNCHES = 15, 8
@@ -35,10 +35,7 @@ CASES = {
 
 def captured(product: Callable[[], object]) -> Timer:
     """The weights are larger than the cache, so one copy serves."""
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        for _ in range(LAUNCHES):
-            product()
+    graph, _ = capture([product] * LAUNCHES)
     return timer(graph, LAUNCHES)
 
 

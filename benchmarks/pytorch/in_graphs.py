@@ -5,12 +5,14 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import torch  # type: ignore[import-not-found, unused-ignore]
 
 HERE = Path(__file__).resolve().parent
 CYCLED_BYTES = 1 << 29
 Timer = Callable[[], float]
+Result = TypeVar("Result")
 
 
 def build_for_hopper(source: str) -> ctypes.CDLL:
@@ -35,6 +37,15 @@ def copies(weights: torch.Tensor) -> list[torch.Tensor]:
     return [weights.clone() for _ in range(CYCLED_BYTES // weights.nbytes + 2)]
 
 
+def capture(launches: Sequence[Callable[[], Result]]) -> tuple[torch.cuda.CUDAGraph, Result]:
+    """A graph of the launches, and what the last of them returned."""
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        for each in launches:
+            output = each()
+    return graph, output
+
+
 def timer(graph: torch.cuda.CUDAGraph, launches: int) -> Timer:
     """A function that gives the microseconds of one of the graph's launches."""
 
@@ -53,10 +64,7 @@ def timer(graph: torch.cuda.CUDAGraph, launches: int) -> Timer:
 def checked_timer(name: str, launches: Sequence[Callable[[], torch.Tensor]], expected: torch.Tensor) -> Timer:
     """Times a graph of the launches, if its last result is right to the precision of bf16."""
     launches[0]()
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        for each in launches:
-            output = each()
+    graph, output = capture(launches)
     output.fill_(torch.nan)
     graph.replay()
     if not (error := float((output - expected).norm() / expected.norm())) < 2**-7:
