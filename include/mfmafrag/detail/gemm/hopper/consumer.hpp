@@ -183,6 +183,7 @@ class consumer {
   /// A wide one has registers for half a batch. While one warpgroup adds, the other multiplies.
   template <int Width>
   MFMAFRAG_DEVICE void promote_by_halves(int steps, const reader& scales) {
+    // Scaled columns are cut where their scale may change.
     constexpr int left = is_same<Scales, no_scales> ? round_up(Width / 2, width_step) : most_fresh;
     fresh_sums fresh = {};
     auto loaded = scales.load(0);
