@@ -38,6 +38,36 @@ struct staged_copy {
   }
 };
 
+/// A whole copy into a tile that is not interleaved, a unit at a time. Where only aligned accesses can be wide, a
+/// staged copy with bounds is hundreds of loads in a row, and takes more registers than the loop that it serves.
+template <int Threads, class Plane, class Format, class T, class Memory>
+MFMAFRAG_DEVICE void copy_units(T* data, const Memory& source, coordinate limit) {
+  static_assert(Format::depth == 1);
+  constexpr int count = Format::height * Format::width, each = divide_up(count, Threads);
+  // With a single trip, all addresses would be worked out ahead of the caller's loop, and kept in registers.
+  constexpr int at_once = smaller(larger(even_part(each) / 2, 1), 16);
+  const unsigned thread = (wave_in_block() * wave_size + lane_id()) % Threads;
+  MFMAFRAG_NO_UNROLL
+  for (unsigned first = 0; first < each; first += at_once) {
+    const auto place = [&](unsigned i) {
+      const unsigned index = (first + i) * Threads + thread;
+      return coordinate{static_cast<int>(index / Format::width), static_cast<int>(index % Format::width)};
+    };
+    T held[at_once];
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < at_once; ++i) {
+      const coordinate at = place(i);
+      const bool exists = at.row < smaller(limit.row, Format::height) && at.col < limit.col;
+      held[i] = exists ? *source(at, {}) : Plane::filler();
+    }
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < at_once; ++i) {
+      if (count % Threads == 0 || place(i).row < Format::height)
+        *tile_plane<T, Format>{data, {}}(place(i), {}) = held[i];
+    }
+  }
+}
+
 /// A copy that passes no register.
 ///
 /// The hardware puts a wave's chunks side by side, so a lane cannot choose where its chunk lands. It chooses which
@@ -76,10 +106,14 @@ struct async_copy {
             guarded_rows<Memory, guard::chunks, Format::width, 0>{source, {limit.col > 0 ? limit.row : 0, limit.col}});
       }
     }
-    staged_copy<T, Format, Map> edge;
-    edge.data = data;
-    edge.template start<Plane>(source, limit);
-    edge.finish();
+    if constexpr (current_family.global_memory == global_addressing::sectors) {
+      detail::copy_units<Map::value.wave.size() * wave_size, Plane, Format>(data, source, limit);
+    } else {
+      staged_copy<T, Format, Map> edge;
+      edge.data = data;
+      edge.template start<Plane>(source, limit);
+      edge.finish();
+    }
   }
   MFMAFRAG_DEVICE void finish() const {}
 

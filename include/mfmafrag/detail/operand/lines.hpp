@@ -79,7 +79,7 @@ MFMAFRAG_DEVICE strided_lines<Pointer> lines_at(Pointer data, leading_dimension 
   return {data, checking ? ld.saturated : ld.wrapped};
 }
 
-/// One plane of lines whose pointers `address_of` returns. `with_rows_found` makes memory of it.
+/// One plane of lines whose pointers `address_of` returns. `with_rows_found` makes it cheap to access.
 template <class AddressOf, class Pointer, int Index>
 struct gathered_rows {
   using start = decltype(pointer_traits<Pointer>::template start<Index>(Pointer()));
@@ -94,6 +94,11 @@ struct gathered_rows {
     check(reinterpret_cast<size_t>(first) % alignment == 0,
           "mfmafrag: a row or column is not aligned as its type or aligned_to promises");
     return first;
+  }
+
+  /// For an access or two. It asks for the row's address each time.
+  MFMAFRAG_DEVICE element* operator()(coordinate origin, coordinate offset) const {
+    return line(origin.row + offset.row) + origin.col + offset.col;
   }
 };
 

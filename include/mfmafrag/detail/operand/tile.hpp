@@ -158,6 +158,24 @@ MFMAFRAG_DEVICE auto copy_planes(Tile& tile, const Lines& lines, Bounds part, ty
   return copy{detail::copy_plane<Threads, Planes>(tile, lines.template memory_of<Planes>(), part)..., copy::counted};
 }
 
+/// Copies one plane whose lines are not aligned, and finishes that.
+template <unsigned Threads, class Plane, class Tile, class Memory>
+MFMAFRAG_DEVICE void copy_unaligned_plane(Tile& tile, const Memory& source, bounds part) {
+  using place = plane_in_tile<Tile, Plane>;
+  if constexpr (current_family.global_memory == global_addressing::sectors && place::format::depth == 1) {
+    detail::copy_units<Threads, Plane, typename place::format>(place::start(tile.storage), source,
+                                                               Plane::units(place::view::limit(part)));
+  } else {
+    detail::copy_plane<Threads, Plane>(tile, source, part).finish();
+  }
+}
+
+template <unsigned Threads, class Tile, class Lines, class... Planes>
+MFMAFRAG_DEVICE void copy_unaligned(Tile& tile, const Lines& lines, bounds part, type_list<Planes...> /*planes*/) {
+  (detail::copy_unaligned_plane<Threads, Planes>(tile, lines.template memory_of<Planes>(), part), ...);
+  close_copy_group();
+}
+
 template <class Tile, class View>
 MFMAFRAG_DEVICE auto lines_for_tile(View view) {
   static_assert(is_same<typename View::layout_type, typename Tile::layout_type>,

@@ -78,7 +78,8 @@ struct strided_source {
             mfmafrag::start_copy<Threads>(tile, mfmafrag::aligned_to<chunk_bytes>(from(k)), part));
       }
     }
-    mfmafrag::finish_copies(mfmafrag::start_copy<Threads>(tile, from(k), part));
+    detail::copy_unaligned<Threads>(tile, detail::lines_for_tile<Tile>(from(k)), part,
+                                    planes_of<typename Tile::element_type>());
   }
 
  private:
@@ -117,7 +118,8 @@ struct gathered_source {
 
   MFMAFRAG_DEVICE void copy_within(Tile& tile, int k, int end) const {
     const auto row = [&](int i) { return operand.plain_address_of(first + i) + k; };
-    mfmafrag::finish_copies(mfmafrag::start_copy<Threads>(tile, row, bounds(count, end - k)));
+    detail::copy_unaligned<Threads>(tile, gathered_lines<decltype(row)>{row}, bounds(count, end - k),
+                                    planes_of<typename Tile::element_type>());
   }
 };
 
