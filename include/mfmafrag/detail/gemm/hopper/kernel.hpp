@@ -63,19 +63,17 @@ __global__ void __launch_bounds__(has_wgmma ? most_threads : 1, 1)
     // The shuffle shows the compiler that the index, and so every descriptor, is the same in all lanes.
     const int warp = __shfl_sync(~0U, static_cast<int>(threadIdx.x / 32), 0);
 
-    if (warp == 1 && is_elected_lane()) {
-      prefetch(maps.a);
-      prefetch(maps.b);
-      if (job.has_d_map) prefetch(maps.d);
-    }
-    if (warp == 0) {
-      const unsigned further = threadIdx.x * 2 * barrier::bytes;
-      if (static_cast<int>(threadIdx.x) < job.stages) {
-        barrier{first.full().address + further}.initialise(2);
-        barrier{first.empty().address + further}.initialise(job.consumer_warps * job.cluster_size);
+    if (warp < 3 && (warp < 2 || job.has_d_map) && is_elected_lane())
+      prefetch(warp == 0 ? maps.a : warp == 1 ? maps.b : maps.d);
+    // A warp initialises one barrier at a time, so all warps share the work.
+    if (is_elected_lane()) {
+      MFMAFRAG_NO_UNROLL
+      for (int stage = warp; stage < job.stages; stage += job.consumer_warps + warpgroup_warps) {
+        barrier{first.full().address + stage * 2 * barrier::bytes}.initialise(2);
+        barrier{first.empty().address + stage * 2 * barrier::bytes}.initialise(job.consumer_warps * job.cluster_size);
       }
-      publish_barriers();
     }
+    publish_barriers();
     arrive_in_cluster();
 
     // Each thread starts with 168 registers, too few for 128 sums and the output held back.
