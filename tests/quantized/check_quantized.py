@@ -13,7 +13,7 @@ sys.path.insert(0, str(ROOT / "tools/audit"))
 
 from mfmafrag_audit import Function, audit, compile_and_read, describe_finding, find_loops  # noqa: E402
 
-TILES = {"0": "large", "1": "medium", "3": "thin"}
+TILES = {"0": "large", "1": "medium", "3": "thin", "4": "deep"}  # Only narrow weights have the last.
 
 
 def faults_of(kernel: Function) -> Iterator[str]:
@@ -33,7 +33,7 @@ def main() -> int:
     kernels = {
         TILES[each.name.split("tile_classE")[1][0]]: each for each in functions if "quantized_kernel" in each.name
     }
-    faults = [] if len(kernels) == len(TILES) else ["a kernel is missing"]
+    faults = [] if len(kernels) == len(TILES) - (not kind.startswith(("int", "mxfp4_"))) else ["a kernel is missing"]
     for tile, kernel in kernels.items():
         print(f"{gpu}, {kind}, {tile}:", end=" ")
         faults += [f"{tile}: {fault}" for fault in faults_of(kernel)]

@@ -49,11 +49,12 @@ void check_products(MakeA make_a, MakeB make_b, int granule) {
   support::device_or_skip();
   support::random_numbers random(granule);
   const auto any = [&](int least, int most) { return static_cast<int>(random.integer(least, most)); };
-  // The main loop and a ragged end; the main loop alone, for batches; and operands that are not aligned.
-  for (int round = 0; round < 3; ++round) {
+  // The main loop and a ragged end; the main loop alone, for batches; operands that are not aligned; and the deepest
+  // tile's loop and end.
+  for (int round = 0; round < 4; ++round) {
     const int m = round == 0 ? any(130, 150) : any(1, 20), n = round == 1 ? any(257, 280) : any(1, 70),
               count = round == 1 ? 2 : 1;
-    const int k = round == 1 ? 512 : 256 + granule * any(1, 100 / granule),
+    const int k = round == 1 ? 512 : (round == 3 ? 2304 : 256) + granule * any(1, 100 / granule),
               padding = round == 2 ? granule : 256 - k % 256;
     CAPTURE(m, n, k, count, padding);
     const auto a = make_a(extent{m, k, count, padding, 1});

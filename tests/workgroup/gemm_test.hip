@@ -16,8 +16,9 @@ using small_tiles = fixed_tiles<64, 64, 64, 16, 32, 3>;
 
 detail::coordinate tile_of(instruction_set isa, int block, detail::coordinate tiles) {
   const detail::block_order order = detail::family_of(isa).tuning.order;
-  return detail::tile_of_block(order, detail::in_runs_for_chiplets(block, tiles.row * tiles.col, order.chiplets),
-                               tiles);
+  const unsigned number = detail::in_runs_for_chiplets(block, tiles.row * tiles.col, order.chiplets);
+  return detail::tile_bands(order, tiles.col)
+      .tile_of(number, tiles.row, detail::divisor(tiles.row % order.band_height));
 }
 
 }  // namespace
@@ -92,5 +93,16 @@ TEST_CASE("every tile has one block, and a chiplet's blocks share rows and colum
   for (int block = 0; block < 256; block += 8) {  // The first chiplet's first 32.
     const detail::coordinate tile = tile_of(instruction_set::cdna3, block, {32, 32});
     CHECK((tile.row < 4 && tile.col < 8));
+  }
+}
+
+TEST_CASE("a divisor gives the exact quotient") {
+  support::random_numbers random(5);
+  constexpr unsigned most = INT32_MAX;
+  for (int trial = 0; trial < 2000; ++trial) {
+    const auto by = static_cast<unsigned>(trial < 100 ? trial + 1 : random.integer(1, most >> trial % 31));
+    const unsigned multiple = most / by * by;
+    for (const unsigned number : {0U, by - 1, by, multiple - 1, multiple, most})
+      REQUIRE(number / detail::divisor(by) == number / by);
   }
 }

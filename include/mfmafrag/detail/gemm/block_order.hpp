@@ -7,6 +7,7 @@
 #pragma once
 
 #include "../isa/families.hpp"
+#include "divisor.hpp"
 
 namespace mfmafrag::detail {
 
@@ -26,14 +27,25 @@ MFMAFRAG_CONSTEXPR unsigned in_runs_for_chiplets(unsigned block, unsigned count,
   return first + place % chiplets * length + place / chiplets;
 }
 
-/// The tile, in a grid of `tiles`, that has the number `block`, once that has been renumbered for chiplets.
-MFMAFRAG_CONSTEXPR coordinate tile_of_block(block_order order, unsigned block, coordinate tiles) {
-  const unsigned band_height = order.band_height;
-  const unsigned band = block / (band_height * tiles.col), place = block % (band_height * tiles.col);
-  const unsigned height = smaller(band_height, tiles.row - band * band_height);
-  const auto col = static_cast<int>(place / height);
-  const bool leftwards = order.bands == band_direction::alternating && band % 2 != 0;
-  return {static_cast<int>(band * band_height + place % height), leftwards ? tiles.col - 1 - col : col};
-}
+/// The bands of a grid that is `cols` tiles wide.
+struct tile_bands {
+  int cols;
+  band_direction direction;
+  divisor height, tiles;  // Of a whole band.
+
+  MFMAFRAG_CONSTEXPR tile_bands(block_order order, int across)
+      : cols(across), direction(order.bands), height(order.band_height), tiles(order.band_height * across) {}
+
+  /// The tile that has the number `block`, once that has been renumbered for chiplets. After the whole bands, the
+  /// grid's `rows` have `rows_left`, which is an `unsigned` or a `divisor`.
+  template <class Count>
+  [[nodiscard]] MFMAFRAG_CONSTEXPR coordinate tile_of(unsigned block, unsigned rows, Count rows_left) const {
+    const unsigned band = block / tiles, place = block - band * tiles, top = band * height;
+    const Count own_height = rows - top < height ? rows_left : Count(height);
+    const unsigned col = place / own_height;
+    const bool leftwards = direction == band_direction::alternating && band % 2 != 0;
+    return {static_cast<int>(top + place - col * own_height), static_cast<int>(leftwards ? cols - 1 - col : col)};
+  }
+};
 
 }  // namespace mfmafrag::detail

@@ -12,7 +12,8 @@ struct gemm_setting {
   gemm_shape shape;
   number_format format;  // Of A.
   target gpu;
-  int units;  // Compute units.
+  int units;                                      // Compute units.
+  int a_bits = bits_of(format), b_bits = a_bits;  // That an element takes in memory.
 
   [[nodiscard]] int bytes() const { return bits_of(format) / 8; }
   [[nodiscard]] int sum_bytes() const { return bits_of(sum_format_of(format)) / 8; }
@@ -24,9 +25,10 @@ struct tile_offer {
   coordinate tile;
   coordinate cluster;
   bool swapped;
-  int resident;         // The workgroups that a compute unit holds at a time.
-  float matrix_cycles;  // Of a compute unit, for each element of a workgroup's K.
-  float fixed_cycles;   // For each piece of work.
+  int resident;              // The workgroups that a compute unit holds at a time.
+  float matrix_cycles;       // Of a compute unit, for each element of a workgroup's K.
+  float fixed_cycles;        // For each piece of work.
+  float waiting_cycles = 0;  // The least that a workgroup takes for each element of K, though it be alone.
 
   [[nodiscard]] coordinate patch() const { return {tile.row * cluster.row, tile.col * cluster.col}; }
   [[nodiscard]] gemm_choice choice(int splits) const {
@@ -89,10 +91,12 @@ work_plan plan_work(const Problem& problem, const gemm_setting& setting, const t
           count,
           problem.group_sizes,
           offer.patch(),
-          cut.grid,
-          order,
+          cut.grid.row,
+          tile_bands(order, cut.grid.col),
+          divisor(cut.grid.row % order.band_height),
+          divisor(cut.grid.row * cut.grid.col),
           static_cast<int>(cut.patches - cut.split),
-          cut.split,
+          divisor(cut.split),
           cut.splits,
           cut.split_depth,
           workspace};

@@ -22,13 +22,13 @@ inline float estimate(const gemm_setting& setting, const tile_offer& offer, cons
   const auto whole_times = [&](float blocks, int at_once) {
     return real(static_cast<long long>(blocks + real(at_once) - 1) / at_once);
   };
-  const float units = real(setting.units), bytes = real(setting.bytes());
+  const float units = real(setting.units), a_bytes = real(setting.a_bits) / 8, b_bytes = real(setting.b_bits) / 8;
 
   // What a workgroup loads for each element of K: from the cache, and from memory. B is taken not to be cached.
   // Workgroups that want the same part of it at nearly the same time still each wait for some of it.
   const int group_rows = is_grouped ? (m - 1) / count + 1 : m;
   const float rows = real(smaller(offer.tile.row, group_rows)), cols = real(smaller(offer.tile.col, n));
-  const float of_b = cols / real(offer.cluster.row) * bytes, loaded = rows / real(offer.cluster.col) * bytes + of_b;
+  const float of_b = cols / real(offer.cluster.row) * b_bytes, loaded = rows / real(offer.cluster.col) * a_bytes + of_b;
   const float first_to_ask = 1 / real((group_rows - 1) / offer.patch().row + 1);
   const float missed = of_b * (first_to_ask + 0.67F * (1 - first_to_ask));
 
@@ -40,8 +40,10 @@ inline float estimate(const gemm_setting& setting, const tile_offer& offer, cons
     const float rounds = whole_times(blocks, setting.units), busy = blocks / rounds / units;
     const float loading = loaded * busy / real(rates.cache_bytes);
     // Moving data also takes power, which a large product pays for with its clock.
-    return rounds *
-           (real(depth) * (overlapped(offer.matrix_cycles, loading, 0.2F) + 0.16F * loading) + offer.fixed_cycles);
+    const float working = rounds * (real(depth) * (overlapped(offer.matrix_cycles, loading, 0.2F) + 0.16F * loading) +
+                                    offer.fixed_cycles);
+    return overlapped(working, whole_times(blocks, setting.units * offer.resident) * real(depth) * offer.waiting_cycles,
+                      0.2F);
   };
   const float compute = computing(whole_blocks, k) + computing(split_blocks, cut.split_depth);
 
@@ -50,8 +52,8 @@ inline float estimate(const gemm_setting& setting, const tile_offer& offer, cons
   const float busiest_port =
       (whole_times(whole_blocks, ports) * real(k) + whole_times(split_blocks, ports) * real(cut.split_depth)) * missed /
       real(rates.memory_bytes * rates.units_a_port);
-  const float all_memory = (real(m) * real(is_grouped ? 1 : count) + real(n) * real(count)) * real(k) * bytes /
-                           (real(rates.memory_bytes) * units);
+  const float all_memory = (real(m) * real(is_grouped ? 1 : count) * a_bytes + real(n) * real(count) * b_bytes) *
+                           real(k) / (real(rates.memory_bytes) * units);
   const float partial_bytes = split_blocks * rows * cols * real(setting.sum_bytes());
 
   // Where kernels overlap, the next one gets ready on the units that this one leaves idle.

@@ -20,6 +20,7 @@ struct no_offers {
 template <class Tiles, class A, class B>
 struct dense_loops {
   static constexpr number_format format = format_of<typename A::element_type>;
+  static constexpr int a_bits = bits_of(format), b_bits = a_bits;
   static constexpr tile_sizes sizes = Tiles::sizes(current_target(), format);
   using sum_type = sum_type_of<format>;
   using wave = wave_offers<tile_options<Tiles>>;
@@ -41,7 +42,7 @@ struct dense_loops {
 /// Its wave size is 0 if there is no device.
 template <class Loops>
 gemm_setting setting_for(gemm_shape shape) {
-  return {shape, Loops::format, target_for_tiles(), compute_units()};
+  return {shape, Loops::format, target_for_tiles(), compute_units(), Loops::a_bits, Loops::b_bits};
 }
 
 /// Enough for whichever loop takes the product.

@@ -21,7 +21,7 @@ struct tile_sizes {
 
 namespace detail {
 
-enum class tile_class { large, medium, small_side, thin };
+enum class tile_class { large, medium, small_side, thin, deep };  // Only quantised products have the last.
 
 MFMAFRAG_CONSTEXPR tile_sizes tuned_sizes(instruction_set isa, number_format format, tile_class size) {
   const int bits = bits_of(format);

@@ -64,15 +64,17 @@ struct work_plan {
   int count;               // Of batches or groups.
   const int* group_sizes;  // Null for batches.
   coordinate patch;        // Its size.
-  coordinate grid;         // The patches of a batch.
-  block_order order;
-  int whole;        // The patches that are not split.
-  int split;        // Those that are.
-  int splits;       // The pieces of each.
-  int split_depth;  // Their length along K, but for the last.
-  void* partials;   // A patch of sums for each slot.
+  int down;                // The patches of a batch, one above the other.
+  tile_bands bands;
+  divisor rows_left;  // Of `down`, after the whole bands.
+  divisor in_batch;   // All patches of a batch.
+  int whole;          // The patches that are not split.
+  divisor split;      // Those that are.
+  int splits;         // The pieces of each.
+  int split_depth;    // Their length along K, but for the last.
+  void* partials;     // A patch of sums for each slot.
 
-  [[nodiscard]] MFMAFRAG_CONSTEXPR int pieces() const { return whole + split * splits; }
+  [[nodiscard]] MFMAFRAG_CONSTEXPR int pieces() const { return whole + static_cast<int>(split) * splits; }
 
   /// A whole wave calls this.
   template <bool Grouped>
@@ -80,8 +82,8 @@ struct work_plan {
     if constexpr (Grouped) {
       return place_in_groups(index);
     } else {
-      const unsigned in_batch = grid.row * grid.col, batch = count == 1 ? 0 : index / in_batch;
-      return place_in(index - batch * in_batch, 0, m, grid.row, static_cast<int>(batch));
+      const unsigned batch = index / in_batch;
+      return place_at(bands.tile_of(index - batch * in_batch, down, rows_left), 0, m, static_cast<int>(batch));
     }
   }
 
@@ -89,8 +91,9 @@ struct work_plan {
   template <bool Grouped>
   [[nodiscard]] MFMAFRAG_DEVICE work_piece piece(unsigned index) const {
     const bool is_whole = index < static_cast<unsigned>(whole);
+    constexpr unsigned chiplets = current_family.tuning.order.chiplets;
     const unsigned number =
-        in_runs_for_chiplets(is_whole ? index : index - whole, is_whole ? whole : split * splits, order.chiplets);
+        in_runs_for_chiplets(is_whole ? index : index - whole, is_whole ? whole : split * splits, chiplets);
     const int part = is_whole ? 0 : static_cast<int>(number / split), k_begin = part * split_depth;
     return {place<Grouped>(is_whole ? number : whole + number - part * split), k_begin,
             is_whole ? k : smaller(split_depth, k - k_begin), is_whole ? -1 : static_cast<int>(number)};
@@ -105,30 +108,31 @@ struct work_plan {
   }
 
  private:
-  [[nodiscard]] MFMAFRAG_DEVICE patch_place place_in(unsigned index, int top, int end_row, int down, int batch) const {
-    const coordinate at = tile_of_block(order, index, {down, grid.col});
+  [[nodiscard]] MFMAFRAG_DEVICE patch_place place_at(coordinate at, int top, int end_row, int batch) const {
     return {{top + at.row * patch.row, at.col * patch.col}, end_row, batch};
   }
 
   /// Each lane takes a group, and the wave finds the first whose patches reach past `index`.
   [[nodiscard]] MFMAFRAG_DEVICE patch_place place_in_groups(unsigned index) const {
-    const unsigned band = index / grid.col, all_rows = m;
-    unsigned rows_before = 0, bands_before = 0;
+    const unsigned line = index / bands.cols, all_rows = m;  // A line is one row of patches.
+    unsigned rows_before = 0, lines_before = 0;
     for (int first = 0; first < count; first += wave_size) {
       const int group = first + static_cast<int>(lane_id());
       const unsigned size = group < count ? larger(group_sizes[group], 0) : 0;
       const unsigned end = running_sum(lane_id() == 0 ? rows_before + size : size, all_rows);
       const unsigned end_before = read_lane(end, (lane_id() - 1) % wave_size);
-      const unsigned top = lane_id() == 0 ? rows_before : end_before, down = (end - top + patch.row - 1) / patch.row;
-      const unsigned bands = bands_before + running_sum(down, all_rows);
-      const unsigned lane = lanes_voting(bands <= band);
+      const unsigned top = lane_id() == 0 ? rows_before : end_before, own = (end - top + patch.row - 1) / patch.row;
+      const unsigned lines = lines_before + running_sum(own, all_rows);
+      const unsigned lane = lanes_voting(lines <= line);
       if (lane < wave_size) {
-        const auto of_group = [lane](unsigned value) { return static_cast<int>(uniform(read_lane(value, lane))); };
-        return place_in(index - of_group(bands - down) * grid.col, of_group(top), of_group(end), of_group(down),
+        const auto of_group = [lane](unsigned value) { return uniform(read_lane(value, lane)); };
+        const unsigned rows = of_group(own), left = rows - rows / bands.height * bands.height;
+        return place_at(bands.tile_of(index - of_group(lines - own) * bands.cols, rows, left),
+                        static_cast<int>(of_group(top)), static_cast<int>(of_group(end)),
                         first + static_cast<int>(lane));
       }
       rows_before = read_lane(end, wave_size - 1);
-      bands_before = read_lane(bands, wave_size - 1);
+      lines_before = read_lane(lines, wave_size - 1);
     }
     return {};
   }

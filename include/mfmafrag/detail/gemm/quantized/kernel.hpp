@@ -16,11 +16,11 @@ struct quantized_inputs {
 /// Adds a piece of work to `wave`. As for dense products, a second loop takes a ragged end of K, and operands that are
 /// not aligned.
 template <class Wave, class Product, class A>
-MFMAFRAG_DEVICE void multiply_quantized(Wave& wave, const quantized_inputs<Product>& inputs, const A& a,
-                                        const work_piece& piece, bounds part) {
-  constexpr int threads = Wave::threads, depth = Wave::depth, periods = Wave::periods,
+MFMAFRAG_DEVICE void multiply_quantized(Wave& wave, typename Wave::storage& shared,
+                                        const quantized_inputs<Product>& inputs, const A& a, const work_piece& piece,
+                                        bounds part) {
+  constexpr int threads = Wave::threads, depth = Wave::depth, periods = Wave::periods, own_periods = Wave::own_periods,
                 ahead = (Wave::stages - 1) * depth;
-  auto& shared = detail::kernel_storage<typename Wave::storage>();
   const auto from_a = detail::source_of_a<threads, typename Wave::a_tile>(a, 0, part.rows);
   const strided_source<threads, typename Wave::b_tile, typename Product::b_view> from_b = {
       detail::b_of_piece(inputs.codes, piece), part.cols};
@@ -45,7 +45,8 @@ MFMAFRAG_DEVICE void multiply_quantized(Wave& wave, const quantized_inputs<Produ
     for (; k < end; k += depth) {
       stages.step(fetch, [&](int stage) {
         MFMAFRAG_UNROLL
-        for (int i = 0; i < periods; ++i) wave.template add_period<mixing::ruled_out>(shared, stage, i);
+        for (int i = 0; i < own_periods; ++i)
+          wave.template add_period<mixing::ruled_out>(shared, stage, wave.first_period() + i);
       });
     }
     separate_products();
@@ -59,7 +60,8 @@ MFMAFRAG_DEVICE void multiply_quantized(Wave& wave, const quantized_inputs<Produ
     scales.finish();
     mfmafrag::wait_for_copies();
     MFMAFRAG_NO_UNROLL
-    for (int i = 0; i < periods && k + i * Wave::period < static_cast<unsigned>(piece.k_count); ++i)
+    for (int i = wave.first_period();
+         i < wave.first_period() + own_periods && k + i * Wave::period < static_cast<unsigned>(piece.k_count); ++i)
       wave.template add_period<usual_mixing>(shared, 0, i);
   }
   wait_for_copy_groups<0>();
@@ -67,12 +69,14 @@ MFMAFRAG_DEVICE void multiply_quantized(Wave& wave, const quantized_inputs<Produ
 
 template <class Product, class Tiles>
 inline constexpr int quantized_threads =
-    Tiles::sizes(launched_as(current_target()), Product::a_format).waves() * wave_size;
+    all_waves_of(Tiles::sizes(launched_as(current_target()), Product::a_format)) * wave_size;
 
 /// ptxas takes all the registers that it may. A thin tile waits for memory, and needs company on its compute unit.
 template <class Product, class Tiles>
-inline constexpr int least_blocks =
-    is_nvidia(current_isa) && is_same<Tiles, quantized_tiles<Product, tile_class::thin>> ? 4 : 1;
+inline constexpr int least_blocks = !is_nvidia(current_isa)                                      ? 1
+                                    : is_same<Tiles, quantized_tiles<Product, tile_class::thin>> ? 4
+                                    : is_same<Tiles, quantized_tiles<Product, tile_class::deep>> ? 2
+                                                                                                 : 1;
 
 template <class Tiles, class Product, class Output>
 __global__ void __launch_bounds__((quantized_threads<Product, Tiles>), (least_blocks<Product, Tiles>))
@@ -82,8 +86,10 @@ __global__ void __launch_bounds__((quantized_threads<Product, Tiles>), (least_bl
     const work_piece piece = piece_of_block<wave_type, Output::is_grouped>(work);
     if (Output::is_grouped && !piece.exists()) return;
     wave_type wave;
-    detail::multiply_quantized(wave, inputs, detail::a_of_piece<Output::is_grouped>(inputs.codes, piece), piece,
+    auto& shared = detail::kernel_storage<typename wave_type::storage>();
+    detail::multiply_quantized(wave, shared, inputs, detail::a_of_piece<Output::is_grouped>(inputs.codes, piece), piece,
                                bounds(piece.end_row - piece.corner.row, work.n - piece.corner.col));
+    if (!wave.add_up_team(shared)) return;
     MFMAFRAG_UNROLL
     for (int i = 0; i < wave_type::pieces; ++i) {
       auto sums = wave.sums(i);
@@ -95,8 +101,10 @@ __global__ void __launch_bounds__((quantized_threads<Product, Tiles>), (least_bl
 /// What `dense_loops` is for dense products.
 template <class Tiles, class Product>
 struct quantized_loops {
-  /// The estimate counts a byte for each element, and K is cut at multiples of 256, where every block of scales ends.
+  /// As for bytes, K is cut at multiples of 256, where every block of scales ends.
   static constexpr number_format format = number_format::fp8;
+  static constexpr int a_bits = bits_of(Product::a_format) / (Product::is_sparse ? 2 : 1),
+                       b_bits = bits_of(Product::b_format);
   static constexpr tile_sizes sizes = Tiles::sizes(current_target(), number_format::f16);
   using sum_type = typename Product::sum_type;
   using wave = quantized_offers<Product, quantized_options<Product, Tiles>>;
@@ -133,8 +141,8 @@ struct quantized_loops {
     void (*const kernels[])(work_plan, quantized_inputs<Product>,
                             Output) = {quantized_kernel<Options, Product, Output>...};
     const int i = index_of_patch(all, work.patch);
-    detail::launch(kernels[i], work.pieces(), all[i].waves() * gpu.wave_size, Product::lds_bytes(all[i]), stream, work,
-                   inputs, output);
+    detail::launch(kernels[i], work.pieces(), all_waves_of(all[i]) * gpu.wave_size, Product::lds_bytes(all[i]), stream,
+                   work, inputs, output);
   }
 };
 

@@ -23,6 +23,10 @@ struct stored_as<sparse<T>> : stored_as<T> {
   static constexpr bool is_sparse = true;
 };
 
+/// In a stage that is deeper than 256, a team of waves has the same part of D, and each takes 128 of K.
+MFMAFRAG_CONSTEXPR int team_of(tile_sizes sizes) { return sizes.k > 256 ? sizes.k / 128 : 1; }
+MFMAFRAG_CONSTEXPR int all_waves_of(tile_sizes sizes) { return sizes.waves() * team_of(sizes); }
+
 /// `A` and `B` are the views of the codes.
 template <class A, class B, class ScalesA, class ScalesB>
 struct quantized_product {
@@ -66,7 +70,7 @@ struct quantized_product {
                                                                              : 32;
 
   static MFMAFRAG_CONSTEXPR int lds_bytes(tile_sizes sizes) {
-    const int periods = sizes.k / smaller(period, sizes.k);
+    const int periods = sizes.k / smaller(period, sizes.k / team_of(sizes));
     const int of_a = ScalesA::in_loop ? 4 : 0, of_b = (ScalesB::in_loop ? 4 : 0) + (ScalesB::has_zero_points ? 4 : 0),
               unused = 64;
     return sizes.stages * (bytes_in_planes(planes_of<a_stored>(), {sizes.m, sizes.k}) +
@@ -76,19 +80,22 @@ struct quantized_product {
 };
 
 /// A wave's tile is tall and narrow where it widens B, since each code then serves many rows. It holds its sums twice
-/// where scales change along K. A stage is as deep as the tile's share of LDS allows, up to 256.
+/// where scales change along K. A stage is as deep as the tile's share of LDS allows, up to 256. The deep tile
+/// is for few tokens and a small layer: it fills the chip with no second kernel, and no workspace.
 template <class Product, tile_class Size>
 struct quantized_tiles {
   static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu, number_format format) {
     const bool has_registers = gpu.has_mfma() && gpu.isa != instruction_set::cdna1;
-    tile_sizes tile = Size == tile_class::thin ? tile_sizes{16, 128, 256, 16, 32, 2}
+    tile_sizes tile = Size == tile_class::deep   ? tile_sizes{16, 16, 1024, 16, 16, 2}
+                      : Size == tile_class::thin ? tile_sizes{16, 128, 256, 16, 32, 2}
                       : Size == tile_class::medium
                           ? tile_sizes{64, 128, 128, Product::widens_b && !gpu.duplicates_inputs() ? 64 : 32, 32, 2}
                       : !has_registers                  ? tile_sizes{128, 128, 128, 64, 32, 2}
                       : !Product::widens_b              ? tile_sizes{256, 128, 256, 64, 64, 2}
                       : bits_of(Product::b_format) == 4 ? tile_sizes{128, 256, 128, 128, 32, 2}
                                                         : tile_sizes{128, 128, 128, 64, 32, 2};
-    const int room = Size == tile_class::thin ? 56 << 10 : lds_for_tiles(gpu);
+    const int room =
+        Size == tile_class::thin || (Size == tile_class::deep && !gpu.is_nvidia()) ? 56 << 10 : lds_for_tiles(gpu);
     while (tile.k > Product::least_depth && Product::lds_bytes(tile) > room) tile.k /= 2;
     if (Size == tile_class::large && Product::lds_bytes(tile) > room)
       return quantized_tiles<Product, tile_class::medium>::sizes(gpu, format);
@@ -101,11 +108,15 @@ struct quantized_tiles {
   }
 };
 
+template <class Product, tile_class... More>
+using tuned_quantized =
+    type_list<quantized_tiles<Product, tile_class::large>, quantized_tiles<Product, tile_class::medium>,
+              quantized_tiles<Product, tile_class::thin>, quantized_tiles<Product, More>...>;
+
 template <class Product, class Tiles>
 using quantized_options =
     conditional<is_same<Tiles, default_tiles> || is_same<Tiles, wave_level_tiles>,
-                type_list<quantized_tiles<Product, tile_class::large>, quantized_tiles<Product, tile_class::medium>,
-                          quantized_tiles<Product, tile_class::thin>>,
+                conditional<Product::widens_b, tuned_quantized<Product, tile_class::deep>, tuned_quantized<Product>>,
                 type_list<Tiles>>;
 
 template <class Product, class Options>
@@ -127,14 +138,16 @@ struct quantized_offers<Product, type_list<Options...>> {
                                            : Product::widens_b ? sizes.wave_n
                                                                : 0);
       const int resident =
-          larger(smaller(facts.lds.bytes / Product::lds_bytes(sizes), sizes.m > 64 ? 1 : 32 / sizes.waves() / 2), 1);
+          larger(smaller(facts.lds.bytes / Product::lds_bytes(sizes), sizes.m > 64 ? 1 : 16 / all_waves_of(sizes)), 1);
       visit(tile_offer{gemm_path::wave_level,
                        {sizes.m, sizes.n},
                        {1, 1},
                        false,
                        resident,
                        multiplying + widened / 32.0F,
-                       2000 + 0.1F * static_cast<float>(sizes.m * sizes.n)});
+                       2000 + 0.1F * static_cast<float>(sizes.m * sizes.n),
+                       // A stage's scales are waited for in the step that asks for them.
+                       1400.0F / static_cast<float>(sizes.k)});
     }
   }
 };

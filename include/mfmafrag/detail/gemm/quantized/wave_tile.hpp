@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../../shared_tile.hpp"
+#include "../team_sums.hpp"
 #include "tiles.hpp"
 
 namespace mfmafrag::detail {
@@ -24,11 +25,14 @@ class quantized_wave {
 
  public:
   static constexpr tile_sizes sizes = Tiles::sizes(launched_as(current_target()), Product::a_format);
-  static constexpr int depth = sizes.k, stages = sizes.stages, threads = sizes.waves() * wave_size;
-  static constexpr int period = smaller(Product::period, depth), periods = depth / period;
+  static constexpr int depth = sizes.k, stages = sizes.stages, team = team_of(sizes),
+                       threads = all_waves_of(sizes) * wave_size;
+  static constexpr int period = smaller(Product::period, depth / team), periods = depth / period,
+                       own_periods = periods / team;
   static_assert(
       sizes.m % sizes.wave_m == 0 && sizes.n % sizes.wave_n == 0 && sizes.wave_m % 16 == 0 && sizes.wave_n % 16 == 0 &&
-          stages >= 2 && depth == even_part(depth) && depth >= Product::least_depth && depth <= 256,
+          stages >= 2 && depth == even_part(depth) && depth >= Product::least_depth &&
+          (depth <= 256 || is_same<Tiles, quantized_tiles<Product, tile_class::deep>>),
       "mfmafrag: a quantised product's tile is whole waves' tiles, whose sides are multiples of 16. It has two "
       "stages or more, whose depth is 32, 64, 128 or 256; at least 64 for sparse data, and 128 for MX");
 
@@ -67,6 +71,22 @@ class quantized_wave {
     scale_stage<b_scales, sizes.n, periods> of_b[stages];
   };
   static_assert(sizeof(storage) <= Product::lds_bytes(sizes));
+
+  /// The wave's periods of a stage are the `own_periods` from this one on.
+  [[nodiscard]] MFMAFRAG_DEVICE int first_period() const { return member_ * own_periods; }
+
+  /// Ends the product. It returns whether this wave now has its team's sums.
+  MFMAFRAG_DEVICE bool add_up_team([[maybe_unused]] storage& shared) {
+    if constexpr (team > 1) {
+      using handed = team_sums<sum_fragment, team * sizes.waves()>;
+      static_assert(sizeof(handed[pieces]) <= sizeof(storage));
+      mfmafrag::synchronize_workgroup();  // The stages are free.
+      MFMAFRAG_UNROLL
+      for (int i = 0; i < pieces; ++i)
+        reinterpret_cast<handed*>(&shared)[i].add_up(sums_[i], wave(), team, member_ == 0);
+    }
+    return member_ == 0;
+  }
 
   /// Adds one of a stage's periods to the sums.
   template <mixing Mixing>
@@ -154,12 +174,15 @@ class quantized_wave {
     sums_[index] = map_elements(add, sums_[index], partial, rows, cols);
   }
 
+  static MFMAFRAG_DEVICE unsigned wave() { return uniform(wave_in_block()) % (threads / wave_size); }
+
   static MFMAFRAG_DEVICE coordinate first_piece() {
     constexpr unsigned waves_across = sizes.n / sizes.wave_n;
-    const unsigned wave = uniform(wave_in_block()) % sizes.waves();
-    return {static_cast<int>(wave / waves_across * down), static_cast<int>(wave % waves_across * across)};
+    const unsigned place = wave() / team;
+    return {static_cast<int>(place / waves_across * down), static_cast<int>(place % waves_across * across)};
   }
 
+  int member_ = static_cast<int>(wave() % team);
   coordinate first_ = first_piece();  // Counted in pieces.
   sum_fragment sums_[pieces] = {};
 };
