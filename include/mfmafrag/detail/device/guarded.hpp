@@ -104,6 +104,17 @@ MFMAFRAG_DEVICE auto load_access(const guarded_rows<Memory, Guard, Width, Filler
   }
 }
 
+/// An address, as one multiply-add from the lane's first. Short of registers, nvcc would take nine instructions to work
+/// each out from the matrix's start.
+template <class Memory>
+MFMAFRAG_DEVICE auto* from_own_start(const Memory& memory, coordinate origin, coordinate offset) {
+  if constexpr (Memory::strided) {
+    return detail::opaque(memory(origin, {})) + size_t{memory.pitch} * offset.row + offset.col;
+  } else {
+    return memory(origin, offset);
+  }
+}
+
 /// One access of a direct copy; see `copy_chunks_async`.
 template <class Memory>
 MFMAFRAG_DEVICE void copy_access(char* destination, const Memory& source, coordinate origin, coordinate offset) {
@@ -119,7 +130,9 @@ MFMAFRAG_DEVICE void copy_access(char* destination, const guarded_rows<Memory, G
                                  coordinate origin, coordinate offset) {
   if constexpr (has_predicates && Guard != guard::loosely) {
     static_assert(Filler == 0);
-    detail::copy_chunks_async<true>(destination, source.memory(origin, offset), source.has(origin + offset));
+    const bool has_row = offset.row < source.limit.row - origin.row;
+    detail::copy_chunks_async<true>(destination, detail::from_own_start(source.memory, origin, offset),
+                                    has_row && source.has({0, origin.col + offset.col}));
   } else if constexpr (has_predicates) {
     // These copies pass no L1 cache, so the absent lanes of a whole grid would queue for the one harmless place.
     detail::copy_chunks_async<false>(destination, source(origin, offset), source.has(origin + offset));

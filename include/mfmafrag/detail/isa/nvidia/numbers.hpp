@@ -85,6 +85,11 @@ template <class Word>
 MFMAFRAG_DEVICE Word opaque(Word value) {
   return value;
 }
+template <class T>
+MFMAFRAG_DEVICE T* opaque(T* address) {
+  asm("" : "+l"(address));
+  return address;
+}
 
 MFMAFRAG_DEVICE float approximate_exp2(float x) {
   asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
