@@ -24,6 +24,9 @@ __host__ __device__ constexpr plan plan_for(target gpu, int head_size) {
   const int keys = 4096 / head_size;
   if (gpu.is_nvidia()) return head_size > 128 ? plan{4, 16, 32, true, 16} : plan{4, keys, 64, head_size > 64, 32};
   if (gpu.wave_size == 64 && gpu.has_mfma()) {
+    // Half of gfx908's registers take only sums.
+    if (gpu.isa == instruction_set::cdna1)
+      return head_size > 128 ? plan{4, 16, 16, true, 16} : plan{8, keys, keys, false, 16};
     if (head_size > 128) return {8, 32, 32, false, 16};
     return {8, 64, 64, false, 32};
   }
@@ -219,7 +222,8 @@ class prefill {
     return join_copies(of_k, of_v);
   }
 
-  /// Uses each part of a head, after it has loaded it. Waves that take turns read a quarter of a head ahead.
+  /// Uses each part of a head, after it has loaded it. Waves that take turns read a quarter of a head ahead. With the
+  /// largest heads the compiler must not read ahead by itself, for lack of registers.
   template <class Part, int Parts, class Load, class Use>
   static __device__ void for_each_part(Load load, Use use) {
     constexpr int ahead = takes_turns ? Parts / 4 : 0;
@@ -229,6 +233,7 @@ class prefill {
       if (i + ahead < Parts) load(held[i + ahead], i + ahead);
       if (takes_turns || HeadSize > 128) this_wave::keep_order();
       if (i >= 0) use(held[i], i);
+      if (HeadSize > 128 && current_target().duplicates_inputs()) this_wave::keep_order();
     }
   }
 
@@ -273,22 +278,24 @@ __device__ void spoil(const problem& p, const sequence<T>& own, int first_row, i
       own.out[std::int64_t{row} * p.out.token_stride + col] = convert_value<T>(NAN);
     if (own.log_sums != nullptr) own.log_sums[row] = NAN;
   }
+  synchronize_workgroup();  // The pipeline's barriers do not wait for stores.
 }
 
 template <class T, int HeadSize>
-__global__ void __launch_bounds__(threads_for<HeadSize>, 2) forward(problem p) {
+__global__ void __launch_bounds__(threads_for<HeadSize>, current_target().is_nvidia() ? 2 : 1) forward(problem p) {
   using block = prefill<T, HeadSize>;
   HIP_DYNAMIC_SHARED(uint4, lds)
   if (head_of_block() >= p.batch * p.heads) return;
   const sequence<T> own(p);
   const int block_row = (gridDim.y - 1 - blockIdx.y) * block::block_queries;
   if (block_row >= own.queries) return;
+  const int next_row = block_row + block::block_queries;
+  if (blockIdx.y == 0 && next_row < own.queries) spoil(p, own, next_row, HeadSize);
 
   block wave(p, own, block_row, *reinterpret_cast<typename block::storage*>(lds));
   wave.load_queries();
   wave.attend();
   wave.store();
-  if (blockIdx.y == 0) spoil(p, sequence<T>(p), block_row + block::block_queries, HeadSize);
 }
 
 }  // namespace attention

@@ -21,9 +21,7 @@ check_attention_loops(extended gfx90a 128)
 check_attention_loops(extended gfx1100 128)
 foreach(gpu ${gpus})
   check_attention_loops(extended ${gpu} 64)
-  if(NOT gpu STREQUAL "gfx1100")  # Its prefill spills at this size, as docs/attention.md says.
-    check_attention_loops(extended ${gpu} 256)
-  endif()
+  check_attention_loops(extended ${gpu} 256)
 endforeach()
 
 if(NOT MFMAFRAG_RUNNER STREQUAL "emulator")
