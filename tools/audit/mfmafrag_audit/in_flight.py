@@ -68,6 +68,11 @@ class _Analysis:
         self.bit_of_access: dict[int, int] = {}
         self.findings: dict[int, list[Finding]] = {}
 
+    @property
+    def has_no_lds(self) -> bool:
+        """With tgsplit, so that a flat access is a global one."""
+        return self.function.spans_compute_units and self.function.family < Family.GFX10
+
     def accesses(self, pending: int) -> list[int]:
         positions = list(self.bit_of_access)
         return [positions[bit] for bit in bits_of(pending >> END)]
@@ -91,6 +96,8 @@ class _Analysis:
                     pending = _pending(state)
             else:
                 for queue in queues_of(instruction, family):
+                    if queue.counter == "ds" and kind is Kind.MEMORY and self.has_no_lds:
+                        continue
                     bit = self.bit_of_access.setdefault(position, END + len(self.bit_of_access))
                     access = 1 << bit | instruction.writes
                     _issue(state, queue, access)
