@@ -24,7 +24,8 @@ mfmafrag_add_sample(int4_weights_gemm EXTENDED_CUDA
   EMULATE gfx1100 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
   HIP gfx942 EXTENDED_HIP ${one_of_each_family} ${other_families})
 mfmafrag_add_assembly_test(int4_weights_gemm HIP gfx942 EXPECT v_mfma_f32_16x16x16_f16)
-mfmafrag_add_sample(mxfp4_gemm CUDA
+# Its fragments are too large for gfx1030, which multiplies them in software.
+mfmafrag_add_sample(mxfp4_gemm CUDA AUDIT_ALLOW scratch
   EMULATE gfx950 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
   HIP gfx950 EXTENDED_HIP ${one_of_each_family} ${other_families})
 mfmafrag_add_assembly_test(mxfp4_gemm HIP gfx950 EXPECT v_mfma_scale_f32_16x16x128_f8f6f4)
@@ -35,7 +36,10 @@ mfmafrag_add_assembly_test(sparse_gemm HIP gfx942 EXPECT v_smfmac_f32_16x16x32_f
 
 mfmafrag_add_sample(gptq_layer SOURCES quantized/gptq_layer.hip CUDA
   EMULATE gfx1201 EXTENDED_EMULATE gfx942 gfx1100 EXTENDED_HIP gfx942 gfx1201)
-foreach(sample block_scaled_fp8 mx_layer sparse_layer)
+# gfx950 never launches the kernels for fnuz fp8, which it would multiply in software.
+mfmafrag_add_sample(block_scaled_fp8 SOURCES quantized/block_scaled_fp8.hip EXTENDED_CUDA
+  EXTENDED_EMULATE gfx942 gfx950 gfx1100 EXTENDED_HIP gfx950 AUDIT_ALLOW scratch:number_formatE8E)
+foreach(sample mx_layer sparse_layer)
   mfmafrag_add_sample(${sample} SOURCES quantized/${sample}.hip EXTENDED_CUDA
     EXTENDED_EMULATE gfx942 gfx950 gfx1100 EXTENDED_HIP gfx950)
 endforeach()

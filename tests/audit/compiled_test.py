@@ -73,7 +73,10 @@ class Compiled(unittest.TestCase):
         loop = functions["sound_ragged_loop"]
         self.assertTrue(any("pc_" in loop.instructions[position].opcode for position in loop.targets))
 
-    @unittest.skipIf(not HAS_MATRIX_CORES or GPU == "gfx908", "no product's result is another's input as it stands")
+    @unittest.skipIf(
+        not HAS_MATRIX_CORES or TARGET in ("gfx908", "gfx1100-wave64"),
+        "no product's result is another's input as it stands",
+    )
     def test_one_wait_state_fewer_than_the_compiler_leaves(self) -> None:
         chain = self.assembly["sound_chain"]
         code = list(chain.instructions)

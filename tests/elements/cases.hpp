@@ -47,7 +47,7 @@ __device__ void poison_padding(Fragment& frag) {
 }
 
 template <class Fragment>
-__device__ Fragment load_packed(const float* data) {
+__device__ __forceinline__ Fragment load_packed(const float* data) {
   Fragment frag;
   load_matrix_sync(frag, data, Fragment::cols);
   poison_padding(frag);

@@ -11,7 +11,7 @@ using support::matrix;
 
 /// Stores each slice where it came from, and below that the matrix with its slices in reverse order.
 template <class F, unsigned Rows, unsigned Cols>
-__global__ void reverse_slices(const float* in, float* out) {
+__global__ void __launch_bounds__(64) reverse_slices(const float* in, float* out) {
   constexpr int down = F::rows / Rows, across = F::cols / Cols;
   const F frag = load_packed<F>(in);
   F reversed;
@@ -41,7 +41,7 @@ std::string slice_errors() {
 
 /// With X and Y, both Size x Size, (X Y) Y or Y (X Y).
 template <unsigned Size, class TypeA, class TypeB, class Sum, class Schedule>
-__global__ void chain(const float* in, float* out) {
+__global__ void __launch_bounds__(64) chain(const float* in, float* out) {
   using a = cases::a<Size, Size, TypeA, Schedule>;
   using b = cases::b<Size, Size, TypeB, Schedule>;
   cases::sum<Size, Size, Sum, Schedule> zero, first, second;

@@ -11,7 +11,7 @@ constexpr double sentinel = -1000;
 
 /// Each reduction's values for the rows, then those for the columns.
 template <class F>
-__global__ void reduce_each_way(const float* in, float* out) {
+__global__ void __launch_bounds__(64) reduce_each_way(const float* in, float* out) {
   constexpr int stride = F::rows + F::cols;
   const F frag = cases::load_packed<F>(in);
   const auto toggle = [](int a, int b) { return a ^ b; };

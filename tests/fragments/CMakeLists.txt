@@ -23,9 +23,13 @@ mfmafrag_add_test(gemm_test TIER smoke EMULATE ${gpus} gfx1154 HIP gfx90a gfx942
 mfmafrag_add_test(native_test EMULATE ${families} ${wave64} EXTENDED_EMULATE gfx9-4-generic
   EXTENDED_HIP ${families} EXTENDED_CUDA)
 all_but(gpus gfx906 gfx1100)
-mfmafrag_add_test(types_test EMULATE ${gpus} EXTENDED_HIP ${families} ${portable} EXTENDED_CUDA)
+# In a block of 16 waves, gfx906 has too few registers for one product in software.
+mfmafrag_add_test(types_test EMULATE ${gpus} EXTENDED_HIP ${families} ${portable} EXTENDED_CUDA
+  AUDIT_ALLOW scratch:multiply.*Lj32ELj16ELj32EDF16_)
 all_but(gpus gfx942 gfx1201)
-mfmafrag_add_test(shapes_test EMULATE ${gpus} EXTENDED_HIP gfx942 gfx1100 gfx1201 EXTENDED_CUDA)
+# With gfx11's duplicates, the two largest shapes are more than a wave's registers.
+mfmafrag_add_test(shapes_test EMULATE ${gpus} EXTENDED_HIP gfx942 gfx1100 gfx1201 EXTENDED_CUDA
+  AUDIT_ALLOW scratch:Lj256ELj16ELj16E scratch:Lj48ELj48ELj48E)
 all_but(gpus gfx950 gfx1100-wave64)
 mfmafrag_add_test(transform_test EMULATE ${gpus} EXTENDED_HIP gfx942 gfx950 gfx1100 gfx1201 ${wave64} CUDA)
 all_but(gpus gfx942)

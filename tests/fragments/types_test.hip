@@ -15,7 +15,7 @@ namespace {
 
 constexpr int long_sum = 1024;
 
-__global__ void sum_in_bfloat16(const bfloat16_t* values, float* out) {
+__global__ void __launch_bounds__(64) sum_in_bfloat16(const bfloat16_t* values, float* out) {
   fragment<matrix_a, 16, 16, 128, bfloat16_t, row_major> a;
   fragment<matrix_b, 16, 16, 128, bfloat16_t, col_major> b;
   fragment<accumulator, 16, 16, 128, bfloat16_t, row_major> sum = {};

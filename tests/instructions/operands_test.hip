@@ -28,7 +28,8 @@ constexpr int lane_bytes = 128;
 
 /// Loads an operand into registers that are all ones, shows them, and stores it again.
 template <class Instruction, operand Which, class T, class... Options>
-__global__ void round_trip(const void* from, void* to, unsigned char* shown, operand_strides strides) {
+__global__ void __launch_bounds__(64)
+    round_trip(const void* from, void* to, unsigned char* shown, operand_strides strides) {
   if constexpr (is_native<Instruction>) {
     instruction_operand<Instruction, Which> loaded;
     __builtin_memset(&loaded.registers, 0xff, sizeof loaded.registers);

@@ -9,16 +9,19 @@ using namespace mfmafrag;
 #define INPUT float8_fnuz_t
 #endif
 
+/// A wave of 32 has no registers for more.
+constexpr int depth = current_target().wave_size == 64 ? 256 : 64;
+
 enum class route { load, gather, copy };
 
 template <route Taken, bool Bounded>
 __global__ void __launch_bounds__(256) loop(int m, int n, int k, const INPUT* a, const INPUT* b, float* d) {
-  using a_fragment = fragment<matrix_a, 64, 64, 256, INPUT, row_major>;
-  using b_fragment = fragment<matrix_b, 64, 64, 256, INPUT, col_major>;
-  __shared__ shared_tile<a_fragment, 64, 256> tile;
+  using a_fragment = fragment<matrix_a, 64, 64, depth, INPUT, row_major>;
+  using b_fragment = fragment<matrix_b, 64, 64, depth, INPUT, col_major>;
+  __shared__ shared_tile<a_fragment, 64, depth> tile;
   if (m <= 0) return;
-  fragment<accumulator, 64, 64, 256, float> sums = {};
-  for (int col = 0; col < k; col += 256) {
+  fragment<accumulator, 64, 64, depth, float> sums = {};
+  for (int col = 0; col < k; col += depth) {
     a_fragment of_a;
     b_fragment of_b;
     const auto load = [&](auto... rows) {

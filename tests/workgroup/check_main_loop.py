@@ -17,6 +17,7 @@ HERE = Path(__file__).resolve().parent
 WIDE = ("_b128", "_dwordx4", "_tr_b16", "_tr_b8", "_tr8_b64")
 TAKE_TURNS = ("gfx90a", "gfx942", "gfx950")
 RDNA = ("gfx1100", "gfx1201")
+LONGEST_LATENCY = 3000  # Cycles: about twice what a load from memory takes.
 TILES = ("large", "medium", "small", "thin")
 
 
@@ -42,8 +43,8 @@ def faults_of_large_tile(gpu: str, kernel: Function, loop: Loop, *, is_adjacent:
     print(f"  for 1000 matrix cycles {counts}; {figures['ahead']} ahead; {kernel.registers} registers")
     if (kernel.occupancy or 0) < 2:
         yield "fewer than two waves a SIMD"
-    if 2 * (figures["ahead"] or 0) < loop.matrix_cycles:
-        yield "a load is issued less than half a trip before its wait"
+    if (figures["ahead"] or 0) < min(loop.matrix_cycles // 2, LONGEST_LATENCY):
+        yield "a load is issued too shortly before its wait"
     if gpu in TAKE_TURNS and figures["barriers"] != 4:
         yield "its waves do not take turns"
     if gpu in RDNA and (kernel.registers or 0) > 240:
