@@ -118,6 +118,14 @@ struct plain_tiles : detail::one_wave<detail::arrangement::plain_tiles> {};
 struct chained_as_a : detail::one_wave<detail::is_nvidia(detail::current_isa) ? detail::arrangement::tiles
                                                                               : detail::arrangement::swapped_tiles> {};
 
+/// As chained_as_a, where each B is widened from a shared tile of bytes, as from a cache of fp8.
+///
+/// On NVIDIA such a tile then takes direct copies and wide loads in either layout, while tiles of 16-bit elements are
+/// read more slowly. On AMD it is chained_as_a.
+struct chained_as_a_from_bytes
+    : detail::one_wave<detail::is_nvidia(detail::current_isa) ? detail::arrangement::paired_tiles
+                                                              : detail::arrangement::swapped_tiles> {};
+
 /// As chained_as_a, where each result is the next one's B. Here it is NVIDIA that transposes.
 struct chained_as_b : detail::one_wave<detail::is_nvidia(detail::current_isa) ? detail::arrangement::swapped_tiles
                                                                               : detail::arrangement::tiles> {};

@@ -47,7 +47,7 @@ __global__ void __launch_bounds__(64) chain(const float* in, float* out) {
   cases::sum<Size, Size, Sum, Schedule> zero, first, second;
   fill_fragment(zero, 0);
   mma_sync(first, load_packed<a>(in), load_packed<b>(in + Size * Size), zero);
-  if constexpr (std::is_same_v<Schedule, fragment_scheduler::chained_as_a>) {
+  if constexpr (!std::is_same_v<Schedule, fragment_scheduler::chained_as_b>) {
     mma_sync(second, apply_fragment<a>(first), load_packed<b>(in + Size * Size), zero);
   } else {
     mma_sync(second, load_packed<a>(in + Size * Size), apply_fragment<b>(first), zero);
@@ -99,6 +99,7 @@ TEST_CASE("slices are the sub-tiles that their indices name") {
   support::device_or_skip();
   CHECK(slice_errors<cases::derived<cases::sum<32, 48, float>>, 16, 16>() == "");
   CHECK(slice_errors<cases::sum<5, 64, float16_t, fragment_scheduler::chained_as_a>, 5, 32>() == "");
+  CHECK(slice_errors<cases::sum<16, 48, float, fragment_scheduler::chained_as_a_from_bytes>, 16, 16>() == "");
   CHECK(slice_errors<cases::a<32, 64, float16_t>, 32, 16>() == "");
   CHECK(slice_errors<cases::b<96, 32, std::int8_t>, 32, 16>() == "");
 }
@@ -110,6 +111,10 @@ TEST_CASE("chained schedulers multiply as the default one does") {
   CHECK(chain_errors(chain<32, float16_t, float16_t, float, as_a>, 16, 32, true) == "");
   CHECK(chain_errors(chain<19, bfloat16_t, bfloat16_t, float, as_b>, 16, 19, false) == "");
   CHECK(chain_errors(chain<24, std::int8_t, std::uint8_t, int, as_a>, 8, 24, true, 0) == "");
+  using from_bytes = fragment_scheduler::chained_as_a_from_bytes;
+  CHECK(chain_errors(chain<48, float16_t, float16_t, float, from_bytes>, 16, 48, true) == "");
+  CHECK(chain_errors(chain<19, bfloat16_t, bfloat16_t, float, from_bytes>, 16, 19, true) == "");
+  CHECK(chain_errors(chain<32, std::int8_t, std::int8_t, int, from_bytes>, 8, 32, true, 0) == "");
 }
 
 TEST_CASE("print_fragment shows the matrix") {

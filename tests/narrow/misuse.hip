@@ -51,6 +51,8 @@ __global__ void kernel() {
   fragment<matrix_a, 16, 16, 64, int4_t, col_major>();
 #elif defined(cooperative_int4)
   fragment<matrix_a, 16, 16, 64, int4_t, row_major, fragment_scheduler::coop_row_major_2d<128, 1>>();
+#elif defined(int4_from_bytes)
+  fragment<matrix_a, 16, 16, 64, int4_t, row_major, fragment_scheduler::chained_as_a_from_bytes>();
 #elif defined(plain_pointer)
   load<a_of<int4_t>, const unsigned char*>();
 #elif defined(filled)

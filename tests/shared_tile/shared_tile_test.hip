@@ -121,6 +121,13 @@ TEST_CASE("a copy fills a tile that is strided along K") {
   check_copies<b_fragment<float, row_major, 32, 16>, 16, 64, 4>();
 }
 
+TEST_CASE("a copy fills a tile for the chain that starts from bytes") {
+  using from_bytes = fragment_scheduler::chained_as_a_from_bytes;
+  check_copies<b_fragment<std::int8_t, row_major, 32, 16, from_bytes>, 32, 96>();
+  check_copies<b_fragment<std::int8_t, col_major, 16, 32, from_bytes>, 64, 16>();
+  check_copies<b_fragment<float16_t, row_major, 16, 16, from_bytes>, 16, 64>();
+}
+
 TEST_CASE("on every target, a load from LDS addresses just the fragment's elements") {
   using namespace detail;
   for (const char* name : {"sm_80", "gfx950", "gfx1250"}) {

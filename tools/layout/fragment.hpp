@@ -56,14 +56,16 @@ inline std::string parse_choice(const std::string& kind, const std::string& name
 inline void apply_scheduler(detail::fragment_shape& shape, const std::string& text, bool col_major, target gpu) {
   using detail::arrangement;
   const template_id id = parse_template_id(text);
-  const std::string name =
-      parse_choice("scheduler", id.name,
-                   {"default_schedule", "block_32x32", "plain_tiles", "chained_as_a", "chained_as_b",
-                    "coop_row_major_2d", "coop_col_major_2d", "coop_row_slice_2d", "coop_col_slice_2d", "single"});
+  const std::string name = parse_choice(
+      "scheduler", id.name,
+      {"default_schedule", "block_32x32", "plain_tiles", "chained_as_a", "chained_as_a_from_bytes", "chained_as_b",
+       "coop_row_major_2d", "coop_col_major_2d", "coop_row_slice_2d", "coop_col_slice_2d", "single"});
   if (name == "block_32x32") shape.arranged = arrangement::tiles_32x32;
   if (name == "plain_tiles") shape.arranged = arrangement::plain_tiles;
   if (name == (detail::is_nvidia(gpu.isa) ? "chained_as_b" : "chained_as_a"))
     shape.arranged = arrangement::swapped_tiles;
+  if (name == "chained_as_a_from_bytes")
+    shape.arranged = detail::is_nvidia(gpu.isa) ? arrangement::paired_tiles : arrangement::swapped_tiles;
   if (!contains(name, "coop") && name != "single") return;
 
   if (id.arguments.size() < 2) throw std::invalid_argument(name + " takes the block's size: " + name + "<X, Y>");

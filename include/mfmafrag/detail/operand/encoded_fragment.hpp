@@ -18,6 +18,8 @@ struct encoded_fragment {
   static_assert(!Schedule::cooperative,
                 "mfmafrag: a 4-bit, scaled or sparse fragment cannot be cooperative; share it through a "
                 "shared_tile and start_copy");
+  static_assert(!is_same<Schedule, fragment_scheduler::chained_as_a_from_bytes>,
+                "mfmafrag: chained_as_a_from_bytes is for fragments of plain elements; use the default scheduler");
 
   using use_type = Use;
   using element_type = T;

@@ -101,10 +101,12 @@ MFMAFRAG_CONSTEXPR access_plan global_access(target gpu, const layout& map, int 
   return plain_access(sectors, bytes, widest);
 }
 
-/// ldmatrix loads one 8x8 matrix of 16-bit values for each register, from rows that 8 lanes address.
+/// ldmatrix loads one 8x8 matrix of 16-bit values for each register, from any 8 rows. Without transposing, four lanes
+/// get each row. With it, they get each column: a word is a 16-bit value, or two bytes, from each of two rows.
 MFMAFRAG_CONSTEXPR access_plan ldmatrix_access(const layout& map, int bytes, access kind) {
   const int per_word = 4 / bytes;
-  const digits word = {kind == access::matrix ? cols(per_word, 1) : rows(2, 1)};
+  const digits word = kind == access::matrix ? digits{cols(per_word, 1)} : digits{cols(2 / bytes, 1), rows(2, 1)};
+  const digits lines = kind == access::matrix ? digits{map.lane.list[1]} : digits{rows(2, 1), map.lane.list[0]};
   digits matrices;  // Those of one load: one, two or four, so an odd factor of a digit cannot count them.
   const digits beyond_word = without_all(map.element, word);  // Named: a loop over a temporary crashes CUDA 12.0.
   for (const digit& each : beyond_word) {
@@ -112,7 +114,7 @@ MFMAFRAG_CONSTEXPR access_plan ldmatrix_access(const layout& map, int bytes, acc
   }
   const digits one_load = followed_by(word, matrices);
   layout addresses = {followed_by({cols(4 * per_word, 1)}, without_all(map.element, one_load)),
-                      followed_by({rows(8, 1)}, matrices), map.wave};
+                      followed_by(lines, matrices), map.wave};
   addresses.lane.append(copies(4 / matrices.size()));
   return {kind, 4 * per_word, addresses, {leading_with(one_load, map.element), map.lane, map.wave}};
 }
@@ -140,10 +142,10 @@ MFMAFRAG_CONSTEXPR access_plan read_tr_access(target gpu, const layout& map, int
 /// The best load from LDS whose rows start on 16-byte boundaries.
 MFMAFRAG_CONSTEXPR access_plan shared_access(target gpu, const layout& map, int bytes) {
   if (family_of(gpu.isa).lds_loads == cross_lane_load::ldmatrix && bytes <= 4) {
-    if (map.lane == digits{cols(4, 4 / bytes), rows(8, 1)}) return ldmatrix_access(map, bytes, access::matrix);
-    if (bytes == 2 && map.lane == digits{rows(4, 2), cols(8, 1)}) {
+    if (map.lane == digits{cols(4, 4 / bytes), rows(8, 1)} || map.lane == digits{cols(4, 4 / bytes), rows(8, 2)})
+      return ldmatrix_access(map, bytes, access::matrix);
+    if (bytes <= 2 && map.lane == digits{rows(4, 4 / bytes), cols(8, 2 / bytes)})
       return ldmatrix_access(map, bytes, access::transposing);
-    }
   }
   const digit low_lanes = map.lane.list[0];
   const bool column_per_lane = low_lanes.along == axis::col && low_lanes.stride == 1 && low_lanes.extent >= 16;

@@ -14,6 +14,7 @@ enum class arrangement {
   tiles_32x32,    // For the 32x32 MFMAs.
   swapped_tiles,  // Those of the transposed product, in which B and A trade places.
   long_runs,      // NVIDIA's swapped tiles, in which a lane's run along K is long enough for narrow codes to load wide.
+  paired_tiles,   // NVIDIA's tiles, interleaved in twos along N. Then ldmatrix delivers a B of bytes in either layout.
   by_rows,        // Shared between waves, for row-major memory.
   by_cols,        // Shared between waves, for column-major memory.
   register_file,  // Row i is x[i], column l is lane l.
@@ -131,9 +132,9 @@ MFMAFRAG_CONSTEXPR layout nvidia_input_layout(const fragment_shape& shape, int e
   return map;
 }
 
-/// Lanes trade places along K with the slots above them, until each has 32 adjacent bytes or all its share.
-MFMAFRAG_CONSTEXPR layout with_long_runs(const layout& map, axis depth, int bytes) {
-  const int share = map.element.size(depth), word = 4 / bytes, run = smaller(even_part(share), 32 / bytes);
+/// Lanes trade places along K with the slots above them, until each has `longest` adjacent elements or all its share.
+MFMAFRAG_CONSTEXPR layout with_long_runs(const layout& map, axis depth, int bytes, int longest) {
+  const int share = map.element.size(depth), word = 4 / bytes, run = smaller(even_part(share), longest);
   layout result = {{digit{word, depth, 1}}, {digit{4, depth, run}, digit{8, other(depth), 1}}};
   int index = 0;
   for (const digit& each : map.element) {
@@ -146,6 +147,28 @@ MFMAFRAG_CONSTEXPR layout with_long_runs(const layout& map, axis depth, int byte
     }
   }
   return result;
+}
+
+/// Of two neighbouring tiles, one takes the even columns and the other the odd ones.
+MFMAFRAG_CONSTEXPR digits in_pairs(const digits& list) {
+  digits result;
+  for (digit each : list) {
+    for (; each.along == axis::col && each.stride < 16; each.stride *= 2, each.extent /= 2) {
+      if (each.extent == 1) break;
+      result.append(cols(2, each.stride == 8 ? 1 : 2 * each.stride));
+    }
+    result.append(each);
+  }
+  return result;
+}
+
+/// A lane of such an accumulator has four adjacent columns, so the inputs have runs of four along K.
+MFMAFRAG_CONSTEXPR layout paired(layout map, const fragment_shape& shape) {
+  const bool is_a = shape.role == operand_role::a;
+  if (shape.role != operand_role::accumulator && shape.bytes == 2)
+    map = with_long_runs(map, is_a ? axis::col : axis::row, shape.bytes, 4);
+  if (is_a || map.extent(axis::col) % 16 != 0) return map;
+  return {in_pairs(map.element), in_pairs(map.lane)};
 }
 
 /// Waves split the longer side, whatever the memory order, so that a change of order stays within a wave.
@@ -198,8 +221,12 @@ MFMAFRAG_CONSTEXPR layout fragment_layout(target gpu, const fragment_shape& shap
                                                               : shape.role;
     const layout map = fragment_layout(gpu, {role, shape.width, shape.height, shape.bytes});
     if (shape.arranged == arrangement::swapped_tiles || role == operand_role::accumulator) return map.transposed();
-    return with_long_runs(map, role == operand_role::a ? axis::col : axis::row, shape.bytes).transposed();
+    return with_long_runs(map, role == operand_role::a ? axis::col : axis::row, shape.bytes, 32 / shape.bytes)
+        .transposed();
   }
+
+  if (shape.arranged == arrangement::paired_tiles)
+    return paired(fragment_layout(gpu, {shape.role, shape.height, shape.width, shape.bytes}), shape);
 
   const bool interleave = !is_nvidia(gpu.isa) && shape.arranged != arrangement::plain_tiles;
   if (shape.role == operand_role::accumulator) return accumulator_layout(gpu, shape, interleave);
