@@ -2,6 +2,8 @@
 // a piece of the keys by itself, and a second kernel merges the pieces. docs/attention.md explains the method.
 #pragma once
 
+#include <algorithm>
+
 #include "softmax.hpp"
 
 namespace attention {
@@ -58,7 +60,9 @@ template <class T, class Cache, int HeadSize>
 class decoder {
   static constexpr int threads = decode_threads<HeadSize>, columns = HeadSize * lanes / threads,
                        k_parts = HeadSize / k_depth;
-  using softmax = running_softmax<T, decode_tile, decode_tile, columns>;
+  using softmax = running_softmax<T, decode_tile, decode_tile, columns, Cache>;
+  template <int N, int K, class Layout>
+  using cached = typename softmax::template tile<matrix_b, decode_tile, N, K, Cache, Layout>;
   using q_part = typename softmax::q_part;
   /// A third stage pays where copies pass no registers, and LDS has room for it beside many other waves.
   static constexpr int stages = current_target().is_nvidia() && HeadSize * sizeof(Cache) <= 256 ? 3 : 2;
@@ -66,8 +70,8 @@ class decoder {
 
  public:
   struct storage {
-    shared_tile<tile<matrix_b, decode_tile, decode_tile, k_depth, Cache, col_major>, HeadSize, decode_tile> k[stages];
-    shared_tile<tile<matrix_b, decode_tile, v_width, decode_tile, Cache>, decode_tile, HeadSize> v[stages];
+    shared_tile<cached<decode_tile, k_depth, col_major>, HeadSize, decode_tile> k[stages];
+    shared_tile<cached<v_width, decode_tile, row_major>, decode_tile, HeadSize> v[stages];
     shared_tile<q_part, decode_tile, q_in_lds ? HeadSize : k_depth> q;
   };
 
@@ -197,28 +201,42 @@ __global__ void __launch_bounds__(decode_threads<HeadSize>) decode_pieces(decodi
   wave.store(partials, piece);
 }
 
-/// A block of the merge takes so many columns of one row, and so many pieces at a time.
-constexpr int merge_columns = 32, merge_pieces = 8;
+constexpr int merge_threads = 256;
+
+/// A block of the merge has a thread for each of some columns of one row, along x. Where there are many pieces it has
+/// several for each, along y.
+inline dim3 merge_block(int head_size, int splits) {
+  int ways = 1;
+  while (ways < 16 && 4 * ways < splits) ways *= 2;
+  return dim3(std::min(head_size, merge_threads / ways), ways);
+}
 
 /// The grid is heads of K times rows, by stretches of columns, by sequences.
 template <class T, int HeadSize>
-__global__ void __launch_bounds__(merge_columns* merge_pieces) merge(decoding p, partial_sums partials) {
+__global__ void __launch_bounds__(merge_threads) merge(decoding p, partial_sums partials) {
   const query_rows rows(p);
   const int batch = blockIdx.z, kv_head = blockIdx.x / rows.count, row = blockIdx.x % rows.count;
-  const int column = blockIdx.y * merge_columns + threadIdx.x;
+  const int column = blockIdx.y * blockDim.x + threadIdx.x;
   const pieces dealt(p, batch, partials.splits);
   const float scale = p.scale * p.k_scale;
 
-  weighted_sum own = {-FLT_MAX, 0, 0};
-  for (int piece = threadIdx.y; piece < dealt.count; piece += merge_pieces) {
-    const std::int64_t at = partials.index(p, batch, kv_head, piece, row);
-    own.add({partials.peaks[at], partials.totals[at], partials.out[at * HeadSize + column]}, scale);
+  weighted_sum own = weighted_sum::none();
+  const int ways = blockDim.y;
+  for (int first = threadIdx.y; first < dealt.count; first += 4 * ways) {
+    weighted_sum four[4];  // All are asked for before the first is needed.
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      const std::int64_t at = partials.index(p, batch, kv_head, min(first + i * ways, dealt.count - 1), row);
+      four[i] = {partials.peaks[at], partials.totals[at], partials.out[at * HeadSize + column]};
+    }
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < 4; ++i) own.add(first + i * ways < dealt.count ? four[i] : weighted_sum::none(), scale);
   }
-  __shared__ weighted_sum all[merge_pieces][merge_columns];
-  all[threadIdx.y][threadIdx.x] = own;
+  __shared__ weighted_sum all[merge_threads];
+  all[threadIdx.y * blockDim.x + threadIdx.x] = own;
   __syncthreads();
   if (threadIdx.y != 0) return;
-  for (int i = 1; i < merge_pieces; ++i) own.add(all[i][threadIdx.x], scale);
+  for (int i = 1; i < ways; ++i) own.add(all[i * blockDim.x + threadIdx.x], scale);
 
   const int head = rows.head(kv_head, row), query = rows.query(row);
   const float out = own.total == 0 ? 0 : own.out / own.total * p.v_scale;

@@ -264,7 +264,9 @@ class prefill {
   const problem& p_;
   const sequence<T>& own_;
   storage& shared_;
-  int wave_ = this_wave::index(), block_row_, first_row_;
+  /// The shuffle shows nvcc too that all lanes agree on it.
+  int wave_ = current_target().is_nvidia() ? __shfl(this_wave::index(), 0) : this_wave::index();
+  int block_row_, first_row_;
   q_part q_[k_parts];
   softmax sums_;
 };

@@ -60,8 +60,8 @@ const char* launch_decoding(const decoding& p, int splits, float* workspace, tar
   const auto first = decode_pieces<T, Cache, HeadSize>, second = merge<T, HeadSize>;
   hipLaunchKernelGGL(first, dim3(p.kv_heads * rows.tiles(), splits, p.batch),
                      dim3(gpu.wave_size, decode_waves(gpu, HeadSize)), 0, stream, p, partials);
-  hipLaunchKernelGGL(second, dim3(p.kv_heads * rows.count, HeadSize / merge_columns, p.batch),
-                     dim3(merge_columns, merge_pieces), 0, stream, p, partials);
+  const dim3 block = merge_block(HeadSize, splits);
+  hipLaunchKernelGGL(second, dim3(p.kv_heads * rows.count, HeadSize / block.x, p.batch), block, 0, stream, p, partials);
   const hipError_t status = hipGetLastError();
   return status == hipSuccess ? nullptr : hipGetErrorString(status);
 }

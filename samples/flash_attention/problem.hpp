@@ -68,11 +68,11 @@ struct decoding {
 /// Decoding deals a sequence's keys out in pieces, none shorter than this but for the last.
 constexpr int shortest_piece = 128;
 
-/// Enough pieces for sixteen waves on each compute unit, which is about twice what it holds at once.
-inline int splits_for(const decoding& p, int compute_units) {
+/// Enough pieces to fill each compute unit about twice. It holds more waves where the cache's elements are bytes.
+inline int splits_for(const decoding& p, int compute_units, int cache_bytes = 2) {
+  const int waves = (cache_bytes == 1 ? 24 : 16) * compute_units;
   const std::int64_t heads = std::max<std::int64_t>(std::int64_t{p.batch} * p.kv_heads, 1);
-  return static_cast<int>(
-      std::max<std::int64_t>(std::min<std::int64_t>(16 * compute_units / heads, p.longest / shortest_piece), 1));
+  return static_cast<int>(std::max<std::int64_t>(std::min<std::int64_t>(waves / heads, p.longest / shortest_piece), 1));
 }
 
 inline std::size_t workspace_floats(const decoding& p, int head_size, int splits) {

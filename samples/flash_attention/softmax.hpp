@@ -6,6 +6,7 @@
 #include <cfloat>
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 
 #include <mfmafrag/mfmafrag.hpp>
 
@@ -22,10 +23,6 @@ constexpr float log2_of_e = 1.44269504F;
 /// and gfx950's transposing loads suit a V that is one instruction wide.
 constexpr int k_depth = current_target().duplicates_inputs() ? 16 : 32;
 constexpr int v_width = current_target().has_mfma() && current_target().has_transposing_loads() ? 16 : k_depth;
-
-/// With this scheduler the scores become the A of the product with V where they are.
-template <class Use, int M, int N, int K, class T, class Layout = row_major>
-using tile = fragment<Use, M, N, K, T, Layout, fragment_scheduler::chained_as_a>;
 
 template <class T>
 __device__ T* address(const tensor& in, int batch, int head, std::int64_t token) {
@@ -80,6 +77,8 @@ inline __device__ float log_sum(float peak, float total, float scale) {
 struct weighted_sum {
   float peak, total, out;
 
+  static __device__ weighted_sum none() { return {-FLT_MAX, 0, 0}; }
+
   __device__ void add(const weighted_sum& other, float scale) {
     const float raised = fmaxf(peak, other.peak);
     const float own = fast_exp2((peak - raised) * scale * log2_of_e),
@@ -93,15 +92,26 @@ struct weighted_sum {
 /// A key's weight is exp(scale * (score - peak)), times a constant. Any peak gives the same softmax, so it moves up to
 /// the row's greatest score only when a weight would pass 2^8. Most steps then exchange nothing between lanes, and
 /// rescale nothing.
-template <class T, int Rows, int Keys, int Columns>
+///
+/// Q has the type `T`, and K and V are stored as `Stored`.
+template <class T, int Rows, int Keys, int Columns, class Stored = T>
 class running_softmax {
+  /// With either scheduler the scores become the A of the product with V where they are.
+  using scheduler = std::conditional_t<sizeof(Stored) == 1, fragment_scheduler::chained_as_a_from_bytes,
+                                       fragment_scheduler::chained_as_a>;
+  /// An 8-bit float widens to f16 in fewer instructions than to bf16, and the weights fit either.
+  using value = std::conditional_t<sizeof(Stored) == 1, float16_t, T>;
+
  public:
+  template <class Use, int M, int N, int K, class Element, class Layout = row_major>
+  using tile = fragment<Use, M, N, K, Element, Layout, scheduler>;
+
   static constexpr int v_parts = Columns / v_width;
   using q_part = tile<matrix_a, Rows, Keys, k_depth, T>;
   using k_part = tile<matrix_b, Rows, Keys, k_depth, T, col_major>;
-  using v_part = tile<matrix_b, Rows, v_width, Keys, T>;
+  using v_part = tile<matrix_b, Rows, v_width, Keys, value>;
   using score_tile = tile<accumulator, Rows, Keys, k_depth, float>;
-  using weight_tile = tile<matrix_a, Rows, v_width, Keys, T>;
+  using weight_tile = tile<matrix_a, Rows, v_width, Keys, value>;
   using out_part = tile<accumulator, Rows, v_width, Keys, float>;
   using row_values = per_row<score_tile>;
 
@@ -117,16 +127,15 @@ class running_softmax {
   __device__ weight_tile weigh(score_tile scores) {
     const auto exponent = [this](float score, float by) { return fmaf(score, scale_, -by); };
     const auto peaks = partial_reduce_rows(scores, -INFINITY, [](float a, float b) { return fmaxf(a, b); });
-    const auto is_too_high = [&](float greatest, float by) { return exponent(greatest, by) > 8 + lift; };
-    if (__builtin_expect(any_element(is_too_high, peaks, shift_) || has_far_peak_, 0))
-      raise_peak(scores, row_max(peaks));
+    const auto is_too_high = [&](float greatest, float by) { return exponent(greatest, by) > limit_; };
+    if (__builtin_expect(any_element(is_too_high, peaks, shift_), 0)) raise_peak(scores, row_max(peaks));
     const auto weight = [&](float score, float by) { return fast_exp2(exponent(score, by)); };
     return apply_fragment<weight_tile>(map_elements(weight, scores, shift_));
   }
 
   /// A product with a column of ones adds up the same rounded weights that multiply V.
   __device__ void add_to_total(const weight_tile& weights) {
-    tile<matrix_b, Rows, 1, Keys, T> ones;
+    tile<matrix_b, Rows, 1, Keys, value> ones;
     fill_fragment(ones, 1);
     mma_sync(total_, weights, ones, total_);
   }
@@ -142,8 +151,9 @@ class running_softmax {
     const auto decay = map_elements([this](float drop) { return fast_exp2(drop * scale_); }, peak - raised);
     peak = raised;
     const auto far_peak = map_elements([this](float top) { return fabsf(top * scale_) < 1024 ? 0 : top; }, peak);
-    has_far_peak_ = any_element([](float top) { return top != 0; }, far_peak);
-    scores -= far_peak;
+    const bool is_far = any_element([](float top) { return top != 0; }, far_peak);
+    if (is_far) scores -= far_peak;
+    limit_ = is_far ? -INFINITY : 8 + lift;
     shift_ = map_elements([this](float top) { return top * scale_ - lift; }, peak - far_peak);
     total_ *= decay;
     MFMAFRAG_UNROLL
@@ -152,7 +162,7 @@ class running_softmax {
 
   float scale_;
   row_values shift_;
-  bool has_far_peak_ = true;
+  float limit_ = -INFINITY;  // Of an exponent that needs no `raise_peak`.
   tile<accumulator, Rows, 1, Keys, float> total_ = {};
 };
 

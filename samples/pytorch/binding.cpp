@@ -137,7 +137,8 @@ std::tuple<at::Tensor, at::Tensor> decode(const at::Tensor& query, const at::Ten
                                  made.describe_log_sums(),
                                  static_cast<float>(k_scale),
                                  static_cast<float>(v_scale)};
-  const int splits = attention::splits_for(p, attention::compute_units_of(q.get_device()));
+  const int splits =
+      attention::splits_for(p, attention::compute_units_of(q.get_device()), static_cast<int>(k.element_size()));
   const auto floats = static_cast<int64_t>(attention::workspace_floats(p, size_of(q, 3), splits));
   const at::Tensor workspace = at::empty({floats}, made.log_sums.options());
   const char* fault = attention::launch_any(p, q.scalar_type() == at::kBFloat16, type_of_cache(k, q), size_of(q, 3),
