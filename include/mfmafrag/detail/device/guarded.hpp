@@ -104,14 +104,15 @@ MFMAFRAG_DEVICE auto load_access(const guarded_rows<Memory, Guard, Width, Filler
   }
 }
 
-/// An address, as one multiply-add from the lane's first. Short of registers, nvcc would take nine instructions to work
-/// each out from the matrix's start.
+/// A function that gives the address at an offset from `origin`, as one multiply-add. Short of registers, nvcc would
+/// take nine instructions to work each out from the matrix's start.
 template <class Memory>
-MFMAFRAG_DEVICE auto* from_own_start(const Memory& memory, coordinate origin, coordinate offset) {
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto from_own_start(const Memory& memory, coordinate origin) {
   if constexpr (Memory::strided) {
-    return detail::opaque(memory(origin, {})) + size_t{memory.pitch} * offset.row + offset.col;
+    auto* const first = detail::opaque(memory(origin, {}));
+    return [&memory, first](coordinate offset) { return first + size_t{memory.pitch} * offset.row + offset.col; };
   } else {
-    return memory(origin, offset);
+    return [&memory, origin](coordinate offset) { return memory(origin, offset); };
   }
 }
 
@@ -128,14 +129,13 @@ MFMAFRAG_DEVICE void copy_access(char* destination, const Memory& source, coordi
 template <class Memory, guard Guard, int Width, unsigned char Filler>
 MFMAFRAG_DEVICE void copy_access(char* destination, const guarded_rows<Memory, Guard, Width, Filler>& source,
                                  coordinate origin, coordinate offset) {
-  if constexpr (has_predicates && Guard != guard::loosely) {
+  if constexpr (has_predicates) {
+    // These copies pass no L1 cache, so the absent lanes of a whole grid would queue for one harmless place.
     static_assert(Filler == 0);
     const bool has_row = offset.row < source.limit.row - origin.row;
-    detail::copy_chunks_async<true>(destination, detail::from_own_start(source.memory, origin, offset),
-                                    has_row && source.has({0, origin.col + offset.col}));
-  } else if constexpr (has_predicates) {
-    // These copies pass no L1 cache, so the absent lanes of a whole grid would queue for the one harmless place.
-    detail::copy_chunks_async<false>(destination, source(origin, offset), source.has(origin + offset));
+    detail::copy_chunks_async<Guard != guard::loosely>(destination,
+                                                       detail::from_own_start(source.memory, origin)(offset),
+                                                       has_row && source.has({0, origin.col + offset.col}));
   } else if constexpr (row_buffer::loads_to_lds && guarded_rows<Memory, Guard, Width, Filler>::by_descriptor) {
     source.buffer(origin, offset).load_to_lds(destination, {0, offset.col});
   } else {

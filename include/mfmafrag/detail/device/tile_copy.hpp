@@ -38,33 +38,54 @@ struct staged_copy {
   }
 };
 
-/// A whole copy into a tile that is not interleaved, a unit at a time. Where only aligned accesses can be wide, a
-/// staged copy with bounds is hundreds of loads in a row, and takes more registers than the loop that it serves.
+/// A copy of `Rows` of a tile that is not interleaved, a unit at a time, for lines that allow no wider access. Each
+/// unit has a register to itself, so that nothing waits for a load before `finish`.
+template <int Threads, class T, class Format, int Rows = Format::height>
+struct unit_copy {
+  static_assert(Format::depth == 1);
+  struct map {
+    static constexpr layout value = copy_layout(wave_size, larger(Threads / wave_size, 1), {Rows, Format::width}, 1, 1);
+  };
+  int top = 0;
+  words<divide_up(sizeof(T), 4)> held[slots_of<map>];
+
+  template <class Plane, class Memory>
+  MFMAFRAG_DEVICE void start(const Memory& source, coordinate limit) {
+    constexpr auto offsets = slot_offsets<map>();
+    const coordinate origin = detail::lane_origin<map>(wave_in_block()) + coordinate{top, 0};
+    const int rows_left = origin.col < limit.col ? limit.row - origin.row : 0;
+    const auto address_of = detail::from_own_start(source, origin);
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < slots_of<map>; ++i) {
+      const coordinate offset = offsets.items[i];
+      held[i] = filled_words<divide_up(sizeof(T), 4), Plane::filler_byte>();
+      if (offset.row < rows_left && (offset.col == 0 || offset.col < limit.col - origin.col))
+        held[i] = detail::load_bytes<sizeof(T), sizeof(T)>(address_of(offset));
+    }
+  }
+
+  /// Were the tile's address kept beside the units, nvcc would forget that it is in shared memory.
+  MFMAFRAG_DEVICE void finish(T* data) const {
+    constexpr auto offsets = slot_offsets<map>();
+    const tile_block<T, Format, Format::alignment, map> block = {{data, {top, 0}}};
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < slots_of<map>; ++i)
+      detail::store_bytes<sizeof(T), sizeof(T)>(block(detail::lane_origin<map>(wave_in_block()), offsets.items[i]),
+                                                held + i);
+  }
+};
+
+/// Such a copy of a whole tile, some rows at a time. At once, it could take more registers than the loop that it
+/// serves.
 template <int Threads, class Plane, class Format, class T, class Memory>
 MFMAFRAG_DEVICE void copy_units(T* data, const Memory& source, coordinate limit) {
-  static_assert(Format::depth == 1);
-  constexpr int count = Format::height * Format::width, each = divide_up(count, Threads);
   // With a single trip, all addresses would be worked out ahead of the caller's loop, and kept in registers.
-  constexpr int at_once = smaller(larger(even_part(each) / 2, 1), 16);
-  const unsigned thread = (wave_in_block() * wave_size + lane_id()) % Threads;
+  constexpr int at_once = 1 << bit_position(smaller(even_part(Format::height) / 2, 16 * Threads / Format::width));
+  unit_copy<Threads, T, Format, at_once> part;
   MFMAFRAG_NO_UNROLL
-  for (unsigned first = 0; first < each; first += at_once) {
-    const auto place = [&](unsigned i) {
-      const unsigned index = (first + i) * Threads + thread;
-      return coordinate{static_cast<int>(index / Format::width), static_cast<int>(index % Format::width)};
-    };
-    T held[at_once];
-    MFMAFRAG_UNROLL
-    for (int i = 0; i < at_once; ++i) {
-      const coordinate at = place(i);
-      const bool exists = at.row < smaller(limit.row, Format::height) && at.col < limit.col;
-      held[i] = exists ? *source(at, {}) : Plane::filler();
-    }
-    MFMAFRAG_UNROLL
-    for (int i = 0; i < at_once; ++i) {
-      if (count % Threads == 0 || place(i).row < Format::height)
-        *tile_plane<T, Format>{data, {}}(place(i), {}) = held[i];
-    }
+  for (part.top = 0; part.top < Format::height; part.top += at_once) {
+    part.template start<Plane>(source, limit);
+    part.finish(data);
   }
 }
 

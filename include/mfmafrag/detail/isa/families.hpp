@@ -36,7 +36,7 @@ MFMAFRAG_CONSTEXPR tuned_tile tall_tile() { return {{256, 128}, 64, {64, 64}, 2}
 MFMAFRAG_CONSTEXPR tuned_tile square_tile() { return {{128, 128}, 64, {64, 64}, 2}; }
 MFMAFRAG_CONSTEXPR tuned_tile deep_square_tile() { return {{128, 128}, 128, {64, 64}, 2}; }
 /// NVIDIA's take 96 KiB, which the smallest chips have too. A packed copy of bytes needs registers.
-MFMAFRAG_CONSTEXPR tuned_tile nvidia_tile() { return {{128, 256}, 128, {64, 64}, 2}; }
+MFMAFRAG_CONSTEXPR tuned_tile nvidia_tile() { return {{128, 256}, 64, {64, 64}, 4}; }
 MFMAFRAG_CONSTEXPR tuned_tile nvidia_byte_tile() { return {{128, 128}, 128, {64, 32}, 3}; }
 MFMAFRAG_CONSTEXPR tuned_tile nvidia_f64_tile() { return {{128, 64}, 128, {32, 32}, 4}; }
 
@@ -51,7 +51,7 @@ MFMAFRAG_CONSTEXPR lesser_tiles rdna_lesser() {
   return {{{128, 64}, 64, {64, 32}, 2}, {{64, 64}, 128, {32, 32}, 2}, {{16, 64}, 128, {16, 16}, 2}};
 }
 MFMAFRAG_CONSTEXPR lesser_tiles nvidia_lesser() {
-  return {{{128, 128}, 64, {64, 64}, 4}, {{64, 64}, 128, {32, 32}, 4}, {{32, 64}, 256, {32, 16}, 4}};
+  return {{{128, 64}, 128, {64, 32}, 4}, {{64, 64}, 128, {32, 32}, 4}, {{32, 64}, 256, {32, 16}, 4}};
 }
 
 /// An unknown target still has its vendor's rules for addresses.

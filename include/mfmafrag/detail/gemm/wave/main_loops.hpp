@@ -161,6 +161,30 @@ MFMAFRAG_DEVICE void multiply_rest(Wave& wave, Storage& shared, const Sources& f
   }
 }
 
+/// The same where operands that are not aligned come a unit at a time, and the registers can hold a stage of them. It
+/// fetches one stage while it multiplies the one before.
+template <class Wave, class Storage, class Sources, class Progress>
+MFMAFRAG_DEVICE void multiply_rest_ahead(Wave& wave, Storage& shared, const Sources& from, int begin, int end,
+                                         Progress progress) {
+  int stage = 0, done = begin;
+  MFMAFRAG_NO_UNROLL
+  for (unsigned k = begin; done < end; k += Wave::depth, stage ^= 1) {
+    const auto of_a = from.upper.start_within(Wave::part_of(shared, stage, 0), k, end);
+    const auto of_b = from.b.start_within(shared.b[stage], k, end);
+    if (k > static_cast<unsigned>(begin)) {
+      MFMAFRAG_NO_UNROLL
+      for (int slice = 0; slice < Wave::slices; ++slice)
+        wave.template add_slice<usual_mixing>(shared, stage ^ 1, slice);
+      done += smaller(Wave::depth, end - done);
+      progress(done);
+    }
+    of_a.finish(Wave::part_of(shared, stage, 0));
+    of_b.finish(shared.b[stage]);
+    close_copy_group();
+    mfmafrag::wait_for_copies();
+  }
+}
+
 /// Adds all of a product to `wave`. `a` is a view or a `gathered_operand`.
 template <class Wave, class Storage, class A, class B, class Progress>
 MFMAFRAG_DEVICE void multiply_tile(Wave& wave, Storage& shared, const A& a, B b, bounds part, int k,
@@ -187,7 +211,12 @@ MFMAFRAG_DEVICE void multiply_tile(Wave& wave, Storage& shared, const A& a, B b,
     separate_products();
     mfmafrag::wait_for_copies();
   }
-  detail::multiply_rest(wave, shared, from, end, k, progress);
+  constexpr int spare_registers = 176 - static_cast<int>(sizeof(wave.sums)) / 4;
+  if constexpr (decltype(upper)::registers_within() <= spare_registers - b_source::registers_within()) {
+    detail::multiply_rest_ahead(wave, shared, from, end, k, progress);
+  } else {
+    detail::multiply_rest(wave, shared, from, end, k, progress);
+  }
 }
 
 }  // namespace mfmafrag::detail

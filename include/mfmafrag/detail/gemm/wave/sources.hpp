@@ -1,7 +1,7 @@
 // Where a workgroup's strip of A or B comes from, and how a stage of it gets into a shared tile.
 //
 // A source has two ways to copy. `start` is the main loop's and has no branch; `reach` says how much of K it can serve.
-// `copy_within` serves the rest.
+// `copy_within` or `start_within` serves the rest.
 #pragma once
 
 #include "../../../pipeline.hpp"
@@ -43,6 +43,30 @@ MFMAFRAG_DEVICE bool is_aligned_to_chunks(View view) {
   return detail::is_aligned_to_chunks(view, planes_of<typename View::element_type>());
 }
 
+/// The copy of a stage whose lines may or may not be aligned. If they are it is direct, and needs no finishing.
+template <int Threads, class Tile>
+struct copy_if_unaligned {
+  using plane = first_plane<typename Tile::element_type>;
+  using place = plane_in_tile<Tile, plane>;
+  unit_copy<Threads, typename plane::unit, typename place::format> units;
+  bool has_units = false;
+
+  template <class View>
+  MFMAFRAG_DEVICE void start(Tile& tile, View view, bounds part) {
+    const coordinate limit = place::view::limit(part);
+    has_units = !detail::is_aligned_to_chunks(view) || limit.col % place::format::chunk != 0;
+    if (has_units) {
+      units.template start<plane>(detail::lines_for_tile<Tile>(view).template memory_of<plane>(), limit);
+    } else {
+      mfmafrag::start_copy<Threads>(tile, mfmafrag::aligned_to<chunk_bytes>(view), part).finish();
+    }
+  }
+
+  MFMAFRAG_DEVICE void finish(Tile& tile) const {
+    if (has_units) units.finish(place::start(tile.storage));
+  }
+};
+
 /// The first `count` rows of a view of A, or columns of one of B.
 template <int Threads, class Tile, class View>
 struct strided_source {
@@ -82,6 +106,21 @@ struct strided_source {
                                     planes_of<typename Tile::element_type>());
   }
 
+  /// The registers in which `start_within` holds a stage, or `plenty` where it does not exist.
+  static MFMAFRAG_CONSTEXPR int registers_within() {
+    using place = plane_in_tile<Tile, first_plane<typename Tile::element_type>>;
+    const bool exists = current_family.global_memory == global_addressing::sectors && place::format::depth == 1;
+    return exists ? Tile::rows * Tile::cols / Threads * divide_up(sizeof(typename Tile::element_type), 4) : plenty;
+  }
+
+  /// As `copy_within`, for plain elements, but it leaves the copy to be finished. It copies nothing from `end` on.
+  MFMAFRAG_DEVICE auto start_within(Tile& tile, unsigned k, int end) const {
+    copy_if_unaligned<Threads, Tile> copy;
+    const auto at = static_cast<int>(k);
+    if (k < static_cast<unsigned>(end)) copy.start(tile, from(at), strip::template sized<bounds>(count, end - at));
+    return copy;
+  }
+
  private:
   [[nodiscard]] MFMAFRAG_DEVICE View from(int k) const { return strip::is_a ? view.from(0, k) : view.from(k, 0); }
 };
@@ -102,6 +141,8 @@ struct gathered_source {
   const Operand& operand;
   int first, count;
   Found found;
+
+  static MFMAFRAG_CONSTEXPR int registers_within() { return plenty; }
 
   [[nodiscard]] MFMAFRAG_DEVICE int reach(int k) const {
     return count > 0 && operand.is_aligned ? k / strip::depth * strip::depth : 0;
