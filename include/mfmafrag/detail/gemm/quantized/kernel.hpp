@@ -13,6 +13,19 @@ struct quantized_inputs {
   typename Product::b_scales of_b;
 };
 
+/// The scales of a stage, on their way to LDS.
+template <class OfA, class OfB>
+struct held_scales {
+  OfA of_a;
+  OfB of_b;
+
+  template <class Storage>
+  MFMAFRAG_DEVICE void finish(Storage& shared, int stage) const {
+    of_a.finish(shared.of_a[stage]);
+    of_b.finish(shared.of_b[stage]);
+  }
+};
+
 /// Adds a piece of work to `wave`. As for dense products, a second loop takes a ragged end of K, and operands that are
 /// not aligned.
 template <class Wave, class Product, class A>
@@ -29,18 +42,33 @@ MFMAFRAG_DEVICE void multiply_quantized(Wave& wave, typename Wave::storage& shar
   const scale_source<typename Product::b_scales, threads, Wave::sizes.n, periods, Wave::period> of_b(
       inputs.of_b, piece, piece.corner.col, part.cols);
 
+  const auto start_scales = [&](unsigned k) {
+    return held_scales<decltype(of_a.start(k)), decltype(of_b.start(k))>{of_a.start(k), of_b.start(k)};
+  };
+
   const int most = smaller(piece.k_count, plenty), end = smaller(from_a.reach(most), from_b.reach(most));
   if (end > 0) {
     pipeline<Wave::stages> stages;
     int k = -ahead;
+    const auto start_codes = [&](int stage) {
+      const auto of_codes = from_b.start(shared.b[stage], k + ahead, end);
+      return mfmafrag::join_copies(of_codes, from_a.start(shared.a[stage], k + ahead, end));
+    };
+    // Scales pass through registers. They are asked for a step before their codes, so that no product waits for them.
+    auto next_scales = start_scales(ahead);
     const auto fetch = [&](int stage) {
-      const auto scales =
-          mfmafrag::join_copies(of_a.start(shared.of_a[stage], k + ahead), of_b.start(shared.of_b[stage], k + ahead));
-      const auto codes = from_b.start(shared.b[stage], k + ahead, end);
-      return mfmafrag::join_copies(scales, codes, from_a.start(shared.a[stage], k + ahead, end));
+      next_scales.finish(shared, stage);
+      next_scales = start_scales(k + ahead + depth);
+      keep_loads_ahead();
+      return start_codes(stage);
     };
     MFMAFRAG_NO_UNROLL
-    for (; k < 0; k += depth) stages.submit(fetch(stages.next()));
+    for (; k < 0; k += depth) {
+      const auto scales = start_scales(k + ahead);
+      const auto codes = start_codes(stages.next());
+      scales.finish(shared, stages.next());
+      stages.submit(codes);
+    }
     MFMAFRAG_NO_UNROLL
     for (; k < end; k += depth) {
       stages.step(fetch, [&](int stage) {
@@ -54,10 +82,10 @@ MFMAFRAG_DEVICE void multiply_quantized(Wave& wave, typename Wave::storage& shar
   MFMAFRAG_NO_UNROLL
   for (unsigned k = end; k < static_cast<unsigned>(piece.k_count); k += depth) {
     mfmafrag::wait_for_copies();
-    const auto scales = mfmafrag::join_copies(of_a.start(shared.of_a[0], k), of_b.start(shared.of_b[0], k));
+    const auto scales = start_scales(k);
     from_a.copy_within(shared.a[0], static_cast<int>(k), piece.k_count);
     from_b.copy_within(shared.b[0], static_cast<int>(k), piece.k_count);
-    scales.finish();
+    scales.finish(shared, 0);
     mfmafrag::wait_for_copies();
     MFMAFRAG_NO_UNROLL
     for (int i = wave.first_period();

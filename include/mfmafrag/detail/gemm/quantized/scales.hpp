@@ -154,17 +154,16 @@ class scale_source {
 
  public:
   struct copy {
-    stage_type* to;
     unsigned scales[each], zero_points[each];  // Packed closer, they would be waited for as soon as they are asked for.
 
-    MFMAFRAG_DEVICE void finish() const {
+    MFMAFRAG_DEVICE void finish(stage_type& to) const {
       MFMAFRAG_UNROLL
       for (int i = 0; i < each; ++i) {
         const unsigned at = threadIdx.x + i * Threads;
         if (count % Threads != 0 && at >= count) continue;
         if constexpr (Scales::in_loop)
-          to->scales[at] = detail::exact_value(detail::bit_cast<scale>(static_cast<bits>(scales[i])));
-        if constexpr (Scales::has_zero_points) to->zero_points[at] = zero_points[i];
+          to.scales[at] = detail::exact_value(detail::bit_cast<scale>(static_cast<bits>(scales[i])));
+        if constexpr (Scales::has_zero_points) to.zero_points[at] = zero_points[i];
       }
     }
   };
@@ -180,14 +179,15 @@ class scale_source {
   }
 
   /// `k` counts from the start of the piece of work.
-  MFMAFRAG_DEVICE copy start(stage_type& stage, unsigned k) const {
-    copy started = {&stage, {}, {}};
+  MFMAFRAG_DEVICE copy start(unsigned k) const {
+    copy started = {};
     MFMAFRAG_UNROLL
     for (int i = 0; i < each; ++i) {
       const unsigned wanted = k + (Periods == 1 ? 0 : (threadIdx.x + i * Threads) / Side * Period);
       [[maybe_unused]] const size_t at =
           of_line_[i] + from_.index_of_k(k_begin_ + (wanted < k_last_ ? wanted : k_last_));
-      if constexpr (Scales::in_loop) started.scales[i] = detail::bit_cast<bits>(from_.scales[at]);
+      if constexpr (Scales::in_loop)
+        started.scales[i] = detail::load_bytes<sizeof(bits), sizeof(bits)>(from_.scales + at)[0];
       if constexpr (Scales::has_zero_points) started.zero_points[i] = from_.zero_points[at];
     }
     return started;

@@ -86,6 +86,9 @@ template <class Product, tile_class Size>
 struct quantized_tiles {
   static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu, number_format format) {
     const bool has_registers = gpu.has_mfma() && gpu.isa != instruction_set::cdna1;
+    // An NVIDIA multiprocessor holds four of these. Being small, they share a layer out evenly.
+    if (Size == tile_class::thin && gpu.is_nvidia() && Product::widens_b && bits_of(Product::b_format) == 4)
+      return {16, 32, 512, 16, 32, 2};
     tile_sizes tile = Size == tile_class::deep   ? tile_sizes{16, 16, 1024, 16, 16, 2}
                       : Size == tile_class::thin ? tile_sizes{16, 128, 256, 16, 32, 2}
                       : Size == tile_class::medium
@@ -133,7 +136,7 @@ struct quantized_offers<Product, type_list<Options...>> {
       if (last == coordinate{sizes.m, sizes.n}) continue;
       last = {sizes.m, sizes.n};
       const float multiplying = sizes.m * sizes.n * bytes / 2 / facts.tuning.rates.products;
-      // About two instructions a code, of which a compute unit does 64 a cycle.
+      // About three instructions for two codes, of which a compute unit does 64 a cycle.
       const int widened = sizes.waves() * (widens_both         ? 2 * (sizes.wave_m + sizes.wave_n)
                                            : Product::widens_b ? sizes.wave_n
                                                                : 0);
@@ -144,9 +147,9 @@ struct quantized_offers<Product, type_list<Options...>> {
                        {1, 1},
                        false,
                        resident,
-                       multiplying + widened / 32.0F,
+                       multiplying + 1.5F * widened / 64,
                        2000 + 0.1F * static_cast<float>(sizes.m * sizes.n),
-                       // A stage's scales are waited for in the step that asks for them.
+                       // With two stages, a step is no shorter than a load's way from memory.
                        1400.0F / static_cast<float>(sizes.k)});
     }
   }

@@ -3,6 +3,7 @@
 
 #include "../../../shared_tile.hpp"
 #include "../team_sums.hpp"
+#include "nibbles.hpp"
 #include "tiles.hpp"
 
 namespace mfmafrag::detail {
@@ -22,6 +23,7 @@ class quantized_wave {
   using b_element = conditional<
       widens_both, bfloat16_t,
       conditional<Product::widens_b, conditional<is_integer(Product::a_format), signed char, a_stored>, b_stored>>;
+  static constexpr bool shrinks = Product::widens_b && widens_shrunk<format_of<b_stored>, Product::a_format>;
 
  public:
   static constexpr tile_sizes sizes = Tiles::sizes(launched_as(current_target()), Product::a_format);
@@ -32,7 +34,8 @@ class quantized_wave {
   static_assert(
       sizes.m % sizes.wave_m == 0 && sizes.n % sizes.wave_n == 0 && sizes.wave_m % 16 == 0 && sizes.wave_n % 16 == 0 &&
           stages >= 2 && depth == even_part(depth) && depth >= Product::least_depth &&
-          (depth <= 256 || is_same<Tiles, quantized_tiles<Product, tile_class::deep>>),
+          (depth <= 256 || is_same<Tiles, quantized_tiles<Product, tile_class::thin>> ||
+           is_same<Tiles, quantized_tiles<Product, tile_class::deep>>),
       "mfmafrag: a quantised product's tile is whole waves' tiles, whose sides are multiples of 16. It has two "
       "stages or more, whose depth is 32, 64, 128 or 256; at least 64 for sparse data, and 128 for MX");
 
@@ -109,18 +112,31 @@ class quantized_wave {
   }
 
   MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto sums(int index) const {
-    return apply_fragment<fragment<accumulator, piece_m, piece_n, slice, typename Product::sum_type>>(sums_[index]);
+    sum_fragment whole = sums_[index];
+    if constexpr (shrinks) whole *= shrinkage(Product::a_format);
+    return apply_fragment<fragment<accumulator, piece_m, piece_n, slice, typename Product::sum_type>>(whole);
   }
 
  private:
+  static MFMAFRAG_DEVICE auto zero_points(const storage& shared, int stage, int index, int col) {
+    per_col<b_fragment, unsigned> zeros;
+    load_vector(zeros, aligned_to<16>(shared.of_b[stage].zero_points + index * sizes.n + col * piece_n));
+    return zeros;
+  }
+
   MFMAFRAG_DEVICE b_fragment read_b(const storage& shared, int stage, int index, int at, int col) const {
     b_fragment b;
-    if constexpr (b_scales::has_zero_points) {
+    [[maybe_unused]] const tile_lines<const b_tile, b_fragment> lines(shared.b[stage], at, col);
+    if constexpr (shrinks && b_scales::has_zero_points) {
+      const auto zeros = zero_points(shared, stage, index, col);
+      detail::load_shrunk(b, lines, [&](int column) { return zeros.x[column]; });
+    } else if constexpr (shrinks) {
+      detail::load_shrunk(b, lines, own_zero_point<Product::b_format>());
+    } else if constexpr (b_scales::has_zero_points) {
       constexpr auto slots = projected_slots<map_of<b_fragment>, axis::col>();
-      per_col<b_fragment, unsigned> zeros;
-      load_vector(zeros, aligned_to<16>(shared.of_b[stage].zero_points + index * sizes.n + col * piece_n));
-      detail::load_less_zero_points<col_major>(b, tile_lines<const b_tile, b_fragment>(shared.b[stage], at, col),
-                                               unbounded(), [&, slots](int slot) { return zeros.x[slots[slot]]; });
+      const auto zeros = zero_points(shared, stage, index, col);
+      detail::load_less_zero_points<col_major>(b, lines, unbounded(),
+                                               [&, slots](int slot) { return zeros.x[slots[slot]]; });
     } else {
       mfmafrag::load_matrix_sync(b, shared.b[stage], at, col);
     }

@@ -20,6 +20,9 @@ MFMAFRAG_DEVICE void keep_order() {
   __builtin_amdgcn_sched_barrier(0);
 }
 
+/// The loads before this are issued before what follows, though their values are needed much later.
+MFMAFRAG_DEVICE void keep_loads_ahead() { keep_order(); }
+
 /// Of the waves on a SIMD, that with the highest priority, from 0 to 3, issues first.
 template <int Priority>
 MFMAFRAG_DEVICE void set_wave_priority() {

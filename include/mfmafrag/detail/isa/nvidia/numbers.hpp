@@ -60,7 +60,7 @@ MFMAFRAG_DEVICE array<float, 2> widen_pair(unsigned bytes) {
   return detail::bit_cast<array<float, 2>>(__half22float2(bit_cast<__half2>(halves)));
 }
 
-inline constexpr bool subtracts_bf16_pairs = true;
+inline constexpr bool has_bf16_pairs = true;
 
 template <number_format Format>
 MFMAFRAG_DEVICE unsigned subtract_pairs(unsigned from, unsigned amounts) {
@@ -75,6 +75,23 @@ MFMAFRAG_DEVICE unsigned subtract_pairs(unsigned from, unsigned amounts) {
 MFMAFRAG_DEVICE unsigned multiply_f16_pairs(unsigned values, unsigned factors) {
   asm("mul.f16x2 %0, %0, %1;" : "+r"(values) : "r"(factors));
   return values;
+}
+
+template <number_format Format>
+MFMAFRAG_DEVICE unsigned multiply_add_pairs(unsigned values, unsigned factors, unsigned terms) {
+  if constexpr (Format == number_format::f16) {
+    asm("fma.rn.f16x2 %0, %0, %1, %2;" : "+r"(values) : "r"(factors), "r"(terms));
+  } else {
+    asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(values) : "r"(factors), "r"(terms));
+  }
+  return values;
+}
+
+/// prmt has no zero, but a selector of 8 or more repeats a byte's top bit.
+template <int Byte>
+MFMAFRAG_DEVICE unsigned bytes_as_halves(unsigned low, unsigned high) {
+  asm("prmt.b32 %0, %0, %1, %2;" : "+r"(low) : "r"(high), "n"(0x8480 + 0x1111 * Byte));
+  return low;
 }
 
 MFMAFRAG_DEVICE unsigned exact_f16_pair(float low, float high) {

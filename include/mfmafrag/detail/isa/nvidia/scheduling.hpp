@@ -1,4 +1,4 @@
-// NVIDIA takes no hints about scheduling. See amd/scheduling.hpp for what they ask.
+// NVIDIA takes few hints about scheduling. See amd/scheduling.hpp for what they ask.
 #pragma once
 
 #include "../runtime.hpp"
@@ -6,6 +6,9 @@
 namespace mfmafrag::detail {
 
 MFMAFRAG_DEVICE void keep_order() {}
+
+/// ptxas would move a load down to its use, to save its register, but moves none across a barrier.
+MFMAFRAG_DEVICE void keep_loads_ahead() { __syncwarp(); }
 
 template <int Priority>
 MFMAFRAG_DEVICE void set_wave_priority() {}
