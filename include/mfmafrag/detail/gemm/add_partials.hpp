@@ -38,10 +38,11 @@ __global__ void __launch_bounds__(adding_waves* wave_size)
   for (int first = member; exists && first < work.splits; first += at_once * team) {
     sums_type parts[at_once];
     MFMAFRAG_UNROLL
-    for (int j = 0; j < at_once; ++j) {  // Without a branch, all the loads are issued before the first is needed.
+    for (int j = 0; j < at_once; ++j) {  // Without a branch, all the loads can be issued before the first is needed.
       const int slot = smaller(first + j * team, work.splits - 1) * split + patch;
       detail::from_words(parts[j].x, detail::load_whole<map_of<sums_type>>(work.partial<Sum>(slot, offset), 0));
     }
+    keep_loads_ahead();
     MFMAFRAG_UNROLL
     for (int j = 0; j < at_once; ++j) {
       MFMAFRAG_UNROLL

@@ -49,8 +49,9 @@ struct wave_offers<type_list<Options...>> {
                        {1, 1},
                        false,
                        resident,
-                       multiplying + reading,
-                       2000 + 0.1F * static_cast<float>(sizes.m * sizes.n)});
+                       multiplying + reading / 2,
+                       1000 + 0.17F * static_cast<float>(sizes.m * sizes.n),
+                       590.0F / static_cast<float>(sizes.k)});
     }
   }
 };

@@ -15,7 +15,6 @@ inline float overlapped(float one, float other, float loss) {
 }
 
 inline float estimate(const gemm_setting& setting, const tile_offer& offer, const division& cut) {
-  constexpr float cycles_of_second_kernel = 7500, cycles_of_launch = 2150;
   const unit_rates rates = family_of(setting.gpu.isa).tuning.rates;
   const auto [m, n, k, count, is_grouped] = setting.shape;
   const auto real = [](long long number) { return static_cast<float>(number); };
@@ -30,7 +29,7 @@ inline float estimate(const gemm_setting& setting, const tile_offer& offer, cons
   const float rows = real(smaller(offer.tile.row, group_rows)), cols = real(smaller(offer.tile.col, n));
   const float of_b = cols / real(offer.cluster.row) * b_bytes, loaded = rows / real(offer.cluster.col) * a_bytes + of_b;
   const float first_to_ask = 1 / real((group_rows - 1) / offer.patch().row + 1);
-  const float missed = of_b * (first_to_ask + 0.67F * (1 - first_to_ask));
+  const float missed = of_b * (first_to_ask + 0.5F * (1 - first_to_ask));
 
   const float blocks_a_patch = real(offer.cluster.row * offer.cluster.col) * real(cut.expected) / real(cut.patches);
   const float whole_blocks = real(cut.patches - cut.split) * blocks_a_patch,
@@ -40,26 +39,22 @@ inline float estimate(const gemm_setting& setting, const tile_offer& offer, cons
     const float rounds = whole_times(blocks, setting.units), busy = blocks / rounds / units;
     const float loading = loaded * busy / real(rates.cache_bytes);
     // Moving data also takes power, which a large product pays for with its clock.
-    const float working = rounds * (real(depth) * (overlapped(offer.matrix_cycles, loading, 0.2F) + 0.16F * loading) +
+    const float working = rounds * (real(depth) * (overlapped(offer.matrix_cycles, loading, 0.22F) + 0.16F * loading) +
                                     offer.fixed_cycles);
     return overlapped(working, whole_times(blocks, setting.units * offer.resident) * real(depth) * offer.waiting_cycles,
-                      0.2F);
+                      0.53F);
   };
   const float compute = computing(whole_blocks, k) + computing(split_blocks, cut.split_depth);
 
-  // A port to memory cannot make up for one that is idle.
+  // A port to memory cannot make up for one that is idle, and reaches three quarters of the data sheet's rate.
   const int ports = larger(setting.units / rates.units_a_port, 1);
   const float busiest_port =
       (whole_times(whole_blocks, ports) * real(k) + whole_times(split_blocks, ports) * real(cut.split_depth)) * missed /
-      real(rates.memory_bytes * rates.units_a_port);
-  const float all_memory = (real(m) * real(is_grouped ? 1 : count) * a_bytes + real(n) * real(count) * b_bytes) *
-                           real(k) / (real(rates.memory_bytes) * units);
-  const float partial_bytes = split_blocks * rows * cols * real(setting.sum_bytes());
+      (0.75F * real(rates.memory_bytes * rates.units_a_port));
 
-  // Where kernels overlap, the next one gets ready on the units that this one leaves idle.
-  const bool leaves_room = rates.units_a_port > 1 && 2 * (whole_blocks + split_blocks) <= units;
-  return overlapped(compute, overlapped(busiest_port, all_memory, 0), 0.19F) + (leaves_room ? 0 : cycles_of_launch) +
-         (cut.split > 0 ? cycles_of_second_kernel + partial_bytes / (16 * units) : 0);
+  const float partial_bytes = split_blocks * rows * cols * real(setting.sum_bytes());
+  const float second_kernel = 6000 + 120 * real(cut.splits) + partial_bytes / (13 * units);
+  return overlapped(compute, busiest_port, 0.15F) + (cut.split > 0 ? second_kernel : 0);
 }
 
 }  // namespace mfmafrag::detail

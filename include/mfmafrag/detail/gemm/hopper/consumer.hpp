@@ -28,6 +28,7 @@ class consumer {
 
   MFMAFRAG_DEVICE void run(const Output& output, const Scales& scales) {
     work_piece next = first_piece<Output::is_grouped>(job_);
+    if constexpr (!Output::is_grouped) follow_previous_kernel();
     for (int index = blockIdx.y; index < job_.work.pieces(); index += gridDim.y) {
       const work_piece piece = next;
       const int steps = piece.exists() ? divide_up(piece.k_count, Facts::depth) : 0;

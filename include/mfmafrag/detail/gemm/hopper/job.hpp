@@ -17,7 +17,8 @@ struct operand_feed {
 
 /// They are kept apart from the job, so that its numbers take few lines of the constant cache.
 struct tensor_maps {
-  CUtensorMap a, b, d;
+  enum { a, b, d };
+  CUtensorMap of[3];
 };
 
 /// `a`, `b`, `tile` and `cluster` are as the kernel multiplies them, swapped or not. The rest is in terms of D.
@@ -78,14 +79,13 @@ class ring {
   unsigned memory_, address_, full_;
 };
 
-/// The running block's first piece of work. It is found while the barriers are made ready and the kernel before this
-/// one ends, unless it depends on what that one writes. This waits for both.
+/// The running block's first piece of work. It is found while the barriers are made ready, and this waits for them. It
+/// waits for the kernel before this one only if that may write the groups' sizes.
 template <bool Grouped>
 MFMAFRAG_DEVICE work_piece first_piece(const gemm_job& job) {
   if constexpr (Grouped) follow_previous_kernel();
   work_piece piece = job.work.piece<Grouped>(blockIdx.y);
   wait_for_cluster(piece.corner.row + piece.corner.col + piece.k_count);
-  if constexpr (!Grouped) follow_previous_kernel();
   return piece;
 }
 

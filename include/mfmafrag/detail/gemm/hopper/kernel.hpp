@@ -22,16 +22,19 @@ MFMAFRAG_DEVICE void produce(const gemm_job& job, const CUtensorMap& map, ring a
             offset = (IsA ? 0 : job.a.bytes) + line * swizzled_line_bytes;
   const bool is_shared = (IsA ? job.cluster.col : job.cluster.row) > 1;  // By both blocks of the cluster.
   work_piece piece = first_piece<Grouped>(job);
+  bool has_followed = Grouped;
   for (int index = blockIdx.y; index < job.work.pieces(); index += gridDim.y) {
     if (index != static_cast<int>(blockIdx.y)) piece = job.work.piece<Grouped>(index);
     if (!piece.exists()) continue;
     const coordinate corner = turned<Facts::swapped>(piece.corner) + job.tile_offset();
     const int side = IsA ? corner.row : corner.col, batch = piece.batch * feed.batch_step;
     MFMAFRAG_NO_UNROLL
-    for (int k = piece.k_begin; k < piece.k_begin + piece.k_count; k += Facts::depth, at.advance()) {
+    for (int k = piece.k_begin; k < piece.k_begin + piece.k_count;
+         k += Facts::depth, at.advance(), has_followed = true) {
       at.empty().wait_or_trap(at.parity ^ 1);
       if (!is_elected_lane()) continue;
       at.full().arrive_expecting(feed.bytes);
+      if (!has_followed) follow_previous_kernel();  // All else is done while that kernel ends.
       MFMAFRAG_NO_UNROLL
       for (int box = 0; box < (along_k ? 1 : feed.boxes); ++box) {
         const coordinate from =
@@ -63,12 +66,11 @@ __global__ void __launch_bounds__(has_wgmma ? most_threads : 1, 1)
     // The shuffle shows the compiler that the index, and so every descriptor, is the same in all lanes.
     const int warp = __shfl_sync(~0U, static_cast<int>(threadIdx.x / 32), 0);
 
-    if (warp < 3 && (warp < 2 || job.has_d_map) && is_elected_lane())
-      prefetch(warp == 0 ? maps.a : warp == 1 ? maps.b : maps.d);
-    // A warp initialises one barrier at a time, so all warps share the work.
-    if (is_elected_lane()) {
+    if (warp < (job.has_d_map ? 3 : 2) && is_elected_lane()) prefetch(maps.of[warp]);
+    // A warp initialises one barrier at a time, so the consumers share the work. The producers go ahead.
+    if (warp < job.consumer_warps && is_elected_lane()) {
       MFMAFRAG_NO_UNROLL
-      for (int stage = warp; stage < job.stages; stage += job.consumer_warps + warpgroup_warps) {
+      for (int stage = warp; stage < job.stages; stage += job.consumer_warps) {
         barrier{first.full().address + stage * 2 * barrier::bytes}.initialise(2);
         barrier{first.empty().address + stage * 2 * barrier::bytes}.initialise(job.consumer_warps * job.cluster_size);
       }
@@ -79,12 +81,13 @@ __global__ void __launch_bounds__(has_wgmma ? most_threads : 1, 1)
     // Each thread starts with 168 registers, too few for 128 sums and the output held back.
     if (warp >= job.consumer_warps) {
       shrink_registers<40>();
-      if (warp == job.consumer_warps) produce<Facts, Output::is_grouped, true>(job, maps.a, first);
-      if (warp == job.consumer_warps + 1) produce<Facts, Output::is_grouped, false>(job, maps.b, first);
+      if (warp == job.consumer_warps) produce<Facts, Output::is_grouped, true>(job, maps.of[tensor_maps::a], first);
+      if (warp == job.consumer_warps + 1)
+        produce<Facts, Output::is_grouped, false>(job, maps.of[tensor_maps::b], first);
       if (warp > job.consumer_warps + 1) wait_for_cluster(0);
     } else {
       grow_registers<232>();
-      consumer<Facts, Output, Scales>(job, maps.d, first, warp).run(output, scales);
+      consumer<Facts, Output, Scales>(job, maps.of[tensor_maps::d], first, warp).run(output, scales);
     }
   } else {
     __trap();

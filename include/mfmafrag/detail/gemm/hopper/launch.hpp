@@ -39,18 +39,28 @@ struct offers {
   template <class Facts>
   static float matrix_cycles(int rows, int cols, int cluster_blocks) {
     const bool is_alone = rows == wgmma_rows;
-    const int percent = !Facts::promotes ? 100 : is_alone && cols > widest_tile / 2 ? 160 : 108;
-    const int of_step = rows / wgmma_rows * larger(2 * cols * percent / 100, wgmma_rows + cols) + (is_alone ? 35 : 0);
-    return overlapped(static_cast<float>(of_step), static_cast<float>(112 + 26 * cluster_blocks), 0.2F) / Facts::depth;
+    const int percent = Facts::promotes && is_alone && cols > widest_tile / 2 ? 164 : 100;
+    const int of_step = rows / wgmma_rows * larger(2 * cols * percent / 100, wgmma_rows + cols) + (is_alone ? 20 : 0);
+    return overlapped(static_cast<float>(of_step), static_cast<float>(174 + 24 * cluster_blocks), 0.2F) / Facts::depth;
   }
 
-  /// D's rows are stored best as the copy engine's long lines, or if they are integers by neighbouring warps.
+  /// D's rows are stored best as the copy engine's long lines, or if they are integers by neighbouring warps. Columns
+  /// beyond the whole pieces go a few at a time.
   template <class Facts>
   static float fixed_cycles(coordinate tile, int cluster_blocks) {
-    const int for_each_1000_sums = Facts::swapped ? 96 : is_integer(Facts::a) ? 163 : 67;
-    const int cycles =
-        1200 + 380 * cluster_blocks + tile.row * tile.col * for_each_1000_sums / 1000 + 26 * (tile.col % piece_cols);
-    return static_cast<float>(cycles);
+    const int for_each_1000_sums = Facts::swapped         ? 139
+                                   : is_integer(Facts::a) ? 182
+                                                          : 85,
+              beyond = tile.col % piece_cols;
+    const int storing = 2 * tile.col + tile.row * tile.col * for_each_1000_sums / 1000 +
+                        (beyond == 0 ? 0 : 600 + (Facts::swapped ? 0 : 27 * beyond));
+    return static_cast<float>(1450 + 200 * cluster_blocks + storing);
+  }
+
+  /// Only a ring's worth of stages can be on its way, and a stage that two blocks share waits for the slower.
+  static float waiting_cycles(const gemm_setting& setting, coordinate tile, coordinate cluster) {
+    const int bytes = (smaller(tile.row, setting.shape.m) + smaller(tile.col, setting.shape.n)) * setting.bytes();
+    return static_cast<float>(bytes) / 150 * (cluster.col > 1 ? 1.44F : cluster.row > 1 ? 1.2F : 1);
   }
 
   template <class Facts, class Visit>
@@ -65,9 +75,10 @@ struct offers {
           const int blocks = cluster.row * cluster.col;
           if ((cluster.row > 1 && size.row <= rows) || (cluster.col > 1 && size.col <= cols) || blocks > setting.units)
             continue;
-          visit(tile_offer{gemm_path::hopper, turned<Facts::swapped>({rows, cols}), turned<Facts::swapped>(cluster),
-                           Facts::swapped, 1, matrix_cycles<Facts>(rows, cols, blocks),
-                           fixed_cycles<Facts>({smaller(rows, size.row), cols}, blocks)});
+          const coordinate tile = turned<Facts::swapped>({rows, cols}), in_d = turned<Facts::swapped>(cluster);
+          visit(tile_offer{gemm_path::hopper, tile, in_d, Facts::swapped, 1, matrix_cycles<Facts>(rows, cols, blocks),
+                           fixed_cycles<Facts>({smaller(rows, size.row), cols}, blocks),
+                           waiting_cycles(setting, tile, in_d)});
         }
       }
     }
@@ -104,17 +115,17 @@ bool try_kernel(const Problem& problem, const Scales& scales, const work_plan& w
   job.consumer_warps = job.tile.row / piece_rows;
   tensor_maps maps = {};
   operand_feed &of_a = Facts::swapped ? job.b : job.a, &of_b = Facts::swapped ? job.a : job.b;
-  if (!describe_feed<decltype(problem.a)::layout == mem_row_major>(of_a, Facts::swapped ? maps.b : maps.a, problem.a,
-                                                                   problem.a_stride, count, m, k, offer.tile.row,
-                                                                   offer.cluster.col) ||
-      !describe_feed<decltype(problem.b)::layout == mem_col_major>(of_b, Facts::swapped ? maps.a : maps.b, problem.b,
-                                                                   problem.b_stride, count, n, k, offer.tile.col,
-                                                                   offer.cluster.row)) {
+  CUtensorMap &map_of_a = maps.of[Facts::swapped ? tensor_maps::b : tensor_maps::a],
+              &map_of_b = maps.of[Facts::swapped ? tensor_maps::a : tensor_maps::b];
+  if (!describe_feed<decltype(problem.a)::layout == mem_row_major>(of_a, map_of_a, problem.a, problem.a_stride, count,
+                                                                   m, k, offer.tile.row, offer.cluster.col) ||
+      !describe_feed<decltype(problem.b)::layout == mem_col_major>(of_b, map_of_b, problem.b, problem.b_stride, count,
+                                                                   n, k, offer.tile.col, offer.cluster.row)) {
     return false;
   }
   using d_layout = typename Output::layout_type;
   job.has_d_map = engine_stores<Output> && problem.scatter.index == nullptr &&
-                  describe(maps.d, problem.d.data, stored_bytes, problem.d.ld, problem.d_stride,
+                  describe(maps.of[tensor_maps::d], problem.d.data, stored_bytes, problem.d.ld, problem.d_stride,
                            in_lines<d_layout>({m, n, is_grouped ? 1 : count}),
                            in_lines<d_layout>(turned<Facts::swapped>({piece_rows, piece_cols})));
 
@@ -135,7 +146,8 @@ bool try_kernel(const Problem& problem, const Scales& scales, const work_plan& w
   attributes[1].val.clusterDim = {static_cast<unsigned>(job.cluster_size), 1, 1};
   const dim3 grid(job.cluster_size, smaller(units / job.cluster_size, work.pieces()));
   const dim3 block((job.consumer_warps + warpgroup_warps) * 32);
-  const cudaLaunchConfig_t launch = {grid, block, shared_bytes, stream, attributes, 2};
+  // Clusters start more slowly, though they be of one block.
+  const cudaLaunchConfig_t launch = {grid, block, shared_bytes, stream, attributes, job.cluster_size > 1 ? 2U : 1U};
   cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                        room);  // The same in all threads of the host.
   cudaLaunchKernelEx(&launch, kernel, job, output, maps, scales);
