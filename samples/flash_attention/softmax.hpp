@@ -90,7 +90,7 @@ struct weighted_sum {
 /// For one wave's `Rows` queries, the sums so far of the keys' weights, and of the weights times `Columns` of V.
 ///
 /// A key's weight is exp(scale * (score - peak)), times a constant. Any peak gives the same softmax, so it moves up to
-/// the row's greatest score only when a weight would pass 2^8. Most steps then exchange nothing between lanes, and
+/// the row's greatest score only when a weight would reach 2^8. Most steps then exchange nothing between lanes, and
 /// rescale nothing.
 ///
 /// Q has the type `T`, and K and V are stored as `Stored`.
@@ -127,7 +127,7 @@ class running_softmax {
   __device__ weight_tile weigh(score_tile scores) {
     const auto exponent = [this](float score, float by) { return fmaf(score, scale_, -by); };
     const auto peaks = partial_reduce_rows(scores, -INFINITY, [](float a, float b) { return fmaxf(a, b); });
-    const auto is_too_high = [&](float greatest, float by) { return exponent(greatest, by) > limit_; };
+    const auto is_too_high = [&](float greatest, float by) { return exponent(greatest, by) >= limit_; };
     if (__builtin_expect(any_element(is_too_high, peaks, shift_), 0)) raise_peak(scores, row_max(peaks));
     const auto weight = [&](float score, float by) { return fast_exp2(exponent(score, by)); };
     return apply_fragment<weight_tile>(map_elements(weight, scores, shift_));
@@ -162,7 +162,7 @@ class running_softmax {
 
   float scale_;
   row_values shift_;
-  float limit_ = -INFINITY;  // Of an exponent that needs no `raise_peak`.
+  float limit_ = -INFINITY;  // An exponent that reaches it needs `raise_peak`.
   tile<accumulator, Rows, 1, Keys, float> total_ = {};
 };
 

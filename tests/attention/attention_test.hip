@@ -104,6 +104,18 @@ TEST_CASE("any finite scores give a finite result") {
   check<bfloat16_t, 128>({70, 70, true}, make_huge);
 }
 
+TEST_CASE("a lone key gives its value, though its score times the scale is below every float") {
+  support::device_or_skip();
+  matrix query(1, 128), key(1, 128);
+  query(0, 0) = -0x1p64, key(0, 0) = 0x1.cp63;
+  const matrix value = support::random_matrix<bfloat16_t>(1, 128, 1);
+  const support::device_matrix<bfloat16_t> q(query), k(key), v(value), out(1, 128);
+  const attention::problem p = {
+      heads_of(q, 1, 128), heads_of(k, 1, 128), heads_of(v, 1, 128), heads_of(out, 1, 128), 1, 1, 1, 1, 1, 1.0F, false};
+  REQUIRE(attention::launch<bfloat16_t, 128>(p, mfmafrag::device_target(), nullptr) == nullptr);
+  CHECK(support::mismatches(out.to_host(), value) == "");
+}
+
 TEST_CASE("a window and a causal mask may be aligned to either end") {
   support::random_numbers random(2);
   for (int kind = 0; kind < 8; ++kind) {

@@ -143,7 +143,7 @@ MFMAFRAG_DEVICE void widen_codes(To (&to)[Count], const words<Words>& codes, Zer
   constexpr int pairs = 16 / bits_of(From), each = pairs * static_cast<int>(sizeof(To)) / 2;
   constexpr bool is_own = is_same<ZeroPointOf, own_zero_point<From>>, has_zeros = !is_unsigned(From) || !is_own;
   constexpr bool through_bytes =
-      pairs == 4 && is_integer(From) && format != number_format::f16 && (sizeof(To) == 1 || !has_bf16_pairs);
+      pairs == 4 && is_integer(From) && format != number_format::f16 && (sizeof(To) == 1 || !subtracts_bf16_pairs);
   words<Words * each> wide;
   MFMAFRAG_UNROLL
   for (int i = 0; i < Words; ++i) {

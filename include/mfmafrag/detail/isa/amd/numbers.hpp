@@ -99,41 +99,28 @@ MFMAFRAG_DEVICE unsigned widen_to_halves(Word codes) {
   }
 }
 
-template <class Combine, class... Words>
-MFMAFRAG_DEVICE unsigned combine_f16_pairs(Combine combine, Words... pairs) {
+template <class Combine>
+MFMAFRAG_DEVICE unsigned combine_f16_pairs(unsigned left, unsigned right, Combine combine) {
 #ifdef MFMAFRAG_HIP_COMPILER
   using halves = _Float16 __attribute__((ext_vector_type(2)));
-  return bit_cast<unsigned>(combine(bit_cast<halves>(pairs)...));
+  return bit_cast<unsigned>(combine(bit_cast<halves>(left), bit_cast<halves>(right)));
 #else
-  using halves = array<_Float16, 2>;
-  return bit_cast<unsigned>(halves{{combine(bit_cast<halves>(pairs)[0]...), combine(bit_cast<halves>(pairs)[1]...)}});
+  const auto a = bit_cast<array<_Float16, 2>>(left), b = bit_cast<array<_Float16, 2>>(right);
+  return bit_cast<unsigned>(array<_Float16, 2>{{combine(a[0], b[0]), combine(a[1], b[1])}});
 #endif
 }
 
-/// Whether `subtract_pairs` and `multiply_add_pairs` take bf16. They always take f16.
-inline constexpr bool has_bf16_pairs = false;
+/// Whether `subtract_pairs` takes bf16. It always takes f16.
+inline constexpr bool subtracts_bf16_pairs = false;
 
 template <number_format Format>
 MFMAFRAG_DEVICE unsigned subtract_pairs(unsigned from, unsigned amounts) {
   static_assert(Format == number_format::f16);
-  return combine_f16_pairs([](auto a, auto b) { return a - b; }, from, amounts);
+  return combine_f16_pairs(from, amounts, [](auto a, auto b) { return a - b; });
 }
 
 MFMAFRAG_DEVICE unsigned multiply_f16_pairs(unsigned values, unsigned factors) {
-  return combine_f16_pairs([](auto a, auto b) { return a * b; }, values, factors);
-}
-
-/// The products must be exact, since they may be rounded by themselves. Subnormal numbers count.
-template <number_format Format>
-MFMAFRAG_DEVICE unsigned multiply_add_pairs(unsigned values, unsigned factors, unsigned terms) {
-  static_assert(Format == number_format::f16);
-  return combine_f16_pairs([](auto a, auto b, auto c) { return a * b + c; }, values, factors, terms);
-}
-
-/// That byte of `low` and of `high`, each with a zero above it. The one of `low` must be less than 128.
-template <int Byte>
-MFMAFRAG_DEVICE unsigned bytes_as_halves(unsigned low, unsigned high) {
-  return __builtin_amdgcn_perm(high, low, 0x0c040c00 + 0x10001 * Byte);
+  return combine_f16_pairs(values, factors, [](auto a, auto b) { return a * b; });
 }
 
 /// Two floats that f16 holds exactly, so that rounding toward zero does no harm.
