@@ -11,8 +11,8 @@
 namespace mfmafrag::detail {
 
 template <number_format From, number_format To>
-inline constexpr bool widens_shrunk = bits_of(From) == 4 && is_integer(From) &&
-                                      (To == number_format::f16 || (To == number_format::bf16 && has_bf16_pairs));
+inline constexpr bool widens_shrunk =
+    always_keeps_subnormal_pairs && bits_of(From) == 4 && is_integer(From) && bits_of(To) == 16;
 
 /// The least subnormal number times the greatest power of two is the inverse of this.
 MFMAFRAG_CONSTEXPR float shrinkage(number_format to) { return to == number_format::f16 ? 512 : 64; }

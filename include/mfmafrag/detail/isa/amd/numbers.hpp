@@ -123,6 +123,16 @@ MFMAFRAG_DEVICE unsigned multiply_f16_pairs(unsigned values, unsigned factors) {
   return combine_f16_pairs(values, factors, [](auto a, auto b) { return a * b; });
 }
 
+/// Whether the next two exist, and no compiler flag makes the first flush subnormals. Here `-fdenormal-fp-math` would.
+inline constexpr bool always_keeps_subnormal_pairs = false;
+
+template <number_format Format, class Word>
+MFMAFRAG_DEVICE unsigned multiply_add_pairs(Word values, unsigned factors, unsigned terms) = delete;
+
+/// That byte of `low` and of `high`, each with a zero above it. The one of `low` must be less than 128.
+template <int Byte>
+MFMAFRAG_DEVICE unsigned bytes_as_halves(unsigned low, unsigned high) = delete;
+
 /// Two floats that f16 holds exactly, so that rounding toward zero does no harm.
 MFMAFRAG_DEVICE unsigned exact_f16_pair(float low, float high) {
   return bit_cast<unsigned>(__builtin_amdgcn_cvt_pkrtz(low, high));

@@ -60,7 +60,7 @@ MFMAFRAG_DEVICE array<float, 2> widen_pair(unsigned bytes) {
   return detail::bit_cast<array<float, 2>>(__half22float2(bit_cast<__half2>(halves)));
 }
 
-inline constexpr bool has_bf16_pairs = true;
+inline constexpr bool subtracts_bf16_pairs = true;
 
 template <number_format Format>
 MFMAFRAG_DEVICE unsigned subtract_pairs(unsigned from, unsigned amounts) {
@@ -76,6 +76,8 @@ MFMAFRAG_DEVICE unsigned multiply_f16_pairs(unsigned values, unsigned factors) {
   asm("mul.f16x2 %0, %0, %1;" : "+r"(values) : "r"(factors));
   return values;
 }
+
+inline constexpr bool always_keeps_subnormal_pairs = true;
 
 template <number_format Format>
 MFMAFRAG_DEVICE unsigned multiply_add_pairs(unsigned values, unsigned factors, unsigned terms) {
