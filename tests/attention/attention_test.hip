@@ -106,14 +106,28 @@ TEST_CASE("any finite scores give a finite result") {
 
 TEST_CASE("a lone key gives its value, though its score times the scale is below every float") {
   support::device_or_skip();
-  matrix query(1, 128), key(1, 128);
-  query(0, 0) = -0x1p64, key(0, 0) = 0x1.cp63;
+  constexpr int queries = 32;  // A wave's worth: a row of padding would have a score of 0.
   const matrix value = support::random_matrix<bfloat16_t>(1, 128, 1);
-  const support::device_matrix<bfloat16_t> q(query), k(key), v(value), out(1, 128);
-  const attention::problem p = {
-      heads_of(q, 1, 128), heads_of(k, 1, 128), heads_of(v, 1, 128), heads_of(out, 1, 128), 1, 1, 1, 1, 1, 1.0F, false};
+  matrix query(queries, 128), key(1, 128), expected(queries, 128);
+  key(0, 0) = 0x1.cp63;
+  for (int i = 0; i < queries; ++i) {
+    query(i, 0) = -0x1p64;
+    for (int j = 0; j < 128; ++j) expected(i, j) = value(0, j);
+  }
+  const support::device_matrix<bfloat16_t> q(query), k(key), v(value), out(queries, 128);
+  const attention::problem p = {heads_of(q, queries, 128),
+                                heads_of(k, 1, 128),
+                                heads_of(v, 1, 128),
+                                heads_of(out, queries, 128),
+                                1,
+                                1,
+                                1,
+                                queries,
+                                1,
+                                1.0F,
+                                false};
   REQUIRE(attention::launch<bfloat16_t, 128>(p, mfmafrag::device_target(), nullptr) == nullptr);
-  CHECK(support::mismatches(out.to_host(), value) == "");
+  CHECK(support::mismatches(out.to_host(), expected) == "");
 }
 
 TEST_CASE("a window and a causal mask may be aligned to either end") {
