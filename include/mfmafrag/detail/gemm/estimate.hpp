@@ -1,6 +1,6 @@
 // The cost model: about how many cycles a product takes if it is divided in a given way.
 //
-// It need only rank the ways. Its constants were fitted to timings of several thousand of them on an H200. On AMD
+// It need only rank the ways. Its constants were fitted to timings of some three thousand of them on an H200. On AMD
 // nothing has been timed: the same constants stand there, with rates from the data sheets.
 #pragma once
 
