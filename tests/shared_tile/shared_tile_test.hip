@@ -128,6 +128,19 @@ TEST_CASE("a copy fills a tile for the chain that starts from bytes") {
   check_copies<b_fragment<float16_t, row_major, 16, 16, from_bytes>, 16, 64>();
 }
 
+TEST_CASE("with paired tiles, NVIDIA reads a B of bytes across lanes in either layout") {
+  using namespace detail;
+  const target gpu = find_target("sm_80");
+  for (int index = 0; index < 4 * 4; ++index) {
+    const int height = 16 + index % 4 * 16, width = 16 + index / 4 * 16;
+    const layout map = fragment_layout(gpu, {operand_role::b, height, width, 1, arrangement::paired_tiles});
+    const access_plan by_rows = shared_access(gpu, map, 1), by_columns = shared_access(gpu, map.transposed(), 1);
+    CAPTURE(height, width);
+    CHECK((by_rows.kind == detail::access::transposing && by_rows.addresses.extents() == coordinate{height, width}));
+    CHECK((by_columns.kind == detail::access::matrix && by_columns.addresses.extents() == coordinate{width, height}));
+  }
+}
+
 TEST_CASE("on every target, a load from LDS addresses just the fragment's elements") {
   using namespace detail;
   for (const char* name : {"sm_80", "gfx950", "gfx1250"}) {
