@@ -68,6 +68,7 @@ def regression_cases() -> Iterator[Case]:
     yield Case(HIPRTC, "gfx1100", FRAGMENTS)
     yield Case(HIPRTC, "gfx942", COMPAT)
     yield Case(clang(22), "gfx1250", INSTRUCTIONS, "-O0")
+    yield Case(clang(22), "gfx950", NARROW, "-O0")
     yield Case(WINDOWS, "host", WINDOWS_NAMES)
     yield Case(WINDOWS, "gfx1201", WINDOWS_NAMES)
     yield Case(cuda("12.0"), "sm_89", NARROW)
@@ -100,7 +101,7 @@ def extended_cases() -> Iterator[Case]:
         for source in FRAGMENTS, NARROW:
             yield Case(toolkit, "nvrtc:sm_90", source)
     yield Case(clang(17), "gfx942", FRAGMENTS, error="needs clang 18")
-    yield Case(clang(21), "gfx1250", TOO_NEW, "-DINPUT=float16_t", error="gfx1250 clang 22")
+    yield Case(clang(21), "gfx1250", TOO_NEW, "-DINPUT=float16_t", error="too old for the instruction that gfx1250 has")
     yield Case(cuda("12.0"), "sm_89", TOO_NEW, "-DBARE_INSTRUCTION", error="too old for this instruction")
 
 

@@ -72,7 +72,14 @@ class Clang(Compiler):
         if gpu == "host":
             return [[*start, "--offload-arch=gfx942", "--offload-host-only", "-c", "-o", str(output)]]
         assembly = output.with_suffix(".s")
-        return [[*start, *amd_options(gpu), "--offload-device-only", "-S", "-o", str(assembly)], audit(assembly)]
+        if self.name == "clang-20" and "generic" in gpu:
+            start.append("-Wno-error")  # It warns of the code object version that generic targets need, under no name.
+        # Unoptimised, variables live on the stack, and the audit cannot tell who reads them or whether lanes agree.
+        allowed = ["--allow", "barrier-store", "--allow", "narrow-exec"] if "-O0" in options else []
+        return [
+            [*start, *amd_options(gpu), "--offload-device-only", "-S", "-o", str(assembly)],
+            [*audit(assembly), *allowed],
+        ]
 
 
 class WindowsClang(Clang):

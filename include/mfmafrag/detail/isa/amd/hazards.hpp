@@ -74,7 +74,8 @@ MFMAFRAG_DEVICE void separate_matrix_instructions() {
 #ifdef __AMDGCN__
   constexpr int longest = 8, vector_and_memory_instructions = 0x7f2;
   __builtin_amdgcn_sched_barrier(vector_and_memory_instructions);
-  s_nop(smaller(WaitStates, longest) - 1);
+  constexpr short further = smaller(WaitStates, longest) - 1;  // At -O0 only a constant becomes an immediate.
+  s_nop(further);
   if constexpr (WaitStates > longest) return separate_matrix_instructions<WaitStates - longest>();
   __builtin_amdgcn_sched_barrier(vector_and_memory_instructions);
 #endif
