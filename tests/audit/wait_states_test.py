@@ -48,6 +48,9 @@ class WaitStates(unittest.TestCase):
     def test_chains_and_separate_sums_need_none(self) -> None:
         self.assertEqual(broken("gfx950", f"{LONG} | {LONG} | {LONG.replace('_f16', '_bf16')}"), [])
         self.assertEqual(broken("gfx942", f"{SHORT} | {SHORT.replace('_f16', '_bf16')}"), [])
+        self.assertEqual(
+            broken("gfx90a", " | ".join(map(product, ("v_mfma_f32_16x16x16f16", "v_mfma_f32_16x16x4f32")))), []
+        )
         self.assertEqual(broken("gfx950", f"{LONG} | {SHORT.replace('0:3', '4:7')}"), [])
         self.assertEqual(broken("gfx1100", f"{product(WMMA)} | {product('v_wmma_f32_16x16x16_bf16')}"), [])
 

@@ -50,7 +50,8 @@ list(REMOVE_ITEM siblings gfx9-4-generic)
 mfmafrag_add_assembly_test(wmma_targets SOURCE every_target.hip HIP gfx1100 gfx1201 ${siblings} ${wave64}
   EXPECT v_wmma_f32_16x16x16_f16)
 
-mfmafrag_add_assembly_test(hazards SOURCE hazards.hip HIP gfx942 gfx950 gfx1030 gfx1100 gfx1201 gfx1250 EXPECT s_barrier)
+mfmafrag_add_assembly_test(hazards SOURCE hazards.hip HIP gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1201 gfx1250
+  EXPECT s_barrier)
 
 mfmafrag_add_compile_test(fast_math SOURCE every_target.hip HIP gfx942 OPTIONS -ffast-math)
 

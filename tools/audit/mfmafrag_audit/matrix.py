@@ -40,7 +40,8 @@ def product_of(instruction: Instruction, family: Family) -> Product:
     if shape is None or len(instruction.operands) < 4:
         raise InputError(f"`{instruction.text}` is no matrix instruction that the audit knows")
     rows, has_blocks, inputs = int(shape[1]), bool(shape[2]), shape[3]
-    unit = {"f32": Unit.SINGLE, "f64": Unit.DOUBLE}.get(inputs, Unit.XDL)
+    for_f32 = Unit.SINGLE if family >= Family.GFX942 else Unit.XDL  # Before gfx942 it has no unit of its own.
+    unit = {"f32": for_f32, "f64": Unit.DOUBLE}.get(inputs, Unit.XDL)
     if family >= Family.GFX10:
         cycles = _wmma_cycles(instruction, family, inputs)
     elif unit is Unit.DOUBLE:

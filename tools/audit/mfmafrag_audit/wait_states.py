@@ -23,7 +23,7 @@ def _before_input(first: Product, family: Family) -> int:
         return 4
     if first.unit is Unit.DOUBLE:
         return 6 if passes == 4 else passes + 3
-    if first.unit is Unit.SINGLE and family >= Family.GFX942:
+    if first.unit is Unit.SINGLE:
         return passes + 2
     return passes + 3 + (family is Family.GFX950 and passes > 2)
 
