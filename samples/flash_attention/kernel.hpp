@@ -81,7 +81,8 @@ class prefill {
   using score_tile = typename softmax::score_tile;
   using weight_tile = typename softmax::weight_tile;
   static constexpr int k_parts = HeadSize / k_depth;
-  static constexpr bool takes_turns = current_target().has_mfma();
+  /// For gfx908, clang 18 makes an illegal instruction of the sums that turns carry round their loops.
+  static constexpr bool takes_turns = current_target().has_mfma() && current_target().isa != instruction_set::cdna1;
 
  public:
   static constexpr int block_queries = waves * rows;

@@ -17,9 +17,8 @@ from mfmafrag_audit import Function, audit, compile_and_read, describe_finding, 
 def faults_of(kernel: Function, gpu: str) -> Iterator[str]:
     yield from (describe_finding("kernels.s", kernel, finding) for finding in audit(kernel))
     loops = [loop for loop in find_loops(kernel) if loop.loads and loop.matrix_cycles]
-    expected = (
-        2 if "forward" in kernel.name and gpu.startswith("gfx9") else 1
-    )  # One for each half of the waves, where they take turns.
+    takes_turns = "forward" in kernel.name and gpu.startswith("gfx9") and gpu != "gfx908"
+    expected = 2 if takes_turns else 1  # One for each half of the waves.
     if len(loops) != expected:
         yield f"it has {len(loops)} main loops, not {expected}"
     for loop in loops:
