@@ -51,7 +51,7 @@ int main() {
   PRINT(wave, fragment<accumulator, 32, 32, 8, float, void, block_32x32>);
   PRINT(wave, fragment<accumulator, 32, 16, 8, float, void, plain_tiles>);
   PRINT(wave, fragment<accumulator, 32, 16, 8, float, void, chained_as_a>);
-  PRINT(wave, fragment<matrix_b, 16, 32, 16, signed char, row_major, chained_as_a_from_bytes>);
+  PRINT(wave, fragment<matrix_b, 16, 32, 16, float16_t, row_major, chained_as_a_from_bytes>);
   PRINT(team, fragment<matrix_a, 32, 16, 16, float, row_major, coop_col_major_2d<128, 4>>);
   PRINT(team, fragment<matrix_a, 32, 16, 16, float, col_major, coop_row_slice_2d<128, 4>>);
   PRINT(team, fragment<matrix_b, 32, 16, 16, float, row_major, coop_col_slice_2d<128, 4>>);
