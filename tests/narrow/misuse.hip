@@ -68,7 +68,7 @@ __global__ void kernel() {
   __shared__ shared_tile<a_of<unsigned char>, 16, 64> bytes;
   a_of<scaled<fp4>> tile;
   load_matrix_sync(tile, bytes, 0, 0);
-#elif defined(stored)
+#elif defined(narrow_store)
   store_matrix_sync(packed_pointer<int4_t>(), a_of<float16_t>(), 64);
 #endif
 }
