@@ -73,9 +73,10 @@ class Clang(Compiler):
             return [[*start, "--offload-arch=gfx942", "--offload-host-only", "-c", "-o", str(output)]]
         assembly = output.with_suffix(".s")
         if self.name == "clang-20" and "generic" in gpu:
-            start.append("-Wno-error")  # It warns of the code object version that generic targets need, under no name.
+            # Its driver warns, under no name, of the code object version that generic targets need.
+            start += ["-Wno-error", "-Xclang", "-Werror"]
         # Unoptimised, variables live on the stack, and the audit cannot tell who reads them or whether lanes agree.
-        allowed = ["--allow", "barrier-store", "--allow", "narrow-exec"] if "-O0" in options else []
+        allowed = ["--allow", "barrier-store", "--allow", "narrow-exec:quantized_kernel"] if "-O0" in options else []
         return [
             [*start, *amd_options(gpu), "--offload-device-only", "-S", "-o", str(assembly)],
             [*audit(assembly), *allowed],

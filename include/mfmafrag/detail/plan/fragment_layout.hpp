@@ -153,8 +153,7 @@ MFMAFRAG_CONSTEXPR layout with_long_runs(const layout& map, axis depth, int byte
 MFMAFRAG_CONSTEXPR digits in_pairs(const digits& list) {
   digits result;
   for (digit each : list) {
-    for (; each.along == axis::col && each.stride < 16; each.stride *= 2, each.extent /= 2) {
-      if (each.extent == 1) break;
+    for (; each.along == axis::col && each.stride < 16 && each.extent > 1; each.stride *= 2, each.extent /= 2) {
       result.append(cols(2, each.stride == 8 ? 1 : 2 * each.stride));
     }
     result.append(each);

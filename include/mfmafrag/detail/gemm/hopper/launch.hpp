@@ -48,10 +48,8 @@ struct offers {
   /// beyond the whole pieces go a few at a time.
   template <class Facts>
   static float fixed_cycles(coordinate tile, int cluster_blocks) {
-    const int for_each_1000_sums = Facts::swapped         ? 139
-                                   : is_integer(Facts::a) ? 182
-                                                          : 85,
-              beyond = tile.col % piece_cols;
+    const int for_each_1000_sums = Facts::swapped ? 139 : is_integer(Facts::a) ? 182 : 85;
+    const int beyond = tile.col % piece_cols;
     const int storing = 2 * tile.col + tile.row * tile.col * for_each_1000_sums / 1000 +
                         (beyond == 0 ? 0 : 600 + (Facts::swapped ? 0 : 27 * beyond));
     return static_cast<float>(1450 + 200 * cluster_blocks + storing);

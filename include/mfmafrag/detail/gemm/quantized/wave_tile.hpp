@@ -126,16 +126,16 @@ class quantized_wave {
 
   MFMAFRAG_DEVICE b_fragment read_b(const storage& shared, int stage, int index, int at, int col) const {
     b_fragment b;
-    [[maybe_unused]] const tile_lines<const b_tile, b_fragment> lines(shared.b[stage], at, col);
+    [[maybe_unused]] const auto lines = [&] { return tile_lines<const b_tile, b_fragment>(shared.b[stage], at, col); };
     if constexpr (shrinks && b_scales::has_zero_points) {
       const auto zeros = zero_points(shared, stage, index, col);
-      detail::load_shrunk(b, lines, [&](int column) { return zeros.x[column]; });
+      detail::load_shrunk(b, lines(), [&](int column) { return zeros.x[column]; });
     } else if constexpr (shrinks) {
-      detail::load_shrunk(b, lines, own_zero_point<Product::b_format>());
+      detail::load_shrunk(b, lines(), own_zero_point<Product::b_format>());
     } else if constexpr (b_scales::has_zero_points) {
       constexpr auto slots = projected_slots<map_of<b_fragment>, axis::col>();
       const auto zeros = zero_points(shared, stage, index, col);
-      detail::load_less_zero_points<col_major>(b, lines, unbounded(),
+      detail::load_less_zero_points<col_major>(b, lines(), unbounded(),
                                                [&, slots](int slot) { return zeros.x[slots[slot]]; });
     } else {
       mfmafrag::load_matrix_sync(b, shared.b[stage], at, col);

@@ -211,6 +211,7 @@ MFMAFRAG_DEVICE void multiply_tile(Wave& wave, Storage& shared, const A& a, B b,
     separate_products();
     mfmafrag::wait_for_copies();
   }
+  // Of a lane's 255 registers, about 80 go to fragments and addresses.
   constexpr int spare_registers = 176 - static_cast<int>(sizeof(wave.sums)) / 4;
   if constexpr (decltype(upper)::registers_within() <= spare_registers - b_source::registers_within()) {
     detail::multiply_rest_ahead(wave, shared, from, end, k, progress);

@@ -60,23 +60,6 @@ MFMAFRAG_DEVICE array<float, 2> widen_pair(unsigned bytes) {
   return detail::bit_cast<array<float, 2>>(__half22float2(bit_cast<__half2>(halves)));
 }
 
-inline constexpr bool subtracts_bf16_pairs = true;
-
-template <number_format Format>
-MFMAFRAG_DEVICE unsigned subtract_pairs(unsigned from, unsigned amounts) {
-  if constexpr (Format == number_format::f16) {
-    asm("sub.f16x2 %0, %0, %1;" : "+r"(from) : "r"(amounts));
-  } else {  // Before sm_90 bf16 has no subtraction. This adds -1 times the amounts.
-    asm("fma.rn.bf16x2 %0, %1, %2, %0;" : "+r"(from) : "r"(amounts), "r"(0xbf80bf80U));
-  }
-  return from;
-}
-
-MFMAFRAG_DEVICE unsigned multiply_f16_pairs(unsigned values, unsigned factors) {
-  asm("mul.f16x2 %0, %0, %1;" : "+r"(values) : "r"(factors));
-  return values;
-}
-
 inline constexpr bool always_keeps_subnormal_pairs = true;
 
 template <number_format Format>
@@ -86,6 +69,23 @@ MFMAFRAG_DEVICE unsigned multiply_add_pairs(unsigned values, unsigned factors, u
   } else {
     asm("fma.rn.bf16x2 %0, %0, %1, %2;" : "+r"(values) : "r"(factors), "r"(terms));
   }
+  return values;
+}
+
+inline constexpr bool subtracts_bf16_pairs = true;
+
+template <number_format Format>
+MFMAFRAG_DEVICE unsigned subtract_pairs(unsigned from, unsigned amounts) {
+  if constexpr (Format == number_format::f16) {
+    asm("sub.f16x2 %0, %0, %1;" : "+r"(from) : "r"(amounts));
+  } else {  // Before sm_90 bf16 has no subtraction. This adds -1 times the amounts.
+    from = multiply_add_pairs<Format>(amounts, 0xbf80bf80, from);
+  }
+  return from;
+}
+
+MFMAFRAG_DEVICE unsigned multiply_f16_pairs(unsigned values, unsigned factors) {
+  asm("mul.f16x2 %0, %0, %1;" : "+r"(values) : "r"(factors));
   return values;
 }
 
