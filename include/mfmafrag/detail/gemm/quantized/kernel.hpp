@@ -169,8 +169,8 @@ struct quantized_loops {
     void (*const kernels[])(work_plan, quantized_inputs<Product>,
                             Output) = {quantized_kernel<Options, Product, Output>...};
     const int i = index_of_patch(all, work.patch);
-    detail::launch(kernels[i], work.pieces(), all_waves_of(all[i]) * gpu.wave_size, Product::lds_bytes(all[i]), stream,
-                   work, inputs, output);
+    (void)detail::launch(kernels[i], work.pieces(), all_waves_of(all[i]) * gpu.wave_size, Product::lds_bytes(all[i]),
+                         stream, work, inputs, output);
   }
 };
 

@@ -106,9 +106,9 @@ void launch_wave_level(type_list<Options...> /*options*/, const Problem& problem
   void (*const kernels[])(work_plan, inputs_type,
                           Output) = {gemm_kernel<Options, a_view, decltype(problem.b), Output>...};
   const int i = index_of_patch(sizes, work.patch);
-  detail::launch(kernels[i], work.pieces(), sizes[i].waves() * gpu.wave_size,
-                 stage_bytes(sizes[i], format) * sizes[i].stages, stream, work,
-                 inputs_type{problem.a, problem.b, problem.a_stride, problem.b_stride, problem.gather}, output);
+  (void)detail::launch(kernels[i], work.pieces(), sizes[i].waves() * gpu.wave_size,
+                       stage_bytes(sizes[i], format) * sizes[i].stages, stream, work,
+                       inputs_type{problem.a, problem.b, problem.a_stride, problem.b_stride, problem.gather}, output);
 }
 
 }  // namespace mfmafrag::detail

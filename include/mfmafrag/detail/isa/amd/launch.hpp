@@ -10,6 +10,12 @@ using stream_type = hipStream_t;
 using error_type = hipError_t;
 inline constexpr error_type invalid_value = hipErrorInvalidValue;
 
+#ifdef MFMAFRAG_ON_EMULATOR
+inline constexpr bool on_emulator = true;
+#else
+inline constexpr bool on_emulator = false;
+#endif
+
 /// Takes the error that the runtime holds. A query of a busy stream or event leaves "not ready", which is none.
 inline error_type last_error() {
   const error_type error = hipGetLastError();
@@ -51,10 +57,14 @@ MFMAFRAG_DEVICE Storage& kernel_storage() {
   return storage;
 }
 
+/// Returns this launch's own error. The runtime holds it too, but on ROCm 6 only until its next call.
 template <class... Arguments>
-void launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int /*storage_bytes*/, stream_type stream,
-            Arguments... arguments) {
-  hipLaunchKernelGGL(kernel, dim3(blocks), dim3(threads), 0, stream, arguments...);
+error_type launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int /*storage_bytes*/,
+                  stream_type stream, Arguments... arguments) {
+  // The emulator needs the kernel's type.
+  using handle = conditional<on_emulator, void (*)(Arguments...), const void*>;
+  void* addresses[] = {&arguments...};
+  return hipLaunchKernel(reinterpret_cast<handle>(kernel), dim3(blocks), dim3(threads), addresses, 0, stream);
 }
 
 }  // namespace mfmafrag::detail

@@ -60,17 +60,17 @@ MFMAFRAG_DEVICE Storage& kernel_storage() {
 }
 
 template <class... Arguments>
-void launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int storage_bytes, stream_type stream,
-            Arguments... arguments) {
+error_type launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int storage_bytes,
+                  stream_type stream, Arguments... arguments) {
   cudaFuncAttributes compiled = {};
-  if (cudaFuncGetAttributes(&compiled, kernel) != cudaSuccess ||
-      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, storage_bytes) != cudaSuccess) {
-    return;
-  }
+  error_type error = cudaFuncGetAttributes(&compiled, kernel);
+  if (error == cudaSuccess)
+    error = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, storage_bytes);
+  if (error != cudaSuccess) return error;
   cudaLaunchAttribute overlap = overlap_attribute(compiled);
   const cudaLaunchConfig_t config = {dim3(blocks), dim3(threads), static_cast<size_t>(storage_bytes),
                                      stream,       &overlap,      1};
-  cudaLaunchKernelEx(&config, kernel, arguments...);
+  return cudaLaunchKernelEx(&config, kernel, arguments...);
 }
 
 }  // namespace mfmafrag::detail
