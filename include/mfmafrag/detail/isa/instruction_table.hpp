@@ -12,6 +12,9 @@
 // A sparse instruction's `call` goes on with the index, and a scaled one's with the scales of A and B, as
 // unsigned integers. It is the bare instruction: it encodes what the builtin takes of `Options::value` and
 // checks nothing. Its arguments are dependent, so a compiler that lacks the builtin can still read the table.
+//
+// The preprocessor expands a row's words before it uses them. So a row has no word in capitals without our prefix:
+// a user's -DFP8 would replace it.
 #pragma once
 
 #include "instruction.hpp"

@@ -30,7 +30,7 @@ namespace mfmafrag {
     MFMAFRAG_SPARSE,                                                                                         \
     constexpr int set_bits = 2 * A * 32 / bits_of(number_format::a_format);                                  \
     const auto set = static_cast<int>(index >> (with.index_set * set_bits));                                 \
-    MFMAFRAG_SWMMAC_##form(type))
+    form(type))
 #define MFMAFRAG_SWMMAC(X, stem, ...)                                                                        \
   MFMAFRAG_SWMMAC_ROW(X, stem, stem##_w32, 32, __VA_ARGS__)                                                  \
   MFMAFRAG_SWMMAC_ROW(X, stem, stem##_w64, 64, __VA_ARGS__)
@@ -58,14 +58,14 @@ namespace mfmafrag {
 
 //                   mnemonic                   a     b     d     k   cycles form
 #define MFMAFRAG_SWMMAC_TABLE(X)                                                                             \
-  MFMAFRAG_SWMMAC(X, swmmac_f32_16x16x32_f16,   f16,  f16,  f32,  32, 16, PLAIN)                             \
-  MFMAFRAG_SWMMAC(X, swmmac_f32_16x16x32_bf16,  bf16, bf16, f32,  32, 16, PLAIN)                             \
-  MFMAFRAG_SWMMAC(X, swmmac_f16_16x16x32_f16,   f16,  f16,  f16,  32, 16, PLAIN)                             \
-  MFMAFRAG_SWMMAC(X, swmmac_bf16_16x16x32_bf16, bf16, bf16, bf16, 32, 16, PLAIN)                             \
-  MFMAFRAG_SWMMAC(X, swmmac_i32_16x16x32_iu8,   i8,   i8,   i32,  32,  8, SIGNS)                             \
-  MFMAFRAG_SWMMAC(X, swmmac_i32_16x16x32_iu4,   i4,   i4,   i32,  32,  8, SIGNS)                             \
-  MFMAFRAG_SWMMAC(X, swmmac_i32_16x16x64_iu4,   i4,   i4,   i32,  64,  8, SIGNS)                             \
-  MFMAFRAG_FP8_PAIRS(MFMAFRAG_SWMMAC, X, swmmac_f32_16x16x32, f32, 32,  8, PLAIN)
+  MFMAFRAG_SWMMAC(X, swmmac_f32_16x16x32_f16,   f16,  f16,  f32,  32, 16, MFMAFRAG_SWMMAC_PLAIN)             \
+  MFMAFRAG_SWMMAC(X, swmmac_f32_16x16x32_bf16,  bf16, bf16, f32,  32, 16, MFMAFRAG_SWMMAC_PLAIN)             \
+  MFMAFRAG_SWMMAC(X, swmmac_f16_16x16x32_f16,   f16,  f16,  f16,  32, 16, MFMAFRAG_SWMMAC_PLAIN)             \
+  MFMAFRAG_SWMMAC(X, swmmac_bf16_16x16x32_bf16, bf16, bf16, bf16, 32, 16, MFMAFRAG_SWMMAC_PLAIN)             \
+  MFMAFRAG_SWMMAC(X, swmmac_i32_16x16x32_iu8,   i8,   i8,   i32,  32,  8, MFMAFRAG_SWMMAC_SIGNS)             \
+  MFMAFRAG_SWMMAC(X, swmmac_i32_16x16x32_iu4,   i4,   i4,   i32,  32,  8, MFMAFRAG_SWMMAC_SIGNS)             \
+  MFMAFRAG_SWMMAC(X, swmmac_i32_16x16x64_iu4,   i4,   i4,   i32,  64,  8, MFMAFRAG_SWMMAC_SIGNS)             \
+  MFMAFRAG_FP8_PAIRS(MFMAFRAG_SWMMAC, X, swmmac_f32_16x16x32, f32, 32,  8, MFMAFRAG_SWMMAC_PLAIN)
 
 MFMAFRAG_DEFINE_TABLE(smfmac_instructions, MFMAFRAG_SMFMAC_TABLE)
 MFMAFRAG_DEFINE_TABLE(swmmac_instructions, MFMAFRAG_SWMMAC_TABLE)

@@ -48,7 +48,7 @@ inline constexpr short c_modifier = (Options::value.negate_c ? 1 : 0) + (Options
 
 #define MFMAFRAG_RDNA_ROW(X, stem, type, tied_builtin, isa, wave_size, a, b, d, k, cycles, form)             \
   X(type, (MFMAFRAG_WMMA_FACTS(stem, type, isa, wave_size, k, a, b, d, cycles)), MFMAFRAG_DENSE,             \
-    MFMAFRAG_WMMA_##form(type, tied_builtin))
+    form(type, tied_builtin))
 #define MFMAFRAG_GFX11(X, stem, ...)                                                                         \
   MFMAFRAG_RDNA_ROW(X, stem, stem##_w32, stem##_tied_w32, rdna3, 32, __VA_ARGS__)                            \
   MFMAFRAG_RDNA_ROW(X, stem, stem##_w64, stem##_tied_w64, rdna3, 64, __VA_ARGS__)
@@ -57,31 +57,31 @@ inline constexpr short c_modifier = (Options::value.negate_c ? 1 : 0) + (Options
   MFMAFRAG_RDNA_ROW(X, stem, stem##_w64_gfx12, , rdna4, 64, __VA_ARGS__)
 #define MFMAFRAG_GFX1250(X, type, a, b, d, k, form)                                                          \
   X(type, (MFMAFRAG_WMMA_FACTS(type, type, gfx1250, 32, k, a, b, d, 0)), MFMAFRAG_DENSE,                     \
-    MFMAFRAG_GFX1250_##form(type))
+    form(type))
 
 //                    mnemonic                 a     b     d     k   cycles form
 #define MFMAFRAG_WMMA_TABLE(X)                                                                               \
-  MFMAFRAG_GFX11(X,   wmma_f32_16x16x16_f16,   f16,  f16,  f32,  16, 32, PLAIN)                              \
-  MFMAFRAG_GFX11(X,   wmma_f32_16x16x16_bf16,  bf16, bf16, f32,  16, 32, PLAIN)                              \
-  MFMAFRAG_GFX11(X,   wmma_f16_16x16x16_f16,   f16,  f16,  f16,  16, 32, OPSEL)                              \
-  MFMAFRAG_GFX11(X,   wmma_bf16_16x16x16_bf16, bf16, bf16, bf16, 16, 32, OPSEL)                              \
-  MFMAFRAG_GFX11(X,   wmma_i32_16x16x16_iu8,   i8,   i8,   i32,  16, 32, SIGNS)                              \
-  MFMAFRAG_GFX12(X,   wmma_f32_16x16x16_f16,   f16,  f16,  f32,  16, 16, PLAIN)                              \
-  MFMAFRAG_GFX12(X,   wmma_f32_16x16x16_bf16,  bf16, bf16, f32,  16, 16, PLAIN)                              \
-  MFMAFRAG_GFX12(X,   wmma_f16_16x16x16_f16,   f16,  f16,  f16,  16, 16, PLAIN)                              \
-  MFMAFRAG_GFX12(X,   wmma_bf16_16x16x16_bf16, bf16, bf16, bf16, 16, 16, PLAIN)                              \
-  MFMAFRAG_GFX12(X,   wmma_i32_16x16x16_iu8,   i8,   i8,   i32,  16,  8, SIGNS)                              \
-  MFMAFRAG_FP8_PAIRS(MFMAFRAG_GFX12, X, wmma_f32_16x16x16, f32,  16,  8, PLAIN)                              \
-  MFMAFRAG_GFX1250(X, wmma_f32_16x16x4_f32,    f32,  f32,  f32,   4,     FLOAT)                              \
-  MFMAFRAG_GFX1250(X, wmma_f32_16x16x32_f16,   f16,  f16,  f32,  32,     FLOAT)                              \
-  MFMAFRAG_GFX1250(X, wmma_f32_16x16x32_bf16,  bf16, bf16, f32,  32,     FLOAT)                              \
-  MFMAFRAG_GFX1250(X, wmma_f16_16x16x32_f16,   f16,  f16,  f16,  32,     FLOAT)                              \
-  MFMAFRAG_GFX1250(X, wmma_bf16_16x16x32_bf16, bf16, bf16, bf16, 32,     FLOAT)                              \
-  MFMAFRAG_GFX1250(X, wmma_i32_16x16x64_iu8,   i8,   i8,   i32,  64,     SIGNS)                              \
-  MFMAFRAG_FP8_PAIRS(MFMAFRAG_GFX1250, X, wmma_f32_16x16x64,  f32,  64,  FP8)                                \
-  MFMAFRAG_FP8_PAIRS(MFMAFRAG_GFX1250, X, wmma_f16_16x16x64,  f16,  64,  FP8)                                \
-  MFMAFRAG_FP8_PAIRS(MFMAFRAG_GFX1250, X, wmma_f32_16x16x128, f32, 128,  FP8)                                \
-  MFMAFRAG_FP8_PAIRS(MFMAFRAG_GFX1250, X, wmma_f16_16x16x128, f16, 128,  FP8)
+  MFMAFRAG_GFX11(X,   wmma_f32_16x16x16_f16,   f16,  f16,  f32,  16, 32, MFMAFRAG_WMMA_PLAIN)                \
+  MFMAFRAG_GFX11(X,   wmma_f32_16x16x16_bf16,  bf16, bf16, f32,  16, 32, MFMAFRAG_WMMA_PLAIN)                \
+  MFMAFRAG_GFX11(X,   wmma_f16_16x16x16_f16,   f16,  f16,  f16,  16, 32, MFMAFRAG_WMMA_OPSEL)                \
+  MFMAFRAG_GFX11(X,   wmma_bf16_16x16x16_bf16, bf16, bf16, bf16, 16, 32, MFMAFRAG_WMMA_OPSEL)                \
+  MFMAFRAG_GFX11(X,   wmma_i32_16x16x16_iu8,   i8,   i8,   i32,  16, 32, MFMAFRAG_WMMA_SIGNS)                \
+  MFMAFRAG_GFX12(X,   wmma_f32_16x16x16_f16,   f16,  f16,  f32,  16, 16, MFMAFRAG_WMMA_PLAIN)                \
+  MFMAFRAG_GFX12(X,   wmma_f32_16x16x16_bf16,  bf16, bf16, f32,  16, 16, MFMAFRAG_WMMA_PLAIN)                \
+  MFMAFRAG_GFX12(X,   wmma_f16_16x16x16_f16,   f16,  f16,  f16,  16, 16, MFMAFRAG_WMMA_PLAIN)                \
+  MFMAFRAG_GFX12(X,   wmma_bf16_16x16x16_bf16, bf16, bf16, bf16, 16, 16, MFMAFRAG_WMMA_PLAIN)                \
+  MFMAFRAG_GFX12(X,   wmma_i32_16x16x16_iu8,   i8,   i8,   i32,  16,  8, MFMAFRAG_WMMA_SIGNS)                \
+  MFMAFRAG_FP8_PAIRS(MFMAFRAG_GFX12, X, wmma_f32_16x16x16, f32,  16,  8, MFMAFRAG_WMMA_PLAIN)                \
+  MFMAFRAG_GFX1250(X, wmma_f32_16x16x4_f32,    f32,  f32,  f32,   4,     MFMAFRAG_GFX1250_FLOAT)             \
+  MFMAFRAG_GFX1250(X, wmma_f32_16x16x32_f16,   f16,  f16,  f32,  32,     MFMAFRAG_GFX1250_FLOAT)             \
+  MFMAFRAG_GFX1250(X, wmma_f32_16x16x32_bf16,  bf16, bf16, f32,  32,     MFMAFRAG_GFX1250_FLOAT)             \
+  MFMAFRAG_GFX1250(X, wmma_f16_16x16x32_f16,   f16,  f16,  f16,  32,     MFMAFRAG_GFX1250_FLOAT)             \
+  MFMAFRAG_GFX1250(X, wmma_bf16_16x16x32_bf16, bf16, bf16, bf16, 32,     MFMAFRAG_GFX1250_FLOAT)             \
+  MFMAFRAG_GFX1250(X, wmma_i32_16x16x64_iu8,   i8,   i8,   i32,  64,     MFMAFRAG_GFX1250_SIGNS)             \
+  MFMAFRAG_FP8_PAIRS(MFMAFRAG_GFX1250, X, wmma_f32_16x16x64,  f32,  64,  MFMAFRAG_GFX1250_FP8)               \
+  MFMAFRAG_FP8_PAIRS(MFMAFRAG_GFX1250, X, wmma_f16_16x16x64,  f16,  64,  MFMAFRAG_GFX1250_FP8)               \
+  MFMAFRAG_FP8_PAIRS(MFMAFRAG_GFX1250, X, wmma_f32_16x16x128, f32, 128,  MFMAFRAG_GFX1250_FP8)               \
+  MFMAFRAG_FP8_PAIRS(MFMAFRAG_GFX1250, X, wmma_f16_16x16x128, f16, 128,  MFMAFRAG_GFX1250_FP8)
 
 MFMAFRAG_DEFINE_TABLE(wmma_instructions, MFMAFRAG_WMMA_TABLE)
 // clang-format on

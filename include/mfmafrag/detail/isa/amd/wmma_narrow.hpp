@@ -7,9 +7,9 @@ namespace mfmafrag {
 
 // clang-format off
 #define MFMAFRAG_WMMA_INT4_TABLE(X)                                                                          \
-  MFMAFRAG_GFX11(X, wmma_i32_16x16x16_iu4, i4, i4, i32, 16, 16, SIGNS)                                       \
-  MFMAFRAG_GFX12(X, wmma_i32_16x16x16_iu4, i4, i4, i32, 16,  8, SIGNS)                                       \
-  MFMAFRAG_GFX12(X, wmma_i32_16x16x32_iu4, i4, i4, i32, 32,  8, SIGNS)
+  MFMAFRAG_GFX11(X, wmma_i32_16x16x16_iu4, i4, i4, i32, 16, 16, MFMAFRAG_WMMA_SIGNS)                         \
+  MFMAFRAG_GFX12(X, wmma_i32_16x16x16_iu4, i4, i4, i32, 16,  8, MFMAFRAG_WMMA_SIGNS)                         \
+  MFMAFRAG_GFX12(X, wmma_i32_16x16x32_iu4, i4, i4, i32, 32,  8, MFMAFRAG_WMMA_SIGNS)
 
 MFMAFRAG_DEFINE_TABLE(wmma_int4_instructions, MFMAFRAG_WMMA_INT4_TABLE)
 

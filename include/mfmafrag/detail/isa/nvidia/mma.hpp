@@ -14,7 +14,7 @@
 #define MFMAFRAG_PTX_B1 ", {%8},"
 #define MFMAFRAG_PTX_B2 ", {%8, %9},"
 #define MFMAFRAG_PTX_B4 ", {%8, %9, %10, %11},"
-#define MFMAFRAG_PTX_OPERANDS(a, b, d) MFMAFRAG_PTX_##d MFMAFRAG_PTX_##a MFMAFRAG_PTX_##b MFMAFRAG_PTX_##d
+#define MFMAFRAG_PTX_OPERANDS(a, b, d) MFMAFRAG_PTX_D##d MFMAFRAG_PTX_A##a MFMAFRAG_PTX_B##b MFMAFRAG_PTX_D##d
 
 #ifdef MFMAFRAG_NVIDIA
 #define MFMAFRAG_PTX_WITH(type, kind, sum, sum_kind, text, index)                                            \
@@ -79,29 +79,29 @@
     MFMAFRAG_DENSE,                                                                                          \
     if constexpr (detail::current_family.mnemonics != detail::spelling::f64_in_halves) {                         \
       MFMAFRAG_PTX_WITH(double, "d", double, "d",                                                            \
-                        MFMAFRAG_MMA_HEAD(16, 4) ".f64.f64.f64.f64" MFMAFRAG_PTX_OPERANDS(A2, B1, D4), 0);   \
+                        MFMAFRAG_MMA_HEAD(16, 4) ".f64.f64.f64.f64" MFMAFRAG_PTX_OPERANDS(2, 1, 4), 0);      \
     } else {                                                                                                 \
       MFMAFRAG_PTX_WITH(double, "d", double, "d",                                                            \
                         MFMAFRAG_MMA_HEAD(8, 4) ".f64.f64.f64.f64 {%0, %1}, {%4}, {%8}, {%0, %1};"           \
                         MFMAFRAG_MMA_HEAD(8, 4) ".f64.f64.f64.f64 {%2, %3}, {%5}, {%8}, {%2, %3}", 0);       \
     })
 
-//                type                      first k   a     b     d    PTX types             registers
+//                type                      first k   a     b     d    PTX types             registers of A, B and D
 #define MFMAFRAG_MMA_TABLE(X)                                                                                \
-  MFMAFRAG_MMA(X, mma_f32_16x8x8_f16,       sm80,  8, f16,  f16,  f32, ".f32.f16.f16.f32",   A2, B1, D4)     \
-  MFMAFRAG_MMA(X, mma_f32_16x8x16_f16,      sm80, 16, f16,  f16,  f32, ".f32.f16.f16.f32",   A4, B2, D4)     \
-  MFMAFRAG_MMA(X, mma_f16_16x8x8_f16,       sm80,  8, f16,  f16,  f16, ".f16.f16.f16.f16",   A2, B1, D2)     \
-  MFMAFRAG_MMA(X, mma_f16_16x8x16_f16,      sm80, 16, f16,  f16,  f16, ".f16.f16.f16.f16",   A4, B2, D2)     \
-  MFMAFRAG_MMA(X, mma_f32_16x8x8_bf16,      sm80,  8, bf16, bf16, f32, ".f32.bf16.bf16.f32", A2, B1, D4)     \
-  MFMAFRAG_MMA(X, mma_f32_16x8x16_bf16,     sm80, 16, bf16, bf16, f32, ".f32.bf16.bf16.f32", A4, B2, D4)     \
-  MFMAFRAG_MMA(X, mma_f32_16x8x4_tf32,      sm80,  4, xf32, xf32, f32, ".f32.tf32.tf32.f32", A2, B1, D4)     \
-  MFMAFRAG_MMA(X, mma_f32_16x8x8_tf32,      sm80,  8, xf32, xf32, f32, ".f32.tf32.tf32.f32", A4, B2, D4)     \
-  MFMAFRAG_MMA(X, mma_f32_16x8x32_fp8_fp8,  sm89, 32, fp8,  fp8,  f32, ".f32.e4m3.e4m3.f32", A4, B2, D4)     \
-  MFMAFRAG_MMA(X, mma_f32_16x8x32_fp8_bf8,  sm89, 32, fp8,  bf8,  f32, ".f32.e4m3.e5m2.f32", A4, B2, D4)     \
-  MFMAFRAG_MMA(X, mma_f32_16x8x32_bf8_fp8,  sm89, 32, bf8,  fp8,  f32, ".f32.e5m2.e4m3.f32", A4, B2, D4)     \
-  MFMAFRAG_MMA(X, mma_f32_16x8x32_bf8_bf8,  sm89, 32, bf8,  bf8,  f32, ".f32.e5m2.e5m2.f32", A4, B2, D4)     \
-  MFMAFRAG_MMA_INTEGER(X, mma_i32_16x8x16_iu8, 16, 8, A2, B1, D4)                                            \
-  MFMAFRAG_MMA_INTEGER(X, mma_i32_16x8x32_iu8, 32, 8, A4, B2, D4)                                            \
+  MFMAFRAG_MMA(X, mma_f32_16x8x8_f16,       sm80,  8, f16,  f16,  f32, ".f32.f16.f16.f32",   2, 1, 4)        \
+  MFMAFRAG_MMA(X, mma_f32_16x8x16_f16,      sm80, 16, f16,  f16,  f32, ".f32.f16.f16.f32",   4, 2, 4)        \
+  MFMAFRAG_MMA(X, mma_f16_16x8x8_f16,       sm80,  8, f16,  f16,  f16, ".f16.f16.f16.f16",   2, 1, 2)        \
+  MFMAFRAG_MMA(X, mma_f16_16x8x16_f16,      sm80, 16, f16,  f16,  f16, ".f16.f16.f16.f16",   4, 2, 2)        \
+  MFMAFRAG_MMA(X, mma_f32_16x8x8_bf16,      sm80,  8, bf16, bf16, f32, ".f32.bf16.bf16.f32", 2, 1, 4)        \
+  MFMAFRAG_MMA(X, mma_f32_16x8x16_bf16,     sm80, 16, bf16, bf16, f32, ".f32.bf16.bf16.f32", 4, 2, 4)        \
+  MFMAFRAG_MMA(X, mma_f32_16x8x4_tf32,      sm80,  4, xf32, xf32, f32, ".f32.tf32.tf32.f32", 2, 1, 4)        \
+  MFMAFRAG_MMA(X, mma_f32_16x8x8_tf32,      sm80,  8, xf32, xf32, f32, ".f32.tf32.tf32.f32", 4, 2, 4)        \
+  MFMAFRAG_MMA(X, mma_f32_16x8x32_fp8_fp8,  sm89, 32, fp8,  fp8,  f32, ".f32.e4m3.e4m3.f32", 4, 2, 4)        \
+  MFMAFRAG_MMA(X, mma_f32_16x8x32_fp8_bf8,  sm89, 32, fp8,  bf8,  f32, ".f32.e4m3.e5m2.f32", 4, 2, 4)        \
+  MFMAFRAG_MMA(X, mma_f32_16x8x32_bf8_fp8,  sm89, 32, bf8,  fp8,  f32, ".f32.e5m2.e4m3.f32", 4, 2, 4)        \
+  MFMAFRAG_MMA(X, mma_f32_16x8x32_bf8_bf8,  sm89, 32, bf8,  bf8,  f32, ".f32.e5m2.e5m2.f32", 4, 2, 4)        \
+  MFMAFRAG_MMA_INTEGER(X, mma_i32_16x8x16_iu8, 16, 8, 2, 1, 4)                                               \
+  MFMAFRAG_MMA_INTEGER(X, mma_i32_16x8x32_iu8, 32, 8, 4, 2, 4)                                               \
   MFMAFRAG_MMA_F64(X, mma_f64_16x8x4_f64)
 
 namespace mfmafrag {
