@@ -109,6 +109,7 @@ inline std::optional<int> cycles_on(const instruction_info& info, instruction_se
     case cycle_counts::two_a_row: return is_f64 ? info.cycles : 2 * info.m;
     case cycle_counts::f64_doubled: return is_f64 ? 2 * info.cycles : info.cycles;
     case cycle_counts::f64_unknown: return is_f64 ? std::nullopt : std::optional(info.cycles);
+    case cycle_counts::unknown: return std::nullopt;
     case cycle_counts::as_listed: break;
   }
   return info.cycles;

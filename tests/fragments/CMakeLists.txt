@@ -77,8 +77,8 @@ refuses(OTHER_EXTENT gfx942 "apply_fragment keeps the matrix")
 refuses(LAYOUT_AS_FILL gfx942 "mem_row_major or mem_col_major stands where a number")
 refuses(LAYOUT_AS_LD gfx942 "mem_row_major or mem_col_major stands where a number")
 refuses(LAYOUT_IN_VIEW gfx942 "mem_row_major or mem_col_major stands where a number" TIER extended)
-mfmafrag_add_compile_failure_test(refuses_unknown_target SOURCE misuse.hip HIP gfx1251
-  MESSAGE "gfx1251 is not among the targets")
+mfmafrag_add_compile_failure_test(refuses_unknown_target SOURCE misuse.hip HIP gfx803
+  MESSAGE "gfx803 is not among the targets")
 mfmafrag_add_compile_failure_test(refuses_spirv SOURCE misuse.hip HIP amdgcnspirv OPTIONS -E -o /dev/null
   MESSAGE "SPIR-V cannot work")
 mfmafrag_add_compile_failure_test(refuses_unannounced_wave64 SOURCE misuse.hip HIP gfx1100 OPTIONS -mwavefrontsize64

@@ -23,6 +23,7 @@ __global__ void describe(int* out) {
   out[0] = static_cast<int>(here.isa);
   out[1] = here.wave_size;
   out[2] = is_native<double, double, double>() ? 1 : 0;
+  out[3] = here.lds_bytes();
 }
 
 __global__ void number_threads(int* out) {
@@ -52,7 +53,7 @@ TEST_CASE("names are understood with their feature suffixes") {
 }
 
 TEST_CASE("an unknown name inherits nothing") {
-  for (const char* name : {"gfx1170", "gfx1251", "gfx9420", "gfx94", "sm_75", "sm_", "s", ""}) {
+  for (const char* name : {"gfx1173", "gfx1252", "gfx1310", "gfx9420", "gfx94", "sm_75", "sm_", "s", ""}) {
     CAPTURE(name);
     CHECK(find_target(name).isa == instruction_set::unknown);
     CHECK_FALSE(is_native<float16_t, float16_t, float>(find_target(name)));
@@ -68,7 +69,37 @@ TEST_CASE("a target says what it has") {
   CHECK(names_where(&target::flushes_f16_subnormals) == "gfx90a");
   CHECK(names_where(&target::has_direct_copies) == "gfx950 gfx1250 sm_80");
   CHECK(names_where(&target::has_transposing_loads) == "gfx950 gfx1250 sm_80");
-  CHECK(find_target("gfx950").lds_bytes() == 160 * 1024);
+}
+
+TEST_CASE("a target has the LDS of the least GPU that runs its machine code") {
+  const auto kibibytes = [](const char* name) { return find_target(name).lds_bytes() / 1024.0; };
+  for (const char* name : {"sm_80", "sm_86", "sm_88", "sm_89", "sm_120", "sm_120a", "sm_121", "sm_130"})
+    CHECK(kibibytes(name) == 99);
+  for (const char* name : {"sm_90", "sm_90a", "sm_100", "sm_100f", "sm_103", "sm_110"}) CHECK(kibibytes(name) == 227);
+  for (const char* name : {"gfx906", "gfx942", "gfx9-4-generic", "gfx1030", "gfx1100", "gfx1170", "gfx1201"})
+    CHECK(kibibytes(name) == 64);
+  for (const char* name : {"gfx1250", "gfx1251", "gfx12-5-generic"}) CHECK(kibibytes(name) == 320);
+  CHECK(kibibytes("gfx950") == 160);
+}
+
+TEST_CASE("an NVIDIA target keeps its name, and an unlisted one takes that of the one before it") {
+  const auto name_of = [](const char* name) { return std::string(find_target(name).name); };
+  CHECK(name_of("sm_86") == "sm_86");
+  CHECK(name_of("sm_120a") == "sm_120");
+  CHECK(name_of("sm_107") == "sm_103");
+}
+
+TEST_CASE("gfx1170 and its kin have gfx12's operands, and gfx1251 those of gfx1250") {
+  for (const char* name : {"gfx1170", "gfx1171", "gfx1172", "gfx11-7-generic", "gfx1251", "gfx12-5-generic"}) {
+    CAPTURE(name);
+    const target gpu = find_target(name);
+    CHECK(gpu.has_wmma());
+    CHECK_FALSE(gpu.duplicates_inputs());
+    CHECK(is_native<float8_t, bfloat8_t, float>(gpu));
+    const bool is_gfx12_5 = name[4] == '2';
+    CHECK(is_native<float, float, float>(gpu) == is_gfx12_5);
+    CHECK(gpu.wave_size == (is_gfx12_5 ? 32 : detail::rdna_wave_size));
+  }
 }
 
 TEST_CASE("every listed target's family has a record") {
@@ -76,12 +107,14 @@ TEST_CASE("every listed target's family has a record") {
   for (const target& gpu : targets.items) CHECK(detail::family_of(gpu.isa).isa == gpu.isa);
 }
 
-TEST_CASE("an unlisted member of a family is launched as its generic target") {
+TEST_CASE("a generic target covers the unlisted members of its family") {
   const auto generic = [](const char* name) { return std::string(detail::generic_target_for(name).name); };
   CHECK(generic("gfx1156") == "gfx11-generic");
   CHECK(generic("gfx1202:xnack-") == "gfx12-generic");
   CHECK(generic("gfx951") == "gfx9-4-generic");
-  for (const char* name : {"gfx1170", "gfx1251", "gfx115", "gfx11555"}) CHECK(generic(name) == "unknown");
+  CHECK(generic("gfx1173") == "gfx11-7-generic");
+  CHECK(generic("gfx1252") == "gfx12-5-generic");
+  for (const char* name : {"gfx1180", "gfx1310", "gfx115", "gfx11555"}) CHECK(generic(name) == "unknown");
 }
 
 TEST_CASE("waves and lanes are numbered in a block of any shape") {
@@ -112,12 +145,12 @@ TEST_CASE("each type is native on the targets that have its instruction") {
 
 TEST_CASE("the host and the kernel agree about the device") {
   const int wave_size = support::device_or_skip().wave_size;
-  const support::device_buffer<int> out(3);
+  const support::device_buffer<int> out(4);
   hipLaunchKernelGGL(describe, dim3(1), dim3(1), 0, nullptr, out.data());
   const target gpu = device_target();
   CHECK(gpu.wave_size == wave_size);
-  CHECK(out.to_host() ==
-        std::vector<int>{static_cast<int>(gpu.isa), wave_size, is_native<double, double, double>(gpu) ? 1 : 0});
+  CHECK(out.to_host() == std::vector<int>{static_cast<int>(gpu.isa), wave_size,
+                                          is_native<double, double, double>(gpu) ? 1 : 0, gpu.lds_bytes()});
 }
 
 #ifndef __CUDACC__  // compute-sanitizer reports the failed call.

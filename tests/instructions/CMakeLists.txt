@@ -6,7 +6,7 @@ set(other_gpus gfx908 gfx9-4-generic gfx11-generic gfx12-generic)
 
 mfmafrag_add_test(execute_test EMULATE ${gpus} HIP gfx1100 CUDA)
 mfmafrag_add_test(execute_sweep SOURCES execute_test.hip DEFINES FIRST_DRAW=0 LAST_DRAW=12 TIER extended
-  EMULATE ${gpus} ${other_gpus} CUDA)
+  EMULATE ${gpus} ${other_gpus} gfx1170 gfx1170-wave64 gfx1251 CUDA)
 mfmafrag_add_test(operands_test EMULATE gfx950 gfx1100 EXTENDED_EMULATE gfx1201-wave64 gfx1250
   HIP gfx950 EXTENDED_HIP gfx1100 gfx1201-wave64 gfx1250 EXTENDED_CUDA)
 

@@ -34,6 +34,7 @@ FAMILIES = {
     18: ["gfx908", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1100-wave64", "gfx1201", "gfx1201-wave64"],
     20: ["gfx950", "gfx9-4-generic"],
     22: ["gfx1250"],
+    23: ["gfx1170", "gfx1171-wave64", "gfx11-7-generic", "gfx1251", "gfx12-5-generic"],
 }
 
 
@@ -50,7 +51,7 @@ class Case:
 
 
 def regression_cases() -> Iterator[Case]:
-    """The oldest compilers, each source once or twice."""
+    """The oldest compilers, each source once or twice, and the newest for the targets that only it knows."""
     yield Case(cuda("12.0"), "sm_90a", LAUNCHES)  # The longest starts first.
     for gpu, source in [
         ("gfx942", FRAGMENTS),
@@ -69,6 +70,9 @@ def regression_cases() -> Iterator[Case]:
     yield Case(HIPRTC, "gfx942", COMPAT)
     yield Case(clang(22), "gfx1250", INSTRUCTIONS, "-O0")
     yield Case(clang(22), "gfx950", NARROW, "-O0")
+    yield Case(clang(23), "gfx1170", FRAGMENTS)
+    yield Case(clang(23), "gfx1171-wave64", INSTRUCTIONS)
+    yield Case(clang(23), "gfx12-5-generic", HAZARDS)
     yield Case(WINDOWS, "host", WINDOWS_NAMES)
     yield Case(WINDOWS, "gfx1201", WINDOWS_NAMES)
     yield Case(cuda("12.0"), "sm_89", NARROW)
@@ -87,7 +91,7 @@ def a_third(gpus: list[str], sources: list[str], turn: int) -> Iterator[tuple[st
 
 def extended_cases() -> Iterator[Case]:
     """Each compiler meets every source, and every family that it knows. Clang 22 does so unoptimised."""
-    for version in range(18, 23):
+    for version in range(18, 24):
         gpus = [gpu for first, added in FAMILIES.items() if first <= version for gpu in added]
         pairs = [*a_third(["host", *gpus], AMD_SOURCES, version), *product(FAMILIES.get(version, [])[:1], AMD_SOURCES)]
         pairs += [(gpu, INSTRUCTIONS) for gpu in gpus if version == 22 and gpu != "gfx1030"]

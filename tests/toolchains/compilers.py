@@ -128,7 +128,7 @@ def cuda(version: str) -> Nvcc:
 
 
 def clang(version: int) -> Clang:
-    return Clang(f"clang-{version}", f"clang-{version}" if version < 22 else "")
+    return Clang(f"clang-{version}", f"clang-{version}" if version != 22 else "")
 
 
 HIPRTC = HipRtc("hiprtc-6.3", "hip-runtime-amd=6.3")

@@ -65,8 +65,8 @@ inline std::vector<int> wave_sizes_of(target gpu) {
 /// One target for each distinct set of instructions.
 inline std::vector<target> representative_targets() {
   std::vector<target> targets;
-  for (const char* name :
-       {"gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250", "sm_80", "sm_89", "sm_90"}) {
+  for (const char* name : {"gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1170", "gfx1201", "gfx1250", "sm_80",
+                           "sm_89", "sm_90"}) {
     targets.push_back(mfmafrag::find_target(name));
   }
   return targets;

@@ -9,9 +9,6 @@
 #include "../isa/nvidia/memory.hpp"
 #include "../isa/nvidia/numbers.hpp"
 #include "../isa/nvidia/scheduling.hpp"
-#ifndef MFMAFRAG_RUNTIME_COMPILATION
-#include "../isa/nvidia/launch.hpp"
-#endif
 #else
 #include "../isa/amd/async_copy.hpp"
 #include "../isa/amd/buffer.hpp"
@@ -19,7 +16,8 @@
 #include "../isa/amd/memory.hpp"
 #include "../isa/amd/numbers.hpp"
 #include "../isa/amd/scheduling.hpp"
-#ifndef MFMAFRAG_RUNTIME_COMPILATION
-#include "../isa/amd/launch.hpp"
 #endif
+
+#ifndef MFMAFRAG_RUNTIME_COMPILATION
+#include "built_target.hpp"
 #endif

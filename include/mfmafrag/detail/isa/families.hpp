@@ -16,10 +16,11 @@ enum class instruction_set {
   cdna4,         ///< gfx950.
   rdna3,         ///< gfx1100 to gfx1103, gfx1150 to gfx1154, gfx11-generic.
   rdna4,         ///< gfx1200, gfx1201, gfx12-generic.
-  gfx1250,       ///< Experimental.
+  gfx1250,       ///< gfx1250, gfx1251, gfx12-5-generic. Experimental.
   sm80,          ///< NVIDIA Ampere.
   sm89,          ///< NVIDIA Ada.
   sm90,          ///< NVIDIA Hopper and later.
+  rdna4m,        ///< gfx1170 to gfx1172, gfx11-7-generic: the matrix instructions of `rdna4` in a gfx11.
 };
 
 namespace detail {
@@ -54,11 +55,13 @@ MFMAFRAG_CONSTEXPR lesser_tiles nvidia_lesser() {
   return {{{128, 64}, 128, {64, 32}, 4}, {{64, 64}, 128, {32, 32}, 4}, {{32, 64}, 256, {32, 16}, 4}};
 }
 
-/// An unknown target still has its vendor's rules for addresses.
+/// An unknown target still has its vendor's rules for addresses, and the LDS that all of its vendor's GPUs have.
 #ifdef MFMAFRAG_NVIDIA
 inline constexpr global_addressing addressing_of_unknown = global_addressing::sectors;
+inline constexpr int kibibytes_of_unknown = 48;
 #else
 inline constexpr global_addressing addressing_of_unknown = global_addressing::pointers;
+inline constexpr int kibibytes_of_unknown = 64;
 #endif
 
 // clang-format off
@@ -153,6 +156,17 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               {{square_tile(), square_tile(), software_tile(), software_tile(), software_tile()},
                rdna_lesser(), unit_rates(1024, 64, 7, 1),
                slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
+    case instruction_set::rdna4m:  // Its banks are taken to be gfx11's, and its rates gfx12's.
+      return {instruction_set::rdna4m, /*predecessor=*/instruction_set::unknown,
+              matrix_unit::wmma, operand_spread::halves_by_8_bytes, operand_words::four_or_more,
+              modifier_rules::software_negation, f16_subnormals::kept, matrix_hazard::sinking_before_22,
+              lds_facts(64, 32, {{1, 2, 20}}), cross_lane_load::none, direct_copy::none,
+              global_transposes::none, global_addressing::descriptors, descriptor_word::gfx11, lane_moves::permlane_in_halves,
+              byte_floats::ocp, paired_halves::f16,
+              spelling::as_listed, cycle_counts::unknown, coexecution::unknown,
+              {{square_tile(), square_tile(), software_tile(), software_tile(), software_tile()},
+               rdna_lesser(), unit_rates(1024, 64, 7, 1),
+               slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
     case instruction_set::gfx1250:
       return {instruction_set::gfx1250, /*predecessor=*/instruction_set::unknown,
               matrix_unit::wmma, operand_spread::halves_by_8_elements, operand_words::four_or_more,
@@ -202,7 +216,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
   return {instruction_set::unknown, /*predecessor=*/instruction_set::unknown,
           matrix_unit::unknown, operand_spread::none, operand_words::two,
           modifier_rules::none, f16_subnormals::kept, matrix_hazard::none,
-          lds_facts(64, 32, {{1, 2, 20}}), cross_lane_load::none, direct_copy::none,
+          lds_facts(kibibytes_of_unknown, 32, {{1, 2, 20}}), cross_lane_load::none, direct_copy::none,
           global_transposes::none, addressing_of_unknown, descriptor_word::gfx9, lane_moves::dpp,
           byte_floats::none, paired_halves::f16,
           spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
@@ -211,6 +225,11 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
            slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
 }
 // clang-format on
+
+/// The family under whose name the tables list the instructions of `isa`.
+MFMAFRAG_CONSTEXPR instruction_set listed_as(instruction_set isa) {
+  return isa == instruction_set::rdna4m ? instruction_set::rdna4 : isa;
+}
 
 /// Whether `isa` is `ancestor`, or follows it in a line of predecessors.
 MFMAFRAG_CONSTEXPR bool descends(instruction_set isa, instruction_set ancestor) {

@@ -50,7 +50,7 @@ enum class matrix_hazard {
 };
 
 struct lds_facts {
-  int bytes;  // The most that one block can have, on every member of the family.
+  int bytes;  // The most that one block can have. `target::lds_bytes` knows the one exception.
   int banks;  // Of 4 bytes each.
   /// The lanes that a 16-byte read serves in one cycle are those whose ids differ by an XOR of these masks.
   /// docs/shared-tiles.md has the sources.
@@ -99,7 +99,7 @@ enum class paired_halves { f16, f16_and_bf16 };
 
 // How the catalogue's entries differ from the rows of the instruction tables.
 enum class spelling { as_listed, as_builtin, f64_in_halves };
-enum class cycle_counts { as_listed, two_a_row, f64_doubled, f64_unknown };
+enum class cycle_counts { as_listed, two_a_row, f64_doubled, f64_unknown, unknown };
 /// When the vector unit may issue during a matrix instruction.
 enum class coexecution { unknown, never, after_8_cycles, after_4_cycles_but_f64, after_4_cycles_but_f32_and_f64 };
 
@@ -115,8 +115,7 @@ struct tuned_tile {
         stages(stage_count) {}
 };
 
-/// The host launches by the device's target, while the code may have been built for a generic one or an older
-/// NVIDIA chip. Such families must agree in all but depth, and NVIDIA's in that too.
+/// Those of NVIDIA's families fit the smallest chip, since their PTX runs on every later one.
 struct tuned_tiles {
   tuned_tile of_8_bits, of_16_bits, of_xf32, of_f32, of_f64;
 };

@@ -34,7 +34,8 @@ struct instruction_info {
   /// Whether the target has the instruction, at its wave size, and this compiler can issue it.
   [[nodiscard]] MFMAFRAG_CONSTEXPR bool runs_on(target gpu) const {
     if (!in_compiler || gpu.wave_size != wave_size) return false;
-    return first == last ? gpu.isa == first : detail::descends(gpu.isa, first) && detail::descends(last, gpu.isa);
+    const instruction_set isa = detail::listed_as(gpu.isa);
+    return first == last ? isa == first : detail::descends(isa, first) && detail::descends(last, isa);
   }
 };
 

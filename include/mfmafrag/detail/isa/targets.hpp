@@ -9,6 +9,19 @@
 #endif
 
 namespace mfmafrag {
+namespace detail {
+
+/// The compute capability in a name such as `sm_120a`, or 0.
+MFMAFRAG_CONSTEXPR int capability_in(const char* name) {
+  if (name[0] != 's' || name[1] != 'm' || name[2] != '_') return 0;
+  int capability = 0;
+  for (const char* digit = name + 3; *digit >= '0' && *digit <= '9' && capability < 1000; ++digit) {
+    capability = capability * 10 + (*digit - '0');
+  }
+  return capability;
+}
+
+}  // namespace detail
 
 /// A GPU that code can be compiled for.
 struct target {
@@ -40,8 +53,11 @@ struct target {
   [[nodiscard]] MFMAFRAG_CONSTEXPR bool has_transposing_loads() const {
     return facts().lds_loads != detail::cross_lane_load::none;
   }
-  /// The most LDS that one block can have, on every GPU with this instruction set.
-  [[nodiscard]] MFMAFRAG_CONSTEXPR int lds_bytes() const { return facts().lds.bytes; }
+  /// The most LDS that one block can have, on every GPU that runs its machine code. So sm_80 has the 99 KiB of sm_86.
+  [[nodiscard]] MFMAFRAG_CONSTEXPR int lds_bytes() const {
+    const bool has_adas = is_nvidia() && detail::capability_in(name) >= 120;
+    return detail::family_of(has_adas ? instruction_set::sm89 : isa).lds.bytes;
+  }
 
  private:
   [[nodiscard]] MFMAFRAG_CONSTEXPR detail::family facts() const { return detail::family_of(isa); }
@@ -56,7 +72,7 @@ inline constexpr int rdna_wave_size = 64;
 inline constexpr int rdna_wave_size = 32;
 #endif
 
-inline constexpr int target_count = 44;
+inline constexpr int target_count = 57;
 
 MFMAFRAG_CONSTEXPR array<target, target_count> known_targets() {
   using isa = instruction_set;
@@ -77,19 +93,25 @@ MFMAFRAG_CONSTEXPR array<target, target_count> known_targets() {
       {"gfx1103", isa::rdna3, rdna}, {"gfx1150", isa::rdna3, rdna}, {"gfx1151", isa::rdna3, rdna},
       {"gfx1152", isa::rdna3, rdna}, {"gfx1153", isa::rdna3, rdna}, {"gfx1154", isa::rdna3, rdna},
       {"gfx11-generic", isa::rdna3, rdna},
+      {"gfx1170", isa::rdna4m, rdna}, {"gfx1171", isa::rdna4m, rdna}, {"gfx1172", isa::rdna4m, rdna},
+      {"gfx11-7-generic", isa::rdna4m, rdna},
       {"gfx1200", isa::rdna4, rdna}, {"gfx1201", isa::rdna4, rdna}, {"gfx12-generic", isa::rdna4, rdna},
-      {"gfx1250", isa::gfx1250, 32},
-      {"sm_80", isa::sm80, 32}, {"sm_86", isa::sm80, 32}, {"sm_87", isa::sm80, 32},
-      {"sm_89", isa::sm89, 32}, {"sm_90", isa::sm90, 32}}};
+      {"gfx1250", isa::gfx1250, 32}, {"gfx1251", isa::gfx1250, 32}, {"gfx12-5-generic", isa::gfx1250, 32},
+      {"sm_80", isa::sm80, 32}, {"sm_86", isa::sm80, 32}, {"sm_87", isa::sm80, 32}, {"sm_88", isa::sm80, 32},
+      {"sm_89", isa::sm89, 32}, {"sm_90", isa::sm90, 32}, {"sm_100", isa::sm90, 32}, {"sm_101", isa::sm90, 32},
+      {"sm_103", isa::sm90, 32}, {"sm_110", isa::sm90, 32}, {"sm_120", isa::sm90, 32}, {"sm_121", isa::sm90, 32}}};
   // clang-format on
 }
 
-/// The NVIDIA target whose instructions a compute capability, such as 86, has.
+/// The NVIDIA target of a compute capability, such as 86, or else the latest before it.
 MFMAFRAG_CONSTEXPR target nvidia_target(int capability) {
-  if (capability >= 90) return {"sm_90", instruction_set::sm90, 32};
-  if (capability == 89) return {"sm_89", instruction_set::sm89, 32};
-  if (capability >= 80) return {"sm_80", instruction_set::sm80, 32};
-  return {"unknown", instruction_set::unknown, 32};
+  const auto targets = known_targets();
+  target found = {"unknown", instruction_set::unknown, 32};
+  for (const target& known : targets.items) {
+    const int listed = capability_in(known.name);
+    if (listed != 0 && listed <= capability) found = known;
+  }
+  return found;
 }
 
 /// Whether `name`, up to its feature suffixes, is `known`. Macros spell a hyphen as an underscore.
@@ -109,13 +131,7 @@ MFMAFRAG_CONSTEXPR target find_target(const char* name) {
   for (const target& known : targets.items) {
     if (detail::names_match(known.name, name)) return known;
   }
-  if (name[0] == 's' && name[1] == 'm' && name[2] == '_') {
-    int capability = 0;
-    for (const char* digit = name + 3; *digit >= '0' && *digit <= '9' && capability < 1000; ++digit) {
-      capability = capability * 10 + (*digit - '0');
-    }
-    if (capability >= 80) return detail::nvidia_target(capability);
-  }
+  if (const int capability = detail::capability_in(name); capability >= 80) return detail::nvidia_target(capability);
   return {"unknown", instruction_set::unknown, 0};
 }
 
@@ -130,7 +146,7 @@ MFMAFRAG_CONSTEXPR target generic_target_for(const char* name) {
   };
   const coverage all[] = {{"gfx94", "gfx9-4-generic"},   {"gfx95", "gfx9-4-generic"}, {"gfx101", "gfx10-1-generic"},
                           {"gfx103", "gfx10-3-generic"}, {"gfx110", "gfx11-generic"}, {"gfx115", "gfx11-generic"},
-                          {"gfx120", "gfx12-generic"}};
+                          {"gfx117", "gfx11-7-generic"}, {"gfx120", "gfx12-generic"}, {"gfx125", "gfx12-5-generic"}};
   for (const coverage& each : all) {
     int length = 0;
     while (each.without_stepping[length] != '\0' && each.without_stepping[length] == name[length]) ++length;
@@ -138,14 +154,6 @@ MFMAFRAG_CONSTEXPR target generic_target_for(const char* name) {
     if (has_stem && names_match("", name + length + 1)) return find_target(each.generic);
   }
   return find_target("");
-}
-
-/// The target that `device_target` reports on a GPU for which code of `gpu` was compiled. A kernel takes its tiles
-/// from this, so that it agrees with its launch.
-MFMAFRAG_CONSTEXPR target launched_as(target gpu) {
-  if (gpu.isa != instruction_set::unknown) return gpu;
-  const target generic = generic_target_for(gpu.name);
-  return generic.isa == instruction_set::unknown ? gpu : target{generic.name, generic.isa, gpu.wave_size};
 }
 
 #if defined(MFMAFRAG_NVIDIA) && defined(__CUDA_ARCH__)
@@ -174,6 +182,15 @@ inline constexpr int wave_size = 64;
 static_assert(current_isa == instruction_set::unknown || find_target(__amdgcn_processor__).wave_size == wave_size,
               "mfmafrag: pass -mwavefrontsize64 and -DMFMAFRAG_WAVE64 together or not at all, so that host "
               "code launches whole waves");
+// An unknown target gets DPP and ds_bpermute, which on gfx10 and gfx11 stays within each half of a 64-lane wave.
+#if defined(__GFX6__) || defined(__GFX7__)
+#error "mfmafrag: gfx6 and gfx7 cannot move registers between lanes; name a later GPU in --offload-arch"
+#elif !defined(__GFX8__) && !defined(__GFX9__) && !defined(__GFX12__)
+static_assert(current_isa != instruction_set::unknown || wave_size == 32,
+              "mfmafrag: " __amdgcn_processor__
+              " is not a known target, and may not move data across a 64-lane wave; "
+              "build it as wave32");
+#endif
 #elif defined(__HIP_DEVICE_COMPILE__)
 #error "mfmafrag: layouts are fixed at compile time, so SPIR-V cannot work; name a GPU in --offload-arch"
 #else  // HIP's host pass has no target, yet instantiates the kernels.

@@ -96,8 +96,7 @@ MFMAFRAG_DEVICE void multiply_quantized(Wave& wave, typename Wave::storage& shar
 }
 
 template <class Product, class Tiles>
-inline constexpr int quantized_threads =
-    all_waves_of(Tiles::sizes(launched_as(current_target()), Product::a_format)) * wave_size;
+inline constexpr int quantized_threads = all_waves_of(Tiles::sizes(current_target(), Product::a_format)) * wave_size;
 
 /// ptxas takes all the registers that it may. A thin tile waits for memory, and needs company on its compute unit.
 template <class Product, class Tiles>

@@ -97,15 +97,15 @@ struct quantized_tiles {
                       : !Product::widens_b              ? tile_sizes{256, 128, 256, 64, 64, 2}
                       : bits_of(Product::b_format) == 4 ? tile_sizes{128, 256, 128, 128, 32, 2}
                                                         : tile_sizes{128, 128, 128, 64, 32, 2};
-    const int room =
-        Size == tile_class::thin || (Size == tile_class::deep && !gpu.is_nvidia()) ? 56 << 10 : lds_for_tiles(gpu);
+    const bool shares_unit = Size == tile_class::thin || (Size == tile_class::deep && !gpu.is_nvidia());
+    const int room = smaller(shares_unit ? 56 << 10 : plenty, lds_for_tiles(gpu));
     while (tile.k > Product::least_depth && Product::lds_bytes(tile) > room) tile.k /= 2;
     if (Size == tile_class::large && Product::lds_bytes(tile) > room)
       return quantized_tiles<Product, tile_class::medium>::sizes(gpu, format);
     return tile;
   }
 
-  /// All NVIDIA targets have the same tiles, so the smallest decides.
+  /// NVIDIA's PTX runs on every later chip, so the smallest decides.
   static MFMAFRAG_CONSTEXPR int lds_for_tiles(target gpu) {
     return gpu.is_nvidia() ? 96 << 10 : smaller(gpu.lds_bytes(), 160 << 10);
   }
@@ -140,8 +140,8 @@ struct quantized_offers<Product, type_list<Options...>> {
       const int widened = sizes.waves() * (widens_both         ? 2 * (sizes.wave_m + sizes.wave_n)
                                            : Product::widens_b ? sizes.wave_n
                                                                : 0);
-      const int resident =
-          larger(smaller(facts.lds.bytes / Product::lds_bytes(sizes), sizes.m > 64 ? 1 : 16 / all_waves_of(sizes)), 1);
+      const int resident = larger(
+          smaller(setting.gpu.lds_bytes() / Product::lds_bytes(sizes), sizes.m > 64 ? 1 : 16 / all_waves_of(sizes)), 1);
       visit(tile_offer{gemm_path::wave_level,
                        {sizes.m, sizes.n},
                        {1, 1},

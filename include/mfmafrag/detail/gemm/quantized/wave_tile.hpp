@@ -26,7 +26,7 @@ class quantized_wave {
   static constexpr bool shrinks = Product::widens_b && widens_shrunk<format_of<b_stored>, Product::a_format>;
 
  public:
-  static constexpr tile_sizes sizes = Tiles::sizes(launched_as(current_target()), Product::a_format);
+  static constexpr tile_sizes sizes = Tiles::sizes(current_target(), Product::a_format);
   static constexpr int depth = sizes.k, stages = sizes.stages, team = team_of(sizes),
                        threads = all_waves_of(sizes) * wave_size;
   static constexpr int period = smaller(Product::period, depth / team), periods = depth / period,

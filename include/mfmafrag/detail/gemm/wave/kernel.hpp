@@ -66,7 +66,7 @@ MFMAFRAG_DEVICE B b_of_piece(const gemm_inputs<A, B>& inputs, const work_piece& 
 
 template <class Tiles, class A>
 inline constexpr int gemm_threads =
-    Tiles::sizes(launched_as(current_target()), format_of<typename A::element_type>).waves() * wave_size;
+    Tiles::sizes(current_target(), format_of<typename A::element_type>).waves() * wave_size;
 
 template <class Tiles, class A, class B, class Output>
 __global__ void __launch_bounds__((gemm_threads<Tiles, A>))

@@ -12,7 +12,7 @@ struct wave_tile {
   using a_element = typename A::element_type;
   using b_element = typename B::element_type;
   static constexpr int bytes = sizeof(a_element);
-  static constexpr tile_sizes sizes = Tiles::sizes(launched_as(current_target()), format_of<a_element>);
+  static constexpr tile_sizes sizes = Tiles::sizes(current_target(), format_of<a_element>);
   static constexpr int depth = sizes.k, stages = sizes.stages, waves = sizes.waves(), threads = waves * wave_size;
   static_assert(sizes.m % sizes.wave_m == 0 && sizes.n % sizes.wave_n == 0 && sizes.wave_m % 16 == 0 &&
                     sizes.wave_n % 16 == 0 && sizes.k * bytes % 32 == 0,

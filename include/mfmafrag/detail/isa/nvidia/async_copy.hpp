@@ -33,11 +33,13 @@ MFMAFRAG_DEVICE void copy_chunks_async(char* destination, const void* source, bo
   }
 }
 
-MFMAFRAG_DEVICE void close_copy_group() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+MFMAFRAG_DEVICE void close_copy_group() {
+  if constexpr (has_async_copy) asm volatile("cp.async.commit_group;" ::: "memory");
+}
 
 template <int Pending, int Copies = 0>
 MFMAFRAG_DEVICE void wait_for_copy_groups() {
-  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+  if constexpr (has_async_copy) asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
 }
 
 }  // namespace mfmafrag::detail

@@ -13,26 +13,49 @@ inline constexpr error_type invalid_value = cudaErrorInvalidValue;
 /// CUDA never holds on to "not ready".
 inline error_type last_error() { return cudaGetLastError(); }
 
-inline target query_target(int device) {
-  cudaDeviceProp properties;
-  if (cudaGetDeviceProperties(&properties, device) != cudaSuccess) return find_target("");
-  return nvidia_target(properties.major * 10 + properties.minor);
+inline int current_device() {
+  int device = 0;
+  return cudaGetDevice(&device) == cudaSuccess ? device : -1;
 }
 
-inline int device_attribute(cudaDeviceAttr attribute) {
-  int device = 0, value = 0;
-  if (cudaGetDevice(&device) == cudaSuccess) cudaDeviceGetAttribute(&value, attribute, device);
-  return value;
+/// Such as 86, or 0 if there is no such device.
+inline int capability_of(int device) {
+  int tens = 0, ones = 0;
+  const bool known = cudaDeviceGetAttribute(&tens, cudaDevAttrComputeCapabilityMajor, device) == cudaSuccess &&
+                     cudaDeviceGetAttribute(&ones, cudaDevAttrComputeCapabilityMinor, device) == cudaSuccess;
+  return known ? 10 * tens + ones : 0;
 }
 
-/// `query_target` takes longer than a small product.
-inline target target_for_tiles() {
-  const int capability =
-      10 * device_attribute(cudaDevAttrComputeCapabilityMajor) + device_attribute(cudaDevAttrComputeCapabilityMinor);
-  return nvidia_target(larger(capability, 80));
+inline target target_of_card(int device) {
+  const int capability = capability_of(device);
+  return capability != 0 ? nvidia_target(capability) : find_target("");
 }
 
-inline int compute_units() { return device_attribute(cudaDevAttrMultiProcessorCount); }
+/// Its PTX version is the `__CUDA_ARCH__` that it was compiled with.
+template <class File>
+__global__ void target_marker() {}
+
+template <class File>
+target target_of_code(int device) {
+  const int current = current_device();
+  if (current < 0) return find_target("");
+  // Making a device current costs it a context, and a card like the current one loads the same code.
+  const bool switches = capability_of(device) != capability_of(current);
+  if (switches && cudaSetDevice(device) != cudaSuccess) return find_target("");
+  const bool was_clean = cudaPeekAtLastError() == cudaSuccess;
+  cudaFuncAttributes marker = {};
+  const error_type error = cudaFuncGetAttributes(&marker, target_marker<File>);
+  if (error != cudaSuccess && was_clean) cudaGetLastError();
+  if (switches) cudaSetDevice(current);
+  return error == cudaSuccess ? nvidia_target(marker.ptxVersion) : find_target("");
+}
+
+inline int compute_units() {
+  const int device = current_device();
+  int count = 0;
+  if (device >= 0) cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device);
+  return count;
+}
 
 MFMAFRAG_DEVICE void follow_previous_kernel() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900

@@ -222,7 +222,7 @@ unsigned __builtin_amdgcn_permlanex16(unsigned old, unsigned value, unsigned low
 // In wave32 the instruction does nothing, so using it there is a mistake.
 template <class T = void>
 unsigned __builtin_amdgcn_permlane64(unsigned value, call_site site = call_site::here()) {
-  MFMAFRAG_EMULATOR_REQUIRE((gfx11 || rdna4) && wave_size == 64, T, "permlane64");
+  MFMAFRAG_EMULATOR_REQUIRE((gfx11 || gfx12) && wave_size == 64, T, "permlane64");
   return read_active_lane(value, device.lane ^ 32, site);
 }
 

@@ -236,7 +236,7 @@ MFMAFRAG_EMULATOR_INLINE reals measured_step(const summation& rule, const step_p
     return cdna2_step(products, c);
   } else {
     reals next{};
-    if constexpr (gfx11) next = rdna3_step(rule, products, c);
+    if constexpr (rdna3) next = rdna3_step(rule, products, c);
     if constexpr (rdna4) next = rdna4_step(rule, products, c);
     if constexpr (from_cdna3 && !gfx950) next = cdna3_step(rule, products, c);
     if (rule.ordinary) return is_special(c) ? c : next;  // An earlier step may have overflowed.

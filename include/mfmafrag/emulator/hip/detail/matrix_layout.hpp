@@ -59,7 +59,7 @@ constexpr element_position locate(const operand_layout& layout, int lane, int sl
 
 // The length of a lane's runs along K, counted in the elements of the dense matrix.
 constexpr int input_run(const matrix_shape& shape, int bits, bool is_a) {
-  if (gfx11) return shape.k;
+  if (rdna3) return shape.k;
   if (rdna4) return bits == 16 ? shape.k / 4 : shape.k / 2;
   if (gfx1250 && shape.f8f6f4) return bits == 8 ? 16 : 32;
   if (gfx1250) return bits == 32 ? 2 : 8;
@@ -71,7 +71,7 @@ constexpr int input_run(const matrix_shape& shape, int bits, bool is_a) {
 constexpr operand_layout input_layout(const matrix_shape& shape, int bits, bool is_a) {
   const int kept = is_a && shape.sparse ? 2 : 1;
   operand_layout layout{is_a ? shape.m : shape.n, shape.k / kept, shape.blocks, input_run(shape, bits, is_a) / kept};
-  if (gfx11) layout.lanes = 16;
+  if (rdna3) layout.lanes = 16;
   if (gfx1250) {
     // 32 rows are two tiles of 16, one after the other.
     layout.blocks = layout.lines / 16;
@@ -87,14 +87,14 @@ constexpr operand_layout input_layout(const matrix_shape& shape, int bits, bool 
 }
 
 constexpr operand_layout accumulator_layout(const matrix_shape& shape, int bits) {
-  operand_layout layout{shape.n, shape.m, shape.blocks, gfx11 || bits == 64 ? 1 : gfx9 ? 4 : 8};
+  operand_layout layout{shape.n, shape.m, shape.blocks, rdna3 || bits == 64 ? 1 : gfx9 ? 4 : 8};
   layout.split = rdna4 && wave_size == 64;
   layout.blocks_in_line = bits != 64;
   return layout;
 }
 
 // gfx11 gives a 16-bit accumulator element a register of its own.
-constexpr int accumulator_slot_bits(int bits) { return gfx11 ? 32 : bits; }
+constexpr int accumulator_slot_bits(int bits) { return rdna3 ? 32 : bits; }
 
 // CBSZ and ABID: each group of 2^cbsz blocks reads the A of its block number `abid`.
 constexpr int broadcast_block(int block, int cbsz, int abid) { return (block >> cbsz << cbsz) + abid; }

@@ -257,7 +257,7 @@ MFMAFRAG_EMULATOR_INLINE void gather_operand(matrix_unit& unit, input_member mem
   const int slots = layout.slots(), count = slots * layout.lanes;
   const std::size_t bytes = unit.lane_bytes[is_a ? 0 : is_c ? 2 : 1];
   const int stride = is_c ? accumulator_slot_bits(bits) : bits;
-  if (gfx11 && !is_c) check_duplicates(registers, bytes, is_a ? "A" : "B");
+  if (rdna3 && !is_c) check_duplicates(registers, bytes, is_a ? "A" : "B");
 
   const std::uint16_t* index = dense_indices(layout, is_a);
   const unsigned char* first = registers.bytes + (is_c && request.upper_half ? 2 : 0);
@@ -308,7 +308,7 @@ MFMAFRAG_EMULATOR_INLINE void scatter_result(matrix_unit& unit) {
     }
     return;
   }
-  if (gfx11 && format.bits == 16) {
+  if (rdna3 && format.bits == 16) {
     // The half that is not written is undefined, unless the builtin ties D to C.
     request.tied ? std::memcpy(place, unit.c.bytes, 4 * count) : std::memset(place, poison, 4 * count);
     if (request.upper_half) place += 2;

@@ -16,14 +16,14 @@ inline summation choose_summation(const matrix_request& request) {
   const number_format& input = request.a.format;
   const int k = shape.sparse ? shape.k / 2 : shape.k;
   summation rule{adder::ideal, k, request.instruction->d, input.bits == 8, request.clamp};
-  if (settings().ideal_arithmetic || gfx1250) return rule;
+  if (settings().ideal_arithmetic || gfx1250 || gfx1170) return rule;  // Nobody has measured theirs.
   if (input.mantissa_bits == 0) {
-    if (request.clamp) rule.step = gfx11 ? 16 / input.bits : k / 2;
+    if (request.clamp) rule.step = rdna3 ? 16 / input.bits : k / 2;
   } else if (input.bits >= 32 && input.ignored_bits == 0) {
     rule.kind = adder::fused;
   } else if (!gfx9) {
     rule.kind = adder::measured;
-    rule.step = gfx11 ? 2 : 64 / input.bits;
+    rule.step = rdna3 ? 2 : 64 / input.bits;
   } else if (!gfx950 && !shape.sparse) {
     // A step of CDNA3 takes 16 bytes of each input. Before it, a step takes what one lane holds.
     const int step = from_cdna3 ? 128 / input.bits : input_run(shape, input.bits, true);
@@ -47,7 +47,7 @@ MFMAFRAG_EMULATOR_INLINE void multiply_operands() {
   for (const input_member member : members) {
     // CDNA2 reads subnormal numbers as zero, unless it multiplies f32 or f64. RDNA3 keeps only those of f16.
     const number_format& format = (request.*member).format;
-    const bool flush = gfx90a ? measured || format.bits == 16 : gfx11 && measured && !is_half(format);
+    const bool flush = gfx90a ? measured || format.bits == 16 : rdna3 && measured && !is_half(format);
     gather_operand(unit, member, flush, rule.kind != adder::ideal);
   }
   rule.ordinary = dense.ordinary;

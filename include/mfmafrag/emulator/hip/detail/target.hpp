@@ -7,8 +7,10 @@
         defined(__gfx1032__) + defined(__gfx1033__) + defined(__gfx1034__) + defined(__gfx1035__) +               \
         defined(__gfx1036__) + defined(__gfx1100__) + defined(__gfx1101__) + defined(__gfx1102__) +               \
         defined(__gfx1103__) + defined(__gfx1150__) + defined(__gfx1151__) + defined(__gfx1152__) +               \
-        defined(__gfx1153__) + defined(__gfx1154__) + defined(__gfx11_generic__) + defined(__gfx1200__) +         \
-        defined(__gfx1201__) + defined(__gfx12_generic__) + defined(__gfx1250__) !=                               \
+        defined(__gfx1153__) + defined(__gfx1154__) + defined(__gfx11_generic__) + defined(__gfx1170__) +         \
+        defined(__gfx1171__) + defined(__gfx1172__) + defined(__gfx11_7_generic__) + defined(__gfx1200__) +       \
+        defined(__gfx1201__) + defined(__gfx12_generic__) + defined(__gfx1250__) + defined(__gfx1251__) +         \
+        defined(__gfx12_5_generic__) !=                                                                           \
     1
 #error "mfmafrag emulator: define exactly one known target, such as -D__gfx942__ (docs/emulator.md lists them)"
 #endif
@@ -69,6 +71,14 @@
 #define MFMAFRAG_EMULATOR_TARGET "gfx1154"
 #elif defined(__gfx11_generic__)
 #define MFMAFRAG_EMULATOR_TARGET "gfx11-generic"
+#elif defined(__gfx1170__)
+#define MFMAFRAG_EMULATOR_TARGET "gfx1170"
+#elif defined(__gfx1171__)
+#define MFMAFRAG_EMULATOR_TARGET "gfx1171"
+#elif defined(__gfx1172__)
+#define MFMAFRAG_EMULATOR_TARGET "gfx1172"
+#elif defined(__gfx11_7_generic__)
+#define MFMAFRAG_EMULATOR_TARGET "gfx11-7-generic"
 #elif defined(__gfx1200__)
 #define MFMAFRAG_EMULATOR_TARGET "gfx1200"
 #elif defined(__gfx1201__)
@@ -77,6 +87,10 @@
 #define MFMAFRAG_EMULATOR_TARGET "gfx12-generic"
 #elif defined(__gfx1250__)
 #define MFMAFRAG_EMULATOR_TARGET "gfx1250"
+#elif defined(__gfx1251__)
+#define MFMAFRAG_EMULATOR_TARGET "gfx1251"
+#elif defined(__gfx12_5_generic__)
+#define MFMAFRAG_EMULATOR_TARGET "gfx12-5-generic"
 #endif
 
 namespace mfmafrag_emulator::detail {
@@ -95,8 +109,13 @@ inline constexpr bool gfx942 = target_starts_with("gfx942");
 inline constexpr bool gfx950 = target_starts_with("gfx950");
 inline constexpr bool gfx10 = target_starts_with("gfx10");
 inline constexpr bool gfx11 = target_starts_with("gfx11");
-inline constexpr bool gfx1250 = target_starts_with("gfx1250");
-inline constexpr bool rdna4 = target_starts_with("gfx12") && !gfx1250;
+inline constexpr bool gfx1250 = target_starts_with("gfx125") || target_starts_with("gfx12-5");  // And its kin.
+inline constexpr bool gfx12 = target_starts_with("gfx12") && !gfx1250;
+
+// Whose matrix instructions it has. gfx1170 and its kin have those of gfx12, and are a gfx11 in all else.
+inline constexpr bool gfx1170 = target_starts_with("gfx117") || target_starts_with("gfx11-7");
+inline constexpr bool rdna3 = gfx11 && !gfx1170;
+inline constexpr bool rdna4 = gfx12 || gfx1170;
 
 // Each holds for its generation and the later ones.
 inline constexpr bool from_cdna3 = gfx942 || gfx950 || target_starts_with("gfx9-4");
@@ -105,10 +124,10 @@ inline constexpr bool from_cdna1 = gfx908 || from_cdna2;
 
 inline constexpr int major_version = gfx9 ? 9 : gfx10 ? 10 : gfx11 ? 11 : 12;
 inline constexpr char minor_digit = MFMAFRAG_EMULATOR_TARGET[gfx9 ? 4 : 5];
-inline constexpr int minor_version = minor_digit != '-' ? minor_digit - '0' : gfx9 ? 4 : 0;
+inline constexpr int minor_version = minor_digit != '-' ? minor_digit - '0' : gfx9 ? 4 : gfx1170 ? 7 : gfx1250 ? 5 : 0;
 
 #ifdef MFMAFRAG_WAVE64
-static_assert(!gfx1250, "gfx1250 has no wave64 mode: remove MFMAFRAG_WAVE64");
+static_assert(!gfx1250, MFMAFRAG_EMULATOR_TARGET " has no wave64 mode: remove MFMAFRAG_WAVE64");
 inline constexpr int wave_size = 64;
 #else
 inline constexpr int wave_size = gfx9 ? 64 : 32;
@@ -140,13 +159,15 @@ using namespace mfmafrag_emulator::detail::global;
 #ifndef __GFX9__
 #define __GFX9__ 1
 #endif
-#elif defined(__gfx1100__) || defined(__gfx1101__) || defined(__gfx1102__) || defined(__gfx1103__) || \
-    defined(__gfx1150__) || defined(__gfx1151__) || defined(__gfx1152__) || defined(__gfx1153__) ||   \
-    defined(__gfx1154__) || defined(__gfx11_generic__)
+#elif defined(__gfx1100__) || defined(__gfx1101__) || defined(__gfx1102__) || defined(__gfx1103__) ||     \
+    defined(__gfx1150__) || defined(__gfx1151__) || defined(__gfx1152__) || defined(__gfx1153__) ||       \
+    defined(__gfx1154__) || defined(__gfx11_generic__) || defined(__gfx1170__) || defined(__gfx1171__) || \
+    defined(__gfx1172__) || defined(__gfx11_7_generic__)
 #ifndef __GFX11__
 #define __GFX11__ 1
 #endif
-#elif defined(__gfx1200__) || defined(__gfx1201__) || defined(__gfx12_generic__) || defined(__gfx1250__)
+#elif defined(__gfx1200__) || defined(__gfx1201__) || defined(__gfx12_generic__) || defined(__gfx1250__) || \
+    defined(__gfx1251__) || defined(__gfx12_5_generic__)
 #ifndef __GFX12__
 #define __GFX12__ 1
 #endif
@@ -160,6 +181,10 @@ using namespace mfmafrag_emulator::detail::global;
 #define __amdgcn_processor__ "gfx11_generic"
 #elif defined(__gfx12_generic__)
 #define __amdgcn_processor__ "gfx12_generic"
+#elif defined(__gfx11_7_generic__)
+#define __amdgcn_processor__ "gfx11_7_generic"
+#elif defined(__gfx12_5_generic__)
+#define __amdgcn_processor__ "gfx12_5_generic"
 #else
 #define __amdgcn_processor__ MFMAFRAG_EMULATOR_TARGET
 #endif

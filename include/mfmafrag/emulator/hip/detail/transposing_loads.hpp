@@ -66,8 +66,8 @@ namespace global {
 
 MFMAFRAG_EMULATOR_LOADS_16(ds_read_tr16_b64, gfx950, 4)
 MFMAFRAG_EMULATOR_LOAD(ds_read_tr8_b64_v2i32, gfx950, 1, int, 2)
-MFMAFRAG_EMULATOR_LOADS_16(global_load_tr_b128, (rdna4 || gfx1250) && wave_size == 32, 8)
-MFMAFRAG_EMULATOR_LOAD(global_load_tr_b64_v2i32, (rdna4 || gfx1250) && wave_size == 32, 1, int, 2)
+MFMAFRAG_EMULATOR_LOADS_16(global_load_tr_b128, (gfx12 || gfx1250) && wave_size == 32, 8)
+MFMAFRAG_EMULATOR_LOAD(global_load_tr_b64_v2i32, (gfx12 || gfx1250) && wave_size == 32, 1, int, 2)
 MFMAFRAG_EMULATOR_LOADS_16(global_load_tr16_b128, gfx1250, 8)
 MFMAFRAG_EMULATOR_LOAD(global_load_tr8_b64_v2i32, gfx1250, 1, int, 2)
 MFMAFRAG_EMULATOR_LOADS_16(ds_load_tr16_b128, gfx1250, 8)

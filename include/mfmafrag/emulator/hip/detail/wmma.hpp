@@ -6,7 +6,7 @@
 namespace mfmafrag_emulator::detail::global {
 
 #define MFMAFRAG_EMULATOR_GFX11(define, name, ...) \
-  define(name##_w32, gfx11&& wave_size == 32, __VA_ARGS__) define(name##_w64, gfx11&& wave_size == 64, __VA_ARGS__)
+  define(name##_w32, rdna3&& wave_size == 32, __VA_ARGS__) define(name##_w64, rdna3&& wave_size == 64, __VA_ARGS__)
 #define MFMAFRAG_EMULATOR_GFX12(define, name, suffix, ...)         \
   define(name##_w32##suffix, rdna4&& wave_size == 32, __VA_ARGS__) \
       define(name##_w64##suffix, rdna4&& wave_size == 64, __VA_ARGS__)
