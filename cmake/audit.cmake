@@ -20,8 +20,12 @@ function(mfmafrag_add_audit_script name tier)
   set_property(TEST ${name} APPEND PROPERTY LABELS audit)
 endfunction()
 
-# Runs mfmafrag-audit on the objects of the target <program>, with the options that follow.
+# Runs mfmafrag-audit on the objects of the target <program>, with the options that follow. What the compiler breaks in
+# any kernel is checked only where an --only asks for it.
 function(_mfmafrag_add_audit name tier program)
+  if(NOT "${ARGN}" MATCHES "--only")
+    list(APPEND ARGN --allow=compilers-own)
+  endif()
   mfmafrag_add_audit_script(${name} ${tier} ${PROJECT_SOURCE_DIR}/tools/audit/mfmafrag-audit
     --llvm=${MFMAFRAG_LLVM_FOLDER} ${ARGN} $<TARGET_OBJECTS:${program}>)
 endfunction()

@@ -59,7 +59,7 @@ class Command(unittest.TestCase):
     def test_bad_input_is_never_a_pass(self) -> None:
         self.check("", "", 2, "not the assembly of an AMD GPU")
         self.check("\x7fELF", "", 2, "damaged")
-        self.check(assembly("gfx803", ""), "", 2, "no rules for gfx803")
+        self.check(assembly("gfx803", ""), "", 2, "does not know gfx803")
         self.check(assembly("gfx942", "s_branch .Lnowhere"), "", 2, "cannot follow")
         self.check(assembly("gfx942", "s_setpc_b64 s[0:1] | s_barrier"), "", 2, "cannot follow")
         self.check(assembly("gfx942", "s_waitcnt COUNT"), "", 2, "s_waitcnt COUNT")

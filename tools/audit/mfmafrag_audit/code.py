@@ -2,46 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
-from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from .errors import InputError
 from .flow import Graph
+from .gpus import Family, family_of, rules_for
 from .instruction import Instruction, Kind
-
-
-class Family(IntEnum):
-    GFX908 = 0
-    """Also the gfx9 GPUs that have no matrix cores."""
-    GFX90A = 1
-    GFX942 = 2
-    GFX950 = 3
-    GFX10 = 4
-    GFX11 = 5
-    GFX12 = 6
-    GFX1250 = 7
-
-
-_FAMILIES = {
-    Family.GFX90A: r"gfx90a",
-    Family.GFX942: r"gfx94\d|gfx9-4-generic",
-    Family.GFX950: r"gfx950",
-    Family.GFX908: r"gfx90\w|gfx9-generic",
-    Family.GFX10: r"gfx10\d\d|gfx10-\d-generic",
-    Family.GFX11: r"gfx11\d\d|gfx11-generic",
-    Family.GFX12: r"gfx120\d|gfx12-generic",
-    Family.GFX1250: r"gfx125\d|gfx12-5-generic",
-}
-
-
-def family_of(gpu: str) -> Family:
-    for family, pattern in _FAMILIES.items():
-        if re.fullmatch(pattern, gpu):
-            return family
-    raise InputError(f"the audit has no rules for {gpu}; it knows gfx9 to gfx12")
 
 
 class Finding(NamedTuple):
@@ -74,10 +41,20 @@ class Function:
     occupancy: int | None = None
     """Waves on a SIMD. Only assembly states it."""
     missing_on_host: bool = False
+    most_threads: int = 1024
+    """In a block, as `__launch_bounds__` sets it."""
+    block: tuple[int, ...] = ()
+    """`blockDim`, if the kernel or the caller states it."""
+    like: str | None = None
+    """The GPU whose rules apply if the audit does not know this one."""
+
+    @cached_property
+    def judged_as(self) -> str:
+        return rules_for(self.gpu, self.like)
 
     @cached_property
     def family(self) -> Family:
-        return family_of(self.gpu)
+        return family_of(self.judged_as)
 
     @cached_property
     def graph(self) -> Graph:
@@ -92,9 +69,3 @@ class Function:
 
     def cite(self, position: int) -> str:
         return f"`{self.instructions[position].text}` at {'' if self.from_binary else 'line '}{self.place(position)}"
-
-
-def register_counts(metadata: str) -> dict[str, int]:
-    """Each kernel's vector registers, accumulators included, from the YAML that describes a code object."""
-    pairs = re.findall(r"^    \.symbol: +'?(\S+?)\.kd'?$.*?^    \.vgpr_count: +(\d+)", metadata, re.M | re.S)
-    return {name: int(count) for name, count in pairs}

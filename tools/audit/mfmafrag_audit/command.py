@@ -12,10 +12,11 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .audit import RULES, audit
+from .audit import COMPILERS_OWN, RULES, audit
 from .code import Finding, Function
 from .errors import InputError
 from .expectations import bound, listing, unmet_patterns
+from .gpus import family_of
 from .loops import FIGURES, find_loops
 from .output import describe_finding, describe_loops, function_as_json
 from .read_assembly import read_assembly
@@ -29,11 +30,31 @@ def pattern(text: str) -> re.Pattern[str]:
         raise argparse.ArgumentTypeError(f"'{text}': {error}") from error
 
 
-def allowance(text: str) -> tuple[str, re.Pattern[str]]:
-    rule, _, kernels = text.partition(":")
-    if rule not in RULES:
-        raise argparse.ArgumentTypeError(f"'{rule}' is no rule; choose from {', '.join(RULES)}")
-    return rule, pattern(kernels)
+def rules_named(name: str) -> tuple[str, ...]:
+    if name == "compilers-own":
+        return COMPILERS_OWN
+    if name not in RULES:
+        raise argparse.ArgumentTypeError(f"'{name}' is no rule; choose from {', '.join(RULES)}, or compilers-own")
+    return (name,)
+
+
+def allowance(text: str) -> tuple[tuple[str, ...], re.Pattern[str]]:
+    name, _, kernels = text.partition(":")
+    return rules_named(name), pattern(kernels)
+
+
+def known_gpu(text: str) -> str:
+    try:
+        family_of(text)
+    except InputError:
+        raise argparse.ArgumentTypeError(f"the audit does not know {text} either") from None
+    return text
+
+
+def block(text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"[1-9]\d*(,[1-9]\d*){0,2}", text):
+        raise argparse.ArgumentTypeError(f"'{text}' is no block size, such as 256 or 16,4")
+    return (*map(int, text.split(",")), 1, 1)[:3]
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -53,7 +74,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     repeated("--gpu", "GPU", str, "read only this GPU's code")
     parser.add_argument("--kernel", metavar="REGEX", type=pattern, help="read only kernels whose mangled names match")
-    repeated("--only", "RULE", lambda text: allowance(text)[0], "check only this rule")
+    parser.add_argument("--like", metavar="GPU", type=known_gpu, help="judge an unknown GPU's code by this one's rules")
+    parser.add_argument("--block", metavar="X[,Y[,Z]]", type=block, help="the blockDim that kernels are launched with")
+    repeated("--only", "RULE", rules_named, "check only this rule")
     repeated("--allow", "RULE[:REGEX]", allowance, "do not check this rule, or not where the name matches")
     repeated("--expect", "REGEX", pattern, "each GPU's code must match; with --kernel, each kernel's")
     repeated("--reject", "REGEX", pattern, "the code must not match")
@@ -67,10 +90,9 @@ def _parser() -> argparse.ArgumentParser:
 def _read(file: str, options: argparse.Namespace) -> list[Function]:
     data = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
     if not data.startswith((ELF, BUNDLE, COMPRESSED_BUNDLE)):
-        functions = read_assembly(data.decode(errors="replace"))
-        return [function for function in functions if not options.gpu or function.gpu in options.gpu]
+        return read_assembly(data.decode(errors="replace"), options.gpu, options.like)
     options.llvm = options.llvm or Path(run("hipcc", "-print-prog-name=llvm-objdump").strip()).parent
-    return read_binary(data, options.llvm, options.gpu)
+    return read_binary(data, options.llvm, options.gpu, options.like)
 
 
 def _select(options: argparse.Namespace) -> list[tuple[str, Function]]:
@@ -105,10 +127,12 @@ def _unmet_patterns(functions: Sequence[Function], options: argparse.Namespace) 
 def _report(options: argparse.Namespace) -> int:
     selected = _select(options)
     unmet = list(_unmet_patterns([function for _, function in selected], options))
+    chosen = {rule for rules in options.only or [RULES] for rule in rules}
     total, records = 0, []
     for index, (file, function) in enumerate(selected):
-        allowed = {rule for rule, names in options.allow if names.search(function.name)}
-        findings = audit(function, set(options.only or RULES) - allowed)
+        function.block = function.block or options.block or ()
+        allowed = {rule for rules, names in options.allow if names.search(function.name) for rule in rules}
+        findings = audit(function, chosen - allowed)
         findings += [finding for subject, finding in unmet if subject == index]
         loops = find_loops(function) if options.loops or options.json or options.require else []
         if function.is_kernel:

@@ -10,8 +10,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from .code import Family
 from .flow import CALLS
+from .gpus import Family
 from .instruction import Instruction, Kind
 
 
@@ -66,7 +66,7 @@ def counts_of(instruction: Instruction, family: Family) -> dict[str, int]:
         if named := re.findall(r"(vm|lgkm|exp)cnt\((\d+)\)", instruction.text):
             return {_OLD_NAMES[name]: int(count) for name, count in named}
         bits = instruction.immediate
-        if family is Family.GFX11:
+        if family >= Family.GFX11:
             return {"load": bits >> 10 & 63, "ds": bits >> 4 & 63}
         return {"load": bits & 15 | bits >> 10 & 48, "ds": bits >> 8 & (63 if family is Family.GFX10 else 15)}
     if single := re.fullmatch(r"s_waitcnt_(vm|vs|lgkm)cnt", opcode):

@@ -36,15 +36,17 @@ class Bound(NamedTuple):
     limit: str
 
     def failure(self, loops: Sequence[Loop]) -> str | None:
-        figures = next((loop.figures for loop in loops if loop.is_main), None)
-        if figures is None:
-            return "no loop holds a matrix instruction"
+        failures = [self._failure_of(loop) for loop in loops if loop.is_main]
+        return next(filter(None, failures), None) if failures else "no loop holds a matrix instruction"
+
+    def _failure_of(self, loop: Loop) -> str | None:
+        figures, subject = loop.figures, f"the main loop at {loop.function.place(loop.positions[0])}"
         value, limit = figures[self.figure], int(self.limit) if self.limit.isdigit() else figures[self.limit]
         if value is None or limit is None:
-            return f"the main loop waits for no global load, so {' '.join(self)} does not hold"
+            return f"{subject} waits for no global load, so {' '.join(self)} does not hold"
         if _RELATIONS[self.relation](value, limit):
             return None
-        return f"the main loop breaks {' '.join(self)}: {value} against {limit}"
+        return f"{subject} breaks {' '.join(self)}: {value} against {limit}"
 
 
 def bound(text: str) -> Bound:

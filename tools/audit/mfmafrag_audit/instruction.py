@@ -111,7 +111,7 @@ def decode(text: str) -> Instruction:
     if rest:
         operands = _COMMA.split(rest)
         operands[-1], *modifiers = operands[-1].split()
-    if kind is Kind.MEMORY and ("lds" in modifiers or "atomic" in opcode and _RETURNS.isdisjoint(modifiers)):
+    if "lds" in modifiers or "atomic" in opcode and kind is not Kind.LDS and _RETURNS.isdisjoint(modifiers):
         outputs = 0
     elif writes_exec and kind is Kind.VECTOR and len(operands) == 2:
         outputs = 0  # From gfx10 on, v_cmpx writes nothing but EXEC.

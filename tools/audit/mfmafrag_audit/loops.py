@@ -33,7 +33,7 @@ class Loop:
     positions: list[int]
     """Of its instructions, from its head on. Both sides of a branch and inner loops are in it, once each."""
     is_main: bool = False
-    """Whether it is the function's loop with most matrix cycles for each instruction."""
+    """Whether it does the bulk of the function's work; see `_main_loops`."""
 
     @property
     def instructions(self) -> list[Instruction]:
@@ -47,6 +47,10 @@ class Loop:
     @property
     def matrix_cycles(self) -> int:
         return sum(self._cycles.values())
+
+    @property
+    def branches(self) -> int:
+        return sum(position in self.function.targets for position in self.positions)
 
     @cached_property
     def loads(self) -> list[Load]:
@@ -63,7 +67,7 @@ class Loop:
             "global_loads": len(self.loads),
             "ahead": min((load.ahead for load in self.loads if load.ahead is not None), default=None),
             "early_waits": len({load.wait for load in self.loads if load.is_early}),
-            "branches": sum(position in self.function.targets for position in self.positions),
+            "branches": self.branches,
         }
 
     @cached_property
@@ -109,6 +113,20 @@ class Loop:
         return False
 
 
+def _main_loops(loops: list[Loop]) -> list[Loop]:
+    """Of the innermost loops that multiply what they load, those that multiply most in a trip.
+
+    How tidy a loop is must not count, or it would escape its bounds by getting worse. A loop for the remainder of K
+    multiplies less in a trip, or as much with more branches. Equals, such as one for each half of the waves, all count.
+    """
+    multiplying = [loop for loop in loops if loop.matrix_cycles]
+    loading = [loop for loop in multiplying if any(each.is_global_load for each in loop.instructions)] or multiplying
+    heads = {loop.positions[0] for loop in loading}
+    innermost = [loop for loop in loading if heads.isdisjoint(loop.positions[1:])]
+    best = max(((loop.matrix_cycles, -loop.branches) for loop in innermost), default=None)
+    return [loop for loop in innermost if (loop.matrix_cycles, -loop.branches) == best]
+
+
 def find_loops(function: Function) -> list[Loop]:
     graph = function.graph
     loops = []
@@ -116,6 +134,6 @@ def find_loops(function: Function) -> list[Loop]:
         if latches := [block for block in graph.predecessors[head] if graph.rank[block] >= graph.rank[head]]:
             body = sorted(graph.reaching(latches, graph.rank[head] + 1), key=graph.rank.__getitem__)
             loops.append(Loop(function, [position for block in (head, *body) for position in graph.positions(block)]))
-    if multiplying := [loop for loop in loops if loop.matrix_cycles]:
-        max(multiplying, key=lambda loop: loop.matrix_cycles / len(loop.positions)).is_main = True
+    for loop in _main_loops(loops):
+        loop.is_main = True
     return loops

@@ -7,8 +7,8 @@ from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
-from .code import Family
 from .errors import InputError
+from .gpus import Family
 from .instruction import Instruction
 from .registers import VECTOR, numbers_of, registers_in
 
@@ -31,6 +31,8 @@ class Product(NamedTuple):
     c: int
     inputs: int
     """The registers of A and B, with their scales or indices."""
+    running_slots: int
+    """From gfx1250 on: how many of the vector instructions that follow may run beside it."""
 
 
 @cache
@@ -56,13 +58,30 @@ def product_of(instruction: Instruction, family: Family) -> Product:
     input_registers = 0
     for source in sources:
         input_registers |= source
-    return Product(unit, cycles, is_sparse, len(numbers_of(sources[0])) >= 4, d, c, input_registers)
+    slots = _running_slots(instruction, family, inputs) if family >= Family.GFX1250 and unit is Unit.XDL else 0
+    if family is Family.GFX1251 and slots:
+        cycles = 2 * slots
+    return Product(unit, cycles, is_sparse, len(numbers_of(sources[0])) >= 4, d, c, input_registers, slots)
+
+
+def _running_slots(instruction: Instruction, family: Family, inputs: str) -> int:
+    """As LLVM's hazard recognizer has them."""
+    is_integer = inputs.startswith("iu")
+    is_slow = family is Family.GFX1251
+    if instruction.opcode.startswith("v_swmmac"):
+        return (8 if is_slow else 2) * (2 if is_integer else 1)
+    formats = [instruction.modifier(f"matrix_{side}_fmt", "") for side in "ab"]
+    if "16x16x64" in instruction.opcode and not is_integer or all(name.endswith("FP4") for name in formats):
+        return 8 if is_slow else 1
+    if inputs in ("f16", "bf16"):
+        return 8 if is_slow else 4
+    return 16 if is_slow else 8 if is_integer else 4
 
 
 def _wmma_cycles(instruction: Instruction, family: Family, inputs: str) -> int:
     if family is Family.GFX11:
         return 16 if inputs == "iu4" else 32
-    if family is Family.GFX12:
+    if family <= Family.GFX12:  # AMD has published no timings of gfx1170, whose instructions are gfx12's.
         return 16 if inputs in ("f16", "bf16") else 8
     # AMD has published no timings of gfx1250. These are LLVM's.
     if inputs == "f8f6f4":

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 import subprocess
+from bisect import bisect_right
+from collections.abc import Collection
 from pathlib import Path
 
-from .code import Family, Function, register_counts
+from .code import Function
 from .errors import InputError
 from .flow import JUMPS
+from .gpus import Family
 from .instruction import decode
+from .metadata import apply_metadata
 
 _TARGET = re.compile(r'\.amdgcn_target\s+"[^"]*?-(gfx[\w-]+)')
 _DESCRIPTOR = re.compile(r"\.amdhsa_kernel\s+(\S+)(.*?)\.end_amdhsa_kernel", re.S)
@@ -36,21 +40,23 @@ def compile_and_read(compiler: str, source: Path, gpu: str, *options: str) -> li
     )
 
 
-def read_assembly(text: str) -> list[Function]:
-    """The functions in the assembly of one or more GPUs."""
+def read_assembly(text: str, gpus: Collection[str] = (), like: str | None = None) -> list[Function]:
+    """The functions for `gpus`, or for all GPUs. An unknown GPU follows the rules of `like`."""
     targets = list(_TARGET.finditer(text))
     if not targets:
         raise InputError("this is not the assembly of an AMD GPU; write that with hipcc -S --offload-device-only")
     functions = []
     for target, end in zip(targets, [*(target.start() for target in targets[1:]), len(text)]):
+        if gpus and target[1] not in gpus:
+            continue
         part = text[target.start() : end]
-        found = _read_functions(part, target[1], first_line=text.count("\n", 0, target.start()) + 1)
+        found = _read_functions(part, target[1], like, first_line=text.count("\n", 0, target.start()) + 1)
         _describe(found, part)
         functions += found
     return functions
 
 
-def _read_functions(text: str, gpu: str, first_line: int) -> list[Function]:
+def _read_functions(text: str, gpu: str, like: str | None, first_line: int) -> list[Function]:
     names = set(re.findall(r"\.type\s+(\S+),\s*@function", text))
     functions: list[tuple[Function, list[tuple[str, int]]]] = []
     inside = False
@@ -61,7 +67,7 @@ def _read_functions(text: str, gpu: str, first_line: int) -> list[Function]:
         if label := _LABEL.match(line):
             name, line = label.groups()
             if name in names:
-                functions.append((Function(name, gpu), []))
+                functions.append((Function(name, gpu, like=like), []))
                 inside = True
             if inside:
                 functions[-1][1].append((name, len(functions[-1][0].instructions)))
@@ -76,7 +82,9 @@ def _read_functions(text: str, gpu: str, first_line: int) -> list[Function]:
 
 
 def _resolve_branches(function: Function, labels: list[tuple[str, int]]) -> None:
-    positions = dict(labels)
+    positions: dict[str, list[int]] = {}
+    for name, position in labels:
+        positions.setdefault(name, []).append(position)
     far_label = None
     for position, instruction in enumerate(function.instructions):
         if ".Lpost_" in instruction.text and (distance := _DISTANCE.search(instruction.text)):
@@ -88,19 +96,20 @@ def _resolve_branches(function: Function, labels: list[tuple[str, int]]) -> None
         else:
             continue
         if re.fullmatch(r"\d+[bf]", label):  # Inline assembly's `1b` is the nearest `1:` backwards.
-            same = [at for name, at in labels if name == label[:-1] and (at > position) == (label[-1] == "f")]
-            target = (min if label[-1] == "f" else max)(same, default=None)
+            same = positions.get(label[:-1], [])
+            later = bisect_right(same, position)
+            found = same[later : later + 1] if label[-1] == "f" else same[max(later - 1, 0) : later]
         else:
-            target = positions.get(label)
-        if target is None:
+            found = positions.get(label, [])
+        if not found:
             raise InputError(f"{function.name}: cannot follow {function.cite(position)}; audit the object instead")
-        function.targets[position] = target
+        function.targets[position] = found[0]
 
 
 def _describe(functions: list[Function], text: str) -> None:
     descriptors = {name: dict(re.findall(r"\.amdhsa_(\w+)\s+(.*\S)", body)) for name, body in _DESCRIPTOR.findall(text)}
     symbols = dict(re.findall(r"\.set\s+(\S+),\s*(.*\S)", text))
-    registers = register_counts(text.partition(".amdgpu_metadata")[2])
+    apply_metadata(text.partition(".amdgpu_metadata")[2], functions)
 
     def number(expression: str) -> int:
         """LLVM leaves a stack's size as sums and maxima of symbols where a callee comes later in the file."""
@@ -116,7 +125,7 @@ def _describe(functions: list[Function], text: str) -> None:
         fields = descriptors.get(function.name) or next(iter(descriptors.values()), {})
         is_rdna = function.family >= Family.GFX10
         function.wave_size = 32 if is_rdna and fields.get("wavefront_size32", "1") == "1" else 64
-        has_wgp_mode = is_rdna and function.family is not Family.GFX1250
+        has_wgp_mode = is_rdna and function.family < Family.GFX1250
         mode = fields.get("workgroup_processor_mode", "1") if has_wgp_mode else fields.get("tg_split")
         function.spans_compute_units = mode == "1"
         if function.name in descriptors:
@@ -124,4 +133,3 @@ def _describe(functions: list[Function], text: str) -> None:
             function.scratch = number(fields.get("private_segment_fixed_size", "0"))
             function.dynamic_stack = number(fields.get("uses_dynamic_stack", "0")) > 0
             function.lds = number(fields.get("group_segment_fixed_size", "0"))
-            function.registers = registers.get(function.name, 0)

@@ -9,11 +9,13 @@ import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from .code import Family, Function, family_of, register_counts
+from .code import Function
 from .elf import Elf
 from .errors import InputError
 from .flow import JUMPS
+from .gpus import Family, family_of, rules_for
 from .instruction import decode
+from .metadata import apply_metadata
 
 ELF, BUNDLE, COMPRESSED_BUNDLE = b"\x7fELF", b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB"
 _BUNDLE_START = re.compile(re.escape(BUNDLE) + b"|" + COMPRESSED_BUNDLE + b"[\x01-\x03]\0[\0\x01]\0")
@@ -27,8 +29,11 @@ def run(*command: str | Path) -> str:
     return result.stdout
 
 
-def read_binary(data: bytes, llvm: Path, gpus: Collection[str] = ()) -> list[Function]:
-    """The functions for `gpus`, or for all GPUs. `llvm` is the folder of llvm-objdump."""
+def read_binary(data: bytes, llvm: Path, gpus: Collection[str] = (), like: str | None = None) -> list[Function]:
+    """The functions for `gpus`, or for all GPUs. `llvm` is the folder of llvm-objdump.
+
+    An unknown GPU follows the rules of `like`.
+    """
     functions = []
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -36,7 +41,7 @@ def read_binary(data: bytes, llvm: Path, gpus: Collection[str] = ()) -> list[Fun
             bundles, host = _split(data)
             for code in (code for bundle in bundles for code in _code_objects(bundle, gpus, file, llvm)):
                 file.write_bytes(code)
-                functions += _read_code_object(Elf(code), file, llvm, gpus)
+                functions += _read_code_object(Elf(code), file, llvm, gpus, like)
     except (struct.error, IndexError, ValueError) as error:
         raise InputError(f"the file is damaged or cut short ({error})") from error
     for function in functions:
@@ -76,57 +81,88 @@ def _code_objects(bundle: bytes, gpus: Collection[str], file: Path, llvm: Path) 
     yield from (output.read_bytes() for output in outputs)
 
 
-def _read_code_object(elf: Elf, file: Path, llvm: Path, gpus: Collection[str]) -> list[Function]:
-    metadata = run(llvm / "llvm-readelf", "--notes", file)
-    target = _GPU.search(metadata)
-    if target is None:
-        raise InputError("a code object does not name its GPU")
-    gpu, symbols = target[1], list(elf.symbols())
-    if gpus and gpu not in gpus:
+def _read_code_object(elf: Elf, file: Path, llvm: Path, gpus: Collection[str], like: str | None) -> list[Function]:
+    notes = run(llvm / "llvm-readelf", "--file-header", "--notes", file)
+    # The header has the GPU's number. The metadata has its name too, unless the kernel was written in assembly.
+    in_header = re.search(r"^ *Flags:.*?(gfx[\w-]+)", notes, re.M)
+    target = in_header or _GPU.search(notes)
+    if target and gpus and target[1] not in gpus:
         return []
-    is_rdna = family_of(gpu) >= Family.GFX10
-    descriptors = {symbol.name[:-3]: symbol.contents for symbol in symbols if symbol.name.endswith(".kd")}
-    registers = register_counts(metadata)
+    if in_header is None:
+        name = target[1] if target else "the GPU of a code object"
+        raise InputError(f"the LLVM in {llvm} does not know {name}; pass the compiler's own with --llvm")
+    gpu, symbols = in_header[1], list(elf.symbols())
+    is_rdna = family_of(rules_for(gpu, like)) >= Family.GFX10
+    descriptors = {symbol.name[:-3]: symbol for symbol in symbols if symbol.name.endswith(".kd")}
 
     functions, ends = {}, {}
-    for name, _, address, contents in (symbol for symbol in symbols if symbol.is_function):
+    for name, is_function, address, contents in symbols:
+        if not is_function and name not in descriptors:
+            continue
         function = functions[name] = Function(
-            name, gpu, from_binary=True, wave_size=32 if is_rdna else 64, spans_compute_units=is_rdna
+            name, gpu, like=like, from_binary=True, wave_size=32 if is_rdna else 64, spans_compute_units=is_rdna
         )
         ends[name] = address + len(contents) if contents else 1 << 64
         # A function that is no kernel is compiled with the same options as the kernels.
         if descriptor := descriptors.get(name) or next(iter(descriptors.values()), None):
-            lds, scratch, resources_3, resources_1, properties = struct.unpack_from("<II36xII4xH", descriptor)
-            function.wave_size = 32 if properties >> 10 & 1 else 64
+            lds, scratch, resources_3, resources_1, properties = struct.unpack_from("<II36xII4xH", descriptor.contents)
+            function.wave_size = 32 if properties >> 10 & 1 or function.family >= Family.GFX1250 else 64
             function.spans_compute_units = bool(resources_1 >> 29 & 1 if is_rdna else resources_3 >> 16 & 1)
             if name in descriptors:
                 function.is_kernel, function.lds, function.scratch = True, lds, scratch
-                function.dynamic_stack, function.registers = bool(properties >> 11 & 1), registers.get(name, 0)
+                function.dynamic_stack = bool(properties >> 11 & 1)
+    apply_metadata(notes, functions.values())
 
     # The disassembler does not read the wave size from the code object.
     for wave_size in sorted({function.wave_size for function in functions.values()}):
         options = ["--mattr=+wavefrontsize64"] if is_rdna and wave_size == 64 else []
-        parts = re.split(
-            r"^[0-9a-f]+ <(.*)>:$", run(llvm / "llvm-objdump", "--disassemble", *options, file), flags=re.M
-        )
+        parts = re.split(r"^[0-9a-f]+ <(.*)>:$", _disassemble(elf, file, llvm, options), flags=re.M)
         current = None
         for label, listing in zip(parts[1::2], parts[2::2]):
             current = functions.get(label, current)  # Other labels are those of inline assembly.
             if current and current.wave_size == wave_size:
                 _read_instructions(current, listing, ends[current.name])
-    for function in functions.values():
+    found = [function for function in functions.values() if function.instructions]
+    for function in found:
         _resolve_branches(function)
-    return [function for function in functions.values() if function.instructions]
+        _require_decoded(function)
+    return found
+
+
+def _disassemble(elf: Elf, file: Path, llvm: Path, options: list[str]) -> str:
+    """AMD's own assembler leaves zeros in the fields that gfx1250's tensor copies ignore. LLVM 22 decodes only its
+    own filling, so they are given that."""
+    data, code = bytearray(elf.data), elf.section(".text")
+    while True:
+        listing = run(llvm / "llvm-objdump", "--disassemble", *options, file)
+        copies = re.findall(r"\.long 0xd031[04]000 +// (\w+):", listing)
+        if not copies or code is None:
+            return listing
+        for offset in (int(address, 16) - code.address + code.offset for address in copies):
+            first, second = struct.unpack_from("<II", data, offset)
+            struct.pack_into("<II", data, offset, first | 0x400001, second & 0xFC0000 | 0x7C000000)
+        if data == file.read_bytes():
+            return listing
+        file.write_bytes(data)
 
 
 def _read_instructions(function: Function, listing: str, end: int) -> None:
     for line in listing.split("\n"):
         text, _, comment = line.partition("// ")
         if comment and (address := int(comment.partition(":")[0], 16)) < end:
-            if text.startswith("\t.long"):
-                raise InputError(f"{function.name}: llvm-objdump cannot decode {address:#x}; use the compiler's own")
+            if text.startswith(("\ts_branch", "\ts_cbranch")):
+                # The operand is a label's name if one was kept. The encoding always ends in the distance.
+                text = f"{text.split()[0]} {int(comment.split()[1], 16) & 0xFFFF}"
             function.instructions.append(decode(text.strip()))
             function.places.append(address)
+
+
+def _require_decoded(function: Function) -> None:
+    """Padding and data that no path reaches need not be instructions."""
+    for position in (position for block in function.graph.blocks for position in function.graph.positions(block)):
+        if function.instructions[position].opcode.startswith("."):
+            place = function.place(position)
+            raise InputError(f"{function.name}: llvm-objdump cannot decode {place}; pass a newer LLVM with --llvm")
 
 
 def _signed(text: str, bits: int) -> int:

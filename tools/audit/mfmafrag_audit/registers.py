@@ -9,6 +9,7 @@ FIRST_VECTOR, FIRST_ACCUMULATOR, END = 128, 128 + 2 * 1024, 128 + 2 * 1024 + 2 *
 
 SCALAR = (1 << FIRST_VECTOR) - 1
 VECTOR = ((1 << END) - 1) ^ SCALAR
+ACCUMULATORS = (1 << END) - (1 << FIRST_ACCUMULATOR)
 LOW_HALVES = (1 << END) // 3 & VECTOR
 HIGH_HALVES = LOW_HALVES << 1
 
@@ -51,10 +52,15 @@ def numbers_of(registers: int) -> tuple[int, ...]:
     return tuple(dict.fromkeys(bit if bit < FIRST_VECTOR else bit & ~1 for bit in bits_of(registers)))
 
 
+def vector_index(registers: int) -> int:
+    """The n of the first, which is vn."""
+    return (numbers_of(registers)[0] - FIRST_VECTOR) // 2
+
+
 def first_name(registers: int) -> str:
     number = numbers_of(registers)[0]
     if number >= FIRST_ACCUMULATOR:
         return f"a{(number - FIRST_ACCUMULATOR) // 2}"
     if number >= FIRST_VECTOR:
-        return f"v{(number - FIRST_VECTOR) // 2}"
+        return f"v{vector_index(registers)}"
     return "vcc" if 1 << number & VCC else f"s{number}"

@@ -1,4 +1,4 @@
-"""The rule `wait-states`. The hardware does not stall a matrix instruction until an earlier one's result is there.
+"""The rule `wait-states`. The hardware does not stall an instruction until a matrix instruction's result is there.
 
 The numbers are those of the tables of dependencies in AMD's ISA manuals, as LLVM's hazard recognizer has them.
 """
@@ -7,18 +7,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .code import Family, Finding, Function
+from .code import Finding, Function
+from .gpus import Family
 from .instruction import Instruction, Kind
 from .matrix import Product, Unit, product_of
+from .nearby import nearby, reachable, vector_slots, wait_states
 
 
 def _before_input(first: Product, family: Family) -> int:
-    """The wait states before a result may be an A, a B, a scale or an index. Nothing needs more."""
+    """The wait states before a result may be an A, a B, a scale or an index."""
     passes = first.cycles // 4
-    if family is Family.GFX1250 and first.unit is Unit.XDL:
-        return (passes if first.is_sparse else 2 * passes) + 1
     if family >= Family.GFX10:
-        return 1
+        return first.running_slots + 1
     if family is Family.GFX908:
         return 4
     if first.unit is Unit.DOUBLE:
@@ -54,39 +54,37 @@ def _before_sum(first: Product, second: Product, family: Family) -> int:
 
 def _needed(first: Product, second: Product, result: int, family: Family) -> int:
     if result & second.inputs:
-        return 1 if family is Family.GFX1250 and second.unit is not Unit.XDL else _before_input(first, family)
+        return 1 if family >= Family.GFX1250 and second.unit is not Unit.XDL else _before_input(first, family)
     return _before_sum(first, second, family) if result & second.c else 0
 
 
-def _wait_states_of(instruction: Instruction, family: Family) -> int:
-    if family >= Family.GFX10:  # Only vector instructions keep two WMMAs apart.
-        return instruction.kind in (Kind.VECTOR, Kind.MATRIX)
-    return instruction.immediate % 16 + 1 if instruction.opcode == "s_nop" else 1
+def _needed_by_other(first: Product, other: Instruction, left: int, family: Family) -> int:
+    """From gfx90a to gfx950, for an instruction that is no MFMA. `left` is what nothing has overwritten since."""
+    if not Family.GFX90A <= family <= Family.GFX950:
+        return 0
+    passes = first.cycles // 4
+    reads, writes = other.reads & left, other.writes & left
+    if not (reads | writes) & first.d:
+        return passes - 1 if writes and first.unit is Unit.XDL else 0  # It is still reading C.
+    if first.unit is not Unit.DOUBLE:
+        return _before_input(first, family)
+    if reads & first.d and other.kind is not Kind.VECTOR:
+        return 9 if passes == 4 else 18
+    return 6 if passes == 4 else passes + 3 if reads & first.d else 11
 
 
 def check_wait_states(function: Function) -> Iterator[Finding]:
-    code, family, graph = function.instructions, function.family, function.graph
-    products = {position: product_of(code[position], family) for position in function.matrix_positions}
-    for start, first in products.items():
-        if graph.block_of[start] not in graph.rank:
-            continue
-        limit = _before_input(first, family)
-        # A path is its next position, its wait states so far, and the registers that still hold the result.
-        paths = [(position, 0, first.d) for position in graph.after(start)]
-        seen = set()
-        while paths:
-            position, waited, result = path = paths.pop()
-            if waited >= limit or path in seen:
-                continue
-            seen.add(path)
-            if second := products.get(position):
-                if waited < (needed := _needed(first, second, result, family)):
-                    yield Finding(
-                        "wait-states",
-                        position,
-                        f"needs {needed} wait states after {function.cite(start)}, and has {waited}",
-                    )
-                result &= ~second.d
-            if result:
-                waited += _wait_states_of(code[position], family)
-                paths += [(following, waited, result) for following in graph.after(position)]
+    code, family = function.instructions, function.family
+    distance = vector_slots if family >= Family.GFX10 else wait_states
+    for start, instruction in reachable(function, lambda each: each.kind is Kind.MATRIX):
+        first = product_of(instruction, family)
+        limit = max(_before_input(first, family), 18 if first.unit is Unit.DOUBLE and family < Family.GFX10 else 0)
+        for position, waited, left in nearby(function, start, function.graph.after, distance, limit, first.d | first.c):
+            other = code[position]
+            if other.kind is Kind.MATRIX:
+                needed = _needed(first, product_of(other, family), left & first.d, family)
+            else:
+                needed = _needed_by_other(first, other, left, family) if (other.reads | other.writes) & left else 0
+            if waited < needed:
+                message = f"needs {needed} wait states after {function.cite(start)}, and has {waited}"
+                yield Finding("wait-states", position, message)
