@@ -16,6 +16,10 @@ MFMAFRAG_DEVICE int lane() { return static_cast<int>(detail::lane_id()); }
 /// addresses and branches that depend on it stay scalar. Ask once, before a loop.
 MFMAFRAG_DEVICE int index() { return static_cast<int>(detail::uniform(detail::wave_in_block())); }
 
+/// Make this the first statement of a kernel that clang 22 compiles for gfx1250. That GPU needs a wave to begin with
+/// two certain instructions, which compilers write by themselves from clang 23 on. Elsewhere it does nothing.
+MFMAFRAG_DEVICE void begin_kernel() { detail::begin_kernel(); }
+
 /// A hint: AMD's compiler moves no instruction past this point. Put it between the loads of the next fragments and the
 /// products of these, which it would otherwise bring together to save registers. It does nothing on NVIDIA.
 MFMAFRAG_DEVICE void keep_order() { detail::keep_order(); }

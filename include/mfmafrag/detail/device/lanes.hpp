@@ -12,8 +12,8 @@ template <int Mask>
 MFMAFRAG_DEVICE void swap_with_partner(unsigned& low, unsigned& high) {
   if constexpr (has_lane_swap<Mask>) {
     swap_in_one_instruction<Mask>(low, high);
-  } else if constexpr (has_masked_move<Mask>) {
-    swap_in_two_moves<Mask>(low, high);
+  } else if constexpr (has_own_swap<Mask>) {
+    swap_by_moves<Mask>(low, high);
   } else {
     const bool upper = (lane_id() & Mask) != 0;
     const unsigned received = read_partner<Mask>(upper ? low : high);
@@ -30,7 +30,7 @@ MFMAFRAG_DEVICE unsigned transpose_words(unsigned word) {
   } else {
     constexpr unsigned of_lower = Bytes == 1 ? 0x06020400 : 0x05040100, of_upper = Bytes == 1 ? 0x03070105 : 0x03020706;
     const unsigned selector = (lane_id() & Mask) != 0 ? of_upper : of_lower;
-    return detail::transpose_words<2 * Bytes, 2 * Mask>(permute_bytes(word, read_partner<Mask>(word), selector));
+    return detail::transpose_words<2 * Bytes, 2 * Mask>(permute_with_partner<Mask>(word, selector));
   }
 }
 

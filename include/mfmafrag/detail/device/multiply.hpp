@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/map.hpp"
+#include "../isa/amd/issue.hpp"
 #include "../plan/instruction_choice.hpp"
 #include "lanes.hpp"
 
@@ -82,7 +83,7 @@ MFMAFRAG_DEVICE void multiply_tiles(Sum (&sum)[Slots], const words<WordsA>& a, c
     if (step > 0) end_step();
     MFMAFRAG_UNROLL
     for (int tile = 0; tile < down * across; ++tile) {
-      tiles[tile] = Instruction::template call<Options>(
+      tiles[tile] = detail::issue_safely<Instruction, Options>(
           detail::operand_at<counts::a, length_a>(a.items + tile % down * length_a, step),
           detail::operand_at<counts::b, length_b>(b.items + tile / down * length_b, step), tiles[tile],
           more(tile % down, tile / down, step)...);

@@ -109,6 +109,7 @@ template <class Tiles, class Product, class Output>
 __global__ void __launch_bounds__((quantized_threads<Product, Tiles>), (least_blocks<Product, Tiles>))
     quantized_kernel(work_plan work, quantized_inputs<Product> inputs, Output output) {
   if constexpr (device_pass) {
+    begin_kernel();
     using wave_type = quantized_wave<Product, Tiles, Output::is_grouped>;
     const work_piece piece = piece_of_block<wave_type, Output::is_grouped>(work);
     if (Output::is_grouped && !piece.exists()) return;

@@ -72,6 +72,7 @@ template <class Tiles, class A, class B, class Output>
 __global__ void __launch_bounds__((gemm_threads<Tiles, A>))
     gemm_kernel(work_plan work, gemm_inputs<A, B> inputs, Output output) {
   if constexpr (device_pass) {
+    begin_kernel();
     using wave_type = wave_tile<A, B, Tiles>;
     const work_piece piece = piece_of_block<wave_type, Output::is_grouped>(work);
     if (Output::is_grouped && !piece.exists()) return;

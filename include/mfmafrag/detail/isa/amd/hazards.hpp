@@ -1,15 +1,17 @@
-// What clang 18 to 22 get wrong around a matrix instruction, and the cures. The audit tool finds such faults.
+// What clang 18 to 23 get wrong around a matrix instruction, and the cures. The audit tool finds such faults.
 #pragma once
 
 #include "../instruction.hpp"
 
 namespace mfmafrag::detail {
 
-/// A mended fault has no builtin to test for. AMD's builds call themselves 22.0, and may be older than the fix.
-#if defined(__clang__) && __clang_major__ * 100 + __clang_minor__ >= 2201
-inline constexpr bool is_before_clang_22 = false;
+/// A mended fault has no builtin to test for. AMD's builds call themselves 22.0, and may be older than a fix in 22.1.
+#ifdef __clang__
+template <int Major>
+inline constexpr bool is_before_clang = __clang_major__ * 100 + __clang_minor__ <= Major * 100;
 #else
-inline constexpr bool is_before_clang_22 = true;
+template <int Major>
+inline constexpr bool is_before_clang = true;
 #endif
 
 /// A matrix instruction needs every lane, but LLVM does not know that of WMMA and of the f8f6f4 MFMAs. If only some
@@ -17,7 +19,7 @@ inline constexpr bool is_before_clang_22 = true;
 MFMAFRAG_CONSTEXPR bool may_sink(const instruction_info& info) {
   const matrix_hazard hazard = family_of(info.first).hazard;
   return info.selects_format || hazard == matrix_hazard::sinking ||
-         (hazard == matrix_hazard::sinking_before_22 && is_before_clang_22);
+         (hazard == matrix_hazard::sinking_before_22 && is_before_clang<22>);
 }
 
 /// Holds the instruction that computed `result` in its place. LLVM takes any assembly to need every lane. This

@@ -3,6 +3,7 @@
 
 #include "../runtime.hpp"
 #include "../targets.hpp"
+#include "dual_issue.hpp"
 
 namespace mfmafrag::detail {
 
@@ -46,7 +47,11 @@ MFMAFRAG_DEVICE void synchronize_wave() {
   __builtin_amdgcn_wave_barrier();
 }
 
-#if defined(__GFX12__) && defined(__AMDGCN__)
+// A generation that the library does not know gets gfx12's counters. If it lacks them, it fails to compile.
+#if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__) && !defined(__GFX8__) && !defined(__GFX9__) && \
+    !defined(__GFX10__) && !defined(__GFX11__)
+#define MFMAFRAG_SEPARATE_COUNTERS
+
 /// They have no builtins, and inline assembly would stop the compiler from hoisting loads out of a loop.
 __attribute__((device)) void s_wait_dscnt(short count) __asm("llvm.amdgcn.s.wait.dscnt");
 __attribute__((device)) void s_wait_storecnt(short count) __asm("llvm.amdgcn.s.wait.storecnt");
@@ -55,11 +60,11 @@ __attribute__((device)) void s_wait_storecnt(short count) __asm("llvm.amdgcn.s.w
 /// Waits for the wave's accesses to LDS. `__syncthreads` should, but at the head of a loop clang 22 drops its
 /// wait if only the previous iteration has any in flight.
 MFMAFRAG_DEVICE void wait_for_lds() {
-#if defined(__GFX12__) && defined(__AMDGCN__)
+#ifdef MFMAFRAG_SEPARATE_COUNTERS
   s_wait_dscnt(0);
 #elif defined(__GFX11__)
   __builtin_amdgcn_s_waitcnt(0xfc07);  // lgkmcnt is 0, and the other counters are at their maxima.
-#elif defined(__GFX9__) || defined(__GFX10__)
+#elif defined(__GFX8__) || defined(__GFX9__) || defined(__GFX10__)
   __builtin_amdgcn_s_waitcnt(0xc07f);
 #endif
 }
@@ -67,7 +72,7 @@ MFMAFRAG_DEVICE void wait_for_lds() {
 /// Waits for the wave's stores to global memory, which `__syncthreads` drops likewise (llvm-project#220356). Before
 /// gfx10 a workgroup's waves share one cache, which keeps their accesses in order.
 MFMAFRAG_DEVICE void wait_for_global_stores() {
-#if defined(__GFX12__) && defined(__AMDGCN__)
+#ifdef MFMAFRAG_SEPARATE_COUNTERS
   s_wait_storecnt(0);
 #elif (defined(__GFX10__) || defined(__GFX11__)) && defined(__AMDGCN__)
   __asm__ volatile("s_waitcnt_vscnt null, 0x0");  // It has neither a builtin nor an intrinsic.
@@ -92,9 +97,9 @@ MFMAFRAG_DEVICE unsigned data_parallel_move(Word value) {
   return static_cast<unsigned>(__builtin_amdgcn_mov_dpp(static_cast<int>(value), Control, 0xf, 0xf, true));
 }
 
-/// The value in lane `lane_id() ^ Mask`. Only a few cases need the LDS unit.
+/// The bare instruction for `read_partner`. dual_issue.hpp says what may read its result.
 template <int Mask, class Word>
-MFMAFRAG_DEVICE unsigned read_partner(Word value) {
+MFMAFRAG_DEVICE unsigned move_from_partner(Word value) {
   constexpr int row_rotate = 0x120, row_half_mirror = 0x141, row_xmask = 0x160;
   if constexpr (Mask < 4) {  // quad_perm lists the source of each of four lanes.
     return data_parallel_move<0b11'10'01'00 ^ (Mask * 0b01'01'01'01)>(value);
@@ -103,7 +108,7 @@ MFMAFRAG_DEVICE unsigned read_partner(Word value) {
   } else if constexpr (Mask == 7) {
     return data_parallel_move<row_half_mirror>(value);
   } else if constexpr (Mask == 4) {
-    return read_partner<3>(read_partner<7>(value));
+    return move_from_partner<3>(copy_moved(move_from_partner<7>(value)));
   } else if constexpr (Mask == 8) {
     return data_parallel_move<row_rotate + 8>(value);
   } else if constexpr (Mask == 16 && has_permlane) {
@@ -116,6 +121,18 @@ MFMAFRAG_DEVICE unsigned read_partner(Word value) {
     return static_cast<unsigned>(
         __builtin_amdgcn_ds_bpermute(static_cast<int>((lane_id() ^ Mask) * 4), static_cast<int>(value)));
   }
+}
+
+/// The value in lane `lane_id() ^ Mask`. Only a few cases need the LDS unit.
+template <int Mask>
+MFMAFRAG_DEVICE unsigned read_partner(unsigned value) {
+  return copy_moved(move_from_partner<Mask>(value));
+}
+
+/// `permute_bytes` of a lane's value, as `low`, and its partner's.
+template <int Mask>
+MFMAFRAG_DEVICE unsigned permute_with_partner(unsigned value, unsigned selector) {
+  return permute_moved(value, move_from_partner<Mask>(value), selector);
 }
 
 /// The value in any lane.
@@ -133,17 +150,21 @@ MFMAFRAG_DEVICE unsigned read_lane(Word value, unsigned source) {
   }
 }
 
-/// Whether `swap_in_two_moves<Mask>` exists.
+/// Whether `swap_by_moves<Mask>` exists.
 template <int Mask>
-inline constexpr bool has_masked_move = Mask == 4 || Mask == 8;
+inline constexpr bool has_own_swap = Mask == 4 || Mask == 8 || guards_lane_moves;
 
-/// See `swap_with_partner`. A DPP move can leave groups of four lanes as they were, which saves the selects.
+/// See `swap_with_partner`.
 template <int Mask>
-MFMAFRAG_DEVICE void swap_in_two_moves(unsigned& low, unsigned& high) {
-  constexpr int shift_left = 0x100 + Mask, shift_right = 0x110 + Mask, upper = Mask == 4 ? 0b1010 : 0b1100;
-  const unsigned old_low = low;
-  low = __builtin_amdgcn_update_dpp(low, high, shift_right, 0xf, upper, false);
-  high = __builtin_amdgcn_update_dpp(high, old_low, shift_left, 0xf, upper ^ 0xf, false);
+MFMAFRAG_DEVICE void swap_by_moves(unsigned& low, unsigned& high) {
+  if constexpr (guards_lane_moves) {
+    select_moved<Mask>(low, high, move_from_partner<Mask>((lane_id() & Mask) != 0 ? low : high));
+  } else {  // A DPP move can leave groups of four lanes as they were, which saves the selects.
+    constexpr int shift_left = 0x100 + Mask, shift_right = 0x110 + Mask, upper = Mask == 4 ? 0b1010 : 0b1100;
+    const unsigned old_low = low;
+    low = __builtin_amdgcn_update_dpp(low, high, shift_right, 0xf, upper, false);
+    high = __builtin_amdgcn_update_dpp(high, old_low, shift_left, 0xf, upper ^ 0xf, false);
+  }
 }
 
 /// Whether `swap_in_one_instruction<Mask>` exists.

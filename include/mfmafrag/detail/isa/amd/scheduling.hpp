@@ -1,4 +1,4 @@
-// Hints to AMD's instruction scheduler and wave arbiter. They change no result.
+// Hints to AMD's instruction scheduler and wave arbiter, and the points that must keep their place.
 #pragma once
 
 #include "../runtime.hpp"
@@ -18,6 +18,17 @@ MFMAFRAG_DEVICE void keep_order() {
   if (__builtin_constant_p(unknown)) __builtin_amdgcn_wave_barrier();
 #endif
   __builtin_amdgcn_sched_barrier(0);
+}
+
+/// On gfx125x a wave's first vector instruction must be a harmless one, and its first access to memory must stand
+/// outside any clause. Clang 23 begins every kernel with such a pair (llvm-project#208467). A prefetch cannot fault.
+MFMAFRAG_DEVICE void begin_kernel() {
+#if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
+  if constexpr (current_isa == instruction_set::gfx1250 && is_before_clang<23>) {
+    __asm__ volatile("v_nop\n\tglobal_prefetch_b8 v0, %0 scope:SCOPE_SE" : : "s"(0ULL));
+    keep_order();
+  }
+#endif
 }
 
 /// The loads before this are issued before what follows, though their values are needed much later.

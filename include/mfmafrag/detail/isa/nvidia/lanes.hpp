@@ -43,15 +43,20 @@ MFMAFRAG_DEVICE unsigned read_partner(unsigned value) {
   return __shfl_xor_sync(~0U, value, Mask);
 }
 
+template <int Mask>
+MFMAFRAG_DEVICE unsigned permute_with_partner(unsigned value, unsigned selector) {
+  return permute_bytes(value, read_partner<Mask>(value), selector);
+}
+
 MFMAFRAG_DEVICE unsigned read_lane(unsigned value, unsigned source) {
   return __shfl_sync(~0U, value, static_cast<int>(source));
 }
 
 template <int Mask>
-inline constexpr bool has_masked_move = false;
+inline constexpr bool has_own_swap = false;
 
 template <int Mask>
-MFMAFRAG_DEVICE void swap_in_two_moves(unsigned& low, unsigned& high) = delete;
+MFMAFRAG_DEVICE void swap_by_moves(unsigned& low, unsigned& high) = delete;
 
 template <int Mask>
 inline constexpr bool has_lane_swap = false;

@@ -7,6 +7,8 @@ namespace mfmafrag::detail {
 
 MFMAFRAG_DEVICE void keep_order() {}
 
+MFMAFRAG_DEVICE void begin_kernel() {}
+
 /// ptxas would move a load down to its use, to save its register, but moves none across a barrier.
 MFMAFRAG_DEVICE void keep_loads_ahead() { __syncwarp(); }
 
