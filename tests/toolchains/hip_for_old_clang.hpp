@@ -1,5 +1,5 @@
-// Lets an older clang use the headers of HIP 7, since conda-forge has none of its age. It stands in for nothing
-// that the library calls itself.
+// Lets a clang of another age use the headers of HIP 7.2, since conda-forge has none that match. It stands in for
+// nothing that the library calls itself.
 #pragma once
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -9,6 +9,32 @@
 #include <hip/hip_runtime.h>
 #undef __builtin_amdgcn_wavefrontsize
 #undef __builtin_amdgcn_fence
+#endif
+
+#if __clang_major__ >= 23  // It no longer declares these functions of the device library, which hip_fp16.h names.
+using __half_pair = _Float16 __attribute__((ext_vector_type(2)));
+using __short_pair = short __attribute__((ext_vector_type(2)));
+#define DECLARE(name)                                                    \
+  __attribute__((device)) _Float16 __ocml_##name##_f16(_Float16);        \
+  __attribute__((device)) __half_pair __ocml_##name##_2f16(__half_pair); \
+  __attribute__((device)) float __ocml_##name##_f32(float)
+extern "C" {
+DECLARE(cos);
+DECLARE(exp);
+DECLARE(exp2);
+DECLARE(exp10);
+DECLARE(log);
+DECLARE(log2);
+DECLARE(log10);
+DECLARE(rsqrt);
+DECLARE(sin);
+DECLARE(sqrt);
+__attribute__((device)) _Float16 __ocml_fma_f16(_Float16, _Float16, _Float16);
+__attribute__((device)) __half_pair __ocml_fma_2f16(__half_pair, __half_pair, __half_pair);
+__attribute__((device)) __short_pair __ocml_isinf_2f16(__half_pair);
+__attribute__((device)) float __ockl_fdot2(__half_pair, __half_pair, float, bool);
+}
+#undef DECLARE
 #endif
 
 #ifdef _WIN32  // HIP's own headers allow for a 32-bit long under MSVC only.
