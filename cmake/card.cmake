@@ -12,7 +12,7 @@ function(_mfmafrag_add_hip_executables)
   set(calls_builtins course_4 emulator_builtin_gemm)  # Those of gfx908 to gfx1201.
   set(needs_matrix_cores ${calls_builtins} execute_test execute_sweep native_test)
   if((name IN_LIST needs_matrix_cores AND NOT MFMAFRAG_CARD_HAS_MATRIX_CORES) OR
-     (name IN_LIST calls_builtins AND MFMAFRAG_CARD MATCHES "^gfx125"))
+     (name IN_LIST calls_builtins AND MFMAFRAG_CARD MATCHES "^gfx(117|125)"))
     return()
   endif()
   set(listed ${arg_HIP} ${arg_EXTENDED_HIP})

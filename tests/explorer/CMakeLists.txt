@@ -29,6 +29,7 @@ add_kernel_test(sample gfx1100 EMULATE gfx1100 HIP gfx1100)
 foreach(gpu gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1100-wave64 gfx1201 gfx1201-wave64 gfx1250)
   add_kernel_test(all ${gpu} EMULATE ${gpu} HIP ${gpu} TIER extended)
 endforeach()
+add_kernel_test(all gfx1170 EMULATE gfx1170 TIER extended)
 add_kernel_test(all sm_90 CUDA TIER extended)
 
 # The program itself, run as its users run it.

@@ -39,6 +39,8 @@ class Lists(unittest.TestCase):
             ],
             "gfx1100": ["RDNA3", "Radeon RX 7900 XTX", "gfx1100-wave64"],
             "gfx11-generic": ["gfx11_generic"],
+            "gfx1171": ["GFX1171"],
+            "gfx12-5-generic": ["gfx12_5_generic"],
             "sm_90": ["H100", "sm_90a", "SM90"],
         }
         for target, names in spellings.items():

@@ -108,12 +108,22 @@ TEST_CASE("an entry has its target's mnemonic, formats and cycles") {
   CHECK(!entry_of("gfx1250", "wmma_f32_16x16x32_f16").cycles.has_value());
 }
 
+TEST_CASE("gfx1170 has the instructions of gfx1201, with no cycles") {
+  const auto own = instructions_of(find_target("gfx1170")), of_gfx12 = instructions_of(find_target("gfx1201"));
+  REQUIRE(own.size() == of_gfx12.size());
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    CHECK(own[i].type == of_gfx12[i].type);
+    CHECK_FALSE(own[i].cycles.has_value());
+  }
+}
+
 TEST_CASE("what a target lacks is not found") {
   CHECK(find_instructions(find_target("gfx950"), "v_mfma_f32_16x16x8_xf32").empty());
   CHECK(find_instructions(find_target("gfx9-4-generic"), "v_mfma_f32_16x16x32_fp8_fp8").empty());
   CHECK(find_instructions(find_target("sm_90"), "").empty());
   CHECK(instructions_of(find_target("gfx1030")).empty());
-  CHECK(instructions_of(find_target("gfx1170")).empty());
+  CHECK(instructions_of(find_target("gfx1310")).empty());
+  CHECK(find_instructions(find_target("gfx1170"), "wmma_f32_16x16x16_f16_w32").empty());
   CHECK_THROWS_WITH(shape_of(entry_of("gfx942", "v_mfma_f32_16x16x4_f32"), operand::index),
                     "v_mfma_f32_16x16x4_f32 has no index");
 }

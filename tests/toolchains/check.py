@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
-from compilers import HIPRTC, ROOT, WINDOWS, Compiler, clang, copy_hip_headers, cuda
+from compilers import HIPRTC, ROOT, UNKNOWN_GPU, WINDOWS, Compiler, clang, copy_hip_headers, cuda
 
 FRAGMENTS = "tests/toolchains/fragments.hip"
 LAUNCHES = "tests/toolchains/launches.hip"
@@ -26,6 +26,7 @@ COMPAT = "tests/compat/rocwmma_kernel.hip"
 HAZARDS = "tests/fragments/hazards.hip"
 WINDOWS_NAMES = "tests/toolchains/windows.hip"
 TOO_NEW = "tests/toolchains/too_new.hip"
+UNKNOWN = "tests/toolchains/unknown_target.hip"
 NVIDIA_SOURCES = [FRAGMENTS, LAUNCHES, NARROW, INSTRUCTIONS]
 AMD_SOURCES = [*NVIDIA_SOURCES, COMPAT, HAZARDS]
 
@@ -73,6 +74,7 @@ def regression_cases() -> Iterator[Case]:
     yield Case(clang(23), "gfx1170", FRAGMENTS)
     yield Case(clang(23), "gfx1171-wave64", INSTRUCTIONS)
     yield Case(clang(23), "gfx12-5-generic", HAZARDS)
+    yield Case(clang(23), UNKNOWN_GPU, UNKNOWN)
     yield Case(WINDOWS, "host", WINDOWS_NAMES)
     yield Case(WINDOWS, "gfx1201", WINDOWS_NAMES)
     yield Case(cuda("12.0"), "sm_89", NARROW)
@@ -104,6 +106,7 @@ def extended_cases() -> Iterator[Case]:
             yield Case(toolkit, gpu, source)
         for source in FRAGMENTS, NARROW:
             yield Case(toolkit, "nvrtc:sm_90", source)
+    yield Case(cuda("12.0"), "sm_75", UNKNOWN)
     yield Case(clang(17), "gfx942", FRAGMENTS, error="needs clang 18")
     yield Case(clang(21), "gfx1250", TOO_NEW, "-DINPUT=float16_t", error="too old for the instruction that gfx1250 has")
     yield Case(cuda("12.0"), "sm_89", TOO_NEW, "-DBARE_INSTRUCTION", error="too old for this instruction")

@@ -14,6 +14,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "mfmafr
 HIP_HEADERS = ROOT / "build/toolchains/hip-headers"
 WITH_ROCM = str(ROOT / "scripts/with-rocm")
 COMMON = ["-std=c++17", f"-I{ROOT}", f"-I{ROOT}/include", f"-I{ROOT}/include/mfmafrag/compat"]
+UNKNOWN_GPU = "gfx1310"  # Clang 23 has it, and the library does not.
 
 Command = list[str]
 
@@ -55,8 +56,10 @@ class Compiler(ABC):
 
 
 def audit(file: Path) -> Command:
-    """Scratch memory costs only speed. An intrinsic that a compiler lacks is left as a call by its name."""
-    return [str(ROOT / "tools/audit/mfmafrag-audit"), "--allow", "scratch", "--reject", r"llvm\.amdgcn", str(file)]
+    """Scratch memory costs only speed, and some hazards are the compiler's in any kernel. An intrinsic that a compiler
+    lacks is left as a call by its name."""
+    allowed = ["--allow", "scratch", "--allow", "compilers-own"]
+    return [str(ROOT / "tools/audit/mfmafrag-audit"), *allowed, "--reject", r"llvm\.amdgcn", str(file)]
 
 
 class Clang(Compiler):
@@ -77,9 +80,11 @@ class Clang(Compiler):
             start += ["-Wno-error", "-Xclang", "-Werror"]
         # Unoptimised, variables live on the stack, and the audit cannot tell who reads them or whether lanes agree.
         allowed = ["--allow", "barrier-store", "--allow", "narrow-exec:quantized_kernel"] if "-O0" in options else []
+        # It has gfx12's barriers, and its buffer descriptors may have any format.
+        unknown = ["--like", "gfx1201", "--reject", "buffer_"] if gpu == UNKNOWN_GPU else []
         return [
             [*start, *amd_options(gpu), "--offload-device-only", "-S", "-o", str(assembly)],
-            [*audit(assembly), *allowed],
+            [*audit(assembly), *allowed, *unknown],
         ]
 
 
