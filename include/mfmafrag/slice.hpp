@@ -7,6 +7,7 @@
 /// elements between lanes.
 #pragma once
 
+#include "detail/isa/absent_slice.hpp"
 #include "transform.hpp"
 
 namespace mfmafrag {
@@ -22,6 +23,12 @@ using slice_t =
              typename Fragment::element_type, typename Fragment::layout_type, typename Fragment::schedule_type>;
 
 namespace detail {
+
+MFMAFRAG_DEVICE void require_slice(int place, int count) {
+  if (place >= 0 && place < count) return;
+  check(!unknown_truth(), "mfmafrag: there is no such slice; its place is counted in slices, not in elements");
+  stop_at_absent_slice(place);
+}
 
 /// The whole matrix, held as one slice after another, down the rows first.
 template <class Fragment, class Slice>
@@ -58,8 +65,8 @@ struct slice_grid {
   }
   static MFMAFRAG_DEVICE int index(int row, int col) {
     detail::check_same_in_all_lanes(row, col);
-    check(row >= 0 && row < down && col >= 0 && col < across,
-          "mfmafrag: there is no such slice; its place is counted in slices, not in elements");
+    require_slice(row, down);
+    require_slice(col, across);
     return col * down + row;
   }
 };
@@ -81,7 +88,8 @@ MFMAFRAG_DEVICE void assign_if(bool condition, T (&to)[Count], const T (&from)[C
 
 /// The slice whose first element is at (`row` * Rows, `col` * Cols).
 ///
-/// Constant indices, such as an unrolled loop's, cost nothing. Others select among the registers.
+/// Constant indices, such as an unrolled loop's, cost nothing. Others select among the registers. A slice that the
+/// fragment does not have is a compile error at constant indices, and otherwise stops the kernel.
 template <unsigned Rows, unsigned Cols, class Fragment>
 [[nodiscard]] MFMAFRAG_DEVICE slice_t<Fragment, Rows, Cols> get_slice(const Fragment& frag, int row, int col) {
   using grid = detail::slice_grid<Fragment, slice_t<Fragment, Rows, Cols>>;

@@ -62,6 +62,11 @@ TEST_CASE("lanes that disagree about an argument are refused") {
              disagree);
 }
 
+TEST_CASE("a slice that the fragment does not have is refused") {
+  CHECK_THAT(failure_in_kernel([](tile& frag, float*, int lane) { frag = get_slice<16, 16>(frag, 0, 1 + lane / 64); }),
+             ContainsSubstring("no such slice"));
+}
+
 TEST_CASE("a shared tile that is not in LDS is refused") {
   CHECK_THAT(failure_in_kernel([](tile& frag, float* data, int) {
                store_matrix_sync(*reinterpret_cast<shared_tile<tile, 16, 16>*>(data), frag, 0, 0);
