@@ -22,11 +22,12 @@ namespace mfmafrag {
 /// Any sizes work; operands whose rows or columns start on multiples of 16 bytes are fastest.
 /// The sums have `workgroup_product::sum_type`, and are converted to D's as by `convert_value`.
 ///
-/// These are invalid values: a size that is negative or does not fit an `int`; a null or misaligned pointer to a
-/// matrix that has elements; a leading dimension that is too small, or makes a tile's lines (256 at least) span more
-/// than 4 GiB; a D that shares an element's bytes with A or B; a workspace that is too small, misaligned or within a
-/// matrix; a choice that does not exist or cannot take these operands. An error that the runtime still holds from an
-/// earlier call is returned, with nothing launched. Errors of the kernel itself appear at the next synchronisation.
+/// These are invalid values, and the status gives the reason: a size that is negative or does not fit an `int`; a null
+/// or misaligned pointer to a matrix that has elements; a leading dimension that is too small, or makes a tile's lines
+/// (256 at least) span more than 4 GiB; a D that shares an element's bytes with an input; a workspace that is too
+/// small, misaligned or within a matrix; a choice that does not exist or cannot take these operands; 2^31 tiles. An
+/// error that the runtime still holds from an earlier call is returned, with nothing launched. Errors of the kernel
+/// itself appear at the next synchronisation.
 ///
 /// @tparam Tiles    default_tiles, wave_level_tiles or fixed_tiles.
 /// @tparam A, B, D  matrix_view types. quantized_gemm.hpp adds other kinds of A and B.
@@ -87,7 +88,8 @@ class gemm_sizes {
   detail::gemm_shape shape_;
 };
 
-/// The bytes of workspace that a product needs on the current device, if it is given one. It may be 0.
+/// The bytes of workspace that a product needs on the current device, if it is given one. It may be 0. That much also
+/// serves every product that is no larger in any size, with the same choice.
 ///
 /// @tparam Tiles  As in the call.
 /// @param sizes   `{m, n, k}`, `{batches, m, n, k}` or `{groups, m, n, k}`.
@@ -113,9 +115,9 @@ std::vector<gemm_choice> gemm_choices(const gemm_sizes& sizes, [[maybe_unused]] 
   std::vector<gemm_choice> choices;
   std::vector<float> times;
   const auto list = [&](const detail::tile_offer& offer) {
-    detail::for_each_division(setting, offer, true, [&](const detail::tile_offer& /*same*/, int splits, float cycles) {
+    detail::for_each_division(setting, offer, true, [&](const detail::division& cut, float cycles) {
       const auto later = std::upper_bound(times.begin(), times.end(), cycles);
-      choices.insert(choices.end() - (times.end() - later), offer.choice(splits));
+      choices.insert(choices.end() - (times.end() - later), offer.choice(cut.splits));
       times.insert(later, cycles);
     });
   };

@@ -17,19 +17,22 @@ enum class gemm_path {
 struct [[nodiscard]] gemm_status {
   detail::error_type error;  ///< A `hipError_t`, or under nvcc a `cudaError_t`.
   gemm_path path;            ///< What was launched.
+  /// Why there was an error, such as "D overlaps A"; otherwise empty. The text is never freed.
+  const char* reason = "";
 };
 
 /// One way to divide a product among a GPU's compute units. `gemm_choices` lists those that there are.
 ///
 /// The default leaves the choice to `gemm`. One that was found by timing holds for that GPU and those element types.
+/// It serves a product of any size: where Hopper's tile or cluster is larger than all of D, `gemm` trims it.
 struct gemm_choice {
   gemm_path path = gemm_path::none;  ///< The main loop.
   int tile_m = 0;                    ///< The rows of D that a workgroup computes.
   int tile_n = 0;                    ///< Its columns.
   int cluster_m = 1;                 ///< On Hopper, the workgroups one above the other that share their loads of B.
   int cluster_n = 1;                 ///< On Hopper, those side by side that share their loads of A.
-  /// The parts that K is cut into, for those tiles that do not fill a round of all compute units. More than 1 needs a
-  /// workspace.
+  /// The most parts that K is cut into, for those tiles that do not fill a round of all compute units: up to 256. More
+  /// than 1 needs a workspace.
   int splits = 1;
   bool swapped = false;  ///< On Hopper, whether A is the instruction's second operand, whose size is the freer.
 };
@@ -54,7 +57,7 @@ struct strided_batches {
 /// A choice of a matrix's rows, by their numbers.
 struct row_indices {
   const int* index = nullptr;  ///< In device memory: one for each row of the product. Null takes the rows in order.
-  int rows = 0;                ///< The rows that the matrix has. Every index is less.
+  int rows = 0;                ///< The rows that the matrix has. Any other index, such as -1, names no row.
 };
 
 /// Runs of a product's rows that each have a B of their own, as the experts of a mixture do.
@@ -64,8 +67,8 @@ struct row_groups {
   /// are not written, and a group that would pass the product's last row ends there.
   const int* sizes;
   long long b_stride;        ///< In elements, from one group's B to the next.
-  row_indices gather = {};   ///< Row i of the product takes this row of A.
-  row_indices scatter = {};  ///< Row i of the product goes to this row of D. No two may be the same.
+  row_indices gather = {};   ///< Row i of the product takes this row of A, or zeros if there is none.
+  row_indices scatter = {};  ///< Row i of the product goes to this row of D, if there is one. No two go to one.
 };
 
 }  // namespace mfmafrag

@@ -38,13 +38,15 @@ struct pointer_traits<aligned_pointer<T, Bytes>> : pointer_traits<T*> {
   }
 };
 
+/// For asking what can be done with a `T`.
+template <class T>
+MFMAFRAG_CONSTEXPR T* pointer_to() {
+  return nullptr;
+}
+
 /// An `unsigned` parameter that refuses a `layout_t`, and notices a number that does not fit.
 class leading_dimension {
   static MFMAFRAG_CONSTEXPR unsigned converted(unsigned value) { return value; }
-  template <class T>
-  static MFMAFRAG_CONSTEXPR T* pointer_to() {
-    return nullptr;
-  }
 
  public:
   constexpr leading_dimension() = default;

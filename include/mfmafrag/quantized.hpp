@@ -11,6 +11,13 @@ namespace mfmafrag {
 /// As a side of a block: all of the matrix's rows, or all of its columns.
 inline constexpr int whole_side = 0;
 
+namespace detail {
+
+/// The stride of scales that were given none. Any other negative stride is a mistake.
+inline constexpr long long no_stride = -(1LL << 62);
+
+}  // namespace detail
+
 /// A matrix of codes, each of which stands for (code - zero point) * scale. `with_scales` makes one.
 ///
 /// @tparam Codes, Scales  matrix_view types.
@@ -32,12 +39,12 @@ struct quantized_view {
 
   static constexpr layout_t layout = Codes::layout;  ///< That of the codes.
 
-  Codes codes;                       ///< From the view's first element on.
-  Scales scales;                     ///< One for each block of the whole matrix.
-  const unsigned char* zero_points;  ///< One code for each block, in the layout of `scales`.
-  detail::size_t top = 0;            ///< The row of the whole matrix at which the view starts.
-  detail::size_t left = 0;           ///< The column at which it starts.
-  long long stride = -1;             ///< See `with_stride`.
+  Codes codes;                           ///< From the view's first element on.
+  Scales scales;                         ///< One for each block of the whole matrix.
+  const unsigned char* zero_points;      ///< One code for each block, in the layout of `scales`.
+  detail::size_t top = 0;                ///< The row of the whole matrix at which the view starts.
+  detail::size_t left = 0;               ///< The column at which it starts.
+  long long stride = detail::no_stride;  ///< See `with_stride`.
 
   /// The part of the matrix that starts at an element.
   [[nodiscard]] MFMAFRAG_HOST_DEVICE quantized_view from(detail::size_t row, detail::size_t col) const {
@@ -45,7 +52,7 @@ struct quantized_view {
   }
 
   /// The view for batches or groups whose scales, and zero points, lie so many elements apart; 0 if all share them.
-  /// Without it, an operand that has a stride is an invalid value.
+  /// It holds whether or not the codes have a stride. Without it, codes that have one are an invalid value.
   [[nodiscard]] MFMAFRAG_HOST_DEVICE quantized_view with_stride(long long of_scales) const {
     return {codes, scales, zero_points, top, left, of_scales};
   }

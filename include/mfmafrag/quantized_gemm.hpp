@@ -3,6 +3,7 @@
 #pragma once
 
 #include "detail/gemm/quantized/kernel.hpp"
+#include "detail/gemm/quantized/operands.hpp"
 #include "gemm.hpp"
 
 namespace mfmafrag::detail {
@@ -25,24 +26,18 @@ struct gemm_front<Tiles, A, B, false> {
   template <class D, bool Grouped, class Epilogue>
   static gemm_status run(const gemm_problem<A, B, D, Grouped>& whole, const Epilogue& epilogue, stream_type stream,
                          const gemm_options& options) {
-    const auto [m, n, k, count, is_grouped] = whole.shape;
-    if (m < 0 || n < 0 || count < 0 || whole.d_stride < 0 || whole.scatter.rows < 0)
-      return {invalid_value, gemm_path::none};
-    const written_memory written = detail::written_by(whole, options);
-    if (!is_reachable(written.d.first, 1)) return {invalid_value, gemm_path::none};
-    const a_parts a(whole.a, {rows_with(whole.gather, m), k}, whole.a_stride != 0 ? count : 1, whole.gather, written);
-    const b_parts b(whole.b, {k, n}, whole.b_stride != 0 ? count : 1, {}, written);
-    if (!a.is_valid || !b.is_valid) return {invalid_value, gemm_path::none};
-
+    if (const char* reason = detail::fault_in(whole, options, longest_side<loops>)) return refusal(reason);
     const gemm_problem<a_codes, b_codes, D, Grouped> problem = {
-        whole.shape,    a.codes,        b.codes,           whole.d,      whole.a_stride,
-        whole.b_stride, whole.d_stride, whole.group_sizes, whole.gather, whole.scatter};
+        whole.shape,    a_parts::codes(whole.a), b_parts::codes(whole.b), whole.d,      whole.a_stride,
+        whole.b_stride, whole.d_stride,          whole.group_sizes,       whole.gather, whole.scatter};
+    [[maybe_unused]] const a_scales of_a = a_parts::scales(whole.a, whole.gather);
+    [[maybe_unused]] const b_scales of_b = b_parts::scales(whole.b, {});
     loops chosen = {};
-    if constexpr (!is_dense) chosen = {a.scales, b.scales};
+    if constexpr (!is_dense) chosen = {of_a, of_b};
     if constexpr (a_scales::afterwards || b_scales::afterwards) {
       return detail::run_gemm(chosen, problem,
-                              scaling_epilogue<a_scales, b_scales, Epilogue>{a.scales, b.scales, k, epilogue}, stream,
-                              options);
+                              scaling_epilogue<a_scales, b_scales, Epilogue>{of_a, of_b, whole.shape.k, epilogue},
+                              stream, options);
     } else {
       return detail::run_gemm(chosen, problem, epilogue, stream, options);
     }

@@ -2,6 +2,7 @@
 /// A workgroup's tile of a matrix product, for use inside a kernel. gemm.hpp launches a whole product.
 #pragma once
 
+#include "detail/gemm/optional_number.hpp"
 #include "detail/gemm/wave/main_loops.hpp"
 #include "matrix_view.hpp"
 #include "mma.hpp"
@@ -42,16 +43,6 @@ struct block_function {
 struct no_function {
   MFMAFRAG_DEVICE void operator()(int /*block*/) const {}
 };
-
-template <class Function, class Sums>
-MFMAFRAG_DEVICE auto call_with_index(Function& function, Sums& sums, coordinate at, int /*index*/, int /*preferred*/)
-    -> decltype(void(function(sums, at.row, at.col))) {
-  function(sums, at.row, at.col);
-}
-template <class Function, class Sums>
-MFMAFRAG_DEVICE void call_with_index(Function& function, Sums& sums, coordinate at, int index, long long /*other*/) {
-  function(sums, at.row, at.col, index);
-}
 
 }  // namespace detail
 
@@ -131,7 +122,8 @@ class workgroup_product {
     const detail::coordinate first = wave_type::first_piece(detail::uniform(wave_type::wave()));
     MFMAFRAG_UNROLL
     for (int i = 0; i < fragments; ++i) {
-      detail::call_with_index(function, wave_.sums[i], wave_type::place(first, i), i, 0);
+      const detail::coordinate at = wave_type::place(first, i);
+      detail::call_with_optional(i, function, wave_.sums[i], at.row, at.col);
     }
   }
 

@@ -37,13 +37,14 @@ TEST_CASE("batches may share their scales, but must say so") {
   const matrix_view<const float, row_major> shared(scale.data(), 1);
   const auto a = with_scales<1, whole_side>(matrix_view<const int8_t, row_major>(codes.data(), 1), shared);
   const auto b = with_scales<whole_side, 1>(matrix_view<const int8_t, col_major>(codes.data(), 1), shared);
-  const auto error_with = [&](decltype(b) right) {
+  const auto reason_for = [&](decltype(b) right) -> std::string {
     return batched_gemm<fixed_tiles<32, 64, 64, 32, 32>>({2, 1, 1, 1}, 1, 1, 1, a.with_stride(0), right,
                                                          matrix_view<float, row_major>(d.data(), 1))
-        .error;
+        .reason;
   };
-  CHECK(error_with(b) == hipErrorInvalidValue);
-  REQUIRE(error_with(b.with_stride(0)) == hipSuccess);
+  CHECK(reason_for(b).rfind("B has a stride and its scales have none", 0) == 0);
+  CHECK(reason_for(b.with_stride(-1)) == "the stride of B's scales is negative");
+  REQUIRE(reason_for(b.with_stride(0)) == "");
   CHECK(d.to_host() == std::vector<float>{1, 2.25F});
 }
 

@@ -22,6 +22,9 @@ struct extent {
   int count = 1;
   int padding = 0;  ///< Of the leading dimension. It is filled with large values.
   std::uint64_t seed = 1;
+  bool is_shared = false;  ///< Whether the matrices are all the first, but for the scales of `with_blocks`.
+
+  [[nodiscard]] long long stride() const { return is_shared ? 0 : 1LL * lines * (k + padding); }
 };
 
 /// `values` has a row for each line, and `stride` is from one matrix to the next.
@@ -57,6 +60,13 @@ std::vector<T> converted(const std::vector<double>& values) {
   return result;
 }
 
+inline matrix with_first_repeated(matrix values, extent size) {
+  for (int i = size.lines; size.is_shared && i < values.rows(); ++i) {
+    for (int j = 0; j < values.columns(); ++j) values(i, j) = values(i - size.lines, j);
+  }
+  return values;
+}
+
 template <class T>
 matrix random_codes(extent size) {
   constexpr number_format format = format_of<T>;
@@ -64,7 +74,7 @@ matrix random_codes(extent size) {
   const int least = format == number_format::u8 || format == number_format::u4 ? 0 : -8;
   matrix codes = support::random_matrix<int>(size.lines * size.count, size.k, size.seed, least, most);
   for (double& code : codes) code = convert_value<float>(convert_value<T>(code));
-  return codes;
+  return with_first_repeated(codes, size);
 }
 
 /// Plain or packed values.
@@ -80,7 +90,7 @@ auto plain(extent size) {
       return matrix_view<const T, Layout>(upload(memory, converted<T>(padded(values, size.padding, 1e9))), ld);
     }
   }();
-  return operand<std::remove_const_t<decltype(view)>>{values, view, 1LL * size.lines * ld, memory};
+  return operand<std::remove_const_t<decltype(view)>>{values, view, size.stride(), memory};
 }
 
 /// The same with a scale for each block of `Lines` by `Depth`.
@@ -130,7 +140,8 @@ auto mx(extent size) {
     for (int j = 0; j < size.k; ++j) values(i, j) *= std::exp2(exponents(i, j / scale_block) - 127);
   }
   const int ld = size.k + size.padding;
-  return operand<matrix_view<scaled_pointer<T>, Layout>>{values, {data, ld}, 1LL * size.lines * ld, memory};
+  return operand<matrix_view<scaled_pointer<T>, Layout>>{
+      with_first_repeated(values, size), {data, ld}, size.stride(), memory};
 }
 
 template <class T>
@@ -147,7 +158,8 @@ auto two_of_four(extent size) {
   std::vector<std::shared_ptr<void>> memory;
   const sparse_pointer<T> data = {upload(memory, arrays.values), upload(memory, arrays.indices)};
   const int ld = size.k + size.padding;
-  return operand<matrix_view<sparse_pointer<T>, row_major>>{values, {data, ld}, 1LL * size.lines * ld, memory};
+  return operand<matrix_view<sparse_pointer<T>, row_major>>{
+      with_first_repeated(values, size), {data, ld}, size.stride(), memory};
 }
 
 }  // namespace quantized

@@ -50,15 +50,15 @@ void check_products(MakeA make_a, MakeB make_b, int granule) {
   support::random_numbers random(granule);
   const auto any = [&](int least, int most) { return static_cast<int>(random.integer(least, most)); };
   // The main loop and a ragged end; the main loop alone, for batches; operands that are not aligned; and the deepest
-  // tile's loop and end.
+  // tile's loop and end, for batches that share B's codes.
   for (int round = 0; round < 4; ++round) {
     const int m = round == 0 ? any(130, 150) : any(1, 20), n = round == 1 ? any(257, 280) : any(1, 70),
-              count = round == 1 ? 2 : 1;
+              count = round % 2 == 1 ? 2 : 1;
     const int k = round == 1 ? 512 : (round == 3 ? 2304 : 256) + granule * any(1, 100 / granule),
               padding = round == 2 ? granule : 256 - k % 256;
     CAPTURE(m, n, k, count, padding);
     const auto a = make_a(extent{m, k, count, padding, 1});
-    const auto b = make_b(extent{n, k, count, padding, 2});
+    const auto b = make_b(extent{n, k, count, padding, 2, round == 3});
     matrix expected(count * m, n);
     for (int i = 0; i < count * m; ++i) {
       for (int j = 0; j < n; ++j) expected(i, j) = sum_of(a.values, i, b.values, i / m * n + j);
@@ -81,21 +81,25 @@ struct add_place {
   }
 };
 
-/// A layer of experts with gathered and scattered rows, and an epilogue.
+/// A layer of experts with gathered and scattered rows, and an epilogue. Some indices name no row of A. If it
+/// has scales, each expert has its own.
 template <class Tiles, class MakeA, class MakeB>
 void check_experts(MakeA make_a, MakeB make_b) {
   support::device_or_skip();
   constexpr int m = 60, n = 70, k = 544, tokens = 43;
   const std::vector<int> sizes = {3, 0, 40, 17};
-  const auto a = make_a(extent{tokens, k, 1, 32, 1});
+  const auto a = make_a(extent{tokens, k, 4, 32, 1, true});
   const auto b = make_b(extent{n, k, 4, 96, 2});
   std::vector<int> from(m), to(m);
   matrix expected(m, n);
   for (int i = 0; i < m; ++i) {
     const int group = i < 3 ? 0 : i < 43 ? 2 : 3;
-    from[i] = i * 5 % tokens, to[i] = m - 1 - i;
-    for (int j = 0; j < n; ++j)
-      expected(to[i], j) = sum_of(a.values, from[i], b.values, group * n + j) + i + 2 * j + 3 * group;
+    const bool is_absent = i % 7 == 1;
+    from[i] = !is_absent ? i * 5 % tokens : i % 2 == 0 ? -1 : tokens, to[i] = m - 1 - i;
+    for (int j = 0; j < n; ++j) {
+      const double sum = is_absent ? 0 : sum_of(a.values, group * tokens + from[i], b.values, group * n + j);
+      expected(to[i], j) = sum + i + 2 * j + 3 * group;
+    }
   }
   const support::device_buffer<int> of_groups(sizes), gathered(from), scattered(to);
   const row_groups groups = {4, of_groups.data(), b.stride, {gathered.data(), tokens}, {scattered.data(), m}};

@@ -2,9 +2,15 @@
 #include <mfmafrag/gemm.hpp>
 #include <mfmafrag/mfmafrag.hpp>
 
+#include <bitset>
+#include <cstring>
+
+#include <catch2/matchers/catch_matchers_string.hpp>
+
 #include <support/test.hpp>
 
 using namespace mfmafrag;
+using Catch::Matchers::StartsWith;
 
 namespace {
 
@@ -12,59 +18,91 @@ using small_tiles = fixed_tiles<32, 32, 32, 32, 32>;
 using rows = matrix_view<float16_t, row_major>;
 constexpr int side = 8;
 
-hipError_t error_of(rows a, rows b, rows d, long long m = side) {
-  const gemm_status status = gemm<small_tiles>(m, side, side, a, b, d);
+/// Empty if the product ran.
+std::string reason_in(const gemm_status& status) {
+  CHECK(status.error == (*status.reason == '\0' ? hipSuccess : hipErrorInvalidValue));
   CHECK((status.path == gemm_path::none) == (status.error != hipSuccess));
   support::synchronize();
-  return status.error;
+  return status.reason;
+}
+
+std::string reason_for(rows a, rows b, rows d, long long m = side, const gemm_options& options = {}) {
+  return reason_in(gemm<small_tiles>(m, side, side, a, b, d, no_epilogue(), nullptr, options));
 }
 
 }  // namespace
 
-TEST_CASE("null pointers, overlaps and sizes that do not fit are refused") {
+TEST_CASE("each mistake in the arguments has a reason of its own") {
   support::device_or_skip();
-  const support::device_matrix<float16_t> memory(support::matrix(4 * side, side, 1));
+  const support::device_matrix<float16_t> memory(support::matrix(5 * side, side, 1));
   float16_t* const first = memory.data();
-  const rows a(first, side), b(first + side * side, side), d(first + 3 * side * side, side), null(nullptr, side);
-  CHECK(error_of(a, b, d) == hipSuccess);
-  CHECK(error_of(a, a, d) == hipSuccess);
+  const rows a(first, side), b = a.from(side, 0), d = a.from(3 * side, 0), null(nullptr, side);
+  CHECK(reason_for(a, b, d) == "");
+  CHECK(reason_for(a, a, d) == "");
 
-  CHECK(error_of(null, b, d) == hipErrorInvalidValue);
-  CHECK(error_of(a, null, d) == hipErrorInvalidValue);
-  CHECK(error_of(a, b, null) == hipErrorInvalidValue);
-  CHECK(error_of(a, b, a) == hipErrorInvalidValue);
-  CHECK(error_of(a, b, b.from(side - 1, side - 1)) == hipErrorInvalidValue);
-  CHECK(error_of(rows(first, (1LL << 32) + side), b, d) == hipErrorInvalidValue);
-  CHECK(error_of(a, b, d, (1LL << 32) + side) == hipErrorInvalidValue);
+  CHECK(reason_for(null, b, d) == "the pointer to A is null");
+  CHECK(reason_for(a, null, d) == "the pointer to B is null");
+  CHECK(reason_for(a, b, null) == "the pointer to D is null");
+  CHECK(reason_for(a, rows(reinterpret_cast<float16_t*>(reinterpret_cast<char*>(first) + 1), side), d) ==
+        "the pointer to B is not aligned to its elements");
+  CHECK(reason_for(a, b, a) == "D overlaps A");
+  CHECK(reason_for(a, b, b.from(side - 1, side - 1)) == "D overlaps B");
+  CHECK_THAT(reason_for(a, b, rows(d.data, side - 1)), StartsWith("the leading dimension of D is less than"));
+  CHECK_THAT(reason_for(rows(first, (1LL << 32) + side), b, d),
+             StartsWith("the leading dimension of A is negative, or"));
+  CHECK(reason_for(a, b, d, (1LL << 32) + side) == "m is negative, or does not fit an int");
+  CHECK(reason_in(gemm<small_tiles>(side, -1, side, a, b, d)) == "n is negative, or does not fit an int");
+  CHECK(reason_in(gemm<small_tiles>(side, side, -1, a, b, d)) == "k is negative, or does not fit an int");
+
+  CHECK(reason_for(a, b, d, side, {nullptr, 16}) == "the workspace has a size, but is null");
+  CHECK(reason_for(a, b, d, side, {d.from(side, 1).data, 16}) == "the workspace is not aligned to 16 bytes");
+  CHECK(reason_for(a, b, d, side, {b.data, 16}) == "the workspace overlaps B");
+  CHECK(reason_for(a, b, d, side, {d.data, 16}) == "the workspace overlaps D");
+  CHECK_THAT(reason_for(a, b, d, side, {nullptr, 0, {gemm_path::wave_level, 48, 64}}),
+             StartsWith("the choice is none"));
+  CHECK_THAT(reason_for(a, b, d, side, {nullptr, 0, {gemm_path::wave_level, 32, 32, 1, 1, 0}}),
+             StartsWith("the choice's splits"));
+
+  const auto batches = [&](strided_batches each) {
+    return reason_in(batched_gemm<small_tiles>(each, 1, side, side, a, b, d));
+  };
+  CHECK(batches({2, side, 0, side}) == "");
+  CHECK(batches({-1, 0, 0, side}) == "the count of batches is negative");
+  CHECK(batches({2, 0, -1, side}) == "the stride of B is negative");
+  CHECK(batches({2, 0, 0, -side}) == "the stride of D is negative");
+  CHECK(batches({2, 0, 0, side - 1}) == "the batches' Ds overlap each other");
+  CHECK(batches({2, 3 * side * side, 0, side}) == "D overlaps A");
+  CHECK_THAT(batches({2147483647, 0, 0, side}), StartsWith("the product has 2^31 tiles"));
 }
 
 TEST_CASE("D may take turns with B in one array") {
   support::device_or_skip();
   const support::device_matrix<float16_t> a(support::matrix(side, side, 1)), both(support::matrix(side, 2 * side, 2));
   const rows ones(a.data(), side), b(both.data(), 2 * side);
-  CHECK(error_of(ones, b, b.from(0, side - 1)) == hipErrorInvalidValue);
-  CHECK(error_of(ones, b, b.from(0, side)) == hipSuccess);
+  CHECK(reason_for(ones, b, b.from(0, side - 1)) == "D overlaps B");
+  CHECK(reason_for(ones, b, b.from(0, side)) == "");
   const support::matrix result = both.to_host();
   CHECK((result(side - 1, side - 1) == 2 && result(0, side) == 2 * side));
 }
 
-TEST_CASE("an overlap is found exactly when two matrices share a byte") {
+TEST_CASE("an overlap is found exactly when two batches of matrices share a byte") {
   support::random_numbers random(1);
+  const auto number = [&](int most) { return static_cast<std::size_t>(random.integer(1, most)); };
   const auto draw = [&] {
-    const auto number = [&](int most) { return static_cast<std::size_t>(random.integer(1, most)); };
-    const std::size_t length = number(4);
-    return detail::footprint{number(20), length + number(6) - 1, length, number(5)};
+    const std::size_t length = number(3);
+    return detail::footprints{{number(40), length + number(9) - 1, length, number(3)}, number(20) - 1, number(3)};
+  };
+  const auto bytes_of = [](const detail::footprints& all) {
+    std::bitset<128> taken;
+    for (std::size_t i = 0; i < all.count * all.first.lines * all.first.length; ++i) {
+      const std::size_t line = i / all.first.length;
+      taken.set(all.at(line / all.first.lines).first + line % all.first.lines * all.first.pitch + i % all.first.length);
+    }
+    return taken;
   };
   for (int trial = 0; trial < 20000; ++trial) {
-    const detail::footprint one = draw(), other = draw();
-    bool taken[100] = {}, shared = false;
-    for (std::size_t i = 0; i < one.lines * one.length; ++i) {
-      taken[one.first + i / one.length * one.pitch + i % one.length] = true;
-    }
-    for (std::size_t i = 0; i < other.lines * other.length; ++i) {
-      shared |= taken[other.first + i / other.length * other.pitch + i % other.length];
-    }
-    if (detail::overlap(one, other) != shared) FAIL("trial " << trial);
+    const detail::footprints one = draw(), other = draw();
+    if (detail::overlap(one, other) != (bytes_of(one) & bytes_of(other)).any()) FAIL("trial " << trial);
   }
 }
 
@@ -73,8 +111,21 @@ TEST_CASE("a query that found a stream busy does not stop a product, and a real 
   const support::device_matrix<float16_t> a(support::matrix(side, side, 1)), d(side, side);
   const rows ones(a.data(), side), result(d.data(), side);
   mfmafrag_emulator::detail::record(hipErrorNotReady);
-  CHECK(error_of(ones, ones, result) == hipSuccess);
+  CHECK(reason_for(ones, ones, result) == "");
   mfmafrag_emulator::detail::record(hipErrorOutOfMemory);
-  CHECK(error_of(ones, ones, result) == hipErrorOutOfMemory);
+  const gemm_status status = gemm<small_tiles>(side, side, side, ones, ones, result);
+  CHECK(status.error == hipErrorOutOfMemory);
+  CHECK_THAT(status.reason, StartsWith("the runtime still held an error"));
+}
+#else
+TEST_CASE("there may be more batches than one grid has blocks") {
+  support::device_or_skip();
+  constexpr int count = 17'000'003;
+  std::vector<float16_t> values(count);
+  for (int i = 0; i < count; ++i) values[i] = convert_value<float16_t>(i % 1021);
+  const support::device_buffer<float16_t> a(values), d(count);
+  const rows each(a.data(), 1), one(a.data() + 1, 1);
+  REQUIRE(reason_in(batched_gemm<small_tiles>({count, 1, 0, 1}, 1, 1, 1, each, one, rows(d.data(), 1))) == "");
+  CHECK(std::memcmp(d.to_host().data(), values.data(), d.bytes()) == 0);
 }
 #endif

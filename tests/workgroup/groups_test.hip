@@ -16,10 +16,10 @@ using support::matrix;
 using rows = matrix_view<float16_t, row_major>;
 using columns = matrix_view<float16_t, col_major>;
 
-/// Adds what tells the batch and the row, and the largest sum of those that should be zero.
+/// Adds what tells the batch and the row, and the largest sum of those that should be zero. The default is never used.
 struct add_batch {
   template <class Sums>
-  __device__ void operator()(Sums& sums, int row, int /*col*/, bounds part, int batch) const {
+  __device__ void operator()(Sums& sums, int row, int /*col*/, bounds part, int batch = 0) const {
     const auto beyond = map_with_coordinates(
         [&](float sum, int i, int j) { return i < part.rows && j < part.cols ? 0 : fabsf(sum); }, sums);
     sums = map_elements([](float sum, float of_row, float of_col) { return sum + of_row + of_col; }, sums,
@@ -31,7 +31,7 @@ struct add_batch {
 
 double expected_sum(const matrix& a, int a_row, const matrix& b, int b_col, int row, int batch) {
   double sum = batch % 7 * 3 + row % 5;
-  for (int l = 0; l < a.columns(); ++l) sum += a(a_row, l) * b(l, b_col);
+  for (int l = 0; a_row >= 0 && a_row < a.rows() && l < a.columns(); ++l) sum += a(a_row, l) * b(l, b_col);
   return sum;
 }
 
@@ -49,8 +49,8 @@ void check_close(const support::device_matrix<float16_t>& d, const matrix& expec
   CHECK(support::mismatches(d.to_host(), expected, support::exact_sum_tolerance(16, k, 4.0 * k + 22)) == "");
 }
 
-void check_groups(const std::vector<int>& sizes, int m, int n, int k, bool gathers, bool scatters,
-                  bool aligned = true) {
+void check_groups(const std::vector<int>& sizes, int m, int n, int k, bool gathers, bool scatters, bool aligned = true,
+                  int one_absent_in = 0) {
   const int count = static_cast<int>(sizes.size()), a_rows = gathers ? 23 : m;
   const matrix a = small_integers(a_rows, k, 1), b = small_integers(k, n * count, 2);
   std::vector<int> from(m), to(m);
@@ -58,10 +58,18 @@ void check_groups(const std::vector<int>& sizes, int m, int n, int k, bool gathe
     from[i] = gathers ? i * 5 % a_rows : i;
     to[i] = scatters ? m - 1 - i : i;
   }
+  support::random_numbers random(m);
+  const auto spoil = [&](std::vector<int>& indices, int rows_there) {
+    const int outside[] = {-1, rows_there, rows_there + 3, -2147483647 - 1, 2147483647};
+    for (int& index : indices) index = random.integer(1, one_absent_in) == 1 ? outside[random.integer(0, 4)] : index;
+  };
+  if (one_absent_in > 0 && gathers) spoil(from, a_rows);
+  if (one_absent_in > 0 && scatters) spoil(to, m);
   matrix expected(m, n, 99);
   for (int group = 0, row = 0; group < count; ++group) {
     for (int i = 0; i < sizes[group] && row < m; ++i, ++row) {
-      for (int j = 0; j < n; ++j) expected(to[row], j) = expected_sum(a, from[row], b, group * n + j, row, group);
+      for (int j = 0; to[row] >= 0 && to[row] < m && j < n; ++j)
+        expected(to[row], j) = expected_sum(a, from[row], b, group * n + j, row, group);
     }
   }
 
@@ -118,11 +126,6 @@ TEST_CASE("batches may share an operand, and take turns in one array") {
 
   const support::device_matrix<float16_t> d(m, n * count);
   CHECK(launch({0, 0, 0, 0}, view_of<row_major>(d)) == hipSuccess);
-  CHECK(launch({-1, 0, 0, n}, view_of<row_major>(d)) == hipErrorInvalidValue);
-  CHECK(launch({count, -1, 0, n}, view_of<row_major>(d)) == hipErrorInvalidValue);
-  CHECK(launch({count, 0, 0, n - 1}, view_of<row_major>(d)) == hipErrorInvalidValue);
-  CHECK(launch({count, 0, 0, 0}, view_of<row_major>(d)) == hipErrorInvalidValue);
-  CHECK(launch({count, m * k, 0, 0}, rows(device_a.data() + 2 * m * k, n)) == hipErrorInvalidValue);
 }
 
 TEST_CASE("groups may be empty, leave rows over, or pass the last row") {
@@ -141,4 +144,33 @@ TEST_CASE("a layer of experts gathers and scatters its rows") {
   sizes.back() = 40;
   check_groups(sizes, std::accumulate(sizes.begin(), sizes.end(), 0), 24, 136, true, true);
   check_groups({17, 34}, 51, 33, 77, true, false, false);
+}
+
+TEST_CASE("a row that A lacks is zeros, and one that D lacks is dropped") {
+  support::device_or_skip();
+  check_groups({70, 0, 131}, 201, 136, 264, true, true, true, 3);
+  check_groups({150, 20}, 170, 72, 72, true, false, true, 90);
+  check_groups({140, 9}, 149, 136, 72, false, true, true, 30);
+  check_groups({17, 34}, 51, 33, 77, true, true, false, 4);
+  check_groups({5}, 5, 8, 64, true, false, true, 1);
+}
+
+TEST_CASE("the arrays of a grouped product are checked too") {
+  support::device_or_skip();
+  const support::device_buffer<float16_t> memory(64);
+  const support::device_buffer<int> numbers(std::vector<int>{0, 0});
+  const rows a(memory.data(), 8), d(memory.data() + 32, 8);
+  const auto* const in_d = reinterpret_cast<const int*>(d.data);
+  const auto reason_for = [&](const row_groups& groups) -> std::string {
+    return grouped_gemm<tiles>(groups, 2, 2, 8, a, columns(a.data, 8), d, add_batch()).reason;
+  };
+  CHECK(reason_for({2, numbers.data(), 0, {numbers.data(), 1}, {numbers.data(), 1}}) == "");
+  CHECK(reason_for({-1, numbers.data(), 0}) == "the count of groups is negative");
+  CHECK(reason_for({2, nullptr, 0}) == "the pointer to the groups' sizes is null");
+  CHECK(reason_for({2, in_d, 0}) == "D overlaps the groups' sizes");
+  CHECK(reason_for({2, numbers.data(), 0, {in_d, 1}}) == "D overlaps the gather's indices");
+  CHECK(reason_for({2, numbers.data(), 0, {numbers.data()}}) == "gather.rows must be the rows that A has: 1 or more");
+  CHECK(reason_for({2, numbers.data(), 0, {}, {numbers.data()}}) ==
+        "scatter.rows must be the rows that D has: 1 or more");
+  support::synchronize();
 }

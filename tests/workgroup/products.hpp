@@ -31,6 +31,7 @@ struct problem {
   bool aligned = true;  // Whether all rows or columns start on multiples of 16 bytes.
   gemm_choice choice = {};
   bool has_workspace = false;
+  int largest_m = m;  // For which the workspace is sized.
 };
 
 inline support::matrix small_integers(int rows, int cols, int seed) {
@@ -70,13 +71,13 @@ class workspace {
 
 template <class Tiles, class Input, class LayoutA, class LayoutB, class Output, class LayoutD>
 gemm_path check_gemm(problem size) {
-  const auto [m, n, k, aligned, choice, has_workspace] = size;
+  const auto [m, n, k, aligned, choice, has_workspace, largest_m] = size;
   const int stored_k = k == 0 ? 1 : k;
   const support::matrix a = small_integers(m, stored_k, m), b = small_integers(stored_k, n, n);
   const support::device_matrix<Input> device_a(a, place(layout_of<LayoutA>, m, stored_k, aligned));
   const support::device_matrix<Input> device_b(b, place(layout_of<LayoutB>, stored_k, n, aligned));
   const support::device_matrix<Output> device_d(m, n, place(layout_of<LayoutD>, m, n, aligned));
-  const workspace scratch(has_workspace ? gemm_workspace_size<Tiles>({m, n, k}, view_of<LayoutA>(device_a),
+  const workspace scratch(has_workspace ? gemm_workspace_size<Tiles>({largest_m, n, k}, view_of<LayoutA>(device_a),
                                                                      view_of<LayoutB>(device_b), choice)
                                         : 0);
   const gemm_status status =
@@ -96,6 +97,36 @@ gemm_path check_gemm(problem size) {
   CHECK(support::mismatches(device_d.to_host(), expected,
                             support::exact_sum_tolerance(8 * sizeof(Input), k, largest)) == "");
   return status.path;
+}
+
+/// Plans random products, and smaller ones with the same choice. Each must have a plan that fits the first's workspace.
+template <class Offers>
+void check_smaller_products(target gpu) {
+  support::random_numbers random(23);
+  const auto draw = [&](int most) { return static_cast<int>(random.integer(1, most)); };
+  for (int trial = 0; trial < 150; ++trial) {
+    const detail::gemm_shape largest = {draw(5000), draw(15000), draw(20000), trial % 3 == 0 ? 1 : draw(9),
+                                        trial % 3 == 2};
+    detail::gemm_setting setting = {largest, number_format::bf16, gpu, 8 + draw(300)};
+    const detail::gemm_decision own = detail::decide<Offers>(setting, true);
+    const gemm_choice choice = own.offer.choice(trial % 2 == 0 ? own.splits : draw(256));
+    const std::size_t for_choice = detail::follow<Offers>(setting, choice).workspace_bytes;
+    for (int i = 0; i < 8; ++i) {
+      setting.shape.m = draw(detail::larger(largest.m >> i, 1));
+      if (i % 4 == 3)
+        setting.shape = {setting.shape.m, draw(largest.n), draw(largest.k), draw(largest.count), largest.is_grouped};
+      const auto fits = [&](const detail::gemm_decision& made, std::size_t bytes) {
+        const detail::division cut(setting, made.offer, made.splits);
+        return detail::bytes_of_slots(setting, made.offer, cut.split * cut.splits) <= made.workspace_bytes &&
+               made.workspace_bytes <= bytes;
+      };
+      const auto chosen = detail::decide<Offers>(setting, true), followed = detail::follow<Offers>(setting, choice);
+      CAPTURE(gpu.name, trial, i);
+      REQUIRE((chosen.exists() && followed.exists()));
+      REQUIRE(fits(chosen, own.workspace_bytes));
+      REQUIRE(fits(followed, for_choice));
+    }
+  }
 }
 
 }  // namespace products

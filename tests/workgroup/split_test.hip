@@ -36,21 +36,31 @@ TEST_CASE("a split product is the same from run to run, and needs all of its wor
   const support::device_matrix<float> first(m, n), second(m, n);
   const auto launch = [&](const support::device_matrix<float>& d, const gemm_options& options) {
     return gemm<small_tiles>(m, n, k, view_of<row_major>(a), view_of<col_major>(b), view_of<row_major>(d),
-                             add_position{m, n}, nullptr, options)
-        .error;
+                             add_position{m, n}, nullptr, options);
   };
   const gemm_options enough = scratch.options(cut_into(6));
-  support::check(launch(first, enough));
-  support::check(launch(second, enough));
+  support::check(launch(first, enough).error);
+  support::check(launch(second, enough).error);
   CHECK(support::mismatches(first.to_host(), second.to_host()) == "");
 
-  CHECK(launch(first, {enough.workspace, bytes - 1, cut_into(6)}) == hipErrorInvalidValue);
-  CHECK(launch(first, {nullptr, 0, cut_into(6)}) == hipErrorInvalidValue);
-  CHECK(launch(first, {nullptr, bytes}) == hipErrorInvalidValue);
-  CHECK(launch(first, {static_cast<char*>(enough.workspace) + 4, bytes, cut_into(6)}) == hipErrorInvalidValue);
-  CHECK(launch(first, {a.data(), bytes, cut_into(6)}) == hipErrorInvalidValue);
-  CHECK(launch(first, {enough.workspace, bytes, cut_into(0)}) == hipErrorInvalidValue);
-  CHECK(launch(first, {nullptr, 0, {gemm_path::wave_level, 48, 64}}) == hipErrorInvalidValue);
+  const auto reason_for = [&](const gemm_options& options) -> std::string { return launch(first, options).reason; };
+  CHECK(reason_for({enough.workspace, bytes - 1, cut_into(6)}) ==
+        "the workspace is smaller than gemm_workspace_size says");
+  CHECK(reason_for({nullptr, 0, cut_into(6)}) == "the choice cuts K, so it needs a workspace");
+}
+
+TEST_CASE("a workspace and a choice for the largest m serve every smaller one") {
+  support::device_or_skip();
+  constexpr int most = 128, n = 40, k = 700;
+  for (const gemm_choice& choice : {gemm_choice(), cut_into(3)}) {
+    for (const int m : {1, 33, 96, most})
+      check_gemm<small_tiles, bfloat16_t, row_major, col_major, float, row_major>({m, n, k, true, choice, true, most});
+  }
+}
+
+TEST_CASE("on any card, no smaller product needs more workspace") {
+  using offers = detail::wave_offers<detail::tile_options<default_tiles>>;
+  for (const char* const gpu : {"gfx942", "gfx1201", "sm_90"}) check_smaller_products<offers>(find_target(gpu));
 }
 
 TEST_CASE("a product with few rows keeps half of an AMD card's compute units busy") {
@@ -65,7 +75,7 @@ TEST_CASE("a product with few rows keeps half of an AMD card's compute units bus
       const detail::gemm_shape shape = {draw(1, 96), 256 * draw(5, 112), 512 * draw(7, 28), 1, false};
       const detail::gemm_setting setting = {shape, trial % 2 == 0 ? number_format::bf16 : number_format::i8,
                                             find_target(each.target), each.units};
-      const auto chosen = detail::decide<detail::wave_offers<detail::tile_options<default_tiles>>>(setting, {}, true);
+      const auto chosen = detail::decide<detail::wave_offers<detail::tile_options<default_tiles>>>(setting, true);
       const detail::division cut(setting, chosen.offer, chosen.splits);
       CAPTURE(each.target, shape.m, shape.n, shape.k, chosen.offer.tile.row, chosen.splits);
       CHECK(cut.patches + cut.split * (cut.splits - 1) >= each.units / 2);

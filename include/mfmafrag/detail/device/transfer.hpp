@@ -101,6 +101,12 @@ MFMAFRAG_DEVICE auto load_access(const Memory& memory, coordinate origin, coordi
   }
 }
 
+/// Whether a lane's stores to a row are left out. A scatter overloads this.
+template <class Memory>
+MFMAFRAG_CONSTEXPR bool is_dropped(const Memory& /*memory*/, coordinate /*offset*/) {
+  return false;
+}
+
 /// Loads by a plan from the addresses that `source(origin, offset)` gives.
 template <class Plan, class Map, class Memory>
 MFMAFRAG_DEVICE auto load_planned(const Memory& source, unsigned wave) {
@@ -138,6 +144,7 @@ MFMAFRAG_DEVICE void store_planned(const Memory& destination, unsigned wave, con
   const coordinate origin = detail::lane_origin<addresses_of<Plan>>(wave);
   const auto memory = with_rows_found<addresses_of<Plan>>(destination, fixed_origin{origin}, plenty);
   detail::store_each<Plan, Map, bytes>(held, [&](coordinate offset, const char* source) {
+    if (is_dropped(memory, offset)) return;
     detail::note_if_repeated<Map>(wave);
     detail::store_bytes<width_of<Plan> * bytes, Memory::alignment>(memory(origin, offset), source);
   });
@@ -222,6 +229,7 @@ MFMAFRAG_DEVICE void store_within(const Memory& destination, unsigned wave, coor
   const coordinate origin = detail::lane_origin<Map>(wave);
   const auto memory = with_rows_found<Map>(destination, fixed_origin{origin}, limit.col > 0 ? limit.row : 0);
   detail::store_each<plan, Map, bytes>(held, [&](coordinate offset, const char* source) {
+    if (is_dropped(memory, offset)) return;
     const int inside = origin.row + offset.row < limit.row ? limit.col - origin.col - offset.col : 0;
     if (inside >= width) {
       detail::note_if_repeated<Map>(wave);

@@ -56,13 +56,13 @@ __global__ void __launch_bounds__(adding_waves* wave_size)
 }
 
 template <class Sum, class Output>
-void launch_add_partials(const work_plan& work, const Output& output, int lanes, stream_type stream) {
+error_type launch_add_partials(const work_plan& work, const Output& output, int lanes, stream_type stream) {
   int team = 1;
   while (team < adding_waves && 4 * team < work.splits) team *= 2;
   const int across = work.patch.col / adding_side, in_patch = work.patch.row / adding_side * across;
-  (void)detail::launch(add_partials<Sum, Output>,
-                       divide_up(static_cast<int>(work.split) * in_patch * team, adding_waves), adding_waves * lanes, 0,
-                       stream, work, output, adding_plan{divisor(team), divisor(across), divisor(in_patch)});
+  return detail::launch(add_partials<Sum, Output>,
+                        divide_up(static_cast<int>(work.split) * in_patch * team, adding_waves), adding_waves * lanes,
+                        0, stream, work, output, adding_plan{divisor(team), divisor(across), divisor(in_patch)});
 }
 
 }  // namespace mfmafrag::detail

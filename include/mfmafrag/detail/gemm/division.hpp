@@ -38,13 +38,25 @@ struct tile_offer {
     return path == wanted.path && swapped == wanted.swapped && tile == coordinate{wanted.tile_m, wanted.tile_n} &&
            cluster == coordinate{wanted.cluster_m, wanted.cluster_n};
   }
+  [[nodiscard]] bool is_within(const gemm_choice& wanted) const {
+    return path == wanted.path && swapped == wanted.swapped && tile.row <= wanted.tile_m && tile.col <= wanted.tile_n &&
+           cluster.row <= wanted.cluster_m && cluster.col <= wanted.cluster_n;
+  }
+  [[nodiscard]] int patch_elements() const { return patch().row * patch().col; }
 };
 
 /// A part of K is whole stages of every tile, and keeps its operands' alignment.
 inline constexpr int split_granule_bytes = 256;
 inline constexpr int most_splits = 256;
-/// HIP counts a grid's threads in 32 bits.
-inline constexpr long long most_pieces = (1LL << 32) / 1024 * 4 - 1;
+/// Pieces are numbered in an `int`, with room for a last step past the end.
+inline constexpr long long most_pieces = (1LL << 31) - (1 << 16);
+
+inline int granules_of_k(const gemm_setting& setting) {
+  return (setting.shape.k - 1) / (split_granule_bytes / setting.bytes()) + 1;
+}
+
+/// The most pieces that cutting K makes. More than two rounds of them gain nothing, and take workspace.
+inline int most_slots(int workers, int splits) { return larger(2 * workers, splits); }
 
 /// How the offer's patches cover the product, with K cut into `splits` parts at most.
 struct division {
@@ -63,21 +75,30 @@ struct division {
     const long long bands = is_grouped ? (m + groups * (height - 1)) / height : 1LL * count * grid.row;
     patches = bands > most_pieces ? most_pieces + 1 : bands * grid.col;
     expected = is_grouped ? groups * (((m - 1) / groups) / height + 1) * grid.col : patches;
-    if (wanted_splits <= 1 || k == 0) return;
-    const int granule = split_granule_bytes / setting.bytes(), granules = (k - 1) / granule + 1;
-    const int each = divide_up(granules, wanted_splits);
-    if (each == granules || patches % workers == 0) return;
-    split_depth = each * granule;
+    const auto left_over = static_cast<int>(patches % workers);
+    if (wanted_splits <= 1 || k == 0 || left_over == 0) return;
+    const int granules = granules_of_k(setting);
+    const int each = divide_up(granules, smaller(wanted_splits, most_slots(workers, wanted_splits) / left_over));
+    if (each == granules) return;
+    split_depth = each * (split_granule_bytes / setting.bytes());
     splits = divide_up(granules, each);
-    split = static_cast<int>(patches % workers);
+    split = left_over;
   }
 
   [[nodiscard]] bool can_launch() const { return patches + 1LL * split * splits <= most_pieces; }
 };
 
-inline size_t workspace_bytes(const gemm_setting& setting, const tile_offer& offer, int splits) {
-  const division cut(setting, offer, splits);
-  return static_cast<size_t>(cut.split) * cut.splits * offer.patch().row * offer.patch().col * setting.sum_bytes();
+inline size_t bytes_of_slots(const gemm_setting& setting, const tile_offer& offer, int slots) {
+  return static_cast<size_t>(slots) * offer.patch_elements() * setting.sum_bytes();
+}
+
+/// The most workspace that an offer needs for this product or any smaller one, if K has `splits` parts at most. What it
+/// needs for one size rises and falls with the patches that are left over.
+inline size_t workspace_up_to(const gemm_setting& setting, const tile_offer& offer, int splits) {
+  const division whole(setting, offer, 1);
+  const int parts = smaller(splits, granules_of_k(setting));
+  const auto left_over = static_cast<int>(whole.patches < whole.workers ? whole.patches : whole.workers - 1);
+  return parts <= 1 ? 0 : bytes_of_slots(setting, offer, smaller(left_over * parts, most_slots(whole.workers, splits)));
 }
 
 template <class Problem>

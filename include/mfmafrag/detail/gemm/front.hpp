@@ -3,6 +3,7 @@
 
 #include "add_partials.hpp"
 #include "choice.hpp"
+#include "validation.hpp"
 #include "wave/kernel.hpp"
 
 #ifdef MFMAFRAG_NVIDIA
@@ -33,9 +34,9 @@ struct dense_loops {
 #endif
 
   template <class Problem, class Output>
-  void launch(const Problem& problem, const work_plan& work, const Output& output, target gpu,
-              stream_type stream) const {
-    detail::launch_wave_level(tile_options<Tiles>(), problem, work, output, gpu, stream);
+  error_type launch(const Problem& problem, const work_plan& work, const Output& output, target gpu,
+                    stream_type stream) const {
+    return detail::launch_wave_level(tile_options<Tiles>(), problem, work, output, gpu, stream);
   }
 };
 
@@ -45,66 +46,84 @@ gemm_setting setting_for(gemm_shape shape) {
   return {shape, Loops::format, target_for_tiles(), compute_units(), Loops::a_bits, Loops::b_bits};
 }
 
-/// Enough for whichever loop takes the product.
-inline size_t workspace_bytes(const gemm_setting& setting, const gemm_decision& one, const gemm_decision& other) {
-  const auto bytes = [&](const gemm_decision& decision) {
-    return decision.splits > 1 ? detail::workspace_bytes(setting, decision.offer, decision.splits) : 0;
-  };
-  return bytes(one) < bytes(other) ? bytes(other) : bytes(one);
-}
-
 inline bool has_work(const gemm_shape& shape) { return shape.m > 0 && shape.n > 0 && shape.k >= 0 && shape.count > 0; }
+
+template <class Loops>
+gemm_decisions decisions_for(const gemm_setting& setting, const gemm_choice& choice, bool may_split) {
+  return decide_once<typename Loops::preferred, typename Loops::wave>(setting, choice, may_split);
+}
 
 template <class Loops>
 size_t workspace_size(gemm_shape shape, const gemm_choice& choice) {
   const gemm_setting setting = setting_for<Loops>(shape);
-  if (!has_work(shape) || setting.units == 0) return 0;
-  return workspace_bytes(setting, decide_once<typename Loops::preferred>(setting, choice, true),
-                         decide_once<typename Loops::wave>(setting, choice, true));
+  return has_work(shape) && setting.units > 0 ? decisions_for<Loops>(setting, choice, true).workspace_bytes() : 0;
 }
 
+/// Of any tile that may be chosen.
+template <class Loops>
+inline constexpr int longest_side =
+    larger(larger(Loops::sizes.m, Loops::sizes.n), larger(Loops::sizes.k, longest_tuned_side));
+
+inline gemm_status refusal(const char* reason) { return {invalid_value, gemm_path::none, reason}; }
+
+/// Takes the error from the runtime too, or the next product would find it there.
+inline gemm_status failure(error_type error, const char* reason) {
+  (void)last_error();
+  return {error, gemm_path::none, reason};
+}
+
+/// Follows a main loop's launch with that of the second kernel, if K was cut.
+template <class Sum, class Output>
+gemm_status finish_gemm(error_type error, gemm_path path, const work_plan& work, const Output& output, target gpu,
+                        stream_type stream) {
+  if (error == error_type() && work.split > 0)
+    error = detail::launch_add_partials<Sum>(work, output, gpu.wave_size, stream);
+  return error == error_type() ? gemm_status{error, path} : failure(error, "the runtime did not launch the kernel");
+}
+
+/// The arguments are valid.
 template <class Loops, class Problem, class Epilogue>
 gemm_status run_gemm(const Loops& loops, const Problem& problem, const Epilogue& epilogue, stream_type stream,
                      const gemm_options& options) {
-  constexpr tile_sizes sizes = Loops::sizes;
-  constexpr int longest_side = larger(larger(sizes.m, sizes.n), larger(sizes.k, longest_tuned_side));
-  constexpr gemm_status refused = {invalid_value, gemm_path::none};
-  if (!detail::is_valid(problem, longest_side, options)) return refused;
+  using sum_type = typename Loops::sum_type;
   if (!has_work(problem.shape)) return {{}, gemm_path::none};
-  if (const auto earlier = last_error(); earlier != error_type()) return {earlier, gemm_path::none};
+  if (const auto earlier = last_error(); earlier != error_type())
+    return failure(earlier, "the runtime still held an error from an earlier call");
   const gemm_setting setting = setting_for<Loops>(problem.shape);
-  if (setting.units == 0) return {last_error(), gemm_path::none};
+  if (setting.units == 0) return failure(last_error(), "there is no device");
 
-  const bool may_split = options.workspace != nullptr;
-  const gemm_decision preferred = decide_once<typename Loops::preferred>(setting, options.choice, may_split),
-                      wave = decide_once<typename Loops::wave>(setting, options.choice, may_split);
-  if (options.workspace_bytes < workspace_bytes(setting, preferred, wave)) return refused;
+  const auto decisions = decisions_for<Loops>(setting, options.choice, options.workspace != nullptr);
+  [[maybe_unused]] const auto& [preferred, wave, fault_in_choice] = decisions;
+  if (fault_in_choice != nullptr) return refusal(fault_in_choice);
+  if (options.workspace_bytes < decisions.workspace_bytes()) {
+    return refusal(options.workspace == nullptr ? "the choice cuts K, so it needs a workspace"
+                                                : "the workspace is smaller than gemm_workspace_size says");
+  }
 
   const gemm_output<decltype(problem.d), Epilogue, Problem::is_grouped> output = {
       problem.d, problem.d_stride, problem.scatter, problem.shape.n, epilogue};
-  const auto finish = [&](const work_plan& work, gemm_path path) -> gemm_status {
-    error_type error = last_error();
-    if (error == error_type() && work.split > 0) {
-      detail::launch_add_partials<typename Loops::sum_type>(work, output, setting.gpu.wave_size, stream);
-      error = last_error();
-    }
-    return {error, error == error_type() ? path : gemm_path::none};
-  };
 #ifdef MFMAFRAG_NVIDIA
   if constexpr (Loops::has_hopper) {
-    if (preferred.offer.path != gemm_path::none) {
+    if (preferred.exists()) {
       const work_plan work =
           detail::plan_work(problem, setting, preferred.offer, preferred.splits, hopper::order, options.workspace);
-      if (hopper::try_launch(problem, loops.hopper_scales(), work, preferred.offer, output, setting.units, stream))
-        return finish(work, gemm_path::hopper);
+      const auto [error, declined] =
+          hopper::try_launch(problem, loops.hopper_scales(), work, preferred.offer, output, setting.units, stream);
+      if (declined == nullptr)
+        return finish_gemm<sum_type>(error, gemm_path::hopper, work, output, setting.gpu, stream);
+      if (!wave.exists()) return refusal(declined);
     }
   }
 #endif
-  if (wave.offer.path == gemm_path::none) return refused;
+  if (!wave.exists()) {
+    return refusal(options.choice.path == gemm_path::hopper
+                       ? "a choice of Hopper's loop needs m, n and k from 1 to 2^30, and fewer than 2^31 tiles"
+                       : "the product has 2^31 tiles or more; launch it in parts");
+  }
   const work_plan work = detail::plan_work(problem, setting, wave.offer, wave.splits,
                                            family_of(setting.gpu.isa).tuning.order, options.workspace);
-  loops.launch(problem, work, output, setting.gpu, stream);
-  return finish(work, gemm_path::wave_level);
+  return finish_gemm<sum_type>(loops.launch(problem, work, output, setting.gpu, stream), gemm_path::wave_level, work,
+                               output, setting.gpu, stream);
 }
 
 /// Whether both are plain views, and B's elements are as wide as A's.
@@ -127,6 +146,7 @@ struct gemm_front {
   template <class Problem, class Epilogue>
   static gemm_status run(const Problem& problem, const Epilogue& epilogue, stream_type stream,
                          const gemm_options& options) {
+    if (const char* reason = detail::fault_in(problem, options, longest_side<loops>)) return refusal(reason);
     return detail::run_gemm(loops(), problem, epilogue, stream, options);
   }
 };

@@ -7,6 +7,8 @@
 #include "../../memory.hpp"
 #include "../../transform.hpp"
 #include "../plan/tile_layout.hpp"
+#include "chosen_rows.hpp"
+#include "optional_number.hpp"
 #include "work.hpp"
 
 namespace mfmafrag {
@@ -37,23 +39,19 @@ MFMAFRAG_CONSTEXPR bool can_stand_for() {
   }
 }
 
+/// The fragment that an epilogue returns, or else the sums that it has changed.
 template <class Epilogue, class Sums>
-MFMAFRAG_DEVICE auto call_epilogue(const Epilogue& epilogue, Sums& sums, coordinate at, bounds part, int /*batch*/,
-                                   int /*preferred*/) -> decltype(epilogue(sums, at.row, at.col, part)) {
-  return epilogue(sums, at.row, at.col, part);
-}
-template <class Epilogue, class Sums>
-MFMAFRAG_DEVICE decltype(auto) call_epilogue(const Epilogue& epilogue, Sums& sums, coordinate at, bounds part,
-                                             int batch, long long /*other*/) {
-  return epilogue(sums, at.row, at.col, part, batch);
-}
-
-/// The row of a matrix that stands for a row of the product.
-MFMAFRAG_DEVICE int chosen_row(row_indices rows, int row) {
-  if (rows.index == nullptr) return row;
-  const int chosen = rows.index[row];
-  check(chosen >= 0 && chosen < rows.rows, "mfmafrag: an index names a row that the matrix does not have");
-  return chosen;
+MFMAFRAG_DEVICE auto apply_epilogue(const Epilogue& epilogue, Sums& sums, coordinate at, bounds part, int batch) {
+  if constexpr (is_same<decltype(detail::call_with_optional(batch, epilogue, sums, at.row, at.col, part)), void>) {
+    detail::call_with_optional(batch, epilogue, sums, at.row, at.col, part);
+    return sums;
+  } else {
+    auto result = detail::call_with_optional(batch, epilogue, sums, at.row, at.col, part);
+    static_assert(can_stand_for<decltype(result), Sums>(),
+                  "mfmafrag: an epilogue returns nothing, or a fragment that has the rows and columns of the sums "
+                  "and is not cooperative; store anything else from within the epilogue");
+    return result;
+  }
 }
 
 /// Each function takes the patch, and the place in D of a fragment's first element.
@@ -74,7 +72,6 @@ struct gemm_output {
     return at.row < patch.end_row && at.col < n;
   }
 
-  /// The fragment that the epilogue returns, or else the sums that it has changed.
   template <class Sums>
   MFMAFRAG_DEVICE auto finished(Sums& sums, const patch_place& patch, coordinate at) const {
     if constexpr (is_same<Epilogue, no_epilogue>) {
@@ -92,16 +89,7 @@ struct gemm_output {
   MFMAFRAG_DEVICE auto with_epilogue(Sums& sums, const patch_place& patch, coordinate at) const {
     const bounds part(patch.end_row - at.row, n - at.col);
     detail::fill_outside<map_of<Sums>>(sums, 0, oriented<Sums, row_major>::limit(part), 0);
-    if constexpr (is_same<decltype(detail::call_epilogue(epilogue, sums, at, part, 0, 0)), void>) {
-      detail::call_epilogue(epilogue, sums, at, part, patch.batch, 0);
-      return sums;
-    } else {
-      auto result = detail::call_epilogue(epilogue, sums, at, part, patch.batch, 0);
-      static_assert(can_stand_for<decltype(result), Sums>(),
-                    "mfmafrag: an epilogue returns nothing, or a fragment that has the rows and columns of the sums "
-                    "and is not cooperative; store anything else from within the epilogue");
-      return result;
-    }
+    return detail::apply_epilogue(epilogue, sums, at, part, patch.batch);
   }
 
   template <class Fragment>
@@ -122,7 +110,7 @@ struct gemm_output {
   template <class View, class Fragment>
   MFMAFRAG_DEVICE void store_to(View to, const Fragment& values, [[maybe_unused]] coordinate at, bounds part) const {
     if constexpr (Grouped) {
-      mfmafrag::scatter_rows([&](int row) { return to.from(chosen_row(scatter, at.row + row), 0).data; }, values, part);
+      mfmafrag::scatter_rows(scattered_rows<View>{to, scatter, at.row}, values, part);
     } else {
       mfmafrag::store_matrix_sync(to, values, part);
     }
@@ -139,7 +127,8 @@ struct gemm_output {
       for (int i = first; i < first + 4; ++i) {
         const element_position place = mfmafrag::position_of(values, i);
         if (place.row >= part.rows || place.col >= part.cols) continue;
-        *to.from(Grouped ? chosen_row(scatter, at.row + place.row) : place.row, place.col).data = converted[i];
+        const int row = Grouped ? chosen_row(scatter, at.row + place.row) : place.row;
+        if (!Grouped || row >= 0) *to.from(row, place.col).data = converted[i];
       }
     }
   }

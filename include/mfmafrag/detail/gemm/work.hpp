@@ -66,13 +66,14 @@ struct work_plan {
   coordinate patch;        // Its size.
   int down;                // The patches of a batch, one above the other.
   tile_bands bands;
-  divisor rows_left;  // Of `down`, after the whole bands.
-  divisor in_batch;   // All patches of a batch.
-  int whole;          // The patches that are not split.
-  divisor split;      // Those that are.
-  int splits;         // The pieces of each.
-  int split_depth;    // Their length along K, but for the last.
-  void* partials;     // A patch of sums for each slot.
+  divisor rows_left;    // Of `down`, after the whole bands.
+  divisor in_batch;     // All patches of a batch.
+  int whole;            // The patches that are not split.
+  divisor split;        // Those that are.
+  int splits;           // The pieces of each.
+  int split_depth;      // Their length along K, but for the last.
+  void* partials;       // A patch of sums for each slot.
+  int first_piece = 0;  // Of this launch.
 
   [[nodiscard]] MFMAFRAG_CONSTEXPR int pieces() const { return whole + static_cast<int>(split) * splits; }
 

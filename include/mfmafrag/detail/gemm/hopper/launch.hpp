@@ -98,13 +98,19 @@ bool describe_feed(operand_feed& feed, CUtensorMap& map, View matrix, long long 
   return describe(map, matrix.data, bytes, matrix.ld, stride, size, {feed.slice_lines, depth});
 }
 
+/// The launch's error, or else why this loop cannot take the product and nothing was launched.
+struct attempt {
+  cudaError_t error;
+  const char* declined = nullptr;
+};
+
 template <class Facts, class Problem, class Scales, class Output>
-bool try_kernel(const Problem& problem, const Scales& scales, const work_plan& work, const tile_offer& offer,
-                const Output& output, int units, cudaStream_t stream) {
+attempt try_kernel(const Problem& problem, const Scales& scales, const work_plan& work, const tile_offer& offer,
+                   const Output& output, int units, cudaStream_t stream) {
   const auto kernel = gemm_kernel<Facts, Output, Scales>;
   cudaFuncAttributes compiled = {};
-  if (cudaFuncGetAttributes(&compiled, kernel) != cudaSuccess || compiled.maxThreadsPerBlock < most_threads)
-    return false;
+  if (const cudaError_t error = cudaFuncGetAttributes(&compiled, kernel); error != cudaSuccess) return {error};
+  if (compiled.maxThreadsPerBlock < most_threads) return {{}, "a choice of Hopper's loop needs code built for sm_90a"};
 
   const auto [m, n, k, count, is_grouped] = problem.shape;
   gemm_job job = {{}, {}, false, work, turned<Facts::swapped>(offer.tile), turned<Facts::swapped>(offer.cluster), 0, 0,
@@ -119,7 +125,7 @@ bool try_kernel(const Problem& problem, const Scales& scales, const work_plan& w
                                                                    m, k, offer.tile.row, offer.cluster.col) ||
       !describe_feed<decltype(problem.b)::layout == mem_col_major>(of_b, map_of_b, problem.b, problem.b_stride, count,
                                                                    n, k, offer.tile.col, offer.cluster.row)) {
-    return false;
+    return {{}, "a choice of Hopper's loop needs the rows (or columns) of A and B aligned to 16 bytes"};
   }
   using d_layout = typename Output::layout_type;
   job.has_d_map = engine_stores<Output> && problem.scatter.index == nullptr &&
@@ -134,7 +140,7 @@ bool try_kernel(const Problem& problem, const Scales& scales, const work_plan& w
   job.stages =
       smaller((room - swizzle_period_bytes - buffer_bytes) / (job.stage_bytes + 2 * barrier::bytes), most_stages);
   if (job.stages < 2 || job.stages * job.stage_bytes < job.consumer_warps * widest_tile / piece_cols * piece_bytes)
-    return false;
+    return {{}, "the epilogue's own shared memory leaves too little for this choice of Hopper's loop"};
   job.buffers_offset = job.stages * job.stage_bytes;
   job.barriers_offset = job.buffers_offset + buffer_bytes;
   const size_t shared_bytes = swizzle_period_bytes + job.barriers_offset + job.stages * 2 * barrier::bytes;
@@ -146,18 +152,15 @@ bool try_kernel(const Problem& problem, const Scales& scales, const work_plan& w
   const dim3 block((job.consumer_warps + warpgroup_warps) * 32);
   // Clusters start more slowly, though they be of one block.
   const cudaLaunchConfig_t launch = {grid, block, shared_bytes, stream, attributes, job.cluster_size > 1 ? 2U : 1U};
-  cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                       room);  // The same in all threads of the host.
-  cudaLaunchKernelEx(&launch, kernel, job, output, maps, scales);
-  return true;
+  // `room` is the same in all threads of the host.
+  const cudaError_t error = cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, room);
+  return {error != cudaSuccess ? error : cudaLaunchKernelEx(&launch, kernel, job, output, maps, scales)};
 }
 
-/// Launches the product, whose errors `last_error` then reports. False, with nothing launched, if the device is not
-/// running code for sm_90a or its copy engine cannot take A or B.
 template <class A, class B, class D, bool Grouped, class Scales, class... More>
-bool try_launch(const gemm_problem<A, B, D, Grouped>& problem, const Scales& scales, const work_plan& work,
-                const tile_offer& offer, const More&... more) {
-  if (problem.gather.index != nullptr) return false;
+attempt try_launch(const gemm_problem<A, B, D, Grouped>& problem, const Scales& scales, const work_plan& work,
+                   const tile_offer& offer, const More&... more) {
+  if (problem.gather.index != nullptr) return {{}, "a choice of Hopper's loop cannot take a gathered A"};
   if constexpr (is_same<Scales, no_scales>) {
     if (offer.swapped) return try_kernel<operand_facts<A, B, true>>(problem, scales, work, offer, more...);
   }

@@ -113,6 +113,7 @@ __global__ void __launch_bounds__((quantized_threads<Product, Tiles>), (least_bl
     using wave_type = quantized_wave<Product, Tiles, Output::is_grouped>;
     const work_piece piece = piece_of_block<wave_type, Output::is_grouped>(work);
     if (Output::is_grouped && !piece.exists()) return;
+    const auto absent = detail::absent_from_a<wave_type, Output::is_grouped>(inputs.codes, piece);
     wave_type wave;
     auto& shared = detail::kernel_storage<typename wave_type::storage>();
     detail::multiply_quantized(wave, shared, inputs, detail::a_of_piece<Output::is_grouped>(inputs.codes, piece), piece,
@@ -121,6 +122,7 @@ __global__ void __launch_bounds__((quantized_threads<Product, Tiles>), (least_bl
     MFMAFRAG_UNROLL
     for (int i = 0; i < wave_type::pieces; ++i) {
       auto sums = wave.sums(i);
+      if constexpr (Output::is_grouped) absent.clear(sums, wave.place(i).row);
       detail::deliver(work, output, piece, sums, wave.place(i));
     }
   }
@@ -154,23 +156,23 @@ struct quantized_loops {
   b_scales of_b;
 
   template <class Problem, class Output>
-  void launch(const Problem& problem, const work_plan& work, const Output& output, target gpu,
-              stream_type stream) const {
+  error_type launch(const Problem& problem, const work_plan& work, const Output& output, target gpu,
+                    stream_type stream) const {
     const quantized_inputs<Product> inputs = {
         {problem.a, problem.b, problem.a_stride, problem.b_stride, problem.gather}, of_a, of_b};
-    launch_among(quantized_options<Product, Tiles>(), inputs, work, output, gpu, stream);
+    return launch_among(quantized_options<Product, Tiles>(), inputs, work, output, gpu, stream);
   }
 
  private:
   template <class Output, class... Options>
-  static void launch_among(type_list<Options...> /*options*/, const quantized_inputs<Product>& inputs,
-                           const work_plan& work, const Output& output, target gpu, stream_type stream) {
+  static error_type launch_among(type_list<Options...> /*options*/, const quantized_inputs<Product>& inputs,
+                                 const work_plan& work, const Output& output, target gpu, stream_type stream) {
     const tile_sizes all[] = {Options::sizes(gpu, Product::a_format)...};
     void (*const kernels[])(work_plan, quantized_inputs<Product>,
                             Output) = {quantized_kernel<Options, Product, Output>...};
     const int i = index_of_patch(all, work.patch);
-    (void)detail::launch(kernels[i], work.pieces(), all_waves_of(all[i]) * gpu.wave_size, Product::lds_bytes(all[i]),
-                         stream, work, inputs, output);
+    return detail::launch_pieces(kernels[i], work, all_waves_of(all[i]) * gpu.wave_size, Product::lds_bytes(all[i]),
+                                 stream, inputs, output);
   }
 };
 

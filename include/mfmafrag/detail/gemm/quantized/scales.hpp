@@ -5,7 +5,6 @@
 #include "../../../arithmetic.hpp"
 #include "../../../quantized.hpp"
 #include "../output.hpp"
-#include "../problem.hpp"
 
 namespace mfmafrag::detail {
 
@@ -30,67 +29,10 @@ struct operand_scales {
 
   [[nodiscard]] MFMAFRAG_DEVICE size_t index_of_line(int batch, int line) const {
     return batch * batch_stride +
-           block_of<Lines>(static_cast<unsigned>(chosen_row(gather, line))) * size_t{line_stride};
+           block_of<Lines>(static_cast<unsigned>(row_to_read(gather, line))) * size_t{line_stride};
   }
   [[nodiscard]] MFMAFRAG_DEVICE size_t index_of_k(unsigned k) const {
     return block_of<Depth>(k) * size_t{depth_stride};
-  }
-};
-
-/// Takes an operand of `gemm` apart. `IsA` is whether its lines are rows.
-template <class View, bool IsA>
-struct operand_parts {
-  using codes_type = View;
-  using scales_type = operand_scales<void, whole_side, whole_side, false>;
-
-  View codes;
-  scales_type scales = {};
-  bool is_valid = true;
-
-  operand_parts(View view, coordinate /*size*/, size_t /*count*/, row_indices /*gather*/,
-                const written_memory& /*written*/)
-      : codes(view) {}
-};
-
-template <class Codes, class Scales, int Rows, int Cols, bool HasZeroPoints, bool IsA>
-struct operand_parts<quantized_view<Codes, Scales, Rows, Cols, HasZeroPoints>, IsA> {
-  using codes_type = Codes;
-  using scale_type = typename Scales::element_type;
-  using scales_type = operand_scales<scale_type, IsA ? Rows : Cols, IsA ? Cols : Rows, HasZeroPoints>;
-
-  Codes codes;
-  scales_type scales;
-  bool is_valid;
-
-  /// There are `count` different matrices of `size`.
-  operand_parts(const quantized_view<Codes, Scales, Rows, Cols, HasZeroPoints>& view, coordinate size, size_t count,
-                row_indices gather, const written_memory& written)
-      : codes(view.codes) {
-    constexpr bool by_rows = Scales::layout == mem_row_major;
-    const auto blocks = [](int length, int side) {
-      return length <= 0 ? 0 : side == whole_side ? 1 : (length - 1) / side + 1;
-    };
-    const coordinate grid = {blocks(size.row, Rows), blocks(size.col, Cols)};
-    const unsigned down = by_rows ? view.scales.ld : 1, across = by_rows ? 1 : view.scales.ld;
-    const size_t first = block_of<Rows>(view.top) * down + block_of<Cols>(view.left) * across;
-    const size_t stride = count > 1 && view.stride > 0 ? view.stride : 0;
-    scales = {view.scales.data + first,
-              HasZeroPoints ? view.zero_points + first : nullptr,
-              IsA ? down : across,
-              IsA ? across : down,
-              stride,
-              gather};
-
-    const auto admits = [&](const auto* data) {
-      using element = remove_const<std::remove_pointer_t<decltype(data)>>;
-      const matrix_view<const element, typename Scales::layout_type> all(data, view.scales.ld);
-      return written.admits(all, planes_of<element>(), grid, stride, count, 1);
-    };
-    const bool starts_a_block = view.top % larger(Rows, 1) == 0 && view.left % larger(Cols, 1) == 0;
-    const bool starts_a_byte =
-        (Codes::layout == mem_row_major ? view.left : view.top) % encoding<typename Codes::element_type>::granule == 0;
-    is_valid = starts_a_block && starts_a_byte && (count <= 1 || view.stride >= 0) && admits(scales.scales) &&
-               (!HasZeroPoints || admits(scales.zero_points));
   }
 };
 
@@ -110,12 +52,7 @@ struct scaling_epilogue {
     if constexpr (!is_same<Epilogue, no_epilogue>) {  // A scale may be infinite.
       detail::fill_outside<map_of<Sums>>(scaled, 0, oriented<Sums, row_major>::limit(part), 0);
     }
-    if constexpr (is_same<decltype(detail::call_epilogue(epilogue, scaled, {row, col}, part, 0, 0)), void>) {
-      detail::call_epilogue(epilogue, scaled, {row, col}, part, batch, 0);
-      return scaled;
-    } else {
-      return detail::call_epilogue(epilogue, scaled, {row, col}, part, batch, 0);
-    }
+    return detail::apply_epilogue(epilogue, scaled, {row, col}, part, batch);
   }
 
  private:
@@ -129,9 +66,10 @@ struct scaling_epilogue {
   template <class Vector, class Scales>
   MFMAFRAG_DEVICE Vector vector_of(const Scales& from, int batch, int first, int count) const {
     const auto scale_at = [&](float /*nothing*/, int row, int col) {
-      return k == 0
-                 ? 0
-                 : detail::exact_value(from.scales[from.index_of_line(batch, first + smaller(row + col, count - 1))]);
+      const int line = first + smaller(row + col, count - 1);
+      if (k == 0) return 0.0F;
+      const float scale = detail::exact_value(from.scales[from.index_of_line(batch, line)]);
+      return lacks_row(from.gather, line) ? 0 : scale;
     };
     return map_with_coordinates(scale_at, Vector{});
   }

@@ -29,7 +29,7 @@ struct row_of_group {
   row_indices gather;
   int first;
   MFMAFRAG_DEVICE auto operator()(int row) const {
-    return aligned_to<Alignment>(a.from(chosen_row(gather, first + row), 0).data);
+    return aligned_to<Alignment>(a.from(row_to_read(gather, first + row), 0).data);
   }
 };
 
@@ -39,7 +39,7 @@ MFMAFRAG_DEVICE work_piece piece_of_block(const work_plan& work) {
   // A user's `Tiles` may tell the device from the target that this code was built for.
   if (blockDim.x != Wave::threads || work.patch.row != Wave::sizes.m || work.patch.col != Wave::sizes.n) stop_kernel();
   if (Grouped) follow_previous_kernel();
-  const work_piece piece = work.piece<Grouped>(blockIdx.x);
+  const work_piece piece = work.piece<Grouped>(work.first_piece + blockIdx.x);
   if (!Grouped) follow_previous_kernel();
   return piece;
 }
@@ -57,6 +57,11 @@ MFMAFRAG_DEVICE auto a_of_piece(const gemm_inputs<A, B>& inputs, const work_piec
   } else {
     return a.from(piece.corner.row, 0);
   }
+}
+
+template <class Wave, bool Grouped, class Inputs>
+MFMAFRAG_DEVICE absent_rows<Wave::sizes.m> absent_from_a(const Inputs& inputs, const work_piece& piece) {
+  return {Grouped ? inputs.gather : row_indices(), piece.corner.row, piece.end_row};
 }
 
 template <class A, class B>
@@ -77,6 +82,7 @@ __global__ void __launch_bounds__((gemm_threads<Tiles, A>))
     const work_piece piece = piece_of_block<wave_type, Output::is_grouped>(work);
     if (Output::is_grouped && !piece.exists()) return;
     const bounds part(piece.end_row - piece.corner.row, work.n - piece.corner.col);
+    const auto absent = detail::absent_from_a<wave_type, Output::is_grouped>(inputs, piece);
 
     wave_type wave;
     auto& shared = detail::kernel_storage<typename workgroup_product<A, B, Tiles>::storage>();
@@ -84,8 +90,11 @@ __global__ void __launch_bounds__((gemm_threads<Tiles, A>))
                           detail::b_of_piece(inputs, piece), part, piece.k_count, no_function());
     const coordinate first = wave_type::first_piece(uniform(wave_type::wave()));
     MFMAFRAG_UNROLL
-    for (int i = 0; i < wave_type::pieces; ++i)
-      detail::deliver(work, output, piece, wave.sums[i], wave_type::place(first, i));
+    for (int i = 0; i < wave_type::pieces; ++i) {
+      const coordinate place = wave_type::place(first, i);
+      if constexpr (Output::is_grouped) absent.clear(wave.sums[i], place.row);
+      detail::deliver(work, output, piece, wave.sums[i], place);
+    }
   }
 }
 
@@ -97,9 +106,25 @@ int index_of_patch(const tile_sizes (&sizes)[Count], coordinate patch) {
   return i;
 }
 
+/// HIP counts a grid's threads in 32 bits, and a block has up to 1024.
+inline constexpr int most_blocks = 1 << 21;
+
+/// Launches a block for each piece of work, in as many grids as that takes.
+template <class... Arguments>
+error_type launch_pieces(void (*kernel)(work_plan, Arguments...), work_plan work, int threads, int storage_bytes,
+                         stream_type stream, const Arguments&... arguments) {
+  error_type error = {};
+  while (work.first_piece < work.pieces() && error == error_type()) {
+    const int blocks = smaller(work.pieces() - work.first_piece, most_blocks);
+    error = detail::launch(kernel, blocks, threads, storage_bytes, stream, work, arguments...);
+    work.first_piece += blocks;
+  }
+  return error;
+}
+
 template <class Problem, class Output, class... Options>
-void launch_wave_level(type_list<Options...> /*options*/, const Problem& problem, const work_plan& work,
-                       const Output& output, target gpu, stream_type stream) {
+error_type launch_wave_level(type_list<Options...> /*options*/, const Problem& problem, const work_plan& work,
+                             const Output& output, target gpu, stream_type stream) {
   using a_view = decltype(problem.a);
   using inputs_type = gemm_inputs<a_view, decltype(problem.b)>;
   constexpr number_format format = format_of<typename a_view::element_type>;
@@ -107,9 +132,9 @@ void launch_wave_level(type_list<Options...> /*options*/, const Problem& problem
   void (*const kernels[])(work_plan, inputs_type,
                           Output) = {gemm_kernel<Options, a_view, decltype(problem.b), Output>...};
   const int i = index_of_patch(sizes, work.patch);
-  (void)detail::launch(kernels[i], work.pieces(), sizes[i].waves() * gpu.wave_size,
-                       stage_bytes(sizes[i], format) * sizes[i].stages, stream, work,
-                       inputs_type{problem.a, problem.b, problem.a_stride, problem.b_stride, problem.gather}, output);
+  return detail::launch_pieces(
+      kernels[i], work, sizes[i].waves() * gpu.wave_size, stage_bytes(sizes[i], format) * sizes[i].stages, stream,
+      inputs_type{problem.a, problem.b, problem.a_stride, problem.b_stride, problem.gather}, output);
 }
 
 }  // namespace mfmafrag::detail
