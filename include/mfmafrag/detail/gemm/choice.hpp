@@ -44,7 +44,7 @@ struct wave_offers<type_list<Options...>> {
       const int resident =
           sizes.waves() >= 8 && sizes.wave_m * sizes.wave_n >= 4096
               ? 1
-              : larger(smaller(facts.lds.bytes / (stage_bytes(sizes, setting.format) * sizes.stages), 4), 1);
+              : larger(smaller(setting.gpu.lds_bytes() / (stage_bytes(sizes, setting.format) * sizes.stages), 4), 1);
       visit(tile_offer{gemm_path::wave_level,
                        last,
                        {1, 1},

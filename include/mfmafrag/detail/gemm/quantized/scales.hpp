@@ -69,7 +69,7 @@ struct scaling_epilogue {
       const int line = first + smaller(row + col, count - 1);
       if (k == 0) return 0.0F;
       const float scale = detail::exact_value(from.scales[from.index_of_line(batch, line)]);
-      return lacks_row(from.gather, line) ? 0 : scale;
+      return chosen_row(from.gather, line) < 0 ? 0 : scale;
     };
     return map_with_coordinates(scale_at, Vector{});
   }
