@@ -27,6 +27,8 @@ def unprefixed(pattern: str, text: str) -> set[str]:
 
 
 def capitals_in(text: str) -> set[str]:
+    """A table's parameter X does not count, since no macro reaches another's parameters."""
+    text = re.sub(r"#define \w+\((\w+, )*X\b(.*\\\n)*.*", lambda macro: re.sub(r"\bX\b", "x", macro[0]), text)
     return unprefixed(r"\b[A-Z][A-Z0-9_]*\b", text)
 
 
