@@ -19,6 +19,8 @@ TAKEN |= set("ABCDKMNXY")  # Template parameters.
 
 
 def code_of(text: str) -> str:
+    for word in re.findall(r'#pragma pop_macro\("(\w+)"\)', text):  # Set aside while a vendor's header is read.
+        text = text.replace(f"#undef {word}\n", "")
     return re.sub(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])\'', " ", text, flags=re.S)
 
 

@@ -51,7 +51,6 @@
 #include <string>
 #include <vector>
 #ifdef __CUDACC__
-#include <cuda.h>
 #include <cuda_fp16.h>
 #else
 #include <hip/hip_bf16.h>

@@ -3,7 +3,16 @@
 // and their `block` numbers the matrices of a batch.
 #pragma once
 
-#include <cuda.h>  // For types only: nothing links to the driver.
+// For types only: nothing links to the driver. It names parameters C and N, which users of the runtime may have as
+// macros. They get them back.
+#pragma push_macro("C")
+#pragma push_macro("N")
+#undef C
+#undef N
+#include <cuda.h>
+#pragma pop_macro("C")
+#pragma pop_macro("N")
+
 #include <cuda_runtime.h>
 
 #include "../../../core/layout.hpp"
