@@ -21,7 +21,7 @@ ROOT = Path(__file__).resolve().parent.parent
 WITH_ROCM = str(ROOT / "scripts/with-rocm")
 GPU_MACRO = re.compile(r"-D__gfx\w+__")
 INCLUDED_HEADER = re.compile(r"^\.+ (.*)\n", re.MULTILINE)  # What -H prints.
-NEEDS_ROCM = re.compile(r"^#include <(hip/hiprtc|hipblas)|__ockl_", re.MULTILINE)
+NEEDS_ROCM = re.compile(r"^#include <(hip/hiprtc|hipblas)|__ockl_|^hipError_t hipFunc", re.MULTILINE)
 NEEDS_CUDA = re.compile(r"^#include <(cuda|cublas|mma\.h)", re.MULTILINE)
 NEEDS_PYTORCH = re.compile(r"^#include <(ATen|c10|torch)/", re.MULTILINE)
 
