@@ -1,7 +1,7 @@
 # Each rule has planted faults that must trip it, and near misses that must not.
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 if(MFMAFRAG_RUNNER STREQUAL "emulator")
-  foreach(name exec_mask in_flight wait_states hazards loops command)
+  foreach(name exec_mask in_flight wait_states hazards loops growth command)
     mfmafrag_add_audit_script(audit_${name} smoke ${here}/${name}_test.py)
   endforeach()
   mfmafrag_add_audit_script(audit_cycles regression ${here}/cycles_test.py ${MFMAFRAG_AMD_LAYOUTS})

@@ -69,8 +69,75 @@ KERNEL sound_tile_in_bounds(const operand* in, sums* out, unsigned m, unsigned n
   const unsigned row = (blockIdx.x * blockDim.x + threadIdx.x) / lanes * 16;
   multiply_if(row < m && (blockIdx.y * blockDim.y + threadIdx.y) * 16 < n, in, out);
 }
-KERNEL sound_first_threads(const operand* in, sums* out, unsigned threads) {
-  if (threadIdx.x < threads) multiply_if(true, in, out);
+KERNEL sound_first_waves(const operand* in, sums* out, unsigned waves) {
+  multiply_if(threadIdx.x < waves * lanes, in, out);
+}
+KERNEL sound_team_of_three_waves(const operand* in, sums* out, unsigned teams) {
+  if (threadIdx.x / (3 * lanes) < teams) multiply_if(true, in, out);
+}
+KERNEL sound_flattened_wave(const operand* in, sums* out, unsigned waves) {
+  multiply_if((threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) / lanes < waves, in, out);
+}
+
+// Here the operands are loaded under the condition too.
+KERNEL narrow_exec_guard(const operand* in, sums* out, int n) {
+  if (static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x) < n) multiply_if(true, in, out);
+}
+KERNEL narrow_exec_flag_of_lane(const operand* in, sums* out, const float* flags) {
+  if (flags[threadIdx.x] > 0) multiply_if(true, in, out);
+}
+KERNEL narrow_exec_shifted_waves(const operand* in, sums* out, unsigned n) {
+  if ((threadIdx.x + 16) / lanes < n) multiply_if(true, in, out);
+}
+KERNEL narrow_exec_assigned_in_branch(const operand* in, sums* out, const volatile int* flag) {
+  int goes_on = 0;
+  if (threadIdx.x % 4 == 0) goes_on = *flag;
+  asm volatile("" : "+v"(goes_on));
+  if (goes_on != 0) multiply_if(true, in, out);
+}
+KERNEL narrow_exec_short_circuit(const operand* in, sums* out, const volatile int* flag) {
+  if (threadIdx.x % 4 == 0 || *flag != 0) multiply_if(true, in, out);
+}
+KERNEL narrow_exec_stride_loop(const operand* in, sums* out, unsigned n) {
+  for (unsigned i = threadIdx.x; i < n; i += blockDim.x) out[i] = PRODUCT(in[i], in[i], sums{});
+}
+KERNEL narrow_exec_trips_of_lane(const operand* in, sums* out, const unsigned* trips) {
+  sums sum = {};
+  for (unsigned trip = 0; trip < trips[threadIdx.x]; ++trip) sum = PRODUCT(in[trip], in[trip], sum);
+  out[threadIdx.x] = sum;
+}
+extern "C" __global__ void __launch_bounds__(16) narrow_exec_small_block(const operand* in, sums* out) {
+  multiply_if(true, in, out);
+}
+
+__device__ __noinline__ sums square(operand a) { return PRODUCT(a, a, sums{}); }
+KERNEL narrow_exec_call(const operand* in, sums* out, unsigned n) {
+  if (threadIdx.x < n) out[threadIdx.x] = square(in[threadIdx.x]);
+}
+KERNEL sound_call(const operand* in, sums* out) {
+  if (threadIdx.x < lanes) out[threadIdx.x] = square(in[threadIdx.x]);
+}
+
+// Blocks whose rows are shorter than a wave, and one whose rows are waves.
+KERNEL narrow_exec_first_row(const operand* in, sums* out) {
+  if (threadIdx.y == 0) multiply_if(true, in, out);
+}
+KERNEL narrow_exec_first_layer(const operand* in, sums* out) { multiply_if(threadIdx.z == 0, in, out); }
+__device__ __forceinline__ void multiply_rows(unsigned lane, const operand* in, sums* out, unsigned rows, unsigned k) {
+  if (blockIdx.y * blockDim.y + threadIdx.y >= rows) return;
+  sums sum = {};
+#pragma nounroll
+  for (unsigned step = 0; step < k; ++step) sum = PRODUCT(in[step * 512 + lane], in[lane], sum);
+  out[lane] = sum;
+}
+KERNEL narrow_exec_short_rows(const operand* in, sums* out, unsigned rows, unsigned k) {
+  multiply_rows(threadIdx.y * 16 + threadIdx.x, in, out, rows, k);
+}
+KERNEL sound_wave_in_each_row(const operand* in, sums* out, unsigned rows, unsigned k) {
+  multiply_rows(threadIdx.y * lanes + threadIdx.x, in, out, rows, k);
+}
+KERNEL sound_first_row_of_waves(const operand* in, sums* out) {
+  multiply_if(threadIdx.y == 0, in + threadIdx.x / 16, out);
 }
 
 // Each wave makes its own number of trips, and some lanes skip a load in each.

@@ -29,6 +29,8 @@ class Function:
     """Each instruction's line in assembly, or its address in a binary."""
     targets: dict[int, int] = field(default_factory=dict)
     """From the position of each branch to the position that it goes to."""
+    multiplying_calls: list[int] = field(default_factory=list)
+    """The positions of the calls that lead to a matrix instruction."""
     from_binary: bool = False
     is_kernel: bool = False
     wave_size: int = 64
@@ -45,6 +47,8 @@ class Function:
     """In a block, as `__launch_bounds__` sets it."""
     block: tuple[int, ...] = ()
     """`blockDim`, if the kernel or the caller states it."""
+    index_axes: int = 3
+    """How many of `threadIdx`'s x, y and z it is given."""
     like: str | None = None
     """The GPU whose rules apply if the audit does not know this one."""
 

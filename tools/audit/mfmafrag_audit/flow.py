@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import TypeVar
 
@@ -13,6 +14,12 @@ State = TypeVar("State")
 JUMPS = ("s_setpc_b64", "s_set_pc_i64", "s_add_pc_i64")
 CALLS = ("s_swappc_b64", "s_swap_pc_i64", "s_call_b64", "s_call_i64")
 _NO_FALL_THROUGH = {"s_branch", "s_endpgm", "s_code_end", *JUMPS}
+
+
+def signed(text: str, bits: int) -> int:
+    """A distance in code, as the disassembler prints it."""
+    value = int(re.sub(r"lit(64)?\(|\)", "", text), 0)
+    return (value + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
 
 
 class Graph:

@@ -20,12 +20,14 @@ _TRANSCENDENTAL = re.compile(r"v_(s_)?(exp|log|rcp|rsq|sqrt|sin|cos|tanh)_(?!f64
 
 
 def _cure(instruction: Instruction, overwrites_only_c: bool) -> str:
-    by_hand = "Use `mma_sync` or `execute`, or add `v_nop`"
+    by_hand = "`mma_sync` or `execute`, or add `v_nop`"
     if overwrites_only_c:  # llvm/llvm-project#222932
-        return f"That is C, which clang 23 does not guard yet. {by_hand}"
+        return f"That is C, which clang 23 does not guard yet. Use {by_hand}"
     if instruction.parts:  # llvm/llvm-project#183573
-        return f"Compile with clang 23, or with {NO_PAIRS}"
-    return "Compile with clang 23" if _TRANSCENDENTAL.match(instruction.opcode) else by_hand
+        return f"Compile with clang 23 or with {NO_PAIRS}. If it stays, use {by_hand}"
+    if _TRANSCENDENTAL.match(instruction.opcode):  # llvm/llvm-project#186269
+        return f"Compile with clang 23. If it stays, use {by_hand}"
+    return f"Use {by_hand}"
 
 
 def _check_products(function: Function) -> Iterator[Finding]:
@@ -92,7 +94,7 @@ def check_start(function: Function) -> Iterator[Finding]:
     if function.family < Family.GFX1250 or not function.is_kernel:
         return
     code = function.instructions
-    cure = "Compile with clang 23, or start the kernel with `mfmafrag::begin_kernel()`"
+    cure = "Compile with clang 23, or start the kernel with `mfmafrag::this_wave::begin_kernel()`"
     in_clause = [at for at in _first_of(function, Kind.MEMORY) if _is_in_clause(code, at)]
     unsafe = [at for at in _first_of(function, Kind.VECTOR, Kind.MATRIX) if code[at].opcode != "v_nop"]
     if in_clause:

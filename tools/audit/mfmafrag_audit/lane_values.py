@@ -1,57 +1,112 @@
-"""Which bits of a vector instruction's result differ between the lanes of a wave.
+"""Which bits of an instruction's result differ between the lanes of a wave.
 
 The compiler takes all that comes from `threadIdx` to differ, and so guards even `if (threadIdx.x / 64 == 0)` with
-EXEC. Following single bits tells that from `if (threadIdx.x % 2)`. Carries are ignored, since what programs add to a
-thread's index before they divide it is a multiple of the wave size.
+EXEC. Following single bits tells that from `if (threadIdx.x % 2)`. Only constants are taken to carry, since what
+programs add to a thread's index at run time before they divide it is a multiple of the wave size.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 from .instruction import Instruction
 
 ALL_BITS = 0xFFFFFFFF
+SIGN = 1 << 31
+"""It varies only in a value whose bits are no longer followed."""
+_LARGEST_WAVE = 64
 
 
 class Value(NamedTuple):
     varying: int = 0
     """The bits that may differ between lanes. Of a mask with a bit for each lane: whether those may differ."""
     certain: bool = False
-    """Whether it comes from the lane's number. A loaded value, or `threadIdx.x < n`, may be the same in all lanes."""
+    """Whether they must be taken to. After a division, or a move between lanes, all lanes may agree again."""
     constant: int | None = None
+    alignment: int = 1
+    """Of a value that does not vary: a power of two that divides it, up to the largest wave size."""
+    by_row: int = 0
+    """The bits that come from `threadIdx.y` or `z`. They vary only if a row of the block is no whole number of waves."""
+    is_flattened: bool = False
+    """Whether it combines `threadIdx.x` with those, as a thread's number in its block does."""
+
+    @property
+    def may_differ(self) -> bool:
+        return bool(self.varying or self.by_row)
 
 
 UNIFORM = Value()
 DOUBTFUL = Value(ALL_BITS)
+DIFFERENT = Value(ALL_BITS, certain=True)
 
 
-def merge(values: Sequence[Value], varying: int | None = None) -> Value:
+def lowest_bit(bits: int) -> int:
+    return bits & -bits
+
+
+def number(constant: int) -> Value:
+    return Value(constant=constant & ALL_BITS, alignment=lowest_bit(constant | _LARGEST_WAVE))
+
+
+def either(values: Sequence[Value]) -> Value:
+    """What is one of `values`, by the path taken. Also what masks combine to, since one that splits a wave is enough."""
+    return Value(
+        reduce(or_, (value.varying for value in values), 0),
+        any(value.certain for value in values),
+        alignment=min((value.alignment for value in values), default=1),
+        by_row=reduce(or_, (value.by_row for value in values), 0),
+        is_flattened=any(value.is_flattened for value in values),
+    )
+
+
+def _merge(values: Sequence[Value], varying: int | None = None) -> Value:
     """A result that depends on all of `values`. Unless told otherwise, any bit of it varies if one of theirs does."""
     if varying is None:
         varying = ALL_BITS if any(value.varying for value in values) else 0
-    return Value(varying & ALL_BITS, any(value.certain for value in values)) if varying & ALL_BITS else UNIFORM
+    certain = all(value.certain for value in values if value.varying)
+    return Value(varying & ALL_BITS, certain) if varying & ALL_BITS else UNIFORM
+
+
+def loaded_from(address: Sequence[Value]) -> Value:
+    """A load gives all lanes the same if they have one address."""
+    return _merge(address)._replace(by_row=ALL_BITS if any(part.by_row for part in address) else 0)
+
+
+def _combine(*terms: Value) -> Value:
+    return _merge(terms, reduce(or_, (term.varying for term in terms)))
 
 
 def _add(*terms: Value) -> Value:
-    varying = 0
-    for term in terms:
-        varying |= term.varying
-    return merge(terms, varying)
+    total = _combine(*terms)
+    if any((term.constant or 0) & total.varying for term in terms):
+        return total._replace(varying=total.varying | (SIGN - 1) & -lowest_bit(total.varying))
+    return total
 
 
 def _shift(value: Value, amount: Value, left: bool) -> Value:
     if amount.constant is None:
-        return merge((value, amount))
-    return merge((value,), value.varying << amount.constant % 64 if left else value.varying >> amount.constant % 64)
+        result = _merge((value, amount))
+    else:
+        count = amount.constant % 64
+        result = _merge((value,), value.varying << count if left else value.varying >> count)
+    may_divide = not left and (value.varying & SIGN or amount.constant is None and not amount.varying)
+    return result._replace(certain=False) if may_divide else result
 
 
-def _bitwise(table: int, inputs: Sequence[Value], wave_size: int) -> Value:
+def _multiply(first: Value, second: Value) -> Value:
+    for value, factor in ((first, second.constant), (second, first.constant)):
+        if factor and factor == lowest_bit(factor):
+            return _merge((value,), value.varying * factor)
+    return _merge((first, second))
+
+
+def _bitwise(table: int, inputs: Sequence[Value]) -> Value:
     """Bit 4a + 2b + c of `table` is the result for the input bits a, b and c."""
-    inputs = [*inputs, Value(constant=0)][:3]
+    inputs = [*inputs, number(0)][:3]
     varying = 0
     for row in range(8):
         possible = ALL_BITS  # The bits at which the constants among the inputs allow this row.
@@ -61,62 +116,119 @@ def _bitwise(table: int, inputs: Sequence[Value], wave_size: int) -> Value:
         for value, weight in zip(inputs, (4, 2, 1)):
             if (table >> row ^ table >> (row ^ weight)) & 1:
                 varying |= value.varying & possible
-    result = merge(inputs, varying)
-    keeps_only_lane = table in (_TABLES["and"], 0x40) and any(0 < (value.constant or 0) < wave_size for value in inputs)
-    return result._replace(certain=True) if varying and keeps_only_lane else result
+    return _merge(inputs, varying)
+
+
+def part_of(value: Value, first: int, bits: int) -> Value:
+    """As an instruction reads one half or one byte of a register."""
+    mask = (1 << bits) - 1
+    if value.constant is not None:
+        return number(value.constant >> first & mask)
+    varying = value.varying >> first & mask
+    may_divide = first and value.varying & SIGN
+    certain = bool(value.certain and varying and not may_divide)
+    return Value(varying, certain, by_row=value.by_row >> first & mask, is_flattened=value.is_flattened)
+
+
+def with_half(whole: Value, half: Value, first: int) -> Value:
+    """`whole` after `half` is written to the 16 bits from `first` on."""
+    kept, placed = part_of(whole, 16 - first, 16), part_of(half, 0, 16)
+    return either((kept, placed))._replace(
+        varying=kept.varying << 16 - first | placed.varying << first,
+        alignment=1,
+        by_row=kept.by_row << 16 - first | placed.by_row << first,
+    )
 
 
 def _compare(relation: str, left: Value, right: Value) -> Value:
-    if left.constant is not None:
+    if not left.varying:
         left, right, relation = right, left, {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}.get(relation, relation)
-    if right.constant is None or left.varying in (0, ALL_BITS):
-        return merge((left, right))
-    # `threadIdx.x < 128` splits no wave.
-    bound = right.constant + (relation in ("le", "gt"))
-    if relation not in ("eq", "ne") and bound % (1 << left.varying.bit_length()) == 0:
+    # Neither `threadIdx.x < 128` nor `threadIdx.x < 64 * n` splits a wave.
+    if right.constant is not None:
+        bound = right.constant + (relation in ("le", "gt"))
+    else:
+        bound = right.alignment if relation in ("lt", "ge") else 1
+    if relation in ("lt", "le", "gt", "ge") and not right.varying and bound % (1 << left.varying.bit_length()) == 0:
         return UNIFORM
-    return Value(ALL_BITS, certain=True)
+    return _merge((left, right))
 
 
 _TABLES = {"and": 0xC0, "or": 0xFC, "xor": 0x3C, "and_or": 0xEA, "or3": 0xFE, "xor3": 0x96, "bfi": 0xCA}
+# The steps of a division, and moves between lanes.
+_MAY_AGREE = re.compile("mul_hi|trunc|floor|shr|bfe|dpp|permlane")
 
 
 @cache
-def _operation(opcode: str) -> str:
-    """`v_add_co_ci_u32_e64` is an `add`. What works on floats, or on parts of registers, is not followed."""
-    match = re.fullmatch(r"v_(?:dual_)?(\w+?)(_co|_nc|_ci)*(_[biu]\d+)+(_e32|_e64)?", opcode)
+def operation_of(opcode: str) -> str:
+    """`v_add_co_ci_u32_e64` is an `add`. What works on floats is not followed."""
+    match = re.fullmatch(r"[sv]_(?:dual_)?(\w+?)(_co|_nc|_ci)*(_[biu]\d+)+(_e32|_e64|_sdwa)?", opcode)
     return match[1] if match else ""
 
 
+def uniform_result(opcode: str, sources: Sequence[Value]) -> Value:
+    """All that is kept of a value that does not vary is its alignment."""
+    name, alignments = operation_of(opcode), [source.alignment for source in sources]
+    if name in ("lshl", "lshlrev"):
+        value, amount = sources[::-1] if name == "lshlrev" else sources
+        alignment = value.alignment << (amount.constant or 0) % 64
+    elif name in ("mul", "mulk", "mul_lo"):
+        alignment = alignments[0] * alignments[1]
+    elif name == "and":
+        alignment = max(alignments)
+    elif name in ("andn2", "and_not1") and sources[1].constant is not None:
+        alignment = number(~sources[1].constant).alignment
+    else:
+        alignment = min(alignments) if name in ("add", "addk", "sub", "min", "max", "cselect", "readfirstlane") else 1
+    return Value(alignment=min(alignment, _LARGEST_WAVE))
+
+
+def _follow(instruction: Instruction, name: str, sources: Sequence[Value]) -> Value:
+    if not any(source.varying for source in sources):
+        return UNIFORM
+    if name in _TABLES:
+        return _bitwise(_TABLES[name], sources)
+    if name.startswith("bitop"):
+        return _bitwise(int(instruction.modifier("bitop3", "0"), 0), sources)
+    if name.startswith("cmp") and len(sources) == 2:
+        return _compare(name.partition("_")[2], *sources)
+    if name in ("add", "addc", "add3"):
+        return _add(*sources[: 3 if name == "add3" else 2])
+    if name in ("sub", "subb", "subrev", "subbrev", "not"):
+        return _combine(*sources[:2])
+    if name in ("lshlrev", "lshrrev", "ashrrev"):
+        return _shift(sources[1], sources[0], left=name == "lshlrev")
+    if name in ("lshl_add", "lshl_or"):
+        return (_add if name == "lshl_add" else _combine)(_shift(sources[0], sources[1], left=True), sources[2])
+    if name == "add_lshl":
+        return _shift(_add(*sources[:2]), sources[2], left=True)
+    if name in ("mul", "mul_lo"):
+        return _multiply(*sources)
+    if name == "mad":
+        return _add(_multiply(*sources[:2]), sources[2])
+    if name == "bfe" and sources[2].constant is not None:
+        field = number((1 << sources[2].constant % 32) - 1)
+        return _bitwise(_TABLES["and"], (_shift(sources[0], sources[1], left=False), field))
+    if name == "cndmask" and not any(condition.varying for condition in sources[2:]):
+        return _combine(*sources[:2])
+    return DOUBTFUL if _MAY_AGREE.search(instruction.opcode) else _merge(sources)
+
+
 def evaluate(instruction: Instruction, sources: Sequence[Value], wave_size: int) -> Value:
-    name = _operation(instruction.opcode)
+    """The result of a vector instruction. It has the bits of both `x` and `y` even where it flattens the two."""
+    name = operation_of(instruction.opcode)
     if name.startswith("mbcnt"):
         return Value(wave_size - 1, certain=True)
     if name in ("mov", "accvgpr_read", "accvgpr_write", "accvgpr_mov"):
         return sources[0]
-    if name in ("readfirstlane", "readlane") or not any(source.varying for source in sources):
+    if not any(source.may_differ for source in sources):
+        return uniform_result(instruction.opcode, sources)
+    if name in ("readfirstlane", "readlane"):
         return UNIFORM
-    if name in _TABLES:
-        return _bitwise(_TABLES[name], sources, wave_size)
-    if name.startswith("bitop"):
-        return _bitwise(int(instruction.modifier("bitop3", "0"), 0), sources, wave_size)
-    if name.startswith("cmp") and len(sources) == 2:
-        return _compare(name.partition("_")[2], *sources)
-    if name in ("add", "addc", "add3", "sub", "subb", "subrev", "subbrev", "not"):
-        return _add(*sources[: 3 if name == "add3" else 2])
-    if name in ("lshlrev", "lshrrev", "ashrrev"):
-        return _shift(sources[1], sources[0], left=name == "lshlrev")
-    if name in ("lshl_add", "lshl_or"):
-        return _add(_shift(sources[0], sources[1], left=True), sources[2])
-    if name == "add_lshl":
-        return _shift(_add(*sources[:2]), sources[2], left=True)
-    if name == "mad":
-        return _add(merge(sources[:2]), sources[2])
-    if name == "bfe" and sources[2].constant is not None:
-        field = Value(constant=(1 << sources[2].constant % 32) - 1)
-        moved = _shift(sources[0], sources[1], left=False)
-        return _bitwise(_TABLES["and"], (moved, field), wave_size)
-    if name == "cndmask" and not any(condition.varying for condition in sources[2:]):
-        return _add(*sources[:2])
-    # A value that moves between lanes may be on its way to being the same in all.
-    return DOUBTFUL if "dpp" in instruction.opcode or "permlane" in instruction.opcode else merge(sources)
+    result = _follow(instruction, name, sources)
+    if any(source.by_row for source in sources):
+        rows = [source._replace(varying=source.by_row) for source in sources]
+        result = result._replace(by_row=_follow(instruction, name, rows).varying)
+    flattens = result.by_row and sum(source.may_differ for source in sources) > 1
+    if result.varying and (flattens or any(source.is_flattened for source in sources)):
+        return result._replace(is_flattened=True)
+    return result

@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections.abc import Collection
 from pathlib import Path
 
+from .calls import mark_multiplying_calls
 from .code import Function
 from .errors import InputError
 from .flow import JUMPS
@@ -52,6 +53,7 @@ def read_assembly(text: str, gpus: Collection[str] = (), like: str | None = None
         part = text[target.start() : end]
         found = _read_functions(part, target[1], like, first_line=text.count("\n", 0, target.start()) + 1)
         _describe(found, part)
+        mark_multiplying_calls(found)
         functions += found
     return functions
 
@@ -132,4 +134,5 @@ def _describe(functions: list[Function], text: str) -> None:
             function.is_kernel = True
             function.scratch = number(fields.get("private_segment_fixed_size", "0"))
             function.dynamic_stack = number(fields.get("uses_dynamic_stack", "0")) > 0
+            function.index_axes = 1 + number(fields.get("system_vgpr_workitem_id", "0"))
             function.lds = number(fields.get("group_segment_fixed_size", "0"))

@@ -9,10 +9,11 @@ import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from .calls import mark_multiplying_calls
 from .code import Function
 from .elf import Elf
 from .errors import InputError
-from .flow import JUMPS
+from .flow import JUMPS, signed
 from .gpus import Family, family_of, rules_for
 from .instruction import decode
 from .metadata import apply_metadata
@@ -20,6 +21,15 @@ from .metadata import apply_metadata
 ELF, BUNDLE, COMPRESSED_BUNDLE = b"\x7fELF", b"__CLANG_OFFLOAD_BUNDLE__", b"CCOB"
 _BUNDLE_START = re.compile(re.escape(BUNDLE) + b"|" + COMPRESSED_BUNDLE + b"[\x01-\x03]\0[\0\x01]\0")
 _GPU = re.compile(r"amdgcn-.*?-(gfx[\w-]+)")
+_DESCRIPTOR = struct.Struct("<II36xIIIH")
+# AMD's own assembler leaves zeros in fields that gfx1250 ignores, and LLVM 22 decodes only its own filling. These are
+# such fields of an instruction's first 64 bits, and that filling, by the top half of its first word.
+_IGNORED_FIELDS = {
+    "d031": (0xFF0000FF_00400001, 0x7C000000_00400001),  # tensor_load_to_lds and tensor_store_from_lds
+    "cc35": (0x07FC0000_00000000, 0x04000000_00000000),  # The scales of a WMMA
+    "cc3a": (0x07FC0000_00000000, 0x04000000_00000000),
+    "cc88": (0x4000, 0x4000),  # v_wmma_f32_32x16x128_f4
+}
 
 
 def run(*command: str | Path) -> str:
@@ -105,12 +115,15 @@ def _read_code_object(elf: Elf, file: Path, llvm: Path, gpus: Collection[str], l
         ends[name] = address + len(contents) if contents else 1 << 64
         # A function that is no kernel is compiled with the same options as the kernels.
         if descriptor := descriptors.get(name) or next(iter(descriptors.values()), None):
-            lds, scratch, resources_3, resources_1, properties = struct.unpack_from("<II36xII4xH", descriptor.contents)
+            lds, scratch, resources_3, resources_1, resources_2, properties = _DESCRIPTOR.unpack_from(
+                descriptor.contents
+            )
             function.wave_size = 32 if properties >> 10 & 1 or function.family >= Family.GFX1250 else 64
             function.spans_compute_units = bool(resources_1 >> 29 & 1 if is_rdna else resources_3 >> 16 & 1)
             if name in descriptors:
                 function.is_kernel, function.lds, function.scratch = True, lds, scratch
                 function.dynamic_stack = bool(properties >> 11 & 1)
+                function.index_axes = 1 + (resources_2 >> 11 & 3)
     apply_metadata(notes, functions.values())
 
     # The disassembler does not read the wave size from the code object.
@@ -126,21 +139,19 @@ def _read_code_object(elf: Elf, file: Path, llvm: Path, gpus: Collection[str], l
     for function in found:
         _resolve_branches(function)
         _require_decoded(function)
+    mark_multiplying_calls(found)
     return found
 
 
 def _disassemble(elf: Elf, file: Path, llvm: Path, options: list[str]) -> str:
-    """AMD's own assembler leaves zeros in the fields that gfx1250's tensor copies ignore. LLVM 22 decodes only its
-    own filling, so they are given that."""
     data, code = bytearray(elf.data), elf.section(".text")
     while True:
         listing = run(llvm / "llvm-objdump", "--disassemble", *options, file)
-        copies = re.findall(r"\.long 0xd031[04]000 +// (\w+):", listing)
-        if not copies or code is None:
-            return listing
-        for offset in (int(address, 16) - code.address + code.offset for address in copies):
-            first, second = struct.unpack_from("<II", data, offset)
-            struct.pack_into("<II", data, offset, first | 0x400001, second & 0xFC0000 | 0x7C000000)
+        for start, address in re.findall(r"\.long 0x(\w{4})\w{4} +// (\w+):", listing):
+            if code and start in _IGNORED_FIELDS:
+                offset, (field, filling) = int(address, 16) - code.address + code.offset, _IGNORED_FIELDS[start]
+                (bits,) = struct.unpack_from("<Q", data, offset)
+                struct.pack_into("<Q", data, offset, bits & ~field | filling)
         if data == file.read_bytes():
             return listing
         file.write_bytes(data)
@@ -165,18 +176,13 @@ def _require_decoded(function: Function) -> None:
             raise InputError(f"{function.name}: llvm-objdump cannot decode {place}; pass a newer LLVM with --llvm")
 
 
-def _signed(text: str, bits: int) -> int:
-    value = int(re.sub(r"lit(64)?\(|\)", "", text), 0)
-    return (value + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
-
-
 def _resolve_branches(function: Function) -> None:
     code, addresses = function.instructions, function.places
     positions = {address: position for position, address in enumerate(addresses)}
     labels = {}
     for position, instruction in enumerate(code):
         if instruction.opcode.startswith(("s_branch", "s_cbranch")):
-            labels[position] = addresses[position] + 4 + 4 * _signed(instruction.operands[-1], 16)
+            labels[position] = addresses[position] + 4 + 4 * signed(instruction.operands[-1], 16)
         elif instruction.opcode in JUMPS and (address := _far_target(function, position)) in positions:
             labels[position] = address
     for position, address in labels.items():
@@ -192,12 +198,12 @@ def _far_target(function: Function, jump: int) -> int:
     if code[jump].opcode == "s_add_pc_i64":
         distance = code[jump].operands[0]
         size = 12 if distance.startswith("lit64") or len(distance) > len("0x12345678") else 8
-        return function.places[jump] + size + _signed(distance, 32)
+        return function.places[jump] + size + signed(distance, 32)
     offset = None
     for position in range(jump - 1, max(jump - 10, -1), -1):
         opcode, operands = code[position].opcode, code[position].operands
         if opcode in ("s_add_u32", "s_add_co_u32", "s_add_nc_u64") and not operands[2].startswith("s"):
             offset = operands[2]
         elif opcode in ("s_getpc_b64", "s_get_pc_i64") and operands == code[jump].operands and offset:
-            return function.places[position] + 4 + _signed(offset, 32)
+            return function.places[position] + 4 + signed(offset, 32)
     return -1
