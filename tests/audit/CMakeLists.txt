@@ -6,6 +6,7 @@ if(MFMAFRAG_RUNNER STREQUAL "emulator")
   endforeach()
   mfmafrag_add_audit_script(audit_cycles regression ${here}/cycles_test.py ${MFMAFRAG_AMD_LAYOUTS})
 elseif(MFMAFRAG_RUNNER STREQUAL "hip")
+  mfmafrag_add_audit_script(audit_assembled regression ${here}/assembled_test.py ${MFMAFRAG_LLVM_FOLDER})
   function(add_compiled_tests tier)
     foreach(gpu IN LISTS ARGN)
       mfmafrag_add_audit_script(audit_compiled.${gpu} ${tier} ${here}/compiled_test.py

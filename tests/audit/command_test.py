@@ -50,6 +50,36 @@ class Command(unittest.TestCase):
         self.check(SOUND, "--require ahead>32", 1, "breaks ahead > 32: 32 against 32")
         self.check(assembly("gfx942", ""), "--require vector<9", 1, "no loop holds a matrix instruction")
 
+    def test_every_main_loop_keeps_the_bounds(self) -> None:
+        second = LOOP.replace(".Lloop", ".Lother").replace("s[0:1]", "s[0:1] | s_waitcnt vmcnt(0)")
+        self.check(assembly("gfx942", f"{LOOP} | {second}"), "--require early_waits==0", 1, "main loop at 10 breaks")
+
+    def test_the_compilers_own_faults(self) -> None:
+        pair = "v_dual_mov_b32 v0, v4 :: v_dual_mov_b32 v1, v6"
+        own, after_move = (assembly("gfx1100", f"v_mov_b32{form} v4, v9 | {pair}") for form in ("", "_dpp"))
+        self.check(own, "", 1, "-amdgpu-enable-vopd=0")
+        self.check(own, "--allow compilers-own", 0)
+        self.check(after_move, "--allow compilers-own", 1, "dual-issue-lanes")
+
+    def test_block(self) -> None:
+        product = "v_wmma_f32_16x16x16_f16 v[16:23], v[8:11], v[12:15], v[16:23]"
+        body = f"v_bfe_u32 v3, v0, 10, 10 | v_cmpx_eq_u32 0, v3 | {product}"
+        first_row = assembly("gfx1201", body, system_vgpr_workitem_id=1)
+        self.check(first_row, "", 1, "State it with --block")
+        self.check(first_row, "--block 32,2", 0)
+        self.check(first_row, "--block 16,2", 1, "narrow-exec")
+        self.check(first_row, "--block 0,2", 2, "no block size")
+
+    def test_an_unknown_gpu(self) -> None:
+        body = "ds_store_b32 v0, v1 | {} | s_barrier_signal -1 | s_barrier_wait -1"
+        sound, faulty = (assembly("gfx1310", body.format(wait)) for wait in ("s_wait_dscnt 0", "s_nop 0"))
+        self.check(sound, "", 2, "does not know gfx1310")
+        self.check(assembly("gfx1190", ""), "", 2, "does not know gfx1190")
+        self.check(sound, "--like gfx1201", 0)
+        self.check(faulty, "--like gfx1201", 1, "gfx1310: kernel: barrier-lds-write")
+        self.check(sound, "--like gfx1311", 2, "does not know gfx1311")
+        self.check(faulty + SOUND, "--gpu gfx942", 0)
+
     def test_figures(self) -> None:
         self.check(SOUND, "--loops", 0, "global_load_dword at 5: 32 matrix cycles to its wait at 7")
         first, second = json.loads(self.check(SOUND + FAULTY.replace("gfx942", "gfx90a"), "--json", 1))

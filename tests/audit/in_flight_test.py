@@ -28,8 +28,9 @@ class Loads(Case):
         for gpu in ("gfx908", "gfx950", "gfx1030", "gfx1100"):
             self.load(gpu, body, "s_waitcnt vmcnt(2) lgkmcnt(0)", "s_waitcnt vmcnt(1)")
         self.load("gfx942", body, "s_waitcnt 0x4f70", "s_waitcnt 0xf71")
-        self.load("gfx1100", body, "s_waitcnt 0xbf7", "s_waitcnt 0x7f7")
-        for gpu in ("gfx1201", "gfx1250"):
+        for gpu in ("gfx1100", "gfx1170"):
+            self.load(gpu, body, "s_waitcnt 0xbf7", "s_waitcnt 0x7f7")
+        for gpu in ("gfx1201", "gfx1250", "gfx1251", "gfx12-5-generic"):
             self.load(gpu, body, "s_wait_loadcnt 0x2 | s_wait_dscnt 0x0", "s_wait_loadcnt 0x1")
             self.load(gpu, body, "s_wait_loadcnt_dscnt 0x200", "s_wait_loadcnt_dscnt 0x102")
 
@@ -43,6 +44,15 @@ class Loads(Case):
         self.load("gfx942", f"{loads} | s_waitcnt lgkmcnt({{}}) | v_mov_b32 v1, s4", "1", "0")
         self.load("gfx1201", f"{loads} | {{}} | s_cmp_eq_u32 s4, 0", "s_wait_dscnt 0", "s_wait_kmcnt 0")
         self.load("gfx942", f"ds_read_b32 v1, v0 | {{}} | s_waitcnt lgkmcnt(1) | {USE}", loads, "ds_write_b32 v0, v0")
+
+    def test_a_scalar_atomic_returns_only_if_asked(self) -> None:
+        self.load("gfx942", "s_atomic_inc s4, s[0:1], 0 {} | v_mov_b32 v1, s4", "glc", "")
+
+    def test_a_finding_cites_the_load_in_flight(self) -> None:
+        waited = "global_load_b32 v1, v3, s[0:1] | s_waitcnt vmcnt(0)"
+        body = f"{TWO_LOADS} | s_cbranch_scc1 .Luse | {waited} | .Luse: | {USE}"
+        (finding,) = audit(kernel("gfx1100", body.replace(TWO_LOADS, f"{TWO_LOADS} | v_nop | v_nop")))
+        self.assertIn("`global_load_b32 v1, v0, s[0:1]`", finding.message)
 
     def test_flat_loads_need_both_counters(self) -> None:
         body = f"flat_load_dword v1, v[2:3] | flat_load_dword v4, v[2:3] | s_waitcnt {{}} | {USE}"

@@ -14,6 +14,10 @@ def loop_of(*parts: str) -> Loop:
     return loop
 
 
+def repeated(label: int, *parts: str) -> str:
+    return " | ".join([f"{label}:", *parts, f"s_cbranch_scc1 {label}b"])
+
+
 class Loops(unittest.TestCase):
     def test_counts(self) -> None:
         loop = loop_of(
@@ -56,10 +60,24 @@ class Loops(unittest.TestCase):
         loop = loop_of(LOAD, PRODUCT, "s_cbranch_vccz .Lskip", PRODUCT, ".Lskip: | s_waitcnt vmcnt(0)")
         self.assertEqual((loop.matrix_cycles, loop.figures["ahead"]), (32, 16))
 
-    def test_the_main_loop_is_the_densest(self) -> None:
-        body = f".Louter: | v_nop | .Linner: | {PRODUCT} | s_cbranch_scc1 .Linner | v_nop | s_cbranch_scc1 .Louter"
-        loops = find_loops(kernel("gfx942", body))
-        self.assertEqual([(loop.is_main, len(loop.positions)) for loop in loops], [(False, 5), (True, 2)])
+    def check_main(self, body: str, *expected: bool) -> None:
+        with self.subTest(body):
+            self.assertEqual(tuple(loop.is_main for loop in find_loops(kernel("gfx942", body))), expected)
+
+    def test_the_main_loop_multiplies_most_however_untidy(self) -> None:
+        untidy = repeated(1, LOAD, PRODUCT, PRODUCT, *["v_nop"] * 20, "s_cbranch_vccz 9f | 9:")
+        self.check_main(f"{untidy} | {repeated(2, LOAD, PRODUCT)}", True, False)
+        self.check_main(f"{repeated(2, LOAD, PRODUCT)} | {untidy}", False, True)
+        self.check_main(f"{untidy} | {repeated(2, *[PRODUCT] * 4)}", True, False)
+
+    def test_among_equals_the_main_loops_branch_least(self) -> None:
+        guarded = repeated(1, "s_cbranch_execz 9f", LOAD, "9:", PRODUCT)
+        self.check_main(f"{guarded} | {repeated(2, LOAD, PRODUCT)} | {repeated(3, LOAD, PRODUCT)}", False, True, True)
+
+    def test_the_main_loop_is_the_innermost_that_loads(self) -> None:
+        self.check_main(repeated(1, LOAD, repeated(2, PRODUCT)), True, False)
+        self.check_main(repeated(1, LOAD, PRODUCT, repeated(2, LOAD, PRODUCT)), False, True)
+        self.check_main(repeated(1, "v_nop", repeated(2, PRODUCT)), False, True)
 
     def test_a_backward_branch_alone_is_no_loop(self) -> None:
         self.assertEqual(find_loops(kernel("gfx942", "s_branch 2f | 1: s_endpgm | 2: s_branch 1b")), [])

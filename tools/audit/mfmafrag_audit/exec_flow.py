@@ -157,7 +157,10 @@ class ExecFlow:
             return DIFFERENT
         inputs = instruction.operands[1 : 2 if "bpermute" in instruction.opcode else None]
         value = loaded_from([self.read_data(operand) for operand in inputs])
-        return value._replace(certain=False) if re.search("permute|swizzle", instruction.opcode) else value
+        # Each lane has its own stack, where all may keep the same value.
+        has_stack = self.function.scratch or not self.function.is_kernel
+        may_agree = re.search("permute|swizzle|^flat_" if has_stack else "permute|swizzle", instruction.opcode)
+        return value._replace(certain=False) if may_agree else value
 
     def run_vector(self, position: int, instruction: Instruction) -> None:
         if instruction.opcode in ("v_writelane_b32", "v_readlane_b32") and instruction.operands[2].isdigit():
@@ -167,7 +170,9 @@ class ExecFlow:
                 self.write((END * (int(lane) + 1) + _operand(output)[0][0],), self.read(source), self.saved_in(source))
             else:
                 slot = END * (int(lane) + 1) + _operand(source)[0][0]
-                self.write(_operand(output)[0], self.values.get(slot, UNIFORM), self.saved.get(slot))
+                self.write(
+                    _operand(output)[0], self.values.get(slot, UNIFORM)._replace(constant=None), self.saved.get(slot)
+                )
             return
         for part, value in [(part, self.result(part)) for part in instruction.parts or (instruction,)]:
             if part.writes & EXEC:

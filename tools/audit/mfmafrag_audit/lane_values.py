@@ -30,7 +30,7 @@ class Value(NamedTuple):
     alignment: int = 1
     """Of a value that does not vary: a power of two that divides it, up to the largest wave size."""
     by_row: int = 0
-    """The bits that come from `threadIdx.y` or `z`. They vary only if a row of the block is no whole number of waves."""
+    """The bits that come from `threadIdx.y` or `z`. They vary only if rows of the block share a wave."""
     is_flattened: bool = False
     """Whether it combines `threadIdx.x` with those, as a thread's number in its block does."""
 
@@ -53,7 +53,7 @@ def number(constant: int) -> Value:
 
 
 def either(values: Sequence[Value]) -> Value:
-    """What is one of `values`, by the path taken. Also what masks combine to, since one that splits a wave is enough."""
+    """What is one of `values`, by the path taken. Masks combine so too: one that splits a wave is enough."""
     return Value(
         reduce(or_, (value.varying for value in values), 0),
         any(value.certain for value in values),
