@@ -74,10 +74,10 @@ size_t workspace_to_choose_in(const gemm_setting& setting) {
   Offers::for_each(setting, [&](const tile_offer& offer) {
     const int splits = smaller(2 * division(setting, offer, 1).workers, most_splits);
     const size_t bytes = workspace_up_to(setting, offer, splits);
-    least = std::min(least, bytes);
-    if (offer.tile.row / 2 <= larger(setting.shape.m, 32)) most = std::max(most, bytes);
+    least = (std::min)(least, bytes);
+    if (offer.tile.row / 2 <= larger(setting.shape.m, 32)) most = (std::max)(most, bytes);
   });
-  return least == ~size_t{0} ? 0 : std::max(most, least);
+  return least == ~size_t{0} ? 0 : (std::max)(most, least);
 }
 
 /// The offer with the least estimate.
@@ -114,7 +114,7 @@ gemm_decision follow(const gemm_setting& setting, const gemm_choice& wanted) {
   if (!is_offered<Offers>(setting, wanted)) return best;
   Offers::for_each(setting, [&](const tile_offer& offer) {
     if (!offer.is_within(wanted)) return;
-    best.workspace_bytes = std::max(best.workspace_bytes, workspace_up_to(setting, offer, wanted.splits));
+    best.workspace_bytes = (std::max)(best.workspace_bytes, workspace_up_to(setting, offer, wanted.splits));
     if (offer.patch_elements() > best.offer.patch_elements()) best.offer = offer;
   });
   if (best.exists() && !division(setting, best.offer, best.splits).can_launch()) best.offer = {};
@@ -126,7 +126,7 @@ struct gemm_decisions {
   gemm_decision preferred, wave;
   const char* fault_in_choice = nullptr;
 
-  [[nodiscard]] size_t workspace_bytes() const { return std::max(preferred.workspace_bytes, wave.workspace_bytes); }
+  [[nodiscard]] size_t workspace_bytes() const { return (std::max)(preferred.workspace_bytes, wave.workspace_bytes); }
 };
 
 template <class Preferred, class Wave>
