@@ -255,11 +255,11 @@ MFMAFRAG_DEVICE d_operand<Instruction> issue(const a_operand<Instruction>& a, co
     constexpr unsigned c_signs = bits_of(info.c) == 32 || with.opsel ? 0x8000'0000
                                  : duplicates_inputs(info)           ? 0x8000
                                                                      : both;
-    return {detail::issue_safely<Instruction, Modifiers>(
+    return {detail::issue_alone<Instruction, Modifiers>(
         with_signs(a.registers, 0, with.negate_a ? both : 0), with_signs(b.registers, 0, with.negate_b ? both : 0),
         with_signs(c.registers, with.absolute_c ? c_signs : 0, with.negate_c ? c_signs : 0), more...)};
   } else {
-    return {detail::issue_safely<Instruction, Modifiers>(a.registers, b.registers, c.registers, more...)};
+    return {detail::issue_alone<Instruction, Modifiers>(a.registers, b.registers, c.registers, more...)};
   }
 }
 

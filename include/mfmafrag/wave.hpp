@@ -20,6 +20,10 @@ MFMAFRAG_DEVICE int index() { return static_cast<int>(detail::uniform(detail::wa
 /// two certain instructions, which compilers write by themselves from clang 23 on. Elsewhere it does nothing.
 MFMAFRAG_DEVICE void begin_kernel() { detail::begin_kernel(); }
 
+/// On CDNA, idles until the wave's products have ended, for about 80 cycles. Call it after the last product if a branch
+/// comes before the sums are read: clang can miscount the wait along such a branch. Elsewhere it does nothing.
+MFMAFRAG_DEVICE void finish_products() { detail::finish_products(); }
+
 /// A hint: AMD's compiler moves no instruction past this point. Put it between the loads of the next fragments and the
 /// products of these, which it would otherwise bring together to save registers. It does nothing on NVIDIA.
 MFMAFRAG_DEVICE void keep_order() { detail::keep_order(); }

@@ -100,6 +100,59 @@ __global__ void mix_instructions(a_operand<First> a, b_operand<First> b, a_opera
   }
 }
 
+/// A v_dual overwrites C, or else A, just after the WMMA. The registers are named, so that nothing is left to chance.
+template <class Instruction, bool OfC>
+__global__ void overwrite_operand() {
+#ifdef __HIP_DEVICE_COMPILE__
+  if constexpr (Instruction::info.runs_on(current_target())) {
+    using eight_words = unsigned __attribute__((ext_vector_type(8)));
+    eight_words a, b, c;
+    float first, second;
+    __asm__ volatile("" : "={v[0:7]}"(a), "={v[8:15]}"(b), "={v[16:23]}"(c), "={v40}"(first), "={v41}"(second));
+    const auto d = execute(__builtin_bit_cast(a_operand<Instruction>, a), __builtin_bit_cast(b_operand<Instruction>, b),
+                           __builtin_bit_cast(c_operand<Instruction>, c));
+    __asm__ volatile("" : : "v"(d.registers[0]), "{v[16:23]}"(c));  // C outlives the WMMA, so D is elsewhere.
+    __builtin_amdgcn_sched_barrier(0);
+    if constexpr (OfC) __asm__ volatile("" : : "{v16}"(first * first), "{v17}"(second * second));
+    if constexpr (!OfC) __asm__ volatile("" : : "{v0}"(first * first), "{v1}"(second * second));
+    __asm__ volatile("" : : "v"(d.registers[0]));
+  }
+#endif
+}
+
+/// A transcendental is the first to read a product.
+template <class Instruction>
+__global__ void exponentiate(a_operand<Instruction>* a, b_operand<Instruction>* b, float* d) {
+  if constexpr (Instruction::info.runs_on(current_target())) {
+    const auto result = execute(a[threadIdx.x], b[threadIdx.x], c_operand<Instruction>());
+    d[threadIdx.x] = fast_exp2(__builtin_bit_cast(float, result.registers[0]));
+  }
+}
+
+/// The result is read after 19 wait states, one fewer than gfx950 needs.
+template <class Instruction>
+__global__ void read_too_soon(a_operand<Instruction>* a, b_operand<Instruction>* b, unsigned* d) {
+  if constexpr (Instruction::info.runs_on(current_target())) {
+    const auto result = execute(a[threadIdx.x], b[threadIdx.x], c_operand<Instruction>());
+    this_wave::keep_order();
+    detail::separate_matrix_instructions<19>();
+    this_wave::keep_order();
+    *d = result.registers[0] + result.registers[31];
+  }
+}
+
+/// Of the two ways from the product to its store, the compiler counts only the longer.
+template <class Term>
+__global__ void branch_before_reading(Term product, float* d, const int* starts, int start) {
+  fragment<accumulator, 32, 32, 16, float, row_major, fragment_scheduler::block_32x32> sums = {};
+  const auto add = product.template load<decltype(sums)>();
+  this_wave::keep_order();
+  add(sums);
+  this_wave::finish_products();
+  if (starts != nullptr) start = starts[start];
+  d[start] = sums.x[0] + sums.x[1];
+}
+
 /// Two waves pass a tile to and fro, so the barrier at the loop's head has the last trip's stores to wait for.
 template <bool ThroughLds>
 __global__ void pass_tiles(float* global, int count) {
@@ -135,5 +188,10 @@ const void* const* kernels() {
       mix_products<term<float8_t, 128>, term<bfloat16_t, 32>, float, 16>,
       mix_products<term<sparse<float16_t>, 32>, long_f16, float, 16>,
       mix_instructions<bare::mfma_f32_16x16x32_f16, bare::mfma_f32_16x16x16_f16>,
-      mix_instructions<bare::mfma_f32_32x32x8_bf16, bare::mfma_f32_32x32x2_f32>, pass_tiles<false>, pass_tiles<true>>;
+      mix_instructions<bare::mfma_f32_32x32x8_bf16, bare::mfma_f32_32x32x2_f32>,
+      overwrite_operand<bare::wmma_f32_16x16x32_f16, false>, overwrite_operand<bare::wmma_f32_16x16x32_f16, true>,
+      overwrite_operand<bare::wmma_bf16f32_16x16x32_bf16, true>, overwrite_operand<bare::wmma_i32_16x16x64_iu8, false>,
+      exponentiate<bare::wmma_f32_16x16x128_f8f6f4<number_format::fp4, number_format::fp6>>,
+      exponentiate<bare::wmma_f32_16x16x32_f16>, read_too_soon<bare::mfma_f32_32x32x4_2b_f16>,
+      branch_before_reading<term<float16_t, 8>>, pass_tiles<false>, pass_tiles<true>>;
 }

@@ -27,6 +27,7 @@ HAZARDS = "tests/fragments/hazards.hip"
 WINDOWS_NAMES = "tests/toolchains/windows.hip"
 TOO_NEW = "tests/toolchains/too_new.hip"
 UNKNOWN = "tests/toolchains/unknown_target.hip"
+DISTRUST = "-UMFMAFRAG_TRUST_COMPILER"
 NVIDIA_SOURCES = [FRAGMENTS, LAUNCHES, NARROW, INSTRUCTIONS]
 AMD_SOURCES = [*NVIDIA_SOURCES, COMPAT, HAZARDS]
 
@@ -66,6 +67,8 @@ def regression_cases() -> Iterator[Case]:
     ]:
         yield Case(clang(18), gpu, source)
     yield Case(clang(18), "gfx1100", FRAGMENTS, "-std=c++14 -E", error="needs C++17")
+    yield Case(clang(20), "gfx1201", TOO_NEW, DISTRUST, error="read a scalar register before it is written")
+    yield Case(clang(20), "gfx1100-wave64", TOO_NEW, DISTRUST, error="read a lane mask before it is written")
     yield Case(clang(20), "gfx950", FRAGMENTS)
     yield Case(HIPRTC, "gfx1100", FRAGMENTS)
     yield Case(HIPRTC, "gfx942", COMPAT)
@@ -107,6 +110,9 @@ def extended_cases() -> Iterator[Case]:
         for source in FRAGMENTS, NARROW:
             yield Case(toolkit, "nvrtc:sm_90", source)
     yield Case(cuda("12.0"), "sm_75", UNKNOWN)
+    yield Case(clang(21), "gfx1201", TOO_NEW, DISTRUST)
+    yield Case(clang(21), "gfx1100-wave64", TOO_NEW, DISTRUST, error="read a lane mask before it is written")
+    yield Case(clang(23), "gfx1250", HAZARDS)
     yield Case(clang(17), "gfx942", FRAGMENTS, error="needs clang 18")
     yield Case(clang(21), "gfx1250", TOO_NEW, "-DINPUT=float16_t", error="too old for the instruction that gfx1250 has")
     yield Case(cuda("12.0"), "sm_89", TOO_NEW, "-DBARE_INSTRUCTION", error="too old for this instruction")

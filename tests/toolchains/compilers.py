@@ -14,6 +14,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "mfmafr
 HIP_HEADERS = ROOT / "build/toolchains/hip-headers"
 WITH_ROCM = str(ROOT / "scripts/with-rocm")
 COMMON = ["-std=c++17", f"-I{ROOT}", f"-I{ROOT}/include", f"-I{ROOT}/include/mfmafrag/compat"]
+COMMON += ["-DMFMAFRAG_TRUST_COMPILER"]  # Or else older compilers would be refused for some targets.
 UNKNOWN_GPU = "gfx1310"  # Clang 23 has it, and the library does not.
 
 Command = list[str]

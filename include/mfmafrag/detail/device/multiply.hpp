@@ -83,12 +83,13 @@ MFMAFRAG_DEVICE void multiply_tiles(Sum (&sum)[Slots], const words<WordsA>& a, c
     if (step > 0) end_step();
     MFMAFRAG_UNROLL
     for (int tile = 0; tile < down * across; ++tile) {
-      tiles[tile] = detail::issue_safely<Instruction, Options>(
+      tiles[tile] = detail::issue_guarded<Instruction, Options>(
           detail::operand_at<counts::a, length_a>(a.items + tile % down * length_a, step),
           detail::operand_at<counts::b, length_b>(b.items + tile / down * length_b, step), tiles[tile],
           more(tile % down, tile / down, step)...);
     }
   }
+  detail::end_products<Instruction>(tiles);
   MFMAFRAG_UNROLL
   for (int tile = 0; tile < down * across; ++tile) {
     const words<packed> held = detail::pack_sum<packed>(tiles[tile]);

@@ -92,6 +92,7 @@ MFMAFRAG_DEVICE void multiply_quantized(Wave& wave, typename Wave::storage& shar
          i < wave.first_period() + own_periods && k + i * Wave::period < static_cast<unsigned>(piece.k_count); ++i)
       wave.template add_period<usual_mixing>(shared, 0, i);
   }
+  finish_products();
   wait_for_copy_groups<0>();
 }
 

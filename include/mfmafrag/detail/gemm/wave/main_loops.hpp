@@ -218,6 +218,7 @@ MFMAFRAG_DEVICE void multiply_tile(Wave& wave, Storage& shared, const A& a, B b,
   } else {
     detail::multiply_rest(wave, shared, from, end, k, progress);
   }
+  finish_products();
 }
 
 }  // namespace mfmafrag::detail

@@ -4,6 +4,7 @@
 #include "../runtime.hpp"
 #include "../targets.hpp"
 #include "dual_issue.hpp"
+#include "refused_compilers.hpp"
 
 namespace mfmafrag::detail {
 

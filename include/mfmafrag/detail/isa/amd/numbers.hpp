@@ -154,6 +154,15 @@ MFMAFRAG_DEVICE words<4> opaque(words<4> value) {
   return bit_cast<words<4>>(opaque(bit_cast<vector>(value)));
 }
 
-MFMAFRAG_DEVICE float approximate_exp2(float x) { return __builtin_amdgcn_exp2f(x); }
+/// On gfx125x the next vector instruction must not overwrite `x`, and clang 22 and 23 let a v_dual do so.
+MFMAFRAG_DEVICE float approximate_exp2(float x) {
+  constexpr bool is_read_late = current_isa == instruction_set::gfx1250;
+  if constexpr (is_read_late) x = opaque(x);  // Or else a negation would be folded in, and another register read.
+  float power = __builtin_amdgcn_exp2f(x);
+#if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
+  if constexpr (is_read_late) __asm__("v_nop" : "+v"(power) : "v"(x));
+#endif
+  return power;
+}
 
 }  // namespace mfmafrag::detail

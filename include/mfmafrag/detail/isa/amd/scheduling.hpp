@@ -64,4 +64,15 @@ MFMAFRAG_DEVICE void separate_products() {
   }
 }
 
+/// Every MFMA before this point has ended. Clang 18 to 23 count the wait states before a result is read along only one
+/// way to each basic block, so a short branch between the two can leave too few.
+MFMAFRAG_DEVICE void finish_products() {
+  if constexpr (current_family.unit == matrix_unit::mfma) {
+    constexpr int most_wait_states = 20;
+    keep_order();
+    separate_matrix_instructions<most_wait_states>();
+    keep_order();
+  }
+}
+
 }  // namespace mfmafrag::detail

@@ -9,6 +9,8 @@ MFMAFRAG_DEVICE void keep_order() {}
 
 MFMAFRAG_DEVICE void begin_kernel() {}
 
+MFMAFRAG_DEVICE void finish_products() {}
+
 /// ptxas would move a load down to its use, to save its register, but moves none across a barrier.
 MFMAFRAG_DEVICE void keep_loads_ahead() { __syncwarp(); }
 

@@ -1,0 +1,23 @@
+// Compilers that leave a wait out of nearly every kernel for a target, in code that no library can reach.
+// Define MFMAFRAG_TRUST_COMPILER if yours has the fix under an older version number.
+#pragma once
+
+#include "../targets.hpp"
+
+#if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__) && !defined(MFMAFRAG_TRUST_COMPILER)
+namespace mfmafrag::detail {
+
+/// AMD's builds end in .0. They cannot be dated, so those of ROCm 6.4, the first for these cards, and later pass.
+inline constexpr bool waits_for_scalar_writes =
+    __clang_major__ >= 21 || (__clang_major__ >= 19 && __clang_minor__ == 0);
+
+static_assert(current_isa != instruction_set::rdna4 || waits_for_scalar_writes,
+              "mfmafrag: on gfx12 this compiler lets instructions read a scalar register before it is written "
+              "(llvm-project#100067, #118750). Use clang 21, or ROCm 6.4, or later");
+
+static_assert(current_isa != instruction_set::rdna3 || wave_size == 32 || __clang_major__ >= 22,
+              "mfmafrag: with 64 lanes on gfx11 this compiler lets instructions read a lane mask before it is written "
+              "(llvm-project#138663). Use clang 22 or later, or leave out -mwavefrontsize64");
+
+}  // namespace mfmafrag::detail
+#endif

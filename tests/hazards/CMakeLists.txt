@@ -1,0 +1,17 @@
+# The guards that any compiler needs around matrix instructions are in fragments/hazards.hip.
+if(NOT MFMAFRAG_RUNNER STREQUAL "hip")
+  return()
+endif()
+
+set(script ${CMAKE_CURRENT_SOURCE_DIR}/check_lane_moves.py ${CMAKE_CXX_COMPILER})
+mfmafrag_add_audit_script(lane_moves.gfx1150 regression ${script} gfx1150)
+foreach(gpu gfx1100 gfx11-generic)
+  mfmafrag_add_audit_script(lane_moves.${gpu} extended ${script} ${gpu})
+endforeach()
+
+# The audit of other programs passes over these two faults, since a compiler can put them in any kernel.
+mfmafrag_add_assembly_test(exponential SOURCE exponential.hip HIP gfx1250 EXPECT v_exp_f32)
+_mfmafrag_add_audit(exponential.overlap regression exponential.hip --only=trans-overlap --only=unclaused-start)
+
+mfmafrag_add_assembly_test(own_kernels SOURCE ../toolchains/launches.hip HIP gfx1250 EXPECT v_wmma)
+_mfmafrag_add_audit(own_kernels.start regression own_kernels.hip --only=unclaused-start --kernel=mfmafrag6detail)
