@@ -31,12 +31,14 @@ int main() {
                       matrix_view<float, row_major>(output.data(), n))
                      .error);
 
-  const auto nibble = [](double word, int index) { return static_cast<int>(word) >> index % 8 * 4 & 15; };
+  // GPTQ stores each word of zero points less 0x11111111.
+  const auto nibble = [](double word, int index) { return static_cast<int64_t>(word) >> index % 8 * 4 & 15; };
   support::matrix values(k, n);
   for (int i = 0; i < k; ++i) {
-    for (int j = 0; j < n; ++j)
-      values(i, j) =
-          (nibble(qweight(i / 8, j), i) - (nibble(qzeros(i / group, j / 8), j) + 1) % 16) * scales(i / group, j);
+    for (int j = 0; j < n; ++j) {
+      const int64_t code = nibble(qweight(i / 8, j), i), zero = nibble(qzeros(i / group, j / 8) + 0x11111111, j);
+      values(i, j) = static_cast<double>(code - zero) * scales(i / group, j);
+    }
   }
   return support::verify(output.to_host(), support::reference_gemm(input, values, {m, n}), {1e-2});
 }
