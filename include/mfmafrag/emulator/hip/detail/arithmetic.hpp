@@ -27,7 +27,7 @@ inline float unpack_byte(const number_format& format, int word, int byte) {
 inline std::uint32_t widen_scaled_pair(const number_format& from, const number_format& to, unsigned word, float scale,
                                        int pair) {
   const int exponent = bit_cast<int>(scale) >> 23 & 0xff;
-  const double factor = exponent == 0xff ? NAN : power_of_two(exponent - 127);
+  const double factor = exponent == 0xff ? not_a_number() : power_of_two(exponent - 127);
   const auto widened = [&](int index) {
     return encode(to, factor * decode(from, word >> from.bits * index & ((1U << from.bits) - 1)));
   };
@@ -65,7 +65,7 @@ inline float __builtin_amdgcn_rsqf(float x) { return 1 / std::sqrt(flush_subnorm
 
 // With a NaN among the three, the result is the least of the others.
 inline float __builtin_amdgcn_fmed3f(float a, float b, float c) {
-  if (std::isnan(a) || std::isnan(b) || std::isnan(c)) return std::fmin(std::fmin(a, b), c);
+  if (is_nan(a) || is_nan(b) || is_nan(c)) return std::fmin(std::fmin(a, b), c);
   return std::fmax(std::fmin(a, b), std::fmin(std::fmax(a, b), c));
 }
 

@@ -202,7 +202,6 @@ MFMAFRAG_EMULATOR_INLINE reals cdna1_step(const step_products& products, const r
   return is_special(sum) ? sum : round_to(single_precision, without_negative_zero(sum));
 }
 
-inline bool is_nan(double x) { return (__builtin_bit_cast(std::int64_t, x) & ~sign_field) > exponent_field; }
 inline bool is_infinite(double x) { return (__builtin_bit_cast(std::int64_t, x) & ~sign_field) == exponent_field; }
 
 // What a fixed-point adder gives for one column when a term is infinite or NaN, or else `finite`.

@@ -215,7 +215,7 @@ inline void apply_scales(const matrix_request& request, input_member member, con
     for (int span = 0; span < shape.k / kind.span; ++span) {
       const int lane = gfx9 ? span * lines + line : kind.first_lane + line;
       const int code = static_cast<int>(codes[lane] >> (gfx9 ? 0 : 8 * span) & 0xff);
-      const double e8m0 = code == 0xff ? __builtin_nan("") : power_of_two(code - 127);
+      const double e8m0 = code == 0xff ? not_a_number() : power_of_two(code - 127);
       const double scale = kind.format != nullptr ? decode(*kind.format, static_cast<unsigned>(code)) : e8m0;
       for (int k = span * kind.span; k < (span + 1) * kind.span; ++k)
         elements[is_a ? line * shape.k + k : k * lines + line] *= scale;

@@ -51,6 +51,11 @@ inline double power_of_two(int exponent) {
   return __builtin_bit_cast(double, static_cast<std::uint64_t>(exponent + 1023) << 52);
 }
 
+// These go by the bits: under -ffast-math clang warns at the builtins, and may fold them away.
+inline constexpr std::uint64_t infinity_bits = std::uint64_t{0x7ff} << 52, nan_bits = std::uint64_t{0xfff} << 51;
+inline double not_a_number() { return __builtin_bit_cast(double, nan_bits); }
+inline bool is_nan(double x) { return __builtin_bit_cast(std::uint64_t, x) << 1 > infinity_bits << 1; }
+
 constexpr std::uint64_t sign_bit(const number_format& format) { return std::uint64_t{1} << (format.bits - 1); }
 
 // The code of the largest finite value of a floating-point format.
@@ -71,9 +76,9 @@ inline double decode(const number_format& format, std::uint64_t code) {
       (magnitude << (52 - format.mantissa_bits)) + (static_cast<std::uint64_t>(1023 - format.bias) << 52);
   if (magnitude > largest) {
     const bool infinite = format.kind == encoding::ieee && magnitude == largest + 1;
-    bits = __builtin_bit_cast(std::uint64_t, infinite ? __builtin_inf() : __builtin_nan(""));
+    bits = infinite ? infinity_bits : nan_bits;
   } else if (magnitude >> format.mantissa_bits == 0) {
-    if (format.kind == encoding::fnuz && code == sign_bit(format)) return __builtin_nan("");
+    if (format.kind == encoding::fnuz && code == sign_bit(format)) return not_a_number();
     bits = __builtin_bit_cast(std::uint64_t,
                               static_cast<double>(magnitude) * power_of_two(1 - format.bias - format.mantissa_bits));
   }
