@@ -1,6 +1,8 @@
 // A 4-bit linear layer behind C functions. mfmafrag_int4.py builds this once for each ELEMENT and GROUP that it meets.
 #include <hip/hip_runtime.h>
 
+#include <string>
+
 #include <mfmafrag/quantized_gemm.hpp>
 
 using namespace mfmafrag;
@@ -47,5 +49,8 @@ extern "C" const char* int4_linear(int m, int n, int k, const element* input, co
   const gemm_options options = {workspace, int4_workspace_size(m, n, k)};
   const gemm_status status = gemm(m, n, k, rows(input, k), weights_of(n, k, codes, scales, zero_points),
                                   matrix_view<element, row_major>(output, n), add_bias{bias}, stream, options);
-  return status.error == hipSuccess ? nullptr : hipGetErrorString(status.error);
+  if (status.error == hipSuccess) return nullptr;
+  thread_local std::string fault;
+  fault = std::string(status.reason) + " (" + hipGetErrorString(status.error) + ")";
+  return fault.c_str();
 }

@@ -19,8 +19,8 @@ from mfmafrag_int4 import Int4Linear  # type: ignore[import-not-found, unused-ig
 
 def weights_of(layer: Int4Linear) -> torch.Tensor:
     codes = torch.stack([layer.codes & 15, layer.codes >> 4], 2).flatten(1).double()
-    zeros, scales = (each.T.double().repeat_interleave(layer.group, 1) for each in (layer.zero_points, layer.scales))
-    return (codes - zeros) * scales
+    group_of = torch.arange(codes.shape[1], device=codes.device) // (layer.group if layer.group > 0 else codes.shape[1])
+    return (codes - layer.zero_points[group_of].T) * layer.scales[group_of].T
 
 
 class Int4Test(unittest.TestCase):
@@ -45,6 +45,25 @@ class Int4Test(unittest.TestCase):
                 inputs = self.inputs(*shape)
                 self.check(self.layer(inputs), inputs)
 
+    def test_ragged_and_whole_groups(self) -> None:
+        for width, group in [(4544, 128), (70, 128), (600, 256), (1002, -1)]:
+            with self.subTest(width=width, group=group):
+                self.dense = torch.nn.Linear(width, 65, device="cuda", dtype=torch.bfloat16)
+                self.layer = Int4Linear.rounded(self.dense, group)
+                self.test_rounding_is_within_a_step()
+                inputs = torch.randn(40, width, device="cuda", dtype=torch.bfloat16)
+                for rows in (inputs, inputs[1:2]):
+                    self.check(self.layer(rows), rows)
+
+    def test_views(self) -> None:
+        for inputs in (self.inputs(1).expand(3, -1), self.inputs(6)[::2], self.inputs(2).flatten()[1:2049]):
+            self.check(self.layer(inputs), inputs)
+
+    def test_backward_raises(self) -> None:
+        inputs = self.inputs(2).requires_grad_()
+        with self.assertRaisesRegex(RuntimeError, "backward"):
+            (self.layer(inputs).sum() + inputs.sum()).backward()
+
     def test_compile(self) -> None:
         inputs = self.inputs(5)
         self.check(torch.compile(self.layer, fullgraph=True)(inputs), inputs)
@@ -64,6 +83,10 @@ class Int4Test(unittest.TestCase):
             self.layer(self.inputs(1)[:, :1024])
         with self.assertRaisesRegex(RuntimeError, "float16 or bfloat16"):
             self.layer(self.inputs(1).float())
+        with self.assertRaisesRegex(RuntimeError, "group must be"):
+            Int4Linear.rounded(self.dense, 16)
+        with self.assertRaisesRegex(RuntimeError, "must be even"):
+            Int4Linear.rounded(torch.nn.Linear(129, 8))
 
 
 if __name__ == "__main__":
