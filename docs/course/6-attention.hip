@@ -2,6 +2,7 @@
 // and the number of tokens is a multiple of 16.
 #include <hip/hip_runtime.h>
 
+#include <cfloat>
 #include <cmath>
 #include <mfmafrag/mfmafrag.hpp>
 #include <support/device_matrix.hpp>
@@ -20,7 +21,7 @@ __global__ void attention(int tokens, const float16_t* q, const float16_t* k, co
   chained<accumulator, tile, tile, head, float> scores;
   chained<accumulator, tile, head, tile, float> result = {};
   per_row<decltype(scores)> highest, total = {};
-  fill_fragment(highest, -INFINITY);
+  fill_fragment(highest, -FLT_MAX);  // Not minus infinity, which -ffast-math assumes away.
 
   load_matrix_sync(queries, q + blockIdx.x * tile * head, head);
   for (int first = 0; first < tokens; first += tile) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 
 #include "softmax.hpp"
 
@@ -39,6 +40,8 @@ struct pieces {
 
 /// What the pieces leave for the merge: each row's peak, total and unnormalised output.
 struct partial_sums {
+  static constexpr float spoiled = -1;  ///< The total of a piece that needs a page outside the cache.
+
   int splits;
   float *out, *peaks, *totals;
 
@@ -100,6 +103,15 @@ class decoder {
     }
   }
 
+  /// Whether the cache has all the pages of these keys. It is asked beforehand, which costs the loop nothing.
+  [[nodiscard]] __device__ bool has_pages(int key, int end) const {
+    const int* table = p_.block_table + batch_ * p_.table_stride;
+    unsigned highest = 0;  // A negative page is higher than any other.
+    for (int i = key / p_.page_size + this_wave::lane(); i <= (end - 1) / p_.page_size; i += lanes)
+      highest = max(highest, static_cast<unsigned>(table[i]));
+    return __any(highest >= static_cast<unsigned>(p_.pages)) == 0;
+  }
+
   __device__ void attend(const mask& seen, int key, int end) {
     step_pages next = look_up(key, end);
     const auto fetch_next = [&](int stage) {
@@ -113,17 +125,18 @@ class decoder {
     wait_for_copies();
   }
 
-  __device__ void store(const partial_sums& to, int piece) const {
+  __device__ void store(const partial_sums& to, int piece, bool is_valid) const {
     const std::int64_t at = to.index(p_, batch_, kv_head_, piece, first_row_);
     const int count = rows_.count - first_row_;
     if (first_part_ == 0) {
       store_vector(to.peaks + at, sums_.peak, count);
-      store_vector(to.totals + at, sums_.total(), count);
+      const auto reported = [&](float total) { return is_valid ? total / softmax::unit : partial_sums::spoiled; };
+      store_vector(to.totals + at, map_elements(reported, sums_.total()), count);
     }
     MFMAFRAG_UNROLL
     for (int i = 0; i < softmax::v_parts; ++i)
-      store_matrix_sync(aligned_to<16>(to.out + at * HeadSize + (first_part_ + i) * v_width), sums_.out[i], HeadSize,
-                        bounds(count, v_width));
+      store_matrix_sync(aligned_to<16>(to.out + at * HeadSize + (first_part_ + i) * v_width),
+                        sums_.out[i] * (1 / softmax::unit), HeadSize, bounds(count, v_width));
   }
 
  private:
@@ -189,16 +202,19 @@ class decoder {
 /// The grid is heads of K times tiles of rows, by pieces, by sequences. Blocks that read the same pages are neighbours.
 template <class T, class Cache, int HeadSize>
 __global__ void __launch_bounds__(decode_threads<HeadSize>) decode_pieces(decoding p, partial_sums partials) {
+  this_wave::begin_kernel();
   __shared__ typename decoder<T, Cache, HeadSize>::storage shared;
   const int batch = blockIdx.z, piece = blockIdx.y, tiles = query_rows(p).tiles();
   const pieces dealt(p, batch, partials.splits);
   if (piece >= dealt.count) return;
-  const int first = dealt.first + piece * dealt.length;
+  const int first = dealt.first + piece * dealt.length, end = first + min(dealt.length, dealt.seen.keys - first);
 
   decoder<T, Cache, HeadSize> wave(p, shared, batch, blockIdx.x / tiles, blockIdx.x % tiles * decode_tile);
   wave.load_queries();
-  wave.attend(dealt.seen, first, first + min(dealt.length, dealt.seen.keys - first));
-  wave.store(partials, piece);
+  const bool is_valid = wave.has_pages(first, end);
+  if (is_valid) wave.attend(dealt.seen, first, end);
+  this_wave::finish_products();
+  wave.store(partials, piece, is_valid);
 }
 
 constexpr int merge_threads = 256;
@@ -214,6 +230,7 @@ inline dim3 merge_block(int head_size, int splits) {
 /// The grid is heads of K times rows, by stretches of columns, by sequences.
 template <class T, int HeadSize>
 __global__ void __launch_bounds__(merge_threads) merge(decoding p, partial_sums partials) {
+  this_wave::begin_kernel();
   const query_rows rows(p);
   const int batch = blockIdx.z, kv_head = blockIdx.x / rows.count, row = blockIdx.x % rows.count;
   const int column = blockIdx.y * blockDim.x + threadIdx.x;
@@ -221,6 +238,7 @@ __global__ void __launch_bounds__(merge_threads) merge(decoding p, partial_sums 
   const float scale = p.scale * p.k_scale;
 
   weighted_sum own = weighted_sum::none();
+  bool is_spoiled = !dealt.is_valid;
   const int ways = blockDim.y;
   for (int first = threadIdx.y; first < dealt.count; first += 4 * ways) {
     weighted_sum four[4];  // All are asked for before the first is needed.
@@ -230,19 +248,24 @@ __global__ void __launch_bounds__(merge_threads) merge(decoding p, partial_sums 
       four[i] = {partials.peaks[at], partials.totals[at], partials.out[at * HeadSize + column]};
     }
     MFMAFRAG_UNROLL
-    for (int i = 0; i < 4; ++i) own.add(first + i * ways < dealt.count ? four[i] : weighted_sum::none(), scale);
+    for (int i = 0; i < 4; ++i) {
+      is_spoiled |= four[i].total == partial_sums::spoiled;
+      own.add(first + i * ways < dealt.count ? four[i] : weighted_sum::none(), scale);
+    }
   }
   __shared__ weighted_sum all[merge_threads];
   all[threadIdx.y * blockDim.x + threadIdx.x] = own;
-  __syncthreads();
+  is_spoiled = __syncthreads_or(is_spoiled) != 0;
   if (threadIdx.y != 0) return;
   for (int i = 1; i < ways; ++i) own.add(all[i * blockDim.x + threadIdx.x], scale);
 
   const int head = rows.head(kv_head, row), query = rows.query(row);
-  const float out = own.total == 0 ? 0 : own.out / own.total * p.v_scale;
-  address<T>(p.out, batch, head, query)[column] = convert_value<T>(dealt.is_valid ? out : NAN);
+  const T out = convert_value<T>(own.total == 0 ? 0 : own.out / own.total * p.v_scale);
+  std::uint16_t bits = narrow_nan_bits;
+  if (!is_spoiled) memcpy(&bits, &out, sizeof bits);
+  address<std::uint16_t>(p.out, batch, head, query)[column] = bits;
   if (p.log_sums.data != nullptr && column == 0)
-    *address(p.log_sums, batch, head, query) = dealt.is_valid ? log_sum(own.peak, own.total, scale) : NAN;
+    *address(p.log_sums, batch, head, query) = is_spoiled ? nan_bits : log_sum_bits(own.peak, own.total, scale);
 }
 
 }  // namespace attention

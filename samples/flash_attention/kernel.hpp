@@ -3,6 +3,7 @@
 #pragma once
 
 #include "softmax.hpp"
+#include "starts.hpp"
 
 namespace attention {
 
@@ -46,16 +47,19 @@ template <class T>
 struct sequence {
   const T *q, *k, *v;
   T* out;
-  float* log_sums;
+  unsigned* log_sums;
   int queries;
+  bool is_valid = true;  ///< Or else its keys cannot be found.
   mask seen;
 
   __device__ explicit sequence(const problem& p) : queries(p.queries) {
     const int head = head_of_block() % p.heads;
     int batch = head_of_block() / p.heads, first_query = 0, first_key = 0, keys = p.keys;
     if (p.query_starts != nullptr) {
-      first_query = p.query_starts[batch], queries = p.query_starts[batch + 1] - first_query;
-      first_key = p.key_starts[batch], keys = p.key_starts[batch + 1] - first_key;
+      const token_span of_queries = queries_of(p, batch), of_keys = keys_of(p, batch);
+      first_query = of_queries.first, queries = of_queries.count;
+      first_key = of_keys.first, keys = of_keys.count;
+      is_valid = of_keys.is_valid && keys <= most_keys;
       batch = 0;
     }
     const int kv_head = head / (p.heads / p.kv_heads);
@@ -129,7 +133,7 @@ class prefill {
     const sequence<T> own(p_);  // Found again, so that its addresses take no registers in the loop.
     const auto total = sums_.total();
     if (own.log_sums != nullptr) {
-      const auto log_of = [&](float peak, float sum) { return log_sum(peak, sum, p_.scale); };
+      const auto log_of = [&](float peak, float sum) { return log_sum_bits(peak, sum / softmax::unit, p_.scale); };
       store_vector(own.log_sums + first_row_, map_elements(log_of, sums_.peak, total), own.queries - first_row_);
     }
     const auto inverse = map_elements([](float sum) { return sum == 0 ? 0 : 1 / sum; }, total);
@@ -272,32 +276,31 @@ class prefill {
   softmax sums_;
 };
 
-/// The grid has no blocks for these queries, because `p.queries` is less than their sequence's length.
+/// Gives NaN to a sequence's queries from `first_row` on.
 template <class T>
-__device__ void spoil(const problem& p, const sequence<T>& own, int first_row, int head_size) {
-  for (int row = first_row + threadIdx.y; row < own.queries; row += blockDim.y) {
-    MFMAFRAG_NO_UNROLL
-    for (int col = threadIdx.x; col < head_size; col += lanes)
-      own.out[std::int64_t{row} * p.out.token_stride + col] = convert_value<T>(NAN);
-    if (own.log_sums != nullptr) own.log_sums[row] = NAN;
-  }
+__device__ void spoil_from(const problem& p, const sequence<T>& own, int first_row, int head_size) {
+  for (std::int64_t row = first_row + threadIdx.y * lanes + threadIdx.x; row < own.queries; row += blockDim.y * lanes)
+    spoil(own.out + row * p.out.token_stride, head_size, own.log_sums != nullptr ? own.log_sums + row : nullptr);
   synchronize_workgroup();  // The pipeline's barriers do not wait for stores.
 }
 
 template <class T, int HeadSize>
 __global__ void __launch_bounds__(threads_for<HeadSize>, current_target().is_nvidia() ? 2 : 1) forward(problem p) {
+  this_wave::begin_kernel();
   using block = prefill<T, HeadSize>;
   HIP_DYNAMIC_SHARED(uint4, lds)
   if (head_of_block() >= p.batch * p.heads) return;
   const sequence<T> own(p);
   const int block_row = (gridDim.y - 1 - blockIdx.y) * block::block_queries;
-  if (block_row >= own.queries) return;
-  const int next_row = block_row + block::block_queries;
-  if (blockIdx.y == 0 && next_row < own.queries) spoil(p, own, next_row, HeadSize);
+  // The grid has no blocks for the later queries if `p.queries` is less than their sequence's length.
+  const int answered = own.is_valid ? block_row + block::block_queries : 0;
+  if (blockIdx.y == 0 && answered < own.queries) spoil_from(p, own, answered, HeadSize);
+  if (block_row >= own.queries || !own.is_valid) return;
 
   block wave(p, own, block_row, *reinterpret_cast<typename block::storage*>(lds));
   wave.load_queries();
   wave.attend();
+  this_wave::finish_products();
   wave.store();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 
@@ -22,6 +23,11 @@ struct per_query {
   std::int64_t head_stride = 0;
 };
 
+/// For the size of something that the device's numbers index. Without it, they are known to be wrong only if negative.
+constexpr int not_given = INT_MAX;
+
+constexpr int most_keys = 1'000'000'000, most_heads = 1'000'000;
+
 /// A prefill: many queries, whose keys and values lie in order.
 struct problem {
   tensor q, k, v, out;
@@ -41,6 +47,10 @@ struct problem {
   /// For uneven lengths, two arrays of batch + 1 numbers on the device. Entry b has the tokens from `starts[b]` up to
   /// `starts[b + 1]`, batch strides are ignored, `keys` is ignored, and `queries` must be at least the longest length.
   const int *query_starts = nullptr, *key_starts = nullptr;
+
+  /// With starts, the tokens that Q and that K have in all. A sequence that lies outside them or ends before it starts
+  /// touches no memory of theirs. A query gets NaN if its keys are such, or unless it is in exactly one sequence.
+  int query_tokens = not_given, key_tokens = not_given;
 };
 
 /// A step of decoding: the last few tokens of each sequence attend to a paged cache, which already holds them.
@@ -53,16 +63,16 @@ struct decoding {
 
   const int* lengths;  ///< On the device: each sequence's keys, from 0 to `longest`. Any other length gives NaN.
   int longest;
-  const int*
-      block_table;  ///< On the device: the pages of sequence b, in order, from `block_table[b * table_stride]` on.
-  std::int64_t table_stride;
-  int page_size;  ///< In tokens.
+  const int* block_table;     ///< On the device: the pages of each sequence, in order.
+  std::int64_t table_stride;  ///< From one sequence's pages to the next one's; 0 if all have the same.
+  int page_size;              ///< In tokens.
 
   float scale;
   bool causal = true;  ///< The last query stands at the last key, and none sees a key after its own position.
   int window = 0;
   per_query log_sums = {};
   float k_scale = 1, v_scale = 1;  ///< What the cache's values are to be multiplied by, as for fp8.
+  int pages = not_given;           ///< Of the cache. A sequence that needs a page outside it gets NaN.
 };
 
 /// Decoding deals a sequence's keys out in pieces, none shorter than this but for the last.
@@ -79,45 +89,60 @@ inline std::size_t workspace_floats(const decoding& p, int head_size, int splits
   return std::size_t{1} * p.batch * p.heads * p.queries * splits * (head_size + 2);
 }
 
-/// Whether tokens start on multiples of 16 bytes, do not overlap, and are near enough for 32-bit offsets.
-inline bool is_addressable(const tensor& in, int head_size, int element_bytes = 2) {
-  return reinterpret_cast<std::uintptr_t>(in.data) % 16 == 0 &&
-         (in.batch_stride | in.head_stride | in.token_stride) * element_bytes % 16 == 0 &&
-         in.token_stride >= static_cast<unsigned>(head_size) && in.token_stride < 1 << 24;
+/// Why the kernels cannot address the tokens; null if they can. The tokens of a cache may overlap.
+inline const char* fault_in(const tensor& in, int head_size, int element_bytes = 2, bool is_cache = false) {
+  if (reinterpret_cast<std::uintptr_t>(in.data) % 16 != 0 ||
+      (in.batch_stride | in.head_stride | in.token_stride) * element_bytes % 16 != 0) {
+    return "tokens must start on multiples of 16 bytes";
+  }
+  if (in.token_stride >= 1 << 24) return "tokens must be less than 2^24 elements apart";
+  if (!is_cache && in.token_stride < static_cast<unsigned>(head_size)) return "tokens must not overlap";
+  return nullptr;
 }
+
+/// A key that is not seen has the lowest float as its score. Any smaller scale could leave it some weight.
+inline bool is_usable_scale(float scale) { return scale >= 1e-30F && scale < 1e30F; }
 
 /// The faults that a `problem` and a `decoding` can both have.
 template <class Problem>
-const char* common_fault_in(const Problem& p, int keys, int head_size, int cache_bytes) {
-  if (p.batch < 0 || p.heads < 0 || p.queries < 0 || keys < 0 || p.window < 0) return "a size is negative";
-  if (std::int64_t{p.batch} * p.heads > 1'000'000 || p.queries > 8'000'000 || keys > 1'000'000'000) {
-    return "a launch is limited to a million heads in all, eight million queries and a billion keys";
-  }
+const char* common_fault_in(const Problem& p, int keys, int head_size) {
+  if (p.batch < 0 || p.heads < 0 || p.queries < 0 || keys < 0) return "a size is negative";
+  if (p.window < 0) return "the window is negative";
+  if (p.heads > most_heads || std::int64_t{p.batch} * p.heads > INT_MAX)
+    return "the heads are limited to a million for each sequence, and to 2^31 - 1 in all";
+  if (keys > most_keys) return "a sequence is limited to a billion keys";
   if (p.kv_heads <= 0 || p.heads % p.kv_heads != 0) return "the heads of K and V must divide those of Q";
-  if (!(p.scale > 0 && p.scale < 1e30F)) return "the scale must be positive, and below 10^30";
-  if (!is_addressable(p.q, head_size) || !is_addressable(p.out, head_size) ||
-      !is_addressable(p.k, head_size, cache_bytes) || !is_addressable(p.v, head_size, cache_bytes)) {
-    return "tokens must start on multiples of 16 bytes, from a head's size to 2^24 elements apart";
-  }
-  return nullptr;
+  if (!is_usable_scale(p.scale)) return "the scale must be positive, from 10^-30 to below 10^30";
+  if (const char* fault = fault_in(p.q, head_size)) return fault;
+  return fault_in(p.out, head_size);
 }
 
 /// Why the kernel cannot take the problem; null if it can.
 inline const char* fault_in(const problem& p, int head_size) {
   if ((p.query_starts == nullptr) != (p.key_starts == nullptr)) return "uneven lengths need both arrays of starts";
   if (p.keys < 1 && p.key_starts == nullptr) return "there must be at least one key";
-  return common_fault_in(p, p.keys, head_size, 2);
+  if (p.query_tokens < 0 || p.key_tokens < 0) return "a number of tokens is negative";
+  if (p.queries > 8'000'000) return "a sequence is limited to eight million queries";
+  if (const char* fault = common_fault_in(p, p.key_starts == nullptr ? p.keys : 0, head_size)) return fault;
+  if (const char* fault = fault_in(p.k, head_size)) return fault;
+  return fault_in(p.v, head_size);
 }
 
 inline const char* fault_in(const decoding& p, int head_size, int cache_bytes) {
+  if (const char* fault = common_fault_in(p, p.longest, head_size)) return fault;
   if (p.page_size < 16) return "a page must hold at least 16 tokens";
-  if (p.table_stride * p.page_size < p.longest)
+  if (p.pages < 0) return "the number of pages is negative";
+  if (p.table_stride != 0 && p.table_stride < (std::int64_t{p.longest} + p.page_size - 1) / p.page_size)
     return "a row of the block table must have pages for the longest length";
-  if (!(p.k_scale > 0 && p.scale * p.k_scale < 1e30F)) return "the scale of K must be positive, and not huge";
+  if (!is_usable_scale(p.scale * p.k_scale))
+    return "the scale of K must be positive, and its product with the scale from 10^-30 to below 10^30";
   if (p.batch > 0 && (p.lengths == nullptr || (p.block_table == nullptr && p.longest > 0)))
     return "decoding needs lengths and a block table";
-  if (p.batch > 65'535 || p.queries > 256) return "decoding is limited to 65,535 sequences of 256 queries";
-  return common_fault_in(p, p.longest, head_size, cache_bytes);
+  // The merge has up to 256 threads for each of these along one side of its grid, where HIP allows fewer than 2^32.
+  if (p.queries > 256 || p.heads * p.queries >= 1 << 24)
+    return "decoding is limited to 256 queries of each sequence, and to fewer than 2^24 over all its heads";
+  if (const char* fault = fault_in(p.k, head_size, cache_bytes, true)) return fault;
+  return fault_in(p.v, head_size, cache_bytes, true);
 }
 
 }  // namespace attention

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include <support/matrix.hpp>
@@ -18,13 +19,15 @@ inline expectation expect(const support::matrix& q, const support::matrix& k, co
   support::matrix weights = support::reference_gemm(q, support::transposed(k), {q.rows(), k.rows()}, scale);
   support::matrix log_sums(q.rows(), 1);
   for (int i = 0; i < q.rows(); ++i) {
-    double peak = -HUGE_VAL, total = 0;
+    const auto sees = [&](int key) {
+      const int back = i + offset - key;
+      return !(causal && back < 0) && !(window > 0 && back >= window);
+    };
+    double peak = -DBL_MAX, total = 0;
     for (int j = 0; j < k.rows(); ++j) {
-      const int back = i + offset - j;
-      if ((causal && back < 0) || (window > 0 && back >= window)) weights(i, j) = -HUGE_VAL;
-      peak = std::max(peak, weights(i, j));
+      if (sees(j)) peak = std::max(peak, weights(i, j));
     }
-    for (int j = 0; j < k.rows(); ++j) total += weights(i, j) = peak > -HUGE_VAL ? std::exp(weights(i, j) - peak) : 0;
+    for (int j = 0; j < k.rows(); ++j) total += weights(i, j) = sees(j) ? std::exp(weights(i, j) - peak) : 0;
     for (int j = 0; j < k.rows() && total > 0; ++j) weights(i, j) /= total;
     log_sums(i, 0) = peak + std::log(total);
   }

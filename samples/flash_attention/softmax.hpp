@@ -4,6 +4,7 @@
 #include <hip/hip_runtime.h>
 
 #include <cfloat>
+#include <climits>
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
@@ -19,6 +20,12 @@ using namespace mfmafrag;
 constexpr int lanes = current_target().wave_size;
 constexpr float log2_of_e = 1.44269504F;
 
+/// -ffast-math lets the compiler assume that no float is infinite or NaN. So a key that is not seen has the lowest
+/// finite score, and the results that must be infinite or NaN are stored as integers.
+constexpr float unseen = -FLT_MAX;
+constexpr unsigned minus_infinity_bits = 0xff800000, nan_bits = 0x7fc00000;
+constexpr std::uint16_t narrow_nan_bits = 0x7fff;  // In both f16 and bf16.
+
 /// A head is taken in parts, so that little of K and V is in registers at once. gfx11's duplicates double their size,
 /// and gfx950's transposing loads suit a V that is one instruction wide.
 constexpr int k_depth = current_target().duplicates_inputs() ? 16 : 32;
@@ -29,8 +36,9 @@ __device__ T* address(const tensor& in, int batch, int head, std::int64_t token)
   return static_cast<T*>(in.data) + batch * in.batch_stride + head * in.head_stride + token * in.token_stride;
 }
 
-inline __device__ float* address(const per_query& in, int batch, int head, int query) {
-  return in.data + batch * in.batch_stride + head * in.head_stride + query;
+/// Of a float's bits.
+inline __device__ unsigned* address(const per_query& in, int batch, int head, int query) {
+  return reinterpret_cast<unsigned*>(in.data) + batch * in.batch_stride + head * in.head_stride + query;
 }
 
 /// Query i sees the keys from `first_key(i)` up to `end_key(i)`. Neither falls as i rises.
@@ -52,7 +60,7 @@ struct mask {
     return min(key - first_key(query + query_count - 1), end_key(query) - key - key_count) < 0;
   }
 
-  /// Makes the other scores minus infinity. The first column is `key`, and `query_of` gives each row's query.
+  /// Makes the other scores `unseen`. The first column is `key`, and `query_of` gives each row's query.
   template <class Scores, class QueryOf>
   __device__ void apply(Scores& scores, int key, QueryOf query_of) const {
     const mask rest = {keys - key, offset - key, causal, window};
@@ -60,24 +68,21 @@ struct mask {
     const auto first = map_with_coordinates([&](int, int row, int) { return rest.first_key(query_of(row)); }, rows);
     const auto end = map_with_coordinates([&](int, int row, int) { return rest.end_key(query_of(row)); }, rows);
     const auto hide = [](float score, int from, int to, int, int col) {
-      return col >= from && col < to ? score : -INFINITY;
+      return col >= from && col < to ? score : unseen;
     };
     scores = map_with_coordinates(hide, scores, first, end);
   }
 };
 
-/// gfx90a's MFMA flushes subnormals, so there the weights are lifted by 2^7, towards the top of f16's range.
-constexpr float lift = current_target().flushes_f16_subnormals() ? 7 : 0;
-
-inline __device__ float log_sum(float peak, float total, float scale) {
-  return total == 0 ? -INFINITY : peak * scale + (log2f(total) - lift) / log2_of_e;
+inline __device__ unsigned log_sum_bits(float peak, float total, float scale) {
+  return total == 0 ? minus_infinity_bits : __float_as_uint(peak * scale + log2f(total) / log2_of_e);
 }
 
 /// One element of what `running_softmax` holds, for joining the sums over different keys.
 struct weighted_sum {
   float peak, total, out;
 
-  static __device__ weighted_sum none() { return {-FLT_MAX, 0, 0}; }
+  static __device__ weighted_sum none() { return {unseen, 0, 0}; }
 
   __device__ void add(const weighted_sum& other, float scale) {
     const float raised = fmaxf(peak, other.peak);
@@ -89,9 +94,10 @@ struct weighted_sum {
 
 /// For one wave's `Rows` queries, the sums so far of the keys' weights, and of the weights times `Columns` of V.
 ///
-/// A key's weight is exp(scale * (score - peak)), times a constant. Any peak gives the same softmax, so it moves up to
-/// the row's greatest score only when a weight would reach 2^8. Most steps then exchange nothing between lanes, and
-/// rescale nothing.
+/// A key's weight is exp(scale * (score - peak)), times `unit`. Any peak gives the same softmax, so it moves to a
+/// step's greatest score only when the weights leave their range. Most steps then exchange nothing between lanes, and
+/// rescale nothing. The peak of f16 weights moves down too: many keys that are each too light for f16 can outweigh a
+/// heavy one.
 ///
 /// Q has the type `T`, and K and V are stored as `Stored`.
 template <class T, int Rows, int Keys, int Columns, class Stored = T>
@@ -102,7 +108,16 @@ class running_softmax {
   /// An 8-bit float widens to f16 in fewer instructions than to bf16, and the weights fit either.
   using value = std::conditional_t<sizeof(Stored) == 1, float16_t, T>;
 
+  /// The range, as exponents of 2: a lane's greatest weight stays within `reach` of `middle`, and the peak's is `lift`.
+  /// bf16 needs no lower limit. gfx90a's MFMA flushes subnormals, so its range ends well above those of f16.
+  static constexpr bool is_f16 = std::is_same_v<value, float16_t>;
+  static constexpr bool flushes = is_f16 && current_target().flushes_f16_subnormals();
+  static constexpr int lift = flushes ? 9 : is_f16 ? 6 : 0;
+  static constexpr float middle = flushes ? 5 : 0, reach = flushes ? 10 : is_f16 ? 14 : 8;
+
  public:
+  static constexpr float unit = 1 << lift;
+
   template <class Use, int M, int N, int K, class Element, class Layout = row_major>
   using tile = fragment<Use, M, N, K, Element, Layout, scheduler>;
 
@@ -119,16 +134,19 @@ class running_softmax {
   row_values peak;
 
   __device__ explicit running_softmax(float scale) : scale_(scale * log2_of_e) {
-    fill_fragment(peak, -FLT_MAX);  // Finite, so that a score of minus infinity gives 0 and not NaN.
+    fill_fragment(peak, unseen);
     fill_fragment(shift_, 0);
   }
 
   /// The weights of the next keys. Those of the keys before must have been added to `out` and the total.
   __device__ weight_tile weigh(score_tile scores) {
-    const auto exponent = [this](float score, float by) { return fmaf(score, scale_, -by); };
-    const auto peaks = partial_reduce_rows(scores, -INFINITY, [](float a, float b) { return fmaxf(a, b); });
-    const auto is_too_high = [&](float greatest, float by) { return exponent(greatest, by) >= limit_; };
-    if (__builtin_expect(any_element(is_too_high, peaks, shift_), 0)) raise_peak(scores, row_max(peaks));
+    const auto exponent = [this](float score, float by) { return fmaf(score, scale_, by); };
+    const auto peaks = partial_reduce_rows(scores, unseen, [](float a, float b) { return fmaxf(a, b); });
+    const auto is_out_of_range = [&](float greatest, float by) {
+      if constexpr (is_f16) return fabsf(exponent(greatest, by) - middle) >= __int_as_float(limit_);
+      if constexpr (!is_f16) return __float_as_int(exponent(greatest, by)) >= limit_;
+    };
+    if (__builtin_expect(any_element(is_out_of_range, peaks, shift_), 0)) follow(scores, row_max(peaks));
     const auto weight = [&](float score, float by) { return fast_exp2(exponent(score, by)); };
     return apply_fragment<weight_tile>(map_elements(weight, scores, shift_));
   }
@@ -144,25 +162,42 @@ class running_softmax {
   [[nodiscard]] __device__ row_values total() const { return row_sum(total_); }
 
  private:
-  /// A weight usually takes one multiply-add: scale * score - shift. But the shift is rounded, and where the peak is
+  /// A weight usually takes one multiply-add: scale * score + shift. But the shift is rounded, and where the peak is
   /// far from zero that error would swamp the exponent. Then every step comes here, to subtract the peak exactly.
-  __device__ void raise_peak(score_tile& scores, const row_values& greatest) {
-    const auto raised = map_elements([](float a, float b) { return fmaxf(a, b); }, greatest, peak);
-    const auto decay = map_elements([this](float drop) { return fast_exp2(drop * scale_); }, peak - raised);
-    peak = raised;
-    const auto far_peak = map_elements([this](float top) { return fabsf(top * scale_) < 1024 ? 0 : top; }, peak);
-    const bool is_far = any_element([](float top) { return top != 0; }, far_peak);
-    if (is_far) scores -= far_peak;
-    limit_ = is_far ? -INFINITY : 8 + lift;
-    shift_ = map_elements([this](float top) { return top * scale_ - lift; }, peak - far_peak);
-    total_ *= decay;
-    MFMAFRAG_UNROLL
-    for (out_part& sums : out) sums *= decay;
+  __device__ void follow(score_tile& scores, const row_values& greatest) {
+    const row_values moved = next_peak(greatest);
+    if (!is_f16 || any_element([](float a, float b) { return a != b; }, moved, peak)) {
+      const auto factor = map_elements([this](float drop) { return fast_exp2(drop * scale_); }, peak - moved);
+      peak = moved;
+      total_ *= factor;
+      MFMAFRAG_UNROLL
+      for (out_part& sums : out) sums *= factor;
+    }
+    const auto is_far = [this](float top) { return !(fabsf(top * scale_) < 1024); };
+    scores -= map_elements([&](float top) { return is_far(top) && top != unseen ? top : 0; }, peak);
+    limit_ = any_element(is_far, peak) ? always : __float_as_int(reach);
+    shift_ = map_elements([&](float top) { return lift - (is_far(top) ? 0 : top * scale_); }, peak);
   }
+
+  /// It comes down only by a long way, so that it soon settles, and only while f32 has room for the sums to grow as
+  /// much. The keys that it then passes over each weigh less than 2^-66 of the total.
+  [[nodiscard]] __device__ row_values next_peak(const row_values& greatest) const {
+    const auto raised = map_elements([](float a, float b) { return fmaxf(a, b); }, greatest, peak);
+    if constexpr (!is_f16) return raised;
+    const auto lowered = [this](float high, float low, float sum) {
+      const float drop = (high - low) * scale_;
+      const bool has_room = sum < fast_exp2(72 - drop);
+      return drop > 10 && has_room ? low : high;
+    };
+    return map_elements(lowered, raised, greatest, total());
+  }
+
+  /// As an integer it is below the bits of every float, and as a float it is zero.
+  static constexpr int always = INT_MIN;
 
   float scale_;
   row_values shift_;
-  float limit_ = -INFINITY;  // An exponent that reaches it needs `raise_peak`.
+  int limit_ = always;  // The bits of the exponent from which a step needs `follow`.
   tile<accumulator, Rows, 1, Keys, float> total_ = {};
 };
 

@@ -1,18 +1,9 @@
 #include "launch.hpp"
 
-#include <map>
-
 #include "../flash_attention/launch.hpp"
 
 namespace attention {
 namespace {
-
-/// Asking the driver takes longer than a small kernel.
-target target_of(int device) {
-  thread_local std::map<int, target> targets;
-  if (targets.count(device) == 0) targets[device] = device_target(device);
-  return targets[device];
-}
 
 /// Calls `start` with a value of the queries' type, and the head size as a constant.
 template <class Start>
@@ -21,14 +12,14 @@ const char* with_kernel(bool bfloat16, int head_size, Start start) {
   if (head_size == 64) return of_size(std::integral_constant<int, 64>());
   if (head_size == 128) return of_size(std::integral_constant<int, 128>());
   if (head_size == 256) return of_size(std::integral_constant<int, 256>());
-  return "the head size must be 64, 128 or 256";
+  return fault_in_head_size(head_size);
 }
 
 }  // namespace
 
 const char* launch_any(const problem& p, bool bfloat16, int head_size, int device, void* stream) {
   return with_kernel(bfloat16, head_size, [&](auto element, auto size) {
-    return launch<decltype(element), decltype(size)::value>(p, target_of(device), static_cast<hipStream_t>(stream));
+    return launch<decltype(element), decltype(size)::value>(p, device_target(device), static_cast<hipStream_t>(stream));
   });
 }
 
@@ -40,7 +31,7 @@ const char* launch_any(const decoding& p, bool bfloat16, cache_type cache, int h
     const auto start = cache == cache_type::fp8        ? launch_decoding<T, float8_t, head>
                        : cache == cache_type::fp8_fnuz ? launch_decoding<T, float8_fnuz_t, head>
                                                        : launch_decoding<T, T, head>;
-    return start(p, splits, workspace, target_of(device), static_cast<hipStream_t>(stream));
+    return start(p, splits, workspace, device_target(device), static_cast<hipStream_t>(stream));
   });
 }
 

@@ -5,6 +5,10 @@
 
 namespace attention {
 
+inline const char* fault_in_head_size(std::int64_t size) {
+  return size == 64 || size == 128 || size == 256 ? nullptr : "the head size must be 64, 128 or 256";
+}
+
 /// Starts a prefill on a stream of `device`, which must be current. Returns null, or else what is wrong.
 const char* launch_any(const problem& p, bool bfloat16, int head_size, int device, void* stream);
 

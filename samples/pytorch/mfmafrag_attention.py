@@ -23,7 +23,6 @@ def shaped_results(query: torch.Tensor, *_: object) -> tuple[torch.Tensor, torch
     return query.new_empty(query.shape), query.new_empty(query.shape[:3], dtype=torch.float32)
 
 
-torch.library.register_fake("mfmafrag::attention", lambda query, *_: shaped_results(query)[0])
 torch.library.register_fake("mfmafrag::prefill", shaped_results)
 torch.library.register_fake("mfmafrag::decode", shaped_results)
 
@@ -64,7 +63,8 @@ def prefill(
     """The output, and the log of each row's sum. Inputs are batch x heads x tokens x head size.
 
     For uneven lengths the batch is 1, and sequence b has the tokens from `starts[b]` up to `starts[b + 1]`. Then
-    `most_queries`, at least the queries of the longest, spares the launch its idle blocks.
+    `most_queries`, at least the queries of the longest, spares the launch its idle blocks. A query gets NaN if it
+    is not in exactly one sequence, if its keys' starts are out of range or order, or if that is too small to reach it.
     """
     refuse_gradients(query, key, value)
     most = query.shape[-2] if most_queries is None else most_queries
@@ -99,7 +99,8 @@ def decode(
     """The output, and the log of each row's sum, for the last few tokens of each sequence.
 
     The query is batch x heads x tokens x head size, and the caches are pages x heads x tokens x head size. Row b of
-    `block_table` has the pages of sequence b, whose first `lengths[b]` tokens count.
+    `block_table` has the pages of sequence b, whose first `lengths[b]` tokens count. A sequence gets NaN if its length
+    is negative or beyond its row, or if it needs a page that the caches do not have.
     """
     refuse_gradients(query, key_cache, value_cache)
     out, log_sums = torch.ops.mfmafrag.decode(

@@ -7,6 +7,9 @@ mfmafrag_add_test(attention_test DEFINES ${kernels} CUDA
   EMULATE gfx950 gfx1100 EXTENDED_EMULATE ${gpus} ${others} EXTENDED_HIP ${gpus} gfx908 gfx1250)
 mfmafrag_add_test(decode_test DEFINES ${kernels} CUDA
   EMULATE gfx942 gfx1201 EXTENDED_EMULATE ${gpus} ${others} EXTENDED_HIP ${gpus} gfx908 gfx1250)
+# It is clang that folds infinities away.
+mfmafrag_add_test(attention_fast_math_test SOURCES fast_math_test.hip OPTIONS -O2 -ffast-math
+  CLANG gfx942 EXTENDED_EMULATE gfx1201 EXTENDED_HIP gfx942 gfx1201)
 
 function(check_attention_loops tier gpu head_size)
   if(MFMAFRAG_RUNNER STREQUAL "hip")

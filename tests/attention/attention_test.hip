@@ -25,21 +25,22 @@ std::vector<int> starts_or_even(std::vector<int> starts, int batch, int length) 
   return starts;
 }
 
-/// The inputs have NaN between their tokens, and end with their allocations.
 template <class T, int Size>
-void check(const shape& s, void (*adjust)(inputs&) = nullptr) {
-  support::device_or_skip();
-  CAPTURE(Size, name_of(mfmafrag::format_of<T>), s.queries, s.keys, s.causal, s.aligned_to_last_key, s.window);
-  const auto queries = starts_or_even(s.query_starts, s.batch, s.queries),
-             keys = starts_or_even(s.key_starts, s.batch, s.keys);
-  inputs in = {support::random_matrix<T>(queries.back(), s.heads * Size, 1, -3, 3),
-               support::random_matrix<T>(keys.back(), s.kv_heads * Size, 2, -3, 3),
-               support::random_matrix<T>(keys.back(), s.kv_heads * Size, 3)};
-  if (adjust != nullptr) adjust(in);
+inputs random_inputs(const shape& s, int queries, int keys) {
+  return {support::random_matrix<T>(queries, s.heads * Size, 1, -3, 3),
+          support::random_matrix<T>(keys, s.kv_heads * Size, 2, -3, 3),
+          support::random_matrix<T>(keys, s.kv_heads * Size, 3)};
+}
+
+/// The inputs have NaN between their tokens, and end with their allocations. The outputs begin as 777.
+template <class T, int Size>
+outputs prefill(const shape& s, const inputs& in) {
   const support::device_matrix<T> q(in.q, {by_rows, 8}), k(in.k, {by_rows, 16}), v(in.v, {by_rows, 24});
-  const support::device_matrix<T> out(q.rows(), q.columns(), support::fenced(by_rows, 32));
-  const support::device_matrix<float> log_sums(q.rows(), s.heads, support::fenced(support::order::col_major, 3));
-  const support::device_buffer<int> query_starts(queries), key_starts(keys);
+  const support::device_matrix<T> out(matrix(q.rows(), q.columns(), 777), support::fenced(by_rows, 32));
+  const support::device_matrix<float> log_sums(matrix(q.rows(), s.heads, 777),
+                                               support::fenced(support::order::col_major, 3));
+  const support::device_buffer<int> query_starts(starts_or_even(s.query_starts, s.batch, s.queries)),
+      key_starts(starts_or_even(s.key_starts, s.batch, s.keys));
   attention::problem p = {heads_of(q, s.queries, Size),
                           heads_of(k, s.keys, Size),
                           heads_of(v, s.keys, Size),
@@ -55,9 +56,20 @@ void check(const shape& s, void (*adjust)(inputs&) = nullptr) {
                           s.window,
                           heads_of(log_sums, s.queries)};
   if (!s.query_starts.empty()) p.query_starts = query_starts.data(), p.key_starts = key_starts.data();
+  p.query_tokens = q.rows(), p.key_tokens = k.rows();
   REQUIRE(attention::launch<T, Size>(p, mfmafrag::device_target(), nullptr) == nullptr);
+  return {out.to_host(), log_sums.to_host()};
+}
 
-  const outputs got = {out.to_host(), log_sums.to_host()};
+template <class T, int Size>
+void check(const shape& s, void (*adjust)(inputs&) = nullptr) {
+  support::device_or_skip();
+  CAPTURE(Size, name_of(mfmafrag::format_of<T>), s.queries, s.keys, s.causal, s.aligned_to_last_key, s.window);
+  const auto queries = starts_or_even(s.query_starts, s.batch, s.queries),
+             keys = starts_or_even(s.key_starts, s.batch, s.keys);
+  inputs in = random_inputs<T, Size>(s, queries.back(), keys.back());
+  if (adjust != nullptr) adjust(in);
+  const outputs got = prefill<T, Size>(s, in);
   for (int b = 0; b < s.batch; ++b) {
     span own = {queries[b], queries[b + 1] - queries[b], keys[b], keys[b + 1] - keys[b], s.causal, 0, s.window};
     if (s.aligned_to_last_key) own.offset = own.keys - own.queries;
@@ -96,6 +108,24 @@ TEST_CASE("groups of query heads share their keys and values") { check<float16_t
 TEST_CASE("scores far beyond the range of the weights are rescaled") {
   check<float16_t, 64>({40, 200, false}, add_slope);
   check<bfloat16_t, 128>({100, 100, true}, add_slope);
+}
+
+TEST_CASE("the peak of f16 weights follows the scores up and down") {
+  check<float16_t, 64>({20, 600, false}, add_plateaus);
+  check<float16_t, 64>({20, 600, true, 1, 1, 1, true, 300}, add_plateaus);
+}
+
+TEST_CASE("keys that are each too light for f16 count together") {
+  support::device_or_skip();
+  const shape s = {1, 1024, false};
+  for (const int heavy : {0, 100}) {
+    const int gap = heavy == 0 ? 18 : 24;
+    inputs in = random_inputs<float16_t, 64>(s, s.queries, s.keys);
+    make_sink(in, heavy, gap);
+    const double got = prefill<float16_t, 64>(s, in).out(0, 0);
+    CAPTURE(heavy, gap, got);
+    CHECK(keeps_light_keys(got, s.keys, gap));
+  }
 }
 
 TEST_CASE("any finite scores give a finite result") {
@@ -145,28 +175,70 @@ TEST_CASE("the sequences of a batch may have any lengths, and none") {
 
 TEST_CASE("queries beyond the longest length that the launch was told of get NaN") {
   support::device_or_skip();
-  const support::device_matrix<float16_t> zeros(matrix(300, 64)), out(matrix(300, 64));
-  const support::device_buffer<int> query_starts(std::vector{0, 300}), key_starts(std::vector{0, 5});
-  const attention::tensor in = heads_of(zeros, 0, 64);
-  const attention::problem p = {in,
-                                in,
-                                in,
-                                heads_of(out, 0, 64),
-                                1,
-                                1,
-                                1,
-                                10,
-                                5,
-                                scale,
-                                false,
-                                false,
-                                0,
-                                {},
-                                query_starts.data(),
-                                key_starts.data()};
-  REQUIRE(attention::launch<float16_t, 64>(p, mfmafrag::device_target(), nullptr) == nullptr);
-  const matrix got = out.to_host();
-  CHECK((got(0, 0) == 0 && std::isnan(got(256, 0)) && std::isnan(got(299, 63))));
+  for (const int told : {0, 10}) {
+    const shape s = {told, 5, false, 1, 1, 1, false, 0, {0, 300}, {0, 5}};
+    const inputs in = random_inputs<float16_t, 64>(s, 300, 5);
+    const outputs got = prefill<float16_t, 64>(s, in);
+    CHECK(errors(in, got, {0, 10, 0, 5, false, 0, 0}, allowed<float16_t>) == "");
+    CHECK(is_spoiled(got, 256, 44));
+  }
+}
+
+TEST_CASE("whatever the starts, a query gets the answer of its one sequence, or else NaN") {
+  support::device_or_skip();
+  constexpr int queries = 24, keys = 30;
+  support::random_numbers random(3);
+  const auto starts_within = [&](int tokens, int batch) {
+    std::vector<int> starts(batch + 1);
+    for (int& start : starts) start = static_cast<int>(random.integer(0, tokens));
+    std::sort(starts.begin(), starts.end());
+    const int wrong[] = {-1, INT_MIN, INT_MAX, tokens + 1, 0, tokens, tokens / 2};
+    if (random.integer(0, 2) > 0) starts[random.integer(0, batch)] = wrong[random.integer(0, 6)];
+    return starts;
+  };
+  for (int round = 0; round < 25; ++round) {
+    const int batch = round % 5;
+    const shape s = {
+        queries, keys, false, batch, 2, 1, false, 0, starts_within(queries, batch), starts_within(keys, batch)};
+    CAPTURE(s.query_starts, s.key_starts);
+    const inputs in = random_inputs<float16_t, 64>(s, queries, keys);
+    const outputs got = prefill<float16_t, 64>(s, in);
+    const auto is_valid = [](const std::vector<int>& starts, int b, int tokens) {
+      return starts[b] >= 0 && starts[b] <= starts[b + 1] && starts[b + 1] <= tokens;
+    };
+    for (int query = 0; query < queries; ++query) {
+      CAPTURE(query);
+      std::vector<int> owners;
+      for (int b = 0; b < batch; ++b) {
+        if (is_valid(s.query_starts, b, queries) && s.query_starts[b] <= query && query < s.query_starts[b + 1])
+          owners.push_back(b);
+      }
+      if (owners.size() == 1 && is_valid(s.key_starts, owners[0], keys)) {
+        const int first = s.key_starts[owners[0]], end = s.key_starts[owners[0] + 1];
+        CHECK(errors(in, got, {query, 1, first, end - first, false, 0, 0}, allowed<float16_t>) == "");
+      } else {
+        CHECK(is_spoiled(got, query, 1));
+      }
+    }
+  }
+}
+
+TEST_CASE("a batch that one grid cannot take is cut into parts") {
+  std::uint16_t data[80] = {};
+  float sums[5] = {};
+  const int starts[6] = {};
+  const attention::tensor in = {data, 16, 0, 64};
+  attention::problem p = {in, in, in, in, 5, 1, 1, 1, 1, scale, false, false, 0, {sums, 1, 0}};
+  std::vector<std::vector<std::ptrdiff_t>> parts;
+  const auto note = [&](const attention::problem& part) -> const char* {
+    parts.push_back({part.batch, static_cast<std::uint16_t*>(part.v.data) - data, part.log_sums.data - sums});
+    if (part.key_starts != nullptr) parts.back().push_back(part.key_starts - starts);
+    return nullptr;
+  };
+  CHECK(attention::in_parts(p, 3, note) == nullptr);
+  p.query_starts = p.key_starts = starts;
+  CHECK(attention::in_parts(p, 3, note) == nullptr);
+  CHECK(parts == decltype(parts){{3, 0, 0}, {2, 48, 3}, {3, 0, 0, 0}, {2, 0, 0, 3}});
 }
 
 TEST_CASE("scores of minus infinity have no weight, and a row of them gives zeros") {
@@ -189,4 +261,16 @@ TEST_CASE("a problem that the kernel cannot take is refused with the reason") {
   CHECK(fault_after([](attention::problem& p) { p.key_starts = &p.keys; }).find("both") != std::string::npos);
   CHECK(fault_after([](attention::problem& p) { p.scale = 0; }).find("positive") != std::string::npos);
   CHECK(fault_after([](attention::problem& p) { p.v.token_stride = 68; }).find("16 bytes") != std::string::npos);
+  CHECK(fault_after([](attention::problem& p) { p.v.token_stride = 32; }).find("overlap") != std::string::npos);
+  CHECK(fault_after([](attention::problem& p) { p.k.token_stride = 1 << 24; }).find("apart") != std::string::npos);
+}
+
+TEST_CASE("a target that the kernel was not built for is refused") {
+  const bool is_wave64 = support::device_or_skip().wave_size == 64;
+  const attention::tensor packed = {nullptr, 0, 0, 64};
+  const char* fault =
+      attention::launch<float16_t, 64>({packed, packed, packed, packed, 1, 1, 1, 8, 8, scale, false},
+                                       mfmafrag::find_target(is_wave64 ? "gfx1201" : "gfx942"), nullptr);
+  REQUIRE(fault != nullptr);
+  CHECK(std::string(fault).find("device_target") != std::string::npos);
 }

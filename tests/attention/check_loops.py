@@ -31,7 +31,7 @@ def main() -> int:
     options = [f"-I{ROOT}", f"-I{ROOT / 'include'}", f"-DHEAD_SIZE={head_size}"]
     kernels = compile_and_read(hipcc, HERE / "kernels.hip", gpu, *options)
     faults = [f"{kernel.name}: {fault}" for kernel in kernels for fault in faults_of(kernel, gpu)]
-    if len(kernels) != 3:
+    if len(kernels) != 4:
         faults.append("a kernel is missing")
     for fault in faults:
         print(f"FAILED: {fault}")

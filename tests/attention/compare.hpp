@@ -1,7 +1,10 @@
 // Comparing what an attention kernel wrote with the definition, a head at a time.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <cstring>
 #include <string>
 
 #include <samples/flash_attention/launch.hpp>
@@ -78,6 +81,45 @@ inline attention::per_query heads_of(const support::device_matrix<float>& by_col
 /// Scores climb by hundreds along the keys for some queries, and fall for the others.
 inline void add_slope(inputs& in) {
   for (int key = 0; key < in.k.rows(); ++key) in.k(key, 0) = 4 * (key % 256);
+}
+
+/// Key `heavy` scores `gap` above the rest, and has the value 0. Theirs is 32, so that their small share shows.
+inline void make_sink(inputs& in, int heavy, int gap) {
+  in = {matrix(in.q.rows(), in.q.columns()), matrix(in.k.rows(), in.k.columns()),
+        matrix(in.v.rows(), in.v.columns(), 32)};
+  for (int query = 0; query < in.q.rows(); ++query) in.q(query, 0) = 1 / scale;
+  in.k(heavy, 0) = gap;
+  for (int j = 0; j < in.v.columns(); ++j) in.v(heavy, j) = 0;
+}
+
+/// Of a result of `make_sink`. The keys in the heavy one's own step, 63 at most, may be lost.
+inline bool keeps_light_keys(double got, int keys, int gap) {
+  const double rest = (keys - 1) * std::exp(-gap), expected = 32 * rest / (1 + rest);
+  return std::fabs(got - expected) < expected * 64 / keys + 0x1p-24;
+}
+
+/// Stretches of keys lie up to 48 apart in score, in a way that differs from query to query.
+inline void add_plateaus(inputs& in) {
+  support::random_numbers random(4);
+  for (int key = 0, level = 0; key < in.k.rows(); ++key) {
+    if (random.integer(0, 40) == 0) level = 16 * static_cast<int>(random.integer(-4, 4));
+    in.k(key, 0) = level;
+  }
+}
+
+/// By the bits, which -ffast-math leaves alone.
+inline bool all_nan(matrix values) {
+  return std::all_of(values.begin(), values.end(), [](const double& value) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    return bits << 1 > std::uint64_t{0x7ff} << 53;
+  });
+}
+
+/// Whether these queries have NaN throughout, in all heads and in their log sums.
+inline bool is_spoiled(const outputs& got, int first_query, int queries) {
+  return all_nan(block_of(got.out, first_query, queries, 0, got.out.columns())) &&
+         all_nan(block_of(got.log_sums, first_query, queries, 0, got.log_sums.columns()));
 }
 
 /// Scores of 10^10 and of -10^10, and one of each near the end of f32's range.

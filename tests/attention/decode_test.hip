@@ -54,14 +54,15 @@ struct paging {
 };
 
 template <class T, class Cache, int Size>
-outputs decode(const shape& s, const paging& paged, const inputs& in, int longest) {
+outputs decode(const shape& s, const paging& paged, const inputs& in, int longest, const std::vector<int>& lengths_told,
+               const std::vector<int>& table_told) {
   // Powers of two, which change no value's digits.
   const float k_scale = sizeof(Cache) == 1 ? 0.25F : 1, v_scale = sizeof(Cache) == 1 ? 0.125F : 1;
   const support::device_matrix<Cache> k(paged.cache_of(s, in.k, k_scale), {by_rows, 16}),
       v(paged.cache_of(s, in.v, v_scale), {by_rows, 32});
   const support::device_matrix<T> q(in.q, {by_rows, 8}), out(q.rows(), q.columns(), support::fenced(by_rows, 24));
   const support::device_matrix<float> log_sums(q.rows(), s.heads, support::fenced(support::order::col_major, 3));
-  const support::device_buffer<int> lengths(s.lengths), table(paged.table);
+  const support::device_buffer<int> lengths(lengths_told), table(table_told);
   const attention::decoding p = {heads_of(q, s.queries, Size),
                                  heads_of(out, s.queries, Size),
                                  heads_of(k, s.page_size, Size),
@@ -80,7 +81,8 @@ outputs decode(const shape& s, const paging& paged, const inputs& in, int longes
                                  s.window,
                                  heads_of(log_sums, s.queries),
                                  k_scale,
-                                 v_scale};
+                                 v_scale,
+                                 paged.pages};
   const support::device_matrix<float> workspace(1, static_cast<int>(attention::workspace_floats(p, Size, s.splits)));
   REQUIRE(attention::launch_decoding<T, Cache, Size>(p, s.splits, workspace.data(), mfmafrag::device_target(),
                                                      nullptr) == nullptr);
@@ -88,10 +90,19 @@ outputs decode(const shape& s, const paging& paged, const inputs& in, int longes
 }
 
 template <class T, class Cache, int Size>
+outputs decode(const shape& s, const paging& paged, const inputs& in) {
+  return decode<T, Cache, Size>(s, paged, in, paged.longest, s.lengths, paged.table);
+}
+
+template <class T, class Cache, int Size>
 inputs random_inputs(const shape& s, int keys) {
   return {support::random_matrix<T>(static_cast<int>(s.lengths.size()) * s.queries, s.heads * Size, 1, -3, 3),
           support::random_matrix<Cache>(keys, s.kv_heads * Size, 2, -3, 3),
           support::random_matrix<Cache>(keys, s.kv_heads * Size, 3)};
+}
+
+span span_of(const shape& s, const paging& paged, int b) {
+  return {b * s.queries, s.queries, paged.starts[b], s.lengths[b], s.causal, s.lengths[b] - s.queries, s.window};
 }
 
 template <class T, class Cache, int Size>
@@ -102,12 +113,9 @@ void check(const shape& s, void (*adjust)(inputs&) = nullptr) {
   const paging paged(s);
   inputs in = random_inputs<T, Cache, Size>(s, paged.starts.back());
   if (adjust != nullptr) adjust(in);
-  const outputs got = decode<T, Cache, Size>(s, paged, in, paged.longest);
-  for (int b = 0; b < static_cast<int>(s.lengths.size()); ++b) {
-    const span own = {b * s.queries, s.queries, paged.starts[b], s.lengths[b], s.causal, s.lengths[b] - s.queries,
-                      s.window};
-    CHECK(errors(in, got, own, allowed<T>) == "");
-  }
+  const outputs got = decode<T, Cache, Size>(s, paged, in);
+  for (int b = 0; b < static_cast<int>(s.lengths.size()); ++b)
+    CHECK(errors(in, got, span_of(s, paged, b), allowed<T>) == "");
 }
 
 }  // namespace
@@ -140,14 +148,83 @@ TEST_CASE("the pieces of a long sequence are merged, whatever their peaks") {
   check<bfloat16_t, bfloat16_t, 128>({{300}, 16, 3, 4, 1, 1}, make_huge);
 }
 
-TEST_CASE("a length beyond the longest gives NaN, for that sequence alone") {
-  support::device_or_skip();
-  const shape s = {{40, 20}};
-  const outputs got =
-      decode<bfloat16_t, bfloat16_t, 128>(s, paging(s), random_inputs<bfloat16_t, bfloat16_t, 128>(s, 60), 30);
-  CHECK((std::isnan(got.out(0, 0)) && std::isnan(got.log_sums(0, 0))));
-  CHECK((std::isfinite(got.out(1, 0)) && std::isfinite(got.log_sums(1, 0))));
+TEST_CASE("the peak of f16 weights follows the scores up and down, in each piece") {
+  check<float16_t, mfmafrag::float8_t, 64>({{900}, 16, 2, 3, 4, 1}, add_plateaus);
 }
+
+TEST_CASE("keys that are each too light for f16 count together") {
+  support::device_or_skip();
+  for (const int splits : {1, 2}) {
+    const int heavy = splits == 1 ? 0 : 600, gap = splits == 1 ? 18 : 24;
+    const shape s = {{1024}, 16, splits, 1, 1, 1};
+    inputs in = random_inputs<float16_t, mfmafrag::float8_t, 64>(s, 1024);
+    make_sink(in, heavy, gap);
+    const double got = decode<float16_t, mfmafrag::float8_t, 64>(s, paging(s), in).out(0, 0);
+    CAPTURE(heavy, gap, got);
+    CHECK(keeps_light_keys(got, 1024, gap));
+  }
+}
+
+TEST_CASE("a length or a page that is out of range gives NaN, for that sequence alone") {
+  support::device_or_skip();
+  const shape s = {{1300, 20}, 16, 10, 2, 2, 1};
+  const paging paged(s);
+  const inputs in = random_inputs<bfloat16_t, bfloat16_t, 128>(s, 1320);
+  const auto check_with = [&](int length, int entry, int page, int splits) {
+    CAPTURE(length, entry, page, splits);
+    shape split = s;
+    std::vector<int> table = paged.table;
+    split.splits = splits, table[entry] = page;
+    const outputs got = decode<bfloat16_t, bfloat16_t, 128>(split, paged, in, 1300, {length, 20}, table);
+    CHECK(is_spoiled(got, 0, 2));
+    CHECK(errors(in, got, span_of(s, paged, 1), allowed<bfloat16_t>) == "");
+  };
+  check_with(1301, 0, 0, 1);
+  check_with(-1, 0, 0, 1);
+  check_with(1300, 81, paged.pages, 1);
+  check_with(1300, 0, -1, 1);
+  check_with(1300, 10, INT_MAX, 10);
+  check_with(1, 0, INT_MIN, 10);
+}
+
+TEST_CASE("pages before every window need not exist") {
+  support::device_or_skip();
+  const shape s = {{100}, 16, 1, 2, 1, 1, 19};
+  const paging paged(s);
+  std::vector<int> table = paged.table;
+  std::fill_n(table.begin(), 5, -1);
+  const inputs in = random_inputs<bfloat16_t, bfloat16_t, 128>(s, 100);
+  const outputs got = decode<bfloat16_t, bfloat16_t, 128>(s, paged, in, 100, s.lengths, table);
+  CHECK(errors(in, got, span_of(s, paged, 0), allowed<bfloat16_t>) == "");
+}
+
+TEST_CASE("sequences may share one row of the table") {
+  support::device_or_skip();
+  const shape s = {{40, 25}, 16, 1, 1, 2, 1};
+  paging paged(s);
+  paged.stride = 0, paged.starts = {0, 0};
+  const inputs in = random_inputs<bfloat16_t, bfloat16_t, 128>(s, 40);
+  const outputs got = decode<bfloat16_t, bfloat16_t, 128>(s, paged, in);
+  for (const int b : {0, 1}) CHECK(errors(in, got, span_of(s, paged, b), allowed<bfloat16_t>) == "");
+}
+
+#ifdef MFMAFRAG_EMULATOR
+// No valid problem makes a launch fail, so the error of an allocation stands in: the emulator holds it until asked.
+TEST_CASE("an error of the first launch is returned, and nothing is merged") {
+  support::device_or_skip();
+  const support::device_matrix<bfloat16_t> in(matrix(16, 128)), out(matrix(1, 128, 7));
+  const support::device_buffer<int> zero(std::vector{0});
+  const attention::tensor any = heads_of(in, 0, 128);
+  const attention::decoding p = {any, heads_of(out, 0, 128), any, any,         1, 1,  1,
+                                 1,   zero.data(),           16,  zero.data(), 1, 16, scale};
+  const support::device_matrix<float> workspace(1, static_cast<int>(attention::workspace_floats(p, 128, 1)));
+  const mfmafrag::target gpu = mfmafrag::device_target();
+  void* too_much = nullptr;
+  REQUIRE(hipMalloc(&too_much, std::size_t{1} << 60) != hipSuccess);
+  CHECK(attention::launch_decoding<bfloat16_t, bfloat16_t, 128>(p, 1, workspace.data(), gpu, nullptr) != nullptr);
+  CHECK(out.to_host()(0, 0) == 7);
+}
+#endif
 
 TEST_CASE("decoding that the kernel cannot do is refused with the reason") {
   const attention::tensor packed = {nullptr, 0, 0, 128};
@@ -168,4 +245,7 @@ TEST_CASE("decoding that the kernel cannot do is refused with the reason") {
   CHECK(fault_after([](attention::decoding& p) { p.table_stride = 6; }).find("block table") != std::string::npos);
   CHECK(fault_after([](attention::decoding& p) { p.k_scale = 0; }).find("positive") != std::string::npos);
   CHECK(fault_after([](attention::decoding& p) { p.queries = 257; }).find("limited") != std::string::npos);
+  CHECK(fault_after([](attention::decoding& p) { p.heads = 1 << 16, p.queries = 256; }).find("2^24") !=
+        std::string::npos);
+  CHECK(fault_after([](attention::decoding& p) { p.pages = -1; }).find("pages") != std::string::npos);
 }

@@ -1,6 +1,7 @@
 """The PyTorch extension agrees with scaled_dot_product_attention. Needs samples/pytorch on PYTHONPATH."""
 
 import itertools
+import math
 import sys
 import unittest
 
@@ -88,6 +89,80 @@ class ServingTest(unittest.TestCase):
                 got = decode(q, cache.k, cache.v, cache.table, cache.lengths, window=window, k_scale=0.7, v_scale=1.5)
                 cache.check(got, q, window, 0.7, 1.5)
 
+    def test_bad_pages_and_lengths(self) -> None:
+        cache, q = Cache([700, 300], 64, torch.float16), normal(2, 2, 3, 64)
+        right = decode(q, cache.k, cache.v, cache.table, cache.lengths)
+        pages, room = cache.k.shape[0], cache.table.shape[1] * 16
+        for page, length in [(pages, 700), (-1, 700), (2**31 - 1, 700), (-(2**31), 700), (0, -1), (0, room + 1)]:
+            with self.subTest(page=page, length=length):
+                cache.table[0, 30], cache.lengths[0] = page, length
+                for got, expected in zip(decode(q, cache.k, cache.v, cache.table, cache.lengths), right, strict=True):
+                    self.assertTrue(got[0].isnan().all() and got[1].equal(expected[1]))
+
+    def test_queries_without_an_answer_get_nan(self) -> None:
+        q = normal(1, 2, 600, 64)
+        even = [0, 100, 200, 600]
+        # Only the first sequence of each has an answer that is checked; the queries from `spoiled` on have none.
+        for queries, keys, most, spoiled in [
+            ([0, 100], [0, 100], None, 100),
+            ([0, 100, 601], [0, 100, 200], None, 100),
+            ([0, 100, -5, 600], even, None, 100),
+            ([0, 100, 0, 0], even, None, 100),
+            ([0, 100, 600, 100, 600], [*even, 600], None, 100),
+            (even, [0, 100, 2**31 - 1, 600], None, 100),
+            ([0, 100, 600], [0, 100, 50], 2**40, 100),
+            ([0, 100, 600], [0, 100, 600], 100, 356),
+        ]:
+            with self.subTest(queries=queries, keys=keys, most=most):
+                out, logs = prefill(
+                    q, q, q, query_starts=integers(queries), key_starts=integers(keys), most_queries=most
+                )
+                first = q[0, :, :100]
+                assert_agrees((out[0, :, :100], logs[0, :, :100]), first, first, first, causal=False)
+                self.assertTrue(out[0, :, spoiled:].isnan().all() and logs[0, :, spoiled:].isnan().all())
+        for got in prefill(q, q, q, query_starts=integers([0]), key_starts=integers([0])):
+            self.assertTrue(got.isnan().all())
+
+    def test_light_keys_beside_a_heavy_one(self) -> None:
+        keys, value = 131072, 256
+        table, lengths = integers([list(range(keys // 16))]), integers([keys])
+        for gap, place in itertools.product([18, 26], [0, 70000, keys - 1]):
+            with self.subTest(gap=gap, place=place):
+                q, k = normal(1, 1, 1, 64).zero_(), normal(1, 1, keys, 64).zero_()
+                v = k + value
+                q[..., 0], k[0, 0, place, 0], v[0, 0, place] = 1, gap, 0
+                results = [attention(q, k, v, scale=1)]
+                for dtype, held in [(q.dtype, q.dtype), (torch.bfloat16, torch.float8_e4m3fn)]:
+                    k_pages, v_pages = (each.view(-1, 1, 16, 64).to(held) for each in (k, v))
+                    results.append(decode(q.to(dtype), k_pages, v_pages, table, lengths, scale=1)[0])
+                rest = (keys - 1) * math.exp(-gap)
+                for got in results:
+                    self.assertAlmostEqual(got[0, 0, 0, 0].item() / (value * rest / (1 + rest)), 1, delta=0.01)
+
+    def test_views_of_tables_and_caches(self) -> None:
+        q, (k, v), numbers = normal(3, 2, 1, 64), normal(2, 12, 2, 16, 64), integers(list(range(12)))
+        tables = [numbers[:3].expand(3, -1), numbers[:9].view(3, 3).T, numbers[:5].unfold(0, 3, 1)]
+        tables += [numbers.view(3, 4)[:, 1:], numbers[:3, None].expand(-1, 3)]
+        caches = [(k, v), (k[:1].expand_as(k), v[:, :1].expand_as(v)), (k[:, :, :1].expand_as(k), v)]
+        lengths = [integers([40]).expand(3), integers([40, 0, 7, 0, 48])[::2]]
+        for table, (keys, values), length in itertools.product(tables, caches, lengths):
+            expected = decode(q, keys.contiguous(), values.contiguous(), table.contiguous(), length.contiguous())
+            torch.testing.assert_close(decode(q, keys, values, table, length), expected, atol=0, rtol=0)
+        x, starts = k[:1], numbers[::4]
+        expected = prefill(x, x, x, query_starts=starts.contiguous(), key_starts=starts.contiguous())
+        got = prefill(x, x, x, query_starts=starts, key_starts=starts)
+        torch.testing.assert_close(got, expected, atol=0, rtol=0, equal_nan=True)
+
+    def test_more_sequences_than_a_grid_has(self) -> None:
+        v = normal(70000, 16, 1, 64)  # A lone key gives its value.
+        self.assertTrue(attention(v, v, v).equal(v))
+        tokens, starts = v.transpose(0, 2), torch.arange(70001, device="cuda", dtype=torch.int32)
+        out, _ = prefill(tokens, tokens, tokens, query_starts=starts, key_starts=starts, most_queries=1)
+        self.assertTrue(out.equal(tokens))
+        cache = v.transpose(1, 2)
+        out, _ = decode(v[:, :1], cache, cache, starts[:-1, None], integers([1]).expand(70000))
+        self.assertTrue(out.equal(v[:, :1]))
+
     def test_huge_scores(self) -> None:
         q, v = torch.full((1, 1, 1, 64), 1e5, device="cuda", dtype=torch.bfloat16), normal(1, 1, 1, 64).bfloat16()
         torch.testing.assert_close(attention(q, q, v), v, atol=0, rtol=0)
@@ -100,7 +175,15 @@ class ServingTest(unittest.TestCase):
             return decoded, prefill(q, q, q, window=2), attention(q, q, q)
 
         torch.testing.assert_close(torch.compile(both, fullgraph=True)(q), both(q), atol=0, rtol=0)
-        torch.library.opcheck(torch.ops.mfmafrag.attention.default, (q, q, q, True, 0.1))
+        torch.library.opcheck(torch.ops.mfmafrag.prefill.default, (q, q, q, True, 0.1, False, 0, None, None, 0))
+
+    def test_backward_raises(self) -> None:
+        cache, q = Cache([20], 64, torch.float16), normal(1, 2, 1, 64).requires_grad_()
+        prefilled = torch.ops.mfmafrag.prefill(q, q, q, True, 0.1, False, 0, None, None, 0)
+        decoded = torch.ops.mfmafrag.decode(q, cache.k, cache.v, cache.table, cache.lengths, True, 0.1, 0, 1, 1)
+        for result in (*prefilled, *decoded):
+            with self.assertRaisesRegex(RuntimeError, "not implemented"):
+                (result.sum() + q.sum()).backward()
 
     def test_graph_follows_the_lengths(self) -> None:
         cache, q = Cache([900, 200], 128, torch.float16), normal(2, 2, 1, 128)
@@ -120,7 +203,10 @@ class ServingTest(unittest.TestCase):
             "int32": [cache.k, cache.v, cache.table.long(), cache.lengths],
             "must hold": [cache.k.bfloat16(), cache.v.bfloat16(), cache.table, cache.lengths],
             "16 tokens": [cache.k[:, :, :8], cache.v[:, :, :8], cache.table, cache.lengths],
-            "never copied": [normal(2, 2, 16, 65)[..., 1:], cache.v, cache.table, cache.lengths],
+            "never copied.*16 bytes": [normal(2, 2, 16, 65)[..., 1:], cache.v, cache.table, cache.lengths],
+            "never copied.*adjacent": [normal(2, 2, 64, 16).mT, cache.v, cache.table, cache.lengths],
+            "2 rows of block_table": [cache.k, cache.v, cache.table.expand(2, -1), cache.lengths],
+            "lengths must be on": [cache.k, cache.v, cache.table, cache.lengths.cpu()],
         }.items():
             with self.subTest(message), self.assertRaisesRegex(RuntimeError, message):
                 decode(q, *arguments)

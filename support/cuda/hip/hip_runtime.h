@@ -16,6 +16,7 @@ using hipFuncAttributes = cudaFuncAttributes;
 
 inline constexpr auto hipSuccess = cudaSuccess;
 inline constexpr auto hipErrorInvalidValue = cudaErrorInvalidValue;
+inline constexpr auto hipErrorNotReady = cudaErrorNotReady;
 inline constexpr auto hipMemcpyHostToDevice = cudaMemcpyHostToDevice;
 inline constexpr auto hipMemcpyDeviceToHost = cudaMemcpyDeviceToHost;
 inline constexpr auto hipMemcpyDeviceToDevice = cudaMemcpyDeviceToDevice;
@@ -79,3 +80,5 @@ inline hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 #define __shfl(...) __shfl_sync(~0U, __VA_ARGS__)
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+#define __any(vote) __any_sync(~0U, vote)
