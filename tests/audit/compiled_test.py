@@ -10,7 +10,7 @@ import unittest
 from dataclasses import replace
 from pathlib import Path
 
-from mfmafrag_audit import AVOIDABLE, Function, audit, compile_and_read, find_loops, read_binary
+from mfmafrag_audit import RULES, Function, audit, compile_and_read, find_loops, read_binary
 from mfmafrag_audit.instruction import decode
 
 SOURCE = Path(__file__).resolve().parent / "planted.hip"
@@ -19,19 +19,14 @@ GPU = TARGET.removesuffix("-wave64")
 OPTIONS = ["-mwavefrontsize64", "-DWAVE64"] if TARGET != GPU else []
 HAS_MATRIX_CORES = not GPU.startswith("gfx10")
 STORES_MUST_END = not GPU.startswith("gfx9") or GPU == "gfx90a"
-# The source cannot place instructions exactly enough for the hazards, which have snippets instead.
-PLANTED = {rule for rule in AVOIDABLE if rule.startswith("barrier")} | {
-    "narrow-exec",
-    "load-in-flight",
-    "scratch",
-    "host-name",
-}
+# Whether raw builtins meet the other hazards is up to the compiler, so those have snippets instead.
+PLANTED = {"narrow-exec", "load-in-flight", "scratch", "host-name"} | {rule for rule in RULES if "barrier" in rule}
 if GPU == "gfx90a":
     OPTIONS.append("-mtgsplit")
 
 
 def rules_broken(function: Function) -> set[str]:
-    return {finding.rule for finding in audit(function)}
+    return {finding.rule for finding in audit(function, {*PLANTED, "wait-states"})}
 
 
 def binary(*options: str) -> dict[str, Function]:
@@ -54,7 +49,7 @@ class Compiled(unittest.TestCase):
         tripped = set()
         for name, function in functions.items():
             with self.subTest(name):
-                planted = {rule for rule in AVOIDABLE if rule.replace("-", "_") in name and rule not in absent}
+                planted = {rule for rule in PLANTED if rule.replace("-", "_") in name and rule not in absent}
                 self.assertEqual(rules_broken(function), planted, audit(function))
                 tripped |= planted
         self.assertEqual(tripped, PLANTED - set(absent))

@@ -34,6 +34,9 @@ class ExecMask(unittest.TestCase):
             "v_add_nc_u32 v2, 16, v0 | v_lshrrev_b32 v2, 5, v2 | v_cmp_eq_u32 vcc_lo, 1, v2",
             "v_mov_b16 v2.l, v0.l | v_mov_b16 v2.h, 0 | v_cmp_eq_u32 vcc_lo, 1, v2",
             "s_mov_b32 vcc_lo, 0xffff",
+            "global_load_b32 v2, v0, s[4:5] | s_wait_loadcnt 0 | v_cmp_lt_i32 vcc_lo, -1, v2",
+            "v_mul_hi_u32 v2, s4, v0 | v_mul_lo_u32 v2, v2, 24 | v_sub_nc_u32 v2, v0, v2 | v_cmp_gt_u32 vcc_lo, 16, v2",
+            "v_mul_hi_u32 v2, s4, v0 | v_mad_i32_i24 v2, v2, -3, v0 | v_cmp_eq_u32 vcc_lo, 1, v2",
             f"{ODD} | s_and_saveexec_b32 s9, vcc_lo | v_mov_b32 v3, 1 | {RESTORE} | v_cmp_eq_u32 vcc_lo, 1, v3",
             f"{ODD} | s_and_saveexec_b32 s9, vcc_lo | s_mov_b32 s5, exec_lo | {RESTORE} | s_mov_b32 vcc_lo, s5",
             "v_lshrrev_b32 v2, 4, v0 | v_cmp_eq_u32 vcc_lo, 1, v2",
@@ -74,6 +77,7 @@ class ExecMask(unittest.TestCase):
     def test_a_doubtful_condition_is_a_fault_if_the_inputs_are_older(self) -> None:
         for condition in (
             "v_mul_hi_u32 v2, s4, v0 | v_cmp_gt_u32 vcc_lo, s5, v2",
+            "v_mbcnt_lo_u32_b32 v2, -1, 0 | v_sub_nc_u32 v2, v0, v2 | v_cmp_gt_u32 vcc_lo, s5, v2",
             "v_add_nc_u32_dpp v2, v0, v0 row_xmask:1 | v_cmp_ne_u32 vcc_lo, 0, v2",
         ):
             with self.subTest(condition):
@@ -88,7 +92,7 @@ class ExecMask(unittest.TestCase):
             ("v_nop", PRODUCT, FAULT),
             ("v_nop", loop, []),
             ("v_lshl_add_u32 v5, v3, 4, v4", loop, FAULT),
-            ("v_lshl_add_u32 v5, v3, 5, v4", loop, []),
+            ("v_lshl_add_u32 v5, v3, 5, v4", PRODUCT, []),
             ("v_and_b32 v5, 31, v0 | v_lshl_add_u32 v5, v3, 4, v5", loop, []),
             ("v_lshrrev_b32 v5, 4, v4", PRODUCT, []),
             ("v_mbcnt_lo_u32_b32 v5, -1, 0", PRODUCT, []),

@@ -1,6 +1,6 @@
 """Reads AMD machine code, finds faults that the source does not show, and counts its loops. See docs/audit.md."""
 
-from .audit import AVOIDABLE, RULES, audit
+from .audit import RULES, audit
 from .code import Finding, Function
 from .errors import InputError
 from .instruction import Instruction, Kind
@@ -10,7 +10,6 @@ from .read_assembly import compile_and_read, read_assembly
 from .read_binary import read_binary
 
 __all__ = [
-    "AVOIDABLE",
     "RULES",
     "Finding",
     "Function",

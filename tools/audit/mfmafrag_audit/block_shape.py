@@ -45,6 +45,8 @@ class RowEvidence:
         """As in `threadIdx.x / 16`, or the same of the lane's number: it does not need y to place a lane."""
         self.has_short_rows = False
         """As in `threadIdx.y * 16 + threadIdx.x`."""
+        self.has_rows_of_a_wave = False
+        """As in `threadIdx.y * warpSize + threadIdx.x`."""
 
     def note(self, instruction: Instruction, sources: Sequence[Value], result: Value) -> None:
         lanes = self.function.wave_size - 1
@@ -56,6 +58,7 @@ class RowEvidence:
             x_step, y_step = lowest_bit(result.varying), lowest_bit(result.by_row)
             is_followed = result.varying == lanes * x_step and not result.by_row & SIGN
             self.has_short_rows |= is_followed and x_step < y_step <= lanes * x_step
+            self.has_rows_of_a_wave |= is_followed and y_step == (lanes + 1) * x_step
         elif name in ("and", "lshrrev", "bfe") and len(differing) == 1 and not result.by_row:
             if not 0 < differing[0].varying < SIGN or differing[0].is_flattened:
                 return
@@ -68,6 +71,6 @@ class RowEvidence:
         """None if the code does not tell."""
         if self.has_short_rows and not self.has_lane_number:
             return True
-        if self.splits_lane:
+        if self.splits_lane or self.has_rows_of_a_wave:
             return False
         return True if self.function.most_threads <= self.function.wave_size else None

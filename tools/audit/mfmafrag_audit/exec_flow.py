@@ -84,14 +84,9 @@ class ExecFlow:
         function.graph.solve(State(frozenset(), index, {}), self.run, _join, blocks)
 
     def read(self, operand: str) -> Value:
+        """The first register stands for all. The compiler leaves rubbish in a high half that it has no use for."""
         registers, value = _operand(operand)
-        if not registers:
-            return value
-        low = self.values.get(registers[0], UNIFORM)
-        if len(registers) == 1:
-            return low
-        differing = [self.values[each] for each in registers if self.values.get(each, UNIFORM).may_differ]
-        return either(differing) if differing else low
+        return self.values.get(registers[0], UNIFORM) if registers else value
 
     def read_data(self, operand: str) -> Value:
         """As a number, such as a ballot, a mask is the same in all lanes."""

@@ -89,7 +89,8 @@ def check_exec_mask(function: Function) -> Iterator[Finding]:
     relevant = graph.reaching(graph.block_of[position] for position in products)
     if not any(function.instructions[at].writes & EXEC for block in relevant for at in graph.positions(block)):
         return
-    flow = ExecFlow(function, relevant)
+    # How the results are stored often tells the block's shape.
+    flow = ExecFlow(function, set(graph.blocks) if function.index_axes > 1 and not function.block else relevant)
     judge = _Judge(function, flow)
     reported: set[int] = set()
     for product in sorted(products):

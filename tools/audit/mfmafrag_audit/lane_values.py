@@ -87,6 +87,14 @@ def _add(*terms: Value) -> Value:
     return total
 
 
+def _subtract(left: Value, right: Value) -> Value:
+    if left.certain and not left.varying & SIGN and right.varying and not right.certain:
+        return left  # The remainder of a division has the lane's bits again.
+    difference = _combine(left, right)
+    # The first thread of a wave is `threadIdx.x - __lane_id()`.
+    return difference._replace(certain=False) if left.varying == right.varying < SIGN else difference
+
+
 def _shift(value: Value, amount: Value, left: bool) -> Value:
     if amount.constant is None:
         result = _merge((value, amount))
@@ -148,7 +156,8 @@ def _compare(relation: str, left: Value, right: Value) -> Value:
         bound = right.constant + (relation in ("le", "gt"))
     else:
         bound = right.alignment if relation in ("lt", "ge") else 1
-    if relation in ("lt", "le", "gt", "ge") and not right.varying and bound % (1 << left.varying.bit_length()) == 0:
+    is_followed = not right.varying and not left.varying & SIGN
+    if is_followed and relation in ("lt", "le", "gt", "ge") and bound % (1 << left.varying.bit_length()) == 0:
         return UNIFORM
     return _merge((left, right))
 
@@ -193,8 +202,10 @@ def _follow(instruction: Instruction, name: str, sources: Sequence[Value]) -> Va
         return _compare(name.partition("_")[2], *sources)
     if name in ("add", "addc", "add3"):
         return _add(*sources[: 3 if name == "add3" else 2])
-    if name in ("sub", "subb", "subrev", "subbrev", "not"):
-        return _combine(*sources[:2])
+    if name in ("sub", "subb", "subrev", "subbrev"):
+        return _subtract(*(sources[1::-1] if name.endswith("rev") else sources[:2]))
+    if name == "not":
+        return _combine(*sources)
     if name in ("lshlrev", "lshrrev", "ashrrev"):
         return _shift(sources[1], sources[0], left=name == "lshlrev")
     if name in ("lshl_add", "lshl_or"):
@@ -204,7 +215,8 @@ def _follow(instruction: Instruction, name: str, sources: Sequence[Value]) -> Va
     if name in ("mul", "mul_lo"):
         return _multiply(*sources)
     if name == "mad":
-        return _add(_multiply(*sources[:2]), sources[2])
+        is_negative = any((factor.constant or 0) & SIGN for factor in sources[:2])
+        return (_subtract if is_negative else _add)(sources[2], _multiply(*sources[:2]))
     if name == "bfe" and sources[2].constant is not None:
         field = number((1 << sources[2].constant % 32) - 1)
         return _bitwise(_TABLES["and"], (_shift(sources[0], sources[1], left=False), field))
