@@ -110,7 +110,7 @@ extern "C" __global__ void __launch_bounds__(16) narrow_exec_small_block(const o
   multiply_if(true, in, out);
 }
 
-__device__ __noinline__ sums square(operand a) { return PRODUCT(a, a, sums{}); }
+__device__ __attribute__((noinline)) sums square(operand a) { return PRODUCT(a, a, sums{}); }
 KERNEL narrow_exec_call(const operand* in, sums* out, unsigned n) {
   if (threadIdx.x < n) out[threadIdx.x] = square(in[threadIdx.x]);
 }
