@@ -108,6 +108,20 @@ TEST_CASE("gfx11: A and B must be repeated in the upper lanes") {
   CHECK_THAT(stop_of([](int lane) { multiply_halves(1, lane); }), says("B differs from that of lane 0"));
 }
 
+TEST_CASE("gfx11: the upper lanes may have the halves of K swapped, in both A and B") {
+  const auto times_identity = [](int lane, int turn_a, int turn_b) {
+    vec<_Float16, 16> a, b;
+    for (int i = 0; i < 16; ++i) {
+      a[i] = static_cast<_Float16>(lane % 16 * 16 + (i + lane / 16 * turn_a) % 16);
+      b[i] = static_cast<_Float16>((i + lane / 16 * turn_b) % 16 == lane % 16);
+    }
+    return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(a, b, splat<float, 8>(1))[3];
+  };
+  CHECK_LANES(times_identity(lane, 8, 8), 1 + (6 + lane / 16) * 16 + lane % 16);
+  CHECK_THAT(stop_of([&](int lane) { times_identity(lane, 0, 8); }), says("B differs from that of lane 0"));
+  CHECK_THAT(stop_of([&](int lane) { times_identity(lane, 8, 4); }), says("A differs from that of lane 0"));
+}
+
 TEST_CASE("gfx11: only the tied builtin keeps the other half of the accumulator") {
   const auto ones = splat<_Float16, 16>(1);
   CHECK_LANES(__builtin_amdgcn_wmma_f16_16x16x16_f16_tied_w32(ones, ones, ones, true)[lane % 16], lane % 2 ? 17 : 1);
