@@ -69,6 +69,7 @@ __global__ void compute(int* out, __half2* sum) {
       static_cast<int>(__sad(-3, 4, 1) + __builtin_amdgcn_ubfe(0xabc, 4, 4)),
       static_cast<int>(__builtin_amdgcn_sbfe(0xabc, 4, 4)),
       static_cast<int>(__builtin_amdgcn_udot4(0xff010203, 0x02020202, 1, false)),
+      static_cast<int>(__int2float_rz(-0x1000003) + __uint2float_ru(0x1000005)),
       __syncthreads_count(threadIdx.x % 3 == 0) + 1000 * __syncthreads_and(threadIdx.x < 99),
   };
   if (threadIdx.x < sizeof(results) / sizeof(int)) out[threadIdx.x] = results[threadIdx.x];
@@ -77,9 +78,9 @@ __global__ void compute(int* out, __half2* sum) {
 
 TEST_CASE("half, bfloat16 and integer functions") {
   support::device_or_skip();
-  const buffer out(11), sum(std::vector{0});
+  const buffer out(12), sum(std::vector{0});
   compute<<<1, 100>>>(out.data(), reinterpret_cast<__half2*>(sum.data()));
-  CHECK(out.to_host() == std::vector{10, 2, -6, 17, 0x00552277, 0xf3, -6, 19, -5, 523, 34});
+  CHECK(out.to_host() == std::vector{10, 2, -6, 17, 0x00552277, 0xf3, -6, 19, -5, 523, 4, 34});
   CHECK(sum.to_host()[0] == 0x4e405e40);  // 25 and 400.
 }
 

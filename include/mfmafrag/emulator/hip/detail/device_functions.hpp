@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include <cmath>
+
 #include "small_float.hpp"
 #include "target.hpp"
 
@@ -57,12 +59,23 @@ inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); 
 inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
 inline double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
 
-#define MFMAFRAG_EMULATOR_TO_INTEGER(From, name, Integer)                                \
-  inline Integer __##From##2##name##_rn(From x) { return saturated<Integer>(rint(x)); }  \
-  inline Integer __##From##2##name##_rz(From x) { return saturated<Integer>(x); }        \
-  inline Integer __##From##2##name##_rd(From x) { return saturated<Integer>(floor(x)); } \
-  inline Integer __##From##2##name##_ru(From x) { return saturated<Integer>(ceil(x)); }  \
-  inline From __##name##2##From##_rn(Integer x) { return static_cast<From>(x); }
+#define MFMAFRAG_EMULATOR_TO_INTEGER(From, name, Integer)                                                      \
+  inline Integer __##From##2##name##_rn(From x) { return saturated<Integer>(rint(x)); }                        \
+  inline Integer __##From##2##name##_rz(From x) { return saturated<Integer>(x); }                              \
+  inline Integer __##From##2##name##_rd(From x) { return saturated<Integer>(floor(x)); }                       \
+  inline Integer __##From##2##name##_ru(From x) { return saturated<Integer>(ceil(x)); }                        \
+  inline From __##name##2##From##_rn(Integer x) { return static_cast<From>(x); }                               \
+  inline From __##name##2##From##_rd(Integer x) {                                                              \
+    const auto nearest = static_cast<From>(x);                                                                 \
+    return nearest > static_cast<long double>(x) ? std::nextafter(nearest, -2 * std::fabs(nearest)) : nearest; \
+  }                                                                                                            \
+  inline From __##name##2##From##_ru(Integer x) {                                                              \
+    const auto nearest = static_cast<From>(x);                                                                 \
+    return nearest < static_cast<long double>(x) ? std::nextafter(nearest, 2 * std::fabs(nearest)) : nearest;  \
+  }                                                                                                            \
+  inline From __##name##2##From##_rz(Integer x) {                                                              \
+    return x > 0 ? __##name##2##From##_rd(x) : __##name##2##From##_ru(x);                                      \
+  }
 
 MFMAFRAG_EMULATOR_TO_INTEGER(float, int, int)
 MFMAFRAG_EMULATOR_TO_INTEGER(float, uint, unsigned)
