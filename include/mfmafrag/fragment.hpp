@@ -40,14 +40,28 @@ template <class Use, int Rows, int Cols, class T, class Layout, class Schedule>
 using map_for = fragment_map<role_of<Use>, Rows, Cols, sizeof(T),
                              Schedule::template arranged<is_same<Layout, col_major>>, even_part(Schedule::waves)>;
 
+/// The order of x under a schedule. The compatibility headers specialise this for schedules that have rocWMMA's.
+template <class Schedule>
+struct order_of {
+  using native = Schedule;  // The same waves, with the library's own order.
+  template <class Fragment>
+  using map = map_for<typename Fragment::use_type, Fragment::rows, Fragment::cols, typename Fragment::element_type,
+                      typename Fragment::layout_type, Schedule>;
+  /// The map of which a fragment's `per_row` or `per_col` is the projection.
+  template <class Fragment, axis Kept, class Usual>
+  using vector_map = Usual;
+};
+
+template <class Fragment>
+using native_schedule = typename order_of<typename Fragment::schedule_type>::native;
+
 /// Vectors specialise this.
 template <class Fragment, class Use>
 struct map_source {
   static_assert(bits_of(format_of<typename Fragment::element_type>) >= 8,
                 "mfmafrag: a 4-bit, scaled or sparse fragment loads from a packed_pointer, scaled_pointer or "
                 "sparse_pointer, and can then only be multiplied");
-  using type = map_for<Use, Fragment::rows, Fragment::cols, typename Fragment::element_type,
-                       typename Fragment::layout_type, typename Fragment::schedule_type>;
+  using type = typename order_of<typename Fragment::schedule_type>::template map<Fragment>;
 };
 
 template <class Fragment>

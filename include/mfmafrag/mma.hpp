@@ -41,9 +41,10 @@ MFMAFRAG_DEVICE void mma_sync(D& d, const A& a, const B& b, const C& c, saturati
     detail::integer_sums<D> exact;
     detail::integer_sums<C> zero = {};
     mfmafrag::mma_sync(exact, a, b, zero);
+    const auto& start = detail::in_order_of<typename D::schedule_type>(c);
     MFMAFRAG_UNROLL
     for (int i = 0; i < D::num_elements; ++i) {
-      d.x[i] = detail::saturate_to_integer<T>(static_cast<long long>(c.x[i]) + exact.x[i]);
+      d.x[i] = detail::saturate_to_integer<T>(static_cast<long long>(start.x[i]) + exact.x[i]);
     }
   }
 }

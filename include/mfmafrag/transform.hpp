@@ -40,16 +40,20 @@ using transposed_fragment =
 /// The waves of a team trade their shares through LDS.
 template <class From, class To, class Schedule, class T, int Words>
 MFMAFRAG_DEVICE registers<To, sizeof(T)> relayout_across_waves(const words<Words>& held) {
-  constexpr int height = larger(From::value.extent(axis::row), To::value.extent(axis::row));
-  constexpr int width = round_up(larger(From::value.extent(axis::col), To::value.extent(axis::col)), 16);
+  constexpr int height = From::value.extent(axis::row), width = round_up(From::value.extent(axis::col), 16);
   alignas(16) __shared__ unsigned buffer[Schedule::teams][height * width * sizeof(T) / 4];
   const strided_rows<T, 16> memory = {reinterpret_cast<T*>(buffer[Schedule::team_index()]), width};
   synchronize_workgroup();
   detail::store_planned<plan_for<From, decltype(memory), access_use::store, address_space::lds>, From>(
       memory, Schedule::wave_index(), held);
   synchronize_workgroup();
-  return detail::load_planned<plan_for<To, decltype(memory), access_use::load, address_space::lds>, To>(
-      memory, Schedule::wave_index());
+  constexpr coordinate written = From::value.extents(), wanted = To::value.extents();
+  if constexpr (wanted.row <= written.row && wanted.col <= written.col) {
+    return detail::load_planned<plan_for<To, decltype(memory), access_use::load, address_space::lds>, To>(
+        memory, Schedule::wave_index());
+  } else {  // `To` has padding that `From` lacks.
+    return detail::load_within<To>(memory, Schedule::wave_index(), written, T());
+  }
 }
 
 /// The fragment that holds the matrix which `elements` hold in the layout `From`.
@@ -109,7 +113,12 @@ MFMAFRAG_DEVICE apply_transpose_t<Fragment> apply_transpose(const Fragment& frag
 /// moves elements between lanes; storing the result directly does not.
 template <class Layout, class Fragment>
 MFMAFRAG_DEVICE detail::relabelled<Fragment, Layout> apply_data_layout(const Fragment& frag) {
-  return detail::with_same_slots<detail::relabelled<Fragment, Layout>>(frag);
+  using result_type = detail::relabelled<Fragment, Layout>;
+  if constexpr (detail::map_of<result_type>::value == detail::map_of<Fragment>::value) {
+    return detail::with_same_slots<result_type>(frag);
+  } else {  // In rocWMMA's order the slots of A and B follow memory.
+    return detail::rearranged<result_type, detail::map_of<Fragment>>(frag.x);
+  }
 }
 
 /// The same matrix as a fragment of another use, layout or element type, such as an accumulator as the
@@ -121,7 +130,8 @@ MFMAFRAG_DEVICE Result apply_fragment(const Fragment& frag) {
   using from = typename Fragment::schedule_type;
   using to = typename Result::schedule_type;
   constexpr bool extents = Result::rows == Fragment::rows && Result::cols == Fragment::cols;
-  constexpr bool waves = detail::is_same<detail::usual_schedule<Fragment>, detail::usual_schedule<Result>> ||
+  constexpr bool waves = detail::is_same<typename detail::order_of<detail::usual_schedule<Fragment>>::native,
+                                         typename detail::order_of<detail::usual_schedule<Result>>::native> ||
                          (!from::cooperative && !to::cooperative);
   static_assert(extents, "mfmafrag: apply_fragment keeps the matrix, so both fragments need the same rows and columns");
   static_assert(waves,

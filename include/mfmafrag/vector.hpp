@@ -56,10 +56,10 @@ struct map_source<Vector, vector_use<Map, Kept, Shared>> {
 template <class Fragment, axis Kept, class Use = typename Fragment::use_type>
 struct vector_source {
   using schedule = typename Fragment::schedule_type;
-  using type = conditional<
-      schedule::cooperative, map_of<Fragment>,
-      map_for<Use, Kept == axis::row ? Fragment::rows : 1, Kept == axis::col ? Fragment::cols : 1,
-              conditional<is_same<Use, accumulator>, float, typename Fragment::element_type>, void, schedule>>;
+  using usual = map_for<Use, Kept == axis::row ? Fragment::rows : 1, Kept == axis::col ? Fragment::cols : 1,
+                        conditional<is_same<Use, accumulator>, float, typename Fragment::element_type>, void, schedule>;
+  using type = conditional<schedule::cooperative, map_of<Fragment>,
+                           typename order_of<schedule>::template vector_map<Fragment, Kept, usual>>;
 };
 template <class Vector, axis Kept, class Map, axis Own, sharing Shared>
 struct vector_source<Vector, Kept, vector_use<Map, Own, Shared>> {
@@ -67,9 +67,10 @@ struct vector_source<Vector, Kept, vector_use<Map, Own, Shared>> {
 };
 
 template <class Fragment, axis Kept, class T, sharing Shared = sharing::copies>
-using vector_of =
-    fragment_vector<vector_use<typename vector_source<Fragment, Kept>::type, Kept, Shared>,
-                    Kept == axis::row ? Fragment::rows : Fragment::cols, T, typename Fragment::schedule_type>;
+using vector_of = fragment_vector<
+    vector_use<typename vector_source<Fragment, Kept>::type, Kept, Shared>,
+    Kept == axis::row ? Fragment::rows : Fragment::cols, T,
+    conditional<Fragment::schedule_type::cooperative, typename Fragment::schedule_type, native_schedule<Fragment>>>;
 
 /// The axis along which a whole vector's values differ; none for any other type.
 template <class Operand>

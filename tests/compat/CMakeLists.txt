@@ -1,9 +1,19 @@
 mfmafrag_add_test(rocwmma_test LIBRARIES mfmafrag::rocwmma
   EMULATE gfx942 gfx1100 EXTENDED_EMULATE gfx908 gfx950 gfx1030 gfx1201 gfx1250 gfx12-generic gfx1100-wave64
+  gfx1170 gfx12-5-generic
   HIP gfx1201 EXTENDED_HIP gfx908 gfx942 gfx950 gfx1100 gfx1250 gfx9-4-generic)
 mfmafrag_add_test(rocwmma_types_test LIBRARIES mfmafrag::rocwmma EMULATE gfx942 HIP gfx942)
 mfmafrag_add_test(rocwmma_coop_test SOURCES coop_test.hip LIBRARIES mfmafrag::rocwmma
   EMULATE gfx942 EXTENDED_EMULATE gfx1100 gfx1201 EXTENDED_HIP gfx942 gfx1100 gfx1201)
+set(sweep DEFINES EVERY_CASE TIER extended LIBRARIES mfmafrag::rocwmma)
+mfmafrag_add_test(rocwmma_order_test SOURCES order_test.hip LIBRARIES mfmafrag::rocwmma EMULATE gfx942 gfx1100 gfx1201)
+mfmafrag_add_test(rocwmma_order_sweep SOURCES order_test.hip ${sweep}
+  EMULATE gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1170 gfx1201 gfx1250)
+mfmafrag_add_test(rocwmma_products_test SOURCES products_test.hip LIBRARIES mfmafrag::rocwmma EMULATE gfx942 gfx1100
+  EXTENDED_HIP gfx942 gfx1100)
+mfmafrag_add_test(rocwmma_products_sweep SOURCES products_test.hip ${sweep}
+  EMULATE gfx908 gfx942 gfx950 gfx1030 gfx1100 gfx1170 gfx1201 gfx1250 gfx1100-wave64 gfx1201-wave64)
+mfmafrag_add_test(rocwmma_vectors_test SOURCES vectors_test.hip LIBRARIES mfmafrag::rocwmma EMULATE gfx1100 HIP gfx1201)
 mfmafrag_add_compile_test(rocwmma_helpers SOURCE helpers.hip EMULATE gfx942 gfx1201 HIP gfx942)
 mfmafrag_add_compile_test(rocwmma_own_half SOURCE own_half.hip EMULATE gfx1100 HIP gfx1100)
 set(refusal SOURCE misuse.hip EMULATE gfx942)

@@ -14,7 +14,10 @@ static_assert(ROCWMMA_ARCH_HOST == !mfmafrag::detail::device_pass);
 static_assert(ROCWMMA_ARCH_GFX9 == mfmafrag::detail::is_mfma(isa));
 static_assert(ROCWMMA_ARCH_GFX942 == (isa == mfmafrag::instruction_set::cdna3));
 static_assert(ROCWMMA_ARCH_GFX11 == (isa == mfmafrag::instruction_set::rdna3));
-static_assert(ROCWMMA_ARCH_GFX12 == (isa == mfmafrag::instruction_set::rdna4 || ROCWMMA_ARCH_GFX1250));
+static_assert(ROCWMMA_ARCH_GFX12 ==
+              (isa == mfmafrag::instruction_set::rdna4 || ROCWMMA_ARCH_GFX117X || ROCWMMA_ARCH_GFX1250));
+static_assert(ROCWMMA_ARCH_GFX117X == (isa == mfmafrag::instruction_set::rdna4m));
+static_assert(ROCWMMA_ARCH_GFX1250 == (isa == mfmafrag::instruction_set::gfx1250));
 #if ROCWMMA_WAVE32_MODE
 static_assert(Constants::AMDGCN_WAVE_SIZE == 32);
 #else

@@ -64,6 +64,18 @@ struct stored_at_once {
   }
 };
 
+template <unsigned Rows, unsigned Cols, class T, class Schedule>
+void check_padded(dim3 block) {
+  using a = fragment<matrix_a, Rows, 16, Cols, T, col_major, Schedule>;
+  using b = fragment<matrix_b, 16, Cols, Rows, T, row_major, Schedule>;
+  using sum = fragment<accumulator, Rows, Cols, 16, T, col_major, Schedule>;
+  CAPTURE(Rows, Cols);
+  CHECK(copies::transform_errors<b, copies::to_fragment<sum>>(block) == "");
+  CHECK(copies::transform_errors<a, copies::to_fragment<b>>(block) == "");
+  CHECK(copies::transform_errors<sum, copies::to_transpose>(block, true) == "");
+  CHECK(copies::transform_errors<b, copies::to_layout<col_major>>(block) == "");
+}
+
 }  // namespace
 
 TEST_CASE("every scheduler copies a matrix, with 1 to 16 waves") {
@@ -113,4 +125,16 @@ TEST_CASE("cooperative fragments transform") {
   CHECK(transform_errors<square, copies::to_transpose>(block, true) == "");
   CHECK(transform_errors<square, to_fragment<fragment<matrix_a, 32, 32, 32, float, col_major, together>>>(block) == "");
   CHECK(transform_errors<square, to_fragment<fragment<matrix_b, 32, 32, 32, float, col_major, together>>>(block) == "");
+}
+
+TEST_CASE("cooperative fragments transform where each has padding that the other lacks") {
+  support::device_or_skip();
+  check_padded<15, 3, double, coop_col_major_2d<unit, 2>>(dim3(unit, 2));
+#ifdef ALL_BLOCKS
+  check_padded<1, 1, std::int8_t, coop_row_major_2d<2 * unit, 2>>(dim3(2 * unit, 2));
+  check_padded<5, 5, float16_t, coop_col_major_2d<unit, 2>>(dim3(unit, 2));
+  check_padded<7, 28, float, coop_col_slice_2d<2 * unit, 1>>(dim3(2 * unit, 1));
+  check_padded<33, 33, std::int8_t, coop_row_slice_2d<unit, 4>>(dim3(unit, 4));
+  check_padded<12, 6, float16_t, single<unit, 2, 1>>(dim3(unit, 2));
+#endif
 }

@@ -118,6 +118,21 @@ MFMAFRAG_DEVICE void convert_sum(To (&to)[Count], const From (&from)[Count]) {
   }
 }
 
+/// Transposes a grid of tiles that has `Lines` of `Length` tiles each. This only renames registers.
+template <int Lines, int Length, class T, int Count>
+MFMAFRAG_DEVICE void transpose_tiles([[maybe_unused]] T (&slots)[Count]) {
+  if constexpr (Lines > 1 && Length > 1) {
+    constexpr int size = Count / (Lines * Length);
+    words<size * sizeof(T) / 4> tiles[Lines * Length];
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < Lines * Length; ++i) detail::copy_bytes(tiles + i, slots + i * size, sizeof(tiles[i]));
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < Lines * Length; ++i) {
+      detail::copy_bytes(slots + i * size, tiles + i % Lines * Length + i / Lines, sizeof(tiles[i]));
+    }
+  }
+}
+
 /// Integers are summed as `unsigned`, so that they wrap.
 template <number_format Input>
 using wide_sum = conditional<is_integer(Input), unsigned, sum_type_of<Input>>;
@@ -139,6 +154,11 @@ MFMAFRAG_DEVICE void issue_product(D& d, const words<WordsA>& a, const words<Wor
   conditional<summed == wide, wide_sum<A>, T> sum[D::num_elements];
   detail::convert_sum(sum, c.x);
 
+  // `multiply_tiles` takes the tiles column by column.
+  constexpr int down = tiles_go_across(current_isa) ? MapSum::value.extent(axis::row) / instruction::info.m : 1;
+  constexpr int across = MapSum::value.extent(axis::col) / instruction::info.n;
+  detail::transpose_tiles<down, across>(sum);
+
   constexpr bool unsigned_a = is_unsigned(A), unsigned_b = is_unsigned(B);
   const kept_apart<instruction, Mixing> from_others;
   if constexpr ((unsigned_a || unsigned_b) && !register_counts<instruction>::selects_sign) {
@@ -146,6 +166,7 @@ MFMAFRAG_DEVICE void issue_product(D& d, const words<WordsA>& a, const words<Wor
   } else {
     detail::multiply_tiles<instruction, sign_options<unsigned_a, unsigned_b>, MapSum>(sum, a, b, more...);
   }
+  detail::transpose_tiles<across, down>(sum);
   detail::convert_sum(d.x, sum);
 }
 
@@ -201,17 +222,48 @@ struct product {
   }
 };
 
+template <class Fragment, class Schedule>
+using with_schedule = fragment<typename Fragment::use_type, Fragment::m, Fragment::n, Fragment::k,
+                               typename Fragment::element_type, typename Fragment::layout_type, Schedule>;
+
+template <class To, class From>
+MFMAFRAG_DEVICE void copy_matrix(To& to, const From& from) {
+  detail::from_words(to.x, detail::relayout<map_of<From>, map_of<To>, bytes_of<From>>(detail::to_words(from.x)));
+}
+
+/// The same matrix in the order of another schedule of one wave.
+template <class Schedule, class Fragment>
+MFMAFRAG_DEVICE decltype(auto) in_order_of(const Fragment& frag) {
+  if constexpr (is_same<typename Fragment::schedule_type, Schedule>) {
+    return frag;
+  } else {
+    with_schedule<Fragment, Schedule> result;
+    detail::copy_matrix(result, frag);
+    return result;
+  }
+}
+
+template <class Schedule, mixing Mixing, class Result, class Left, class Right, class Start>
+MFMAFRAG_DEVICE void multiply_in_order_of(Result& d, const Left& a, const Right& b, const Start& c) {
+  with_schedule<Result, Schedule> sum;
+  product<typename Left::element_type, typename Right::element_type>::template multiply_add<Mixing>(
+      sum, detail::in_order_of<Schedule>(a), detail::in_order_of<Schedule>(b), detail::in_order_of<Schedule>(c));
+  detail::copy_matrix(d, sum);
+}
+
+template <class Schedule, class... Fragments>
+inline constexpr bool all_have = (is_same<typename Fragments::schedule_type, Schedule> && ...);
+
 /// `mma_sync`.
 template <mixing Mixing, class D, class A, class B, class C>
 MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
-  using schedule = typename D::schedule_type;
+  using schedule = native_schedule<D>;
   constexpr bool uses = is_same<typename D::use_type, accumulator> && is_same<typename A::use_type, matrix_a> &&
                         is_same<typename B::use_type, matrix_b> && is_same<typename C::use_type, accumulator>;
   constexpr bool shapes =
       A::rows == D::rows && A::cols == B::rows && B::cols == D::cols && C::rows == D::rows && C::cols == D::cols;
-  constexpr bool schedules = !schedule::cooperative && is_same<schedule, typename A::schedule_type> &&
-                             is_same<schedule, typename B::schedule_type> &&
-                             is_same<schedule, typename C::schedule_type>;
+  constexpr bool schedules = !schedule::cooperative && is_same<schedule, native_schedule<A>> &&
+                             is_same<schedule, native_schedule<B>> && is_same<schedule, native_schedule<C>>;
   using multiplier = product<typename A::element_type, typename B::element_type>;
   constexpr bool types = multiplier::sums_into(format_of<typename C::element_type>) &&
                          multiplier::sums_into(format_of<typename D::element_type>);
@@ -227,7 +279,13 @@ MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
                 "accumulator is float, their own 16-bit type, double for double, or int32_t for integers");
   if constexpr (uses && shapes && schedules && types) {
     check_whole_wave();
-    if constexpr (device_pass) multiplier::template multiply_add<Mixing>(d, a, b, c);
+    if constexpr (device_pass && all_have<schedule, D, A, B, C>) {
+      multiplier::template multiply_add<Mixing>(d, a, b, c);
+    } else if constexpr (device_pass && all_have<typename D::schedule_type, A, B, C>) {
+      order_of<typename D::schedule_type>::template multiply_add<Mixing>(d, a, b, c);
+    } else if constexpr (device_pass) {  // Some are in rocWMMA's order, and some in ours.
+      detail::multiply_in_order_of<schedule, Mixing>(d, a, b, c);
+    }
   }
 }
 

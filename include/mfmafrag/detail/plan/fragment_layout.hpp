@@ -18,6 +18,7 @@ enum class arrangement {
   by_rows,        // Shared between waves, for row-major memory.
   by_cols,        // Shared between waves, for column-major memory.
   register_file,  // Row i is x[i], column l is lane l.
+  whole_runs,     // AMD's tiles, however many, all interleaved, and one run along K. f64 is as the MFMA has it.
 };
 
 MFMAFRAG_CONSTEXPR bool is_swapped(arrangement arranged) {
@@ -40,7 +41,7 @@ MFMAFRAG_CONSTEXPR int tile_height(target gpu, arrangement arranged) {
 
 /// All of a target's instructions of one size spread rows and columns over the lanes as its f16 one does.
 /// A target without any borrows the layouts of one that has its wave size.
-MFMAFRAG_CONSTEXPR operand_layouts native_tile(target gpu, arrangement arranged) {
+MFMAFRAG_CONSTEXPR operand_layouts native_tile(target gpu, arrangement arranged, bool sums_f64 = false) {
   instruction_info model;
   model.first = gpu.has_matrix_cores() ? gpu.isa
                 : gpu.wave_size == 64  ? instruction_set::cdna1
@@ -50,7 +51,7 @@ MFMAFRAG_CONSTEXPR operand_layouts native_tile(target gpu, arrangement arranged)
   model.n = is_nvidia(gpu.isa) ? 8 : model.m;
   model.k = 16;
   model.a = model.b = number_format::f16;
-  model.d = number_format::f32;
+  model.d = sums_f64 && is_mfma(model.first) ? number_format::f64 : number_format::f32;
   return layouts_of(model);
 }
 
@@ -59,15 +60,23 @@ MFMAFRAG_CONSTEXPR operand_layouts native_tile(target gpu, arrangement arranged)
 /// column-major A and row-major B load wide. Tensile's wide local reads rest on the same idea.
 inline constexpr int most_interleaved = 4;
 
+MFMAFRAG_CONSTEXPR int interleaving_limit(target gpu, arrangement arranged) {
+  if (is_nvidia(gpu.isa) || arranged == arrangement::plain_tiles) return 1;
+  return arranged == arrangement::whole_runs ? plenty : most_interleaved;
+}
+
+/// Whether an accumulator's slots take the tiles row by row, as rocWMMA's do, or column by column.
+MFMAFRAG_CONSTEXPR bool tiles_go_across(instruction_set isa) { return !is_nvidia(isa); }
+
 /// How the tiles along M or N are numbered.
 struct tiling {
   int size;
   int interleaved;
   int panels;
 
-  MFMAFRAG_CONSTEXPR tiling(int extent, int tile, bool interleave)
+  MFMAFRAG_CONSTEXPR tiling(int extent, int tile, int most)
       : size(tile),
-        interleaved(interleave ? smaller(even_part(divide_up(extent, tile)), most_interleaved) : 1),
+        interleaved(smaller(even_part(divide_up(extent, tile)), most)),
         panels(divide_up(extent, tile) / interleaved) {}
 
   MFMAFRAG_CONSTEXPR void append_to(digits& list, axis along) const {
@@ -84,15 +93,16 @@ MFMAFRAG_CONSTEXPR digits stretched(const digits& list, int row_factor, int col_
   return result;
 }
 
-/// One instruction's result after another, down the rows first.
-MFMAFRAG_CONSTEXPR layout accumulator_layout(target gpu, const fragment_shape& shape, bool interleave) {
-  const layout tile = native_tile(gpu, shape.arranged).d;
-  const tiling down(shape.height, tile.extent(axis::row), interleave);
-  const tiling across(shape.width, tile.extent(axis::col), interleave);
+/// One instruction's result after another.
+MFMAFRAG_CONSTEXPR layout accumulator_layout(target gpu, const fragment_shape& shape) {
+  const layout tile = native_tile(gpu, shape.arranged, shape.arranged == arrangement::whole_runs && shape.bytes == 8).d;
+  const tiling down(shape.height, tile.extent(axis::row), interleaving_limit(gpu, shape.arranged));
+  const tiling across(shape.width, tile.extent(axis::col), interleaving_limit(gpu, shape.arranged));
   layout map = {stretched(tile.element, down.interleaved, across.interleaved),
                 stretched(tile.lane, down.interleaved, across.interleaved)};
-  down.append_to(map.element, axis::row);
+  if (!tiles_go_across(gpu.isa)) down.append_to(map.element, axis::row);
   across.append_to(map.element, axis::col);
+  if (tiles_go_across(gpu.isa)) down.append_to(map.element, axis::row);
   return map;
 }
 
@@ -101,17 +111,17 @@ MFMAFRAG_CONSTEXPR layout accumulator_layout(target gpu, const fragment_shape& s
 /// A sum does not care in which order it meets K, so long as A and B agree. Two 16x16x16 MFMAs would give a lane
 /// k = 0 to 3 and 16 to 19. It takes 0 to 7 instead, which is one load, and feeds half to each; Triton calls this
 /// kPack. The runs are those that an accumulator's rows would give the lane, so an accumulator is a B as it stands.
-MFMAFRAG_CONSTEXPR layout amd_input_layout(target gpu, const fragment_shape& shape, int extent, int k,
-                                           bool interleave) {
+MFMAFRAG_CONSTEXPR layout amd_input_layout(target gpu, const fragment_shape& shape, int extent, int k) {
   const operand_layouts tile = native_tile(gpu, shape.arranged);
-  const tiling down(extent, tile.d.extent(axis::row), interleave);
+  const bool whole_runs = shape.arranged == arrangement::whole_runs;
+  const tiling down(extent, tile.d.extent(axis::row), interleaving_limit(gpu, shape.arranged));
   const int groups = tile.a.lane.size(axis::col);
   const int share = round_up(divide_up(k, groups), larger(4 / shape.bytes, 1));
-  const int run = smaller(even_part(share), 16 * most_interleaved / groups);
+  const int run = smaller(even_part(share), whole_runs ? plenty : 16 * most_interleaved / groups);
 
   layout map = {{cols(run, 1), cols(share / run, run * groups)}, {rows(down.size, down.interleaved)}};
   down.append_to(map.element, axis::row);
-  if (shape.role == operand_role::a && shape.bytes == 8 && is_mfma(gpu.isa) && down.size == 16) {
+  if (shape.role == operand_role::a && shape.bytes == 8 && is_mfma(gpu.isa) && down.size == 16 && !whole_runs) {
     // The f64 MFMA deals its result's rows out one at a time, not in fours. Feeding it A's rows in the
     // inverse order makes x[i] the same element as in every other accumulator.
     map.lane = {rows(4, 4 * down.interleaved), rows(4, down.interleaved)};
@@ -227,12 +237,11 @@ MFMAFRAG_CONSTEXPR layout fragment_layout(target gpu, const fragment_shape& shap
   if (shape.arranged == arrangement::paired_tiles)
     return paired(fragment_layout(gpu, {shape.role, shape.height, shape.width, shape.bytes}), shape);
 
-  const bool interleave = !is_nvidia(gpu.isa) && shape.arranged != arrangement::plain_tiles;
-  if (shape.role == operand_role::accumulator) return accumulator_layout(gpu, shape, interleave);
+  if (shape.role == operand_role::accumulator) return accumulator_layout(gpu, shape);
   const bool is_a = shape.role == operand_role::a;
   const int extent = is_a ? shape.height : shape.width, k = is_a ? shape.width : shape.height;
   const layout map =
-      is_nvidia(gpu.isa) ? nvidia_input_layout(shape, extent, k) : amd_input_layout(gpu, shape, extent, k, interleave);
+      is_nvidia(gpu.isa) ? nvidia_input_layout(shape, extent, k) : amd_input_layout(gpu, shape, extent, k);
   return is_a ? map : map.transposed();
 }
 

@@ -52,16 +52,28 @@
 #define MFMAFRAG_ROCWMMA_ID 0x1153
 #elif defined(__gfx1154__)
 #define MFMAFRAG_ROCWMMA_ID 0x1154
+#elif defined(__gfx1170__)
+#define MFMAFRAG_ROCWMMA_ID 0x1170
+#elif defined(__gfx1171__)
+#define MFMAFRAG_ROCWMMA_ID 0x1171
+#elif defined(__gfx1172__)
+#define MFMAFRAG_ROCWMMA_ID 0x1172
 #elif defined(__gfx1200__)
 #define MFMAFRAG_ROCWMMA_ID 0x1200
 #elif defined(__gfx1201__)
 #define MFMAFRAG_ROCWMMA_ID 0x1201
 #elif defined(__gfx1250__)
 #define MFMAFRAG_ROCWMMA_ID 0x1250
+#elif defined(__gfx1251__)
+#define MFMAFRAG_ROCWMMA_ID 0x1251
 #elif defined(__gfx9_4_generic__)
 #define MFMAFRAG_ROCWMMA_ID 0x9ff
 #elif defined(__gfx11_generic__)
 #define MFMAFRAG_ROCWMMA_ID 0x11ff
+#elif defined(__gfx11_7_generic__)
+#define MFMAFRAG_ROCWMMA_ID 0x117f
+#elif defined(__gfx12_5_generic__)
+#define MFMAFRAG_ROCWMMA_ID 0x125f
 #elif defined(__gfx12_generic__)
 #define MFMAFRAG_ROCWMMA_ID 0x12ff
 #else
@@ -86,12 +98,17 @@
 #define ROCWMMA_ARCH_GFX1152 (MFMAFRAG_ROCWMMA_ID == 0x1152)
 #define ROCWMMA_ARCH_GFX1153 (MFMAFRAG_ROCWMMA_ID == 0x1153)
 #define ROCWMMA_ARCH_GFX1154 (MFMAFRAG_ROCWMMA_ID == 0x1154)
+#define ROCWMMA_ARCH_GFX1170 (MFMAFRAG_ROCWMMA_ID == 0x1170)
+#define ROCWMMA_ARCH_GFX1171 (MFMAFRAG_ROCWMMA_ID == 0x1171)
+#define ROCWMMA_ARCH_GFX1172 (MFMAFRAG_ROCWMMA_ID == 0x1172)
+#define ROCWMMA_ARCH_GFX117X (MFMAFRAG_ROCWMMA_ID >> 4 == 0x117)
 #define ROCWMMA_ARCH_GFX1200 (MFMAFRAG_ROCWMMA_ID == 0x1200)
 #define ROCWMMA_ARCH_GFX1201 (MFMAFRAG_ROCWMMA_ID == 0x1201)
-#define ROCWMMA_ARCH_GFX1250 (MFMAFRAG_ROCWMMA_ID == 0x1250)
+#define ROCWMMA_ARCH_GFX1250 (MFMAFRAG_ROCWMMA_ID >> 4 == 0x125)  // With its kin.
 #define ROCWMMA_ARCH_GFX9 (MFMAFRAG_ROCWMMA_ID >> 8 == 0x9)
-#define ROCWMMA_ARCH_GFX11 (MFMAFRAG_ROCWMMA_ID >> 8 == 0x11)
-#define ROCWMMA_ARCH_GFX12 (MFMAFRAG_ROCWMMA_ID >> 8 == 0x12)
+// gfx117x has gfx12's operands, and later versions of rocWMMA count it there.
+#define ROCWMMA_ARCH_GFX11 (MFMAFRAG_ROCWMMA_ID >> 8 == 0x11 && !ROCWMMA_ARCH_GFX117X)
+#define ROCWMMA_ARCH_GFX12 (MFMAFRAG_ROCWMMA_ID >> 8 == 0x12 || ROCWMMA_ARCH_GFX117X)
 
 #if defined(__GFX9__) || defined(MFMAFRAG_WAVE64)
 #define ROCWMMA_WAVE64_MODE (!ROCWMMA_ARCH_HOST)
@@ -123,6 +140,9 @@ struct Constants {
   static constexpr unsigned AMDGCN_ARCH_ID_GFX1152 = 0x1152;
   static constexpr unsigned AMDGCN_ARCH_ID_GFX1153 = 0x1153;
   static constexpr unsigned AMDGCN_ARCH_ID_GFX1154 = 0x1154;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1170 = 0x1170;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1171 = 0x1171;
+  static constexpr unsigned AMDGCN_ARCH_ID_GFX1172 = 0x1172;
   static constexpr unsigned AMDGCN_ARCH_ID_GFX1200 = 0x1200;
   static constexpr unsigned AMDGCN_ARCH_ID_GFX1201 = 0x1201;
   static constexpr unsigned AMDGCN_ARCH_ID_GFX1250 = 0x1250;

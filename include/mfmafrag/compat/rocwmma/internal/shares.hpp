@@ -55,17 +55,9 @@ class share {
     return by_rows ? row * ld + col : col * ld + row;
   }
 
-  // Transposing an A moves its elements between lanes for f64 on CDNA, so the slots are those of its transpose.
-  static constexpr bool is_a = __is_same(typename Fragment::use_type, matrix_a);
-  using carrier = conditional_t<is_a, mfmafrag::apply_transpose_t<Fragment>, Fragment>;
-  template <class Either>
-  static MFMAFRAG_DEVICE auto to_or_from_carrier(const Either& frag) {
-    if constexpr (is_a) {
-      return mfmafrag::apply_transpose(frag);
-    } else {
-      return frag;
-    }
-  }
+  // A change of data layout reorders the slots, so the copies lie in those that the fragment has with K adjacent.
+  using carrier = fragment<typename Fragment::use_type, Fragment::m, Fragment::n, Fragment::k, T,
+                           conditional_t<is_b, col_major, row_major>>;
 
  public:
   static MFMAFRAG_DEVICE void load(Fragment& frag, const T* data, uint32_t ld, uint32_t wave) {
@@ -76,11 +68,11 @@ class share {
     carrier both = {};
     mfmafrag::detail::copy_bytes(both.x + (by_rows ? 0 : slots), own.x, sizeof own.x);
     mfmafrag::detail::copy_bytes(both.x + (by_rows ? slots : 0), other.x, sizeof other.x);
-    frag = to_or_from_carrier(both);
+    frag = detail::reslotted<Fragment>(both);
   }
 
   static MFMAFRAG_DEVICE void store(T* data, const Fragment& frag, uint32_t ld, uint32_t wave) {
-    const carrier both = to_or_from_carrier(frag);
+    const auto both = detail::reslotted<carrier>(frag);
     block<by_rows> own;
     mfmafrag::detail::copy_bytes(own.x, both.x + (by_rows ? 0 : slots), sizeof own.x);
     mfmafrag::store_matrix_sync(data + offset_of(wave, ld), own, ld);

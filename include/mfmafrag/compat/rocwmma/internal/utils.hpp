@@ -2,6 +2,7 @@
 #pragma once
 
 #include "types.hpp"
+#include "utility/vector.hpp"
 
 #include "../../../fragment.hpp"
 
@@ -48,34 +49,7 @@ struct LsbMask {
   static constexpr auto value = static_cast<uint32_t>((uint64_t{1} << Bits) - 1);
 };
 
-/// A row and a column. Arithmetic applies to each.
-struct Coord2d {
-  uint32_t data[2];
-
-#define MFMAFRAG_ON_EACH(symbol)                                                          \
-  friend MFMAFRAG_CONSTEXPR Coord2d operator symbol(const Coord2d& a, const Coord2d& b) { \
-    return {{a.data[0] symbol b.data[0], a.data[1] symbol b.data[1]}};                    \
-  }                                                                                       \
-  MFMAFRAG_CONSTEXPR Coord2d& operator symbol## = (const Coord2d& other) { return *this = *this symbol other; }
-  MFMAFRAG_ON_EACH(+)
-  MFMAFRAG_ON_EACH(-)
-  MFMAFRAG_ON_EACH(*)
-  MFMAFRAG_ON_EACH(/)
-#undef MFMAFRAG_ON_EACH
-};
-
-MFMAFRAG_CONSTEXPR Coord2d make_coord2d(uint32_t row, uint32_t column) { return {{row, column}}; }
-
-template <uint32_t Index>
-MFMAFRAG_CONSTEXPR uint32_t& get(Coord2d& coordinate) {
-  return coordinate.data[Index];
-}
-template <uint32_t Index>
-MFMAFRAG_CONSTEXPR uint32_t get(const Coord2d& coordinate) {
-  return coordinate.data[Index];
-}
-
-MFMAFRAG_CONSTEXPR Coord2d swap(const Coord2d& coordinate) { return {{coordinate.data[1], coordinate.data[0]}}; }
+MFMAFRAG_CONSTEXPR Coord2d make_coord2d(uint32_t row, uint32_t column) { return {row, column}; }
 
 namespace detail {
 
