@@ -9,6 +9,9 @@ foreach(gpu gfx1100 gfx11-generic)
   mfmafrag_add_audit_script(lane_moves.${gpu} extended ${script} ${gpu})
 endforeach()
 
+mfmafrag_add_audit_script(generic_wait_states regression ${CMAKE_CURRENT_SOURCE_DIR}/check_generic.py
+  ${CMAKE_CXX_COMPILER})
+
 # The audit of other programs passes over these two faults, since a compiler can put them in any kernel.
 mfmafrag_add_assembly_test(exponential SOURCE exponential.hip HIP gfx1250 EXPECT v_exp_f32)
 _mfmafrag_add_audit(exponential.overlap regression exponential.hip --only=trans-overlap --only=unclaused-start)

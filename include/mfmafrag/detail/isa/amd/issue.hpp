@@ -21,6 +21,16 @@ MFMAFRAG_CONSTEXPR int overlapping_instructions(const instruction_info& info) {
   return both_fp4 || (info.k <= 64 && !is_integer(info.a)) ? 8 : 16;
 }
 
+/// How many wait states the compiler can leave out before an MFMA's result is read on gfx950.
+MFMAFRAG_CONSTEXPR int missing_wait_states(const instruction_info& info) {
+  const bool is_narrow = bits_of(info.a) < 32;
+  // The slowest need 20, and clang 20 to 23 are content with exactly 19 (llvm-project#222040).
+  if (current_isa == instruction_set::cdna4) return is_narrow && info.cycles == 64 ? 1 : 0;
+  // Generic code runs there too, but gets gfx942's shorter waits (llvm-project#117262, #126132).
+  if (current_isa != instruction_set::cdna_generic) return 0;
+  return is_narrow ? 1 : info.a == number_format::f64 && info.m == 16 ? 8 : 0;
+}
+
 /// What the library adds to a matrix instruction.
 enum class issue_guard {
   none,
@@ -30,9 +40,8 @@ enum class issue_guard {
   /// D takes C's registers, since clang 23 protects only D (llvm-project#222932). And v_nop follow the last WMMA of a
   /// product, since it looks at each basic block only once, and so can miss the way round a loop.
   in_place,
-  /// One wait state that the compiler does not count. gfx950's slowest MFMAs need 20 before their result is read, and
-  /// clang 20 to 23 are content with exactly 19 (llvm-project#222040).
-  one_more_wait_state,
+  /// The `missing_wait_states` follow in assembly, which the compiler does not count.
+  more_wait_states,
 };
 
 MFMAFRAG_CONSTEXPR issue_guard issue_guard_of(const instruction_info& info) {
@@ -42,8 +51,7 @@ MFMAFRAG_CONSTEXPR issue_guard issue_guard_of(const instruction_info& info) {
     const bool is_underrated = !has_full_rate_wmma && info.selects_format && info.a != info.b;
     return is_before_clang<23> || !fits_c || is_underrated ? issue_guard::idle : issue_guard::in_place;
   }
-  const bool is_slowest = current_isa == instruction_set::cdna4 && info.cycles == 64 && bits_of(info.a) < 32;
-  return is_slowest ? issue_guard::one_more_wait_state : issue_guard::none;
+  return missing_wait_states(info) > 0 ? issue_guard::more_wait_states : issue_guard::none;
 }
 
 #if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
@@ -86,9 +94,16 @@ MFMAFRAG_DEVICE auto issue_guarded(words<A> a, words<B> b, words<C> c, More... m
     // Only WMMAs read this copy, and the last of them overwrites it.
     if (!detail::is_constant_zero(c)) c = bit_cast<words<C>>(kept_in_place<true>(detail::as_vector(c)));
     return Instruction::template call<Options>(a, b, c, more...);
-  } else if constexpr (needed == issue_guard::one_more_wait_state) {
+  } else if constexpr (needed == issue_guard::more_wait_states) {
+    constexpr int further = missing_wait_states(Instruction::info) - 1;
     auto d = detail::as_vector(Instruction::template call<Options>(a, b, c, more...));
-    __asm__("s_nop 0" : "+v"(d));
+    if constexpr (is_before_clang<22>) {  // D may be in accumulation registers, and a copy for "v" would come first.
+      __builtin_amdgcn_sched_barrier(0);
+      __asm__ volatile("s_nop %0" : : "n"(further));
+      __builtin_amdgcn_sched_barrier(0);
+    } else {
+      __asm__("s_nop %1" : "+v"(d) : "n"(further));
+    }
     return bit_cast<result>(d);
   } else {
     return Instruction::template call<Options>(a, b, c, more...);
