@@ -3,6 +3,7 @@
 #pragma once
 
 #include "detail/core/small_float.hpp"
+#include "detail/isa/amd/half_registers.hpp"
 #include "detail/isa/runtime.hpp"
 
 /// @cond
@@ -111,7 +112,7 @@ MFMAFRAG_HOST_DEVICE float from_half(float16_t value) { return __half2float(valu
 MFMAFRAG_HOST_DEVICE float16_t to_half(float value) { return __float2half_rn(value); }
 #else
 MFMAFRAG_HOST_DEVICE float from_half(float16_t value) { return static_cast<float>(value); }
-MFMAFRAG_HOST_DEVICE float16_t to_half(float value) { return static_cast<float16_t>(value); }
+MFMAFRAG_HOST_DEVICE float16_t to_half(float value) { return static_cast<float16_t>(unfused(value)); }
 #endif
 
 /// The value in a built-in type that holds it exactly.

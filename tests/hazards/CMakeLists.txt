@@ -12,9 +12,12 @@ endforeach()
 mfmafrag_add_audit_script(generic_wait_states regression ${CMAKE_CURRENT_SOURCE_DIR}/check_generic.py
   ${CMAKE_CXX_COMPILER})
 
-# The audit of other programs passes over these two faults, since a compiler can put them in any kernel.
+# The audit of other programs passes over these faults, since a compiler can put them in any kernel.
 mfmafrag_add_assembly_test(exponential SOURCE exponential.hip HIP gfx1250 EXPECT v_exp_f32)
 _mfmafrag_add_audit(exponential.overlap regression exponential.hip --only=trans-overlap --only=unclaused-start)
 
 mfmafrag_add_assembly_test(own_kernels SOURCE ../toolchains/launches.hip HIP gfx1250 EXPECT v_wmma)
-_mfmafrag_add_audit(own_kernels.start regression own_kernels.hip --only=unclaused-start --kernel=mfmafrag6detail)
+_mfmafrag_add_audit(own_kernels.start regression own_kernels.hip --only=unclaused-start)
+
+mfmafrag_add_assembly_test(half_register SOURCE half_register.hip HIP gfx942 EXPECT v_cvt_f16_f32)
+_mfmafrag_add_audit(half_register.forwarding regression half_register.hip --only=half-register)

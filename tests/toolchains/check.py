@@ -69,6 +69,7 @@ def regression_cases() -> Iterator[Case]:
     yield Case(clang(18), "gfx1100", FRAGMENTS, "-std=c++14 -E", error="needs C++17")
     yield Case(clang(20), "gfx1201", TOO_NEW, DISTRUST, error="read a scalar register before it is written")
     yield Case(clang(20), "gfx1100-wave64", TOO_NEW, DISTRUST, error="read a lane mask before it is written")
+    yield Case(clang(20), "gfx9-4-generic", TOO_NEW, DISTRUST, error="result too soon on gfx950")
     yield Case(clang(20), "gfx950", FRAGMENTS)
     yield Case(HIPRTC, "gfx1100", FRAGMENTS)
     yield Case(HIPRTC, "gfx942", COMPAT)

@@ -97,13 +97,7 @@ MFMAFRAG_DEVICE auto issue_guarded(words<A> a, words<B> b, words<C> c, More... m
   } else if constexpr (needed == issue_guard::more_wait_states) {
     constexpr int further = missing_wait_states(Instruction::info) - 1;
     auto d = detail::as_vector(Instruction::template call<Options>(a, b, c, more...));
-    if constexpr (is_before_clang<22>) {  // D may be in accumulation registers, and a copy for "v" would come first.
-      __builtin_amdgcn_sched_barrier(0);
-      __asm__ volatile("s_nop %0" : : "n"(further));
-      __builtin_amdgcn_sched_barrier(0);
-    } else {
-      __asm__("s_nop %1" : "+v"(d) : "n"(further));
-    }
+    __asm__("s_nop %1" : "+v"(d) : "n"(further));
     return bit_cast<result>(d);
   } else {
     return Instruction::template call<Options>(a, b, c, more...);

@@ -26,7 +26,7 @@ MFMAFRAG_DEVICE void begin_kernel() {
 #if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
   if constexpr (current_isa == instruction_set::gfx1250 && is_before_clang<23>) {
     __asm__ volatile("v_nop\n\tglobal_prefetch_b8 v0, %0 scope:SCOPE_SE" : : "s"(0ULL));
-    keep_order();
+    __builtin_amdgcn_sched_barrier(0);  // `keep_order` would compute the thread's index first.
   }
 #endif
 }
