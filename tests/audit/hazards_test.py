@@ -196,6 +196,7 @@ class Cdna(Case):
             ("gfx942", double, read, 11),
             ("gfx942", double, store, 18),
             ("gfx950", double, read, 19),
+            ("gfx9-4-generic", double, read, 19),
         ):
             self.check(gpu, [first, nops(needed - 1), other], "wait-states", cure=f"needs {needed} ")
             self.check(gpu, [first, nops(needed), other])

@@ -20,15 +20,16 @@ class Family(IntEnum):
     GFX12 = 7
     GFX1250 = 8
     GFX1251 = 9
-    """Its WMMAs take longer. Generic code must allow for that."""
+    """Its WMMAs take longer."""
 
 
-# Each is named, since a neighbouring number says little: gfx1170 multiplies unlike gfx1150.
+# Each is named, since a neighbouring number says little: gfx1170 multiplies unlike gfx1150. Generic code goes
+# with the slowest GPU that it runs on.
 _MEMBERS = {
     Family.GFX908: "900 902 904 906 908 909 90c 9-generic",
     Family.GFX90A: "90a",
-    Family.GFX942: "940 941 942 9-4-generic",
-    Family.GFX950: "950",
+    Family.GFX942: "940 941 942",
+    Family.GFX950: "950 9-4-generic",
     Family.GFX10: "1010 1011 1012 1013 1030 1031 1032 1033 1034 1035 1036 10-1-generic 10-3-generic",
     Family.GFX11: "1100 1101 1102 1103 1150 1151 1152 1153 1154 11-generic",
     Family.GFX1170: "1170 1171 1172 11-7-generic",
