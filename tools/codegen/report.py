@@ -87,14 +87,15 @@ def record(file: Path, targets: list[str], compiler: str, folders: list[Path]) -
 def loads_needed(target: str, kernel: str) -> int:
     """The loads in one step if each is 16 bytes wide, or as wide as a lane's run of elements, and a word at least."""
     lanes = 64 if target.startswith("gfx9") else 32
-    groups = 1 if target.startswith("gfx11") else lanes // 16  # The lanes that share out a row's K.
+    groups = lanes // 16  # The lanes that share out a row's K.
 
-    def operand(side: int, k: int, size: int, contiguous_in_k: bool) -> int:
-        tiles, share = side // 16, k // groups
+    def operand(side: int, k: int, size: int, contiguous_in_k: bool, waves: int = 1) -> int:
+        tiles, share = side // 16, k // (groups * waves)
         return tiles * share * size // min(16, max(4, size * (share if contiguous_in_k else tiles)))
 
     if kernel.startswith("staged"):
-        return 2 * (128 * 32 * 2 // (4 * lanes * 16) + operand(64, 32, 2, True))
+        from_global = operand(128, 32, 2, kernel[-2] == "t", 4) + operand(128, 32, 2, kernel[-1] == "n", 4)
+        return from_global + 2 * operand(64, 32, 2, True)
     if kernel.startswith("unrolled"):
         return operand(16, 128, 2, False) * int(kernel.split("_")[1].split("x")[0]) // 64
     element, shape, layouts = kernel.split("_")
