@@ -9,8 +9,8 @@ foreach(gpu gfx1100 gfx11-generic)
   mfmafrag_add_audit_script(lane_moves.${gpu} extended ${script} ${gpu})
 endforeach()
 
-mfmafrag_add_audit_script(generic_wait_states regression ${CMAKE_CURRENT_SOURCE_DIR}/check_generic.py
-  ${CMAKE_CXX_COMPILER})
+# The audit holds generic code to the wait states of gfx950, on which it also runs.
+mfmafrag_add_assembly_test(generic_waits SOURCE generic.hip HIP gfx9-4-generic EXPECT v_mfma_f64 v_mfma_i32)
 
 # The audit of other programs passes over these faults, since a compiler can put them in any kernel.
 mfmafrag_add_assembly_test(exponential SOURCE exponential.hip HIP gfx1250 EXPECT v_exp_f32)

@@ -6,11 +6,11 @@ Usage: check_lane_moves.py HIPCC GPU
 """
 
 import re
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from compiling import assembly_of
 from mfmafrag_audit import audit, describe_finding, read_assembly
 
 HERE = Path(__file__).resolve().parent
@@ -32,7 +32,9 @@ def first_readers(assembly: str) -> Iterator[tuple[str, str, bool]]:
 
 def main() -> int:
     hipcc, gpu = sys.argv[1:]
-    assembly = assembly_of(hipcc, HERE / "lane_moves.hip", gpu)
+    options = ["-std=c++17", "-O3", f"-I{HERE.parents[1] / 'include'}", f"--offload-arch={gpu}"]
+    command = [hipcc, *options, "--offload-device-only", "-S", "-o", "-", str(HERE / "lane_moves.hip")]
+    assembly = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     readers = list(first_readers(assembly))
     faults = [f"`{reader}` reads `{move}`" for move, reader, is_inline in readers if not is_inline]
     for kind in "quad_perm", "row_xmask", "v_permlanex16":

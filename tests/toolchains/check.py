@@ -34,9 +34,9 @@ AMD_SOURCES = [*NVIDIA_SOURCES, COMPAT, HAZARDS]
 # One target of each family, from the first clang that has its instructions.
 FAMILIES = {
     18: ["gfx908", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1100-wave64", "gfx1201", "gfx1201-wave64"],
-    20: ["gfx950", "gfx9-4-generic"],
+    20: ["gfx950"],
     22: ["gfx1250"],
-    23: ["gfx1170", "gfx1171-wave64", "gfx11-7-generic", "gfx1251", "gfx12-5-generic"],
+    23: ["gfx1170", "gfx1171-wave64", "gfx11-7-generic", "gfx1251", "gfx12-5-generic", "gfx9-4-generic"],
 }
 
 
@@ -113,6 +113,7 @@ def extended_cases() -> Iterator[Case]:
     yield Case(cuda("12.0"), "sm_75", UNKNOWN)
     yield Case(clang(21), "gfx1201", TOO_NEW, DISTRUST)
     yield Case(clang(21), "gfx1100-wave64", TOO_NEW, DISTRUST, error="read a lane mask before it is written")
+    yield Case(clang(22), "gfx9-4-generic", TOO_NEW, f"{DISTRUST} -O0", error="result too soon on gfx950")
     yield Case(clang(23), "gfx1250", HAZARDS)
     yield Case(clang(17), "gfx942", FRAGMENTS, error="needs clang 18")
     yield Case(clang(21), "gfx1250", TOO_NEW, "-DINPUT=float16_t", error="too old for the instruction that gfx1250 has")

@@ -19,10 +19,16 @@ static_assert(current_isa != instruction_set::rdna3 || wave_size == 32 || __clan
               "mfmafrag: with 64 lanes on gfx11 this compiler lets instructions read a lane mask before it is written "
               "(llvm-project#138663). Use clang 22 or later, or leave out -mwavefrontsize64");
 
-// Older ones copy an MFMA's result out of accumulation registers before issue.hpp can add its wait states.
-static_assert(current_isa != instruction_set::cdna_generic || __clang_major__ >= 22,
+/// Older compilers copy an MFMA's result before issue.hpp can add its wait states, and unoptimised code spills it.
+#ifdef __OPTIMIZE__
+inline constexpr bool leaves_results_in_place = __clang_major__ >= 22;
+#else
+inline constexpr bool leaves_results_in_place = false;
+#endif
+
+static_assert(current_isa != instruction_set::cdna_generic || leaves_results_in_place,
               "mfmafrag: this compiler's code for gfx9-4-generic reads an MFMA's result too soon on gfx950 "
-              "(llvm-project#126132). Use clang 22 or later, or compile for gfx942 and gfx950 by name");
+              "(llvm-project#126132). Optimise with clang 22 or later, or compile for gfx942 and gfx950 by name");
 
 }  // namespace mfmafrag::detail
 #endif
