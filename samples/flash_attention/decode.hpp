@@ -210,9 +210,11 @@ __global__ void __launch_bounds__(decode_threads<HeadSize>) decode_pieces(decodi
   const int first = dealt.first + piece * dealt.length, end = first + min(dealt.length, dealt.seen.keys - first);
 
   decoder<T, Cache, HeadSize> wave(p, shared, batch, blockIdx.x / tiles, blockIdx.x % tiles * decode_tile);
-  wave.load_queries();
   const bool is_valid = wave.has_pages(first, end);
-  if (is_valid) wave.attend(dealt.seen, first, end);
+  if (is_valid) {
+    wave.load_queries();
+    wave.attend(dealt.seen, first, end);
+  }
   this_wave::finish_products();
   wave.store(partials, piece, is_valid);
 }
@@ -227,9 +229,10 @@ inline dim3 merge_block(int head_size, int splits) {
   return dim3(std::min(head_size, merge_threads / ways), ways);
 }
 
-/// The grid is heads of K times rows, by stretches of columns, by sequences.
+/// The grid is heads of K times rows, by stretches of columns, by sequences. Left to aim at eight blocks on a compute
+/// unit, nvcc has too few registers to ask for several pieces at once.
 template <class T, int HeadSize>
-__global__ void __launch_bounds__(merge_threads) merge(decoding p, partial_sums partials) {
+__global__ void __launch_bounds__(merge_threads, 6) merge(decoding p, partial_sums partials) {
   this_wave::begin_kernel();
   const query_rows rows(p);
   const int batch = blockIdx.z, kv_head = blockIdx.x / rows.count, row = blockIdx.x % rows.count;

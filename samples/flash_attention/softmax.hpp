@@ -108,7 +108,7 @@ class running_softmax {
   /// An 8-bit float widens to f16 in fewer instructions than to bf16, and the weights fit either.
   using value = std::conditional_t<sizeof(Stored) == 1, float16_t, T>;
 
-  /// The range, as exponents of 2: a lane's greatest weight stays within `reach` of `middle`, and the peak's is `lift`.
+  /// The range, as exponents of 2: a step's greatest weight stays within `reach` of `middle`, and the peak's is `lift`.
   /// bf16 needs no lower limit. gfx90a's MFMA flushes subnormals, so its range ends well above those of f16.
   static constexpr bool is_f16 = std::is_same_v<value, float16_t>;
   static constexpr bool flushes = is_f16 && current_target().flushes_f16_subnormals();
@@ -146,7 +146,12 @@ class running_softmax {
       if constexpr (is_f16) return fabsf(exponent(greatest, by) - middle) >= __int_as_float(limit_);
       if constexpr (!is_f16) return __float_as_int(exponent(greatest, by)) >= limit_;
     };
-    if (__builtin_expect(any_element(is_out_of_range, peaks, shift_), 0)) follow(scores, row_max(peaks));
+    if (__builtin_expect(any_element(is_out_of_range, peaks, shift_), 0)) {
+      // One lane's weights may be too low, or masked, while its row's are not.
+      const row_values greatest = row_max(peaks);
+      const auto must_move = [&](float top, float by) { return top != unseen && is_out_of_range(top, by); };
+      if (!is_f16 || any_element(must_move, greatest, shift_)) follow(scores, greatest);
+    }
     const auto weight = [&](float score, float by) { return fast_exp2(exponent(score, by)); };
     return apply_fragment<weight_tile>(map_elements(weight, scores, shift_));
   }
@@ -166,28 +171,29 @@ class running_softmax {
   /// far from zero that error would swamp the exponent. Then every step comes here, to subtract the peak exactly.
   __device__ void follow(score_tile& scores, const row_values& greatest) {
     const row_values moved = next_peak(greatest);
-    if (!is_f16 || any_element([](float a, float b) { return a != b; }, moved, peak)) {
-      const auto factor = map_elements([this](float drop) { return fast_exp2(drop * scale_); }, peak - moved);
-      peak = moved;
-      total_ *= factor;
-      MFMAFRAG_UNROLL
-      for (out_part& sums : out) sums *= factor;
-    }
+    const auto factor = map_elements([this](float drop) { return fast_exp2(drop * scale_); }, peak - moved);
+    peak = moved;
+    total_ *= factor;
+    MFMAFRAG_UNROLL
+    for (out_part& sums : out) sums *= factor;
     const auto is_far = [this](float top) { return !(fabsf(top * scale_) < 1024); };
-    scores -= map_elements([&](float top) { return is_far(top) && top != unseen ? top : 0; }, peak);
-    limit_ = any_element(is_far, peak) ? always : __float_as_int(reach);
+    const auto far_part = [&](float top) { return is_far(top) && top != unseen ? top : 0; };
+    const bool any_is_far = any_element(is_far, peak);
+    // The branch spares nvcc some spills. AMD's compiler can put a wait for the next keys into it.
+    if (any_is_far || !current_target().is_nvidia()) scores -= map_elements(far_part, peak);
+    limit_ = any_is_far ? always : __float_as_int(reach);
     shift_ = map_elements([&](float top) { return lift - (is_far(top) ? 0 : top * scale_); }, peak);
   }
 
-  /// It comes down only by a long way, so that it soon settles, and only while f32 has room for the sums to grow as
-  /// much. The keys that it then passes over each weigh less than 2^-66 of the total.
+  /// It comes down only for weights near the range's end or beyond, so that it soon settles, and only while f32 has
+  /// room for the sums to grow as much. The keys that it then passes over each weigh less than 2^-66 of the total.
   [[nodiscard]] __device__ row_values next_peak(const row_values& greatest) const {
     const auto raised = map_elements([](float a, float b) { return fmaxf(a, b); }, greatest, peak);
     if constexpr (!is_f16) return raised;
     const auto lowered = [this](float high, float low, float sum) {
       const float drop = (high - low) * scale_;
       const bool has_room = sum < fast_exp2(72 - drop);
-      return drop > 10 && has_room ? low : high;
+      return lift - drop < middle - reach + 4 && has_room ? low : high;
     };
     return map_elements(lowered, raised, greatest, total());
   }
