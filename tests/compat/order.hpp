@@ -23,14 +23,15 @@ using row_slice_2d = rocwmma::fragment_scheduler::coop_row_slice_2d<waves_x * la
 using col_slice_2d = rocwmma::fragment_scheduler::coop_col_slice_2d<waves_x * lanes, waves_y>;
 using second_wave = rocwmma::fragment_scheduler::single<waves_x * lanes, waves_y, 1>;
 
-/// What happens to a fragment between its load and the reading of x.
-enum route { loaded, transposed, relaid, filed };
+/// What happens to a fragment between its load and the reading of x. It is then stored, unless `unstored`: rocWMMA
+/// scrambles a cooperative accumulator when it stores it.
+enum route { loaded, transposed, relaid, filed, unstored };
 
 template <route Route, class Fragment>
 __device__ auto after(const Fragment& frag) {
   using other =
       std::conditional_t<rocwmma::fragment_traits<Fragment>::is_row_major, rocwmma::col_major, rocwmma::row_major>;
-  if constexpr (Route == loaded) return frag;
+  if constexpr (Route == loaded || Route == unstored) return frag;
   if constexpr (Route == transposed) return rocwmma::apply_transpose(frag);
   if constexpr (Route == relaid) return rocwmma::apply_data_layout<other>(frag);
   if constexpr (Route == filed) return rocwmma::to_register_file(frag);
@@ -54,7 +55,7 @@ __global__ void read_slots(const T* matrix, unsigned char* slots, T* stored, std
   }
   // Waves that hold the same elements would race.
   stored += thread / lanes * pitch * pitch;
-  if constexpr (has_layout) rocwmma::store_matrix_sync(stored, result, pitch);
+  if constexpr (has_layout && Route != unstored) rocwmma::store_matrix_sync(stored, result, pitch);
   if constexpr (!has_layout) rocwmma::store_matrix_sync(stored, result, pitch, rocwmma::mem_col_major);
   if (thread != 0) return;
   facts[0] = result.num_elements;

@@ -288,4 +288,13 @@ ORDER(accumulator, 16, 16, 16, float16_t, row_major, one_wave, filed, 0x4eb36d25
 ORDER(accumulator, 32, 64, 32, int8_t, col_major, one_wave, filed, 0x4dcd17e5, 0x8ec900e5, 0xd3dce0e5)
 ORDER(accumulator, 32, 32, 8, float64_t, col_major, one_wave, filed, 0xb41f8065, 0x4dde2b65, 0x259b2b65)
 ORDER(accumulator, 30, 14, 15, float32_t, row_major, one_wave, filed, 0xc51d6225, 0xf843dab5, 0x95439ac5)
+ORDER(accumulator, 64, 32, 16, float32_t, row_major, row_major_2d, unstored, 0x696195e5, 0xd6413ec5, 0xb74af4c5)
+ORDER(accumulator, 64, 32, 16, float32_t, col_major, row_slice_2d, unstored, 0xc957b8c5, 0xc6b927e5, 0x3eefafe5)
+ORDER(accumulator, 128, 128, 16, float32_t, col_major, row_major_2d, unstored, 0x02546de5, 0x98d83d65, 0x380b1565)
+ORDER(accumulator, 64, 64, 16, float32_t, row_major, row_slice_2d, unstored, 0x9e9e81e5, 0x7119bb65, 0x4f680765)
+ORDER(accumulator, 64, 16, 16, float32_t, row_major, row_major_2d, unstored, 0x9c7b2245, 0x75058425, 0x660e8825)
+ORDER(accumulator, 16, 64, 16, float32_t, row_major, row_major_2d, unstored, 0x03678925, 0x9443dda5, 0x81d561a5)
+ORDER(accumulator, 64, 32, 4, float64_t, row_major, row_major_2d, unstored, 0xbfe7fe25, 0x535176c5, 0xa21b2cc5)
+ORDER(accumulator, 64, 64, 4, float64_t, col_major, col_slice_2d, unstored, 0x6db709e5, 0x61faa565, 0x62d26565)
+ORDER(accumulator, 64, 64, 16, float16_t, col_major, col_major_2d, unstored, 0x0bae0545, 0xa709aa65, 0x43708a65)
 #endif

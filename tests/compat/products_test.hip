@@ -4,6 +4,7 @@
 
 #include <mfmafrag/packed.hpp>
 
+#include "../fragments/copies.hpp"
 #include "../fragments/product.hpp"
 
 namespace {
@@ -152,6 +153,17 @@ TEST_CASE("mfmafrag's functions take a rocwmma::fragment") {
   using sums = rocwmma::fragment<accumulator, 32, 16, 16, float>;
   STATIC_CHECK(
       std::is_same_v<mfmafrag::per_row<sums>, mfmafrag::per_row<mfmafrag::fragment<accumulator, 32, 64, 8, float>>>);
+}
+
+TEST_CASE("cooperative fragments keep their matrix from one order to the other") {
+  support::device_or_skip();
+  using theirs = rocwmma::fragment<accumulator, 64, 32, 16, double, row_major,
+                                   rocwmma::fragment_scheduler::coop_row_major_2d<64, 2>>;
+  using ours = mfmafrag::fragment<accumulator, 64, 32, 16, double, row_major,
+                                  mfmafrag::fragment_scheduler::coop_row_major_2d<64, 2>>;
+  CHECK(copies::transform_errors<theirs, copies::to_layout<col_major>>(dim3(64, 2)) == "");
+  CHECK(copies::transform_errors<theirs, copies::to_transpose>(dim3(64, 2), true) == "");
+  CHECK(copies::transform_errors<theirs, copies::to_fragment<ours>>(dim3(64, 2)) == "");
 }
 
 TEST_CASE("a rocwmma::fragment works with shared tiles and 4-bit operands") {

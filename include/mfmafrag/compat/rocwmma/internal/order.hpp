@@ -69,6 +69,19 @@ MFMAFRAG_CONSTEXPR bool is_in_rocwmma(const fragment_kind& kind, int lanes) {
   return each.height * each.width * kind.bytes >= 4;
 }
 
+/// gfx11, and the f64 MFMA, deal a tile's rows out to the groups of lanes one at a time. So the lowest bits of the slot
+/// become the group's, and the group's become the highest of a tile's slots.
+MFMAFRAG_CONSTEXPR core::layout dealt_singly(const core::layout& map, const rectangles& each) {
+  const int in_tile = 16 / each.groups;
+  if (map.element.size() < in_tile) return map;
+  core::layout dealt = {{}, {core::rows(16, each.height)}, map.wave};
+  for (int bit = 1; bit < in_tile; bit *= 2)
+    (bit < each.groups ? dealt.lane : dealt.element).append(map.element.bit(bit));
+  dealt.element.append(core::cols(each.groups, each.width));
+  for (int bit = in_tile; bit < map.element.size(); bit *= 2) dealt.element.append(map.element.bit(bit));
+  return dealt;
+}
+
 MFMAFRAG_CONSTEXPR core::layout rocwmma_layout(mfmafrag::target gpu, const fragment_kind& kind) {
   using core::arrangement;
   using core::cols;
@@ -87,6 +100,8 @@ MFMAFRAG_CONSTEXPR core::layout rocwmma_layout(mfmafrag::target gpu, const fragm
   if (is_sum) {  // A share of an accumulator keeps the order of the tiles, whatever its memory layout.
     const int tiles = core::smaller(padded(kind, gpu.wave_size).m / 16, each.width);
     map.element = {cols(each.width / tiles, tiles), down, cols(tiles, 1)};
+    const core::layout tile = core::native_tile(gpu, arrangement::whole_runs, kind.bytes == 8).d;
+    if (tile.run(core::axis::row) == 1) map = dealt_singly(map, each);
   }
   return is_a ? map : map.transposed();
 }
