@@ -84,13 +84,16 @@ MFMAFRAG_CONSTEXPR Index block_of(Index index) {
   return Side == whole_side ? 0 : index / larger(Side, 1);
 }
 
+template <int Side>
+MFMAFRAG_DEVICE bool keeps_to_blocks(size_t start, int extent) {
+  const unsigned within = start % larger(Side, 1);
+  return within == 0 || within + extent <= Side;
+}
+
 /// The block that a lane's slot is in, along one axis. The lane's and the slot's offsets have no bit in common, so the
 /// compiler sees which slots share a block, and loads its scale once.
-template <int Side, int Extent, class Bounds>
+template <int Side, class Bounds>
 MFMAFRAG_DEVICE size_t block_of_slot(size_t start, int of_lane, int of_slot, int limit) {
-  constexpr size_t side = larger(Side, 1);
-  check(start % side == 0 || start % side + Extent <= side,
-        "mfmafrag: a fragment must start where a block of scales does, or lie within one");
   const size_t block = block_of<Side>(start + of_lane) + block_of<Side>(of_slot),
                last = block_of<Side>(start + limit - 1);
   return is_same<Bounds, unbounded> || block < last ? block : last;
@@ -131,6 +134,8 @@ MFMAFRAG_DEVICE void dequantize(Fragment& frag, const quantized_view<Codes, Scal
     frag = {};
     return;
   }
+  require(keeps_to_blocks<Rows>(view.top, Fragment::rows) && keeps_to_blocks<Cols>(view.left, Fragment::cols),
+          "mfmafrag: a fragment must start where a block of scales does, or lie within one");
   // Padding has no scales either.
   using edge = conditional<map::value.extents() == coordinate{Fragment::rows, Fragment::cols}, Bounds, bounds>;
   constexpr auto offsets = slot_offsets<map>();
@@ -138,8 +143,8 @@ MFMAFRAG_DEVICE void dequantize(Fragment& frag, const quantized_view<Codes, Scal
   const coordinate origin = detail::lane_origin<map>(wave);
   const auto index_of = [&, offsets](int slot) {
     return view.scales
-               .from(block_of_slot<Rows, Fragment::rows, edge>(view.top, origin.row, offsets[slot].row, limit.row),
-                     block_of_slot<Cols, Fragment::cols, edge>(view.left, origin.col, offsets[slot].col, limit.col))
+               .from(block_of_slot<Rows, edge>(view.top, origin.row, offsets[slot].row, limit.row),
+                     block_of_slot<Cols, edge>(view.left, origin.col, offsets[slot].col, limit.col))
                .data -
            view.scales.data;
   };
@@ -162,7 +167,7 @@ MFMAFRAG_DEVICE void dequantize(Fragment& frag, const quantized_view<Codes, Scal
 /// Loads a fragment of 16-bit floats or `float` with the values that a view's codes stand for. The product with the
 /// scale is rounded to `float`, and then to the fragment's type.
 ///
-/// Along each side the fragment starts where a block does, or lies within one.
+/// Along each side the fragment starts where a block does, or lies within one. Otherwise the kernel stops.
 template <class Fragment, class Codes, class Scales, int Rows, int Cols, bool HasZeroPoints>
 MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag,
                                       const quantized_view<Codes, Scales, Rows, Cols, HasZeroPoints>& view) {

@@ -27,6 +27,12 @@ inline constexpr bool checking = false;
 MFMAFRAG_DEVICE void check(bool /*holds*/, const char* /*message*/) {}
 #endif
 
+/// A check that stops the kernel in every build. Only one with checks says why, since printing takes a stack.
+MFMAFRAG_DEVICE void require(bool holds, const char* message) {
+  check(holds, message);
+  if (!holds) stop_kernel();
+}
+
 /// For code that the host runs too, where nothing is checked.
 template <class Condition>
 MFMAFRAG_HOST_DEVICE void check_on_device([[maybe_unused]] Condition holds, [[maybe_unused]] const char* message) {
