@@ -46,20 +46,20 @@ MFMAFRAG_CONSTEXPR T* pointer_to() {
 
 /// An `unsigned` parameter that refuses a `layout_t`, and notices a number that does not fit.
 class leading_dimension {
-  static MFMAFRAG_CONSTEXPR unsigned converted(unsigned value) { return value; }
+  static MFMAFRAG_CONSTEXPR unsigned converted(unsigned number) { return number; }
 
  public:
   constexpr leading_dimension() = default;
   template <class Number, class = decltype(converted(*pointer_to<Number>()))>
-  MFMAFRAG_CONSTEXPR leading_dimension(Number count) : wrapped(static_cast<unsigned>(count)), saturated(wrapped) {
+  MFMAFRAG_CONSTEXPR leading_dimension(Number count) : value(static_cast<unsigned>(count)) {
     detail::refuse_layout<Number>();
     if constexpr (sizeof(Number) > sizeof(unsigned)) {
-      if (static_cast<unsigned long long>(count) != wrapped) saturated = ~0U;
+      if (static_cast<unsigned long long>(count) != value)
+        value = ~0U;  // So large a number fails every check of a span.
     }
   }
 
-  unsigned wrapped = 0;
-  unsigned saturated = 0;  // So large a number fails every check of a matrix's span.
+  unsigned value = 0;
 };
 
 /// What a view of `T` holds: a plain pointer, unless `T` is itself one of the library's.
@@ -98,7 +98,7 @@ struct matrix_view {
 
   /// From its first element and its leading dimension. One that does not fit `ld` makes a view that `gemm` refuses.
   MFMAFRAG_CONSTEXPR matrix_view(pointer first, detail::leading_dimension leading_dimension)
-      : data(first), ld(leading_dimension.saturated) {}
+      : data(first), ld(leading_dimension.value) {}
 
   /// The part of the matrix that starts at an element.
   [[nodiscard]] MFMAFRAG_HOST_DEVICE matrix_view from(detail::size_t row, detail::size_t col) const {

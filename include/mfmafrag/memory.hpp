@@ -5,7 +5,7 @@
 /// may have another type than the fragment's, and are then converted as by `convert_value`. A load also takes a
 /// `packed_pointer`, `scaled_pointer` or `sparse_pointer`. A `matrix_view` stands for `data`, `ld` and the layout.
 /// `ld`, the leading dimension, is the distance in elements between rows (row-major) or columns.
-/// Only the fragment's own elements are touched, and they must span less than 4 GiB.
+/// Only the fragment's own elements are touched, and they must span less than 4 GiB, or the access faults.
 /// A wave can load what it has stored at once; other waves need `synchronize_workgroup` first.
 #pragma once
 

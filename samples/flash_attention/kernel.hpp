@@ -221,9 +221,9 @@ class prefill {
   /// Tokens from `end` on are not read, and become zeros.
   __device__ auto fetch(int stage, int key, int value, int end) {
     const auto of_k =
-        start_copy<threads>(shared_.k[stage], token(own_.k, p_.k, key), p_.k.token_stride, col_bounds(end - key));
+        start_copy<threads>(shared_.k[stage], token(own_.k, p_.k, key), stride_of(p_.k), col_bounds(end - key));
     const auto of_v =
-        start_copy<threads>(shared_.v[stage], token(own_.v, p_.v, value), p_.v.token_stride, row_bounds(end - value));
+        start_copy<threads>(shared_.v[stage], token(own_.v, p_.v, value), stride_of(p_.v), row_bounds(end - value));
     return join_copies(of_k, of_v);
   }
 

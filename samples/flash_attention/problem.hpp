@@ -16,6 +16,11 @@ struct tensor {
   unsigned token_stride;
 };
 
+constexpr unsigned token_stride_limit = 1 << 24;
+
+/// The remainder shows the compiler that a tile spans less than 4 GiB, so that a loop need not ask at each step.
+__device__ inline unsigned stride_of(const tensor& in) { return in.token_stride % token_stride_limit; }
+
 /// One float for each query: batch x heads x tokens. Strides count elements, and the last one is 1.
 struct per_query {
   float* data = nullptr;
@@ -95,7 +100,7 @@ inline const char* fault_in(const tensor& in, int head_size, int element_bytes =
       (in.batch_stride | in.head_stride | in.token_stride) * element_bytes % 16 != 0) {
     return "tokens must start on multiples of 16 bytes";
   }
-  if (in.token_stride >= 1 << 24) return "tokens must be less than 2^24 elements apart";
+  if (in.token_stride >= token_stride_limit) return "tokens must be less than 2^24 elements apart";
   if (!is_cache && in.token_stride < static_cast<unsigned>(head_size)) return "tokens must not overlap";
   return nullptr;
 }

@@ -139,6 +139,20 @@ TEST_CASE("offsets are exact up to a span of 4 GiB, and refused beyond") {
              ContainsSubstring("less than 4 GiB"));
 }
 
+TEST_CASE("without checks, rows that span more than 4 GiB lie beyond every allocation") {
+  float first[32] = {};
+  constexpr unsigned widest = ((1U << 30) - 17) / 15;
+  const auto distances = [&](unsigned pitch, int rows) {
+    const auto memory = detail::strided_rows<float, 4>{first, pitch}.within({rows, 16}, ~0U);
+    const auto from_first = [&](float* at) { return std::uintptr_t(at) - std::uintptr_t(first); };
+    return std::pair(from_first(memory.base), from_first(memory({0, 3}, {0, 1})));
+  };
+  constexpr std::uintptr_t far = std::uintptr_t{1} << 47;
+  CHECK(distances(widest, 16) == std::pair<std::uintptr_t, std::uintptr_t>(0, 16));
+  CHECK(distances(~0U, 1) == distances(16, 16));
+  CHECK(distances(widest + 2, 16) == std::pair(far, far + 4));
+}
+
 TEST_CASE("a misaligned tile may end where its allocation does") {  // The sanitizers see a read past it.
   const support::matrix values = support::random_matrix<float16_t>(32, 9, 3);
   for (const support::order major : {support::order::row_major, support::order::col_major}) {

@@ -2,6 +2,7 @@
 // the target: NVIDIA has predicates, a buffer descriptor has a range, and otherwise the lane reads somewhere harmless.
 #pragma once
 
+#include "../plan/tile_layout.hpp"
 #include "transfer.hpp"
 
 namespace mfmafrag::detail {
@@ -55,7 +56,7 @@ struct guarded_rows {
       // In bytes and 32 bits, so that the base can stay in scalar registers.
       const unsigned bytes = has(at) ? (at.row * memory.pitch + at.col) * sizeof(element) : 0;
       using byte = conditional<is_same<element, remove_const<element>>, char, const char>;
-      return reinterpret_cast<element*>(reinterpret_cast<byte*>(memory.data) + bytes);
+      return reinterpret_cast<element*>(reinterpret_cast<byte*>(memory.base) + bytes);
     } else {  // A gather has found an existing row in place of each absent one.
       return memory({origin.row, at.col < limit.col ? at.col : 0}, {offset.row, 0});
     }
@@ -63,20 +64,17 @@ struct guarded_rows {
 
   /// The descriptor for one access, to be used with the columns of `offset` alone.
   MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto buffer(coordinate origin, coordinate offset) const {
-    return buffer_for<Memory>(memory.data, memory.pitch, sizeof(element), {origin.row + offset.row, origin.col},
+    return buffer_for<Memory>(memory.base, memory.pitch, sizeof(element), {origin.row + offset.row, origin.col},
                               has(origin + offset));
   }
 };
 
 template <guard Guard, int Width, unsigned char Filler, class Memory>
 MFMAFRAG_DEVICE guarded_rows<Memory, Guard, Width, Filler> guarded(const Memory& memory, coordinate limit) {
-  if constexpr (checking && Memory::strided) {
-    check(limit.row <= 0 || ((limit.row - 1) * size_t{memory.pitch} + Width) * sizeof(*memory.data) <= guarded_span,
-          "mfmafrag: with these bounds a fragment must span less than 4 GiB by 64 KiB; use plain bounds");
-  }
   check(Guard == guard::rows || (limit.row > 0 && limit.col > 0),
         "mfmafrag: loose_bounds need a matrix that has an element; use plain bounds");
-  return {memory, limit};
+  // A loose access may end a chunk beyond the limit.
+  return {detail::checked(memory, limit, access_use::load, guarded_span - chunk_bytes), limit};
 }
 
 template <class Map, class Memory, guard Guard, int Width, unsigned char Filler, class OriginOf>
@@ -96,7 +94,7 @@ MFMAFRAG_DEVICE auto load_access(const guarded_rows<Memory, Guard, Width, Filler
     return held;
   } else {
     if constexpr (guarded_rows<Memory, Guard, Width, Filler>::by_descriptor) {
-      if (buffer_for<Memory>::reaches(source.memory.data)) {
+      if (buffer_for<Memory>::reaches(source.memory.base)) {
         return source.buffer(origin, offset).template load<Size>({0, offset.col});
       }
     }
@@ -120,7 +118,7 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto from_own_start(const Memory& memory, coo
 template <class Memory>
 MFMAFRAG_DEVICE void copy_access(char* destination, const Memory& source, coordinate origin, coordinate offset) {
   if constexpr (row_buffer::loads_to_lds && Memory::strided) {
-    buffer_for<Memory>(source.data, source.pitch, sizeof(*source.data), origin).load_to_lds(destination, offset);
+    buffer_for<Memory>(source.base, source.pitch, sizeof(*source.data), origin).load_to_lds(destination, offset);
   } else {
     detail::copy_chunks_async(destination, source(origin, offset));
   }

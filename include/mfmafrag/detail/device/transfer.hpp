@@ -6,27 +6,10 @@
 #pragma once
 
 #include "../plan/access_plan.hpp"
-#include "checks.hpp"
 #include "relayout.hpp"
+#include "strided_rows.hpp"
 
 namespace mfmafrag::detail {
-
-/// Rows a constant distance apart, which start on multiples of `Alignment` bytes.
-template <class T, int Alignment>
-struct strided_rows {
-  using element = T;
-  static constexpr int alignment = Alignment;
-  static constexpr bool strided = true;
-  static constexpr address_space space = address_space::global;  // Unless `is_shared` says otherwise.
-  T* data;
-  unsigned pitch;  // In elements.
-
-  /// Kept apart from `origin`, `offset` ends up in scalars and immediates.
-  MFMAFRAG_DEVICE T* operator()(coordinate origin, coordinate offset) const {
-    const unsigned of_lane = origin.row * pitch + origin.col, of_row = offset.row * pitch;
-    return data + of_lane + of_row + offset.col;
-  }
-};
 
 template <class Map, int Bytes, address_space Space, int Alignment, access_use Use>
 struct chosen_plan {
@@ -167,11 +150,11 @@ MFMAFRAG_DEVICE auto load_whole(const Memory& memory, unsigned wave) {
   using plan = plan_for<Map, Memory, Memory::strided ? access_use::strided_load : access_use::load>;
   if constexpr (asks_where_it_is<Memory>) {
     using from_lds = plan_for<Map, Memory, access_use::load, address_space::lds>;
-    if (detail::is_shared(memory.data)) return detail::load_planned<from_lds, Map>(memory, wave);
+    if (detail::is_shared(memory.base)) return detail::load_planned<from_lds, Map>(memory, wave);
   }
   if constexpr (prefers_buffer<plan, Memory>) {
-    if (buffer_for<Memory>::reaches(memory.data)) {
-      const buffer_for<Memory> buffer(memory.data, memory.pitch, bytes, detail::lane_origin<addresses_of<plan>>(wave));
+    if (buffer_for<Memory>::reaches(memory.base)) {
+      const buffer_for<Memory> buffer(memory.base, memory.pitch, bytes, detail::lane_origin<addresses_of<plan>>(wave));
       constexpr bool is_deep = addresses_of<plan>::value.element.size(axis::row) > most_rows_by_scalar;
       return detail::load_each<plan, Map, bytes>([&](coordinate offset) {
         return buffer.template load<width_of<plan> * bytes, is_deep ? most_rows_by_scalar : plenty>(offset);
@@ -187,11 +170,11 @@ MFMAFRAG_DEVICE void store_whole(const Memory& memory, unsigned wave, const word
   using plan = plan_for<Map, Memory, access_use::store>;
   if constexpr (asks_where_it_is<Memory> && current_family.global_memory == global_addressing::sectors) {
     using to_lds = plan_for<Map, Memory, access_use::store, address_space::lds>;
-    if (detail::is_shared(memory.data)) return detail::store_planned<to_lds, Map>(memory, wave, held);
+    if (detail::is_shared(memory.base)) return detail::store_planned<to_lds, Map>(memory, wave, held);
   }
   if constexpr (prefers_buffer<plan, Memory>) {
-    if (buffer_for<Memory>::reaches(memory.data)) {
-      const buffer_for<Memory> buffer(memory.data, memory.pitch, bytes, detail::lane_origin<Map>(wave));
+    if (buffer_for<Memory>::reaches(memory.base)) {
+      const buffer_for<Memory> buffer(memory.base, memory.pitch, bytes, detail::lane_origin<Map>(wave));
       return detail::store_each<plan, Map, bytes>(held, [&](coordinate offset, const char* source) {
         buffer.template store<width_of<plan> * bytes>(offset, source);
       });
@@ -244,32 +227,14 @@ MFMAFRAG_DEVICE void store_within(const Memory& destination, unsigned wave, coor
   });
 }
 
-template <class Memory>
-MFMAFRAG_DEVICE void check_access([[maybe_unused]] const Memory& memory, [[maybe_unused]] coordinate limit,
-                                  [[maybe_unused]] access_use use) {
-  if constexpr (checking && Memory::strided) {
-    const auto address = reinterpret_cast<size_t>(memory.data);
-    detail::check_same_in_all_lanes(address, memory.pitch, limit.row, limit.col);
-    if (limit.row <= 0 || limit.col <= 0) return;
-    const size_t bytes = sizeof(*memory.data), pitch = memory.pitch * bytes, row = limit.col * bytes;
-    check(limit.row == 1 || pitch >= row || (pitch == 0 && use == access_use::load),
-          "mfmafrag: the leading dimension is less than the length of the fragment's rows or columns");
-    check((limit.row - 1) * pitch + row < size_t{1} << 32, "mfmafrag: a fragment must span less than 4 GiB");
-    check((address | pitch) % Memory::alignment == 0,
-          "mfmafrag: the address or the leading dimension is not aligned as its type or aligned_to promises");
-  } else if constexpr (checking) {
-    detail::check_same_in_all_lanes(limit.row, limit.col);
-  }
-}
-
 /// What is known at compile time of whether all that a layout covers, padding included, is there in memory.
 enum class presence { whole, partial, unknown };
 
 /// Loads one plane of an operand. What lies beyond `limit` is not read, and becomes `outside`.
 template <class Map, presence Present, class Memory, class T>
-MFMAFRAG_DEVICE registers<Map, sizeof(T)> load_plane(const Memory& memory, unsigned wave, coordinate limit,
+MFMAFRAG_DEVICE registers<Map, sizeof(T)> load_plane(const Memory& source, unsigned wave, coordinate limit,
                                                      [[maybe_unused]] T outside) {
-  detail::check_access(memory, limit, access_use::load);
+  const Memory memory = detail::checked(source, limit, access_use::load);
   if constexpr (Present == presence::whole) {
     return detail::load_whole<Map>(memory, wave);
   } else if constexpr (Present == presence::partial) {
@@ -282,8 +247,8 @@ MFMAFRAG_DEVICE registers<Map, sizeof(T)> load_plane(const Memory& memory, unsig
 }
 
 template <class Map, presence Present, class Memory, int Words>
-MFMAFRAG_DEVICE void store_plane(const Memory& memory, unsigned wave, coordinate limit, const words<Words>& held) {
-  detail::check_access(memory, limit, access_use::store);
+MFMAFRAG_DEVICE void store_plane(const Memory& destination, unsigned wave, coordinate limit, const words<Words>& held) {
+  const Memory memory = detail::checked(destination, limit, access_use::store);
   constexpr coordinate all = Map::value.extents();
   if constexpr (Present != presence::partial) {
     if (Present == presence::whole || limit == all) return detail::store_whole<Map>(memory, wave, held);

@@ -11,7 +11,7 @@ class matrix_extent {
  public:
   constexpr matrix_extent() = default;
   template <class Number, class = decltype(leading_dimension(*static_cast<Number*>(nullptr)))>
-  constexpr matrix_extent(Number count) : value_(static_cast<int>(leading_dimension(count).saturated)) {}
+  constexpr matrix_extent(Number count) : value_(static_cast<int>(leading_dimension(count).value)) {}
 
   constexpr operator int() const { return value_; }
 

@@ -76,7 +76,7 @@ struct strided_lines {
 
 template <class Pointer>
 MFMAFRAG_DEVICE strided_lines<Pointer> lines_at(Pointer data, leading_dimension ld) {
-  return {data, checking ? ld.saturated : ld.wrapped};
+  return {data, ld.value};
 }
 
 /// One plane of lines whose pointers `address_of` returns. `with_rows_found` makes it cheap to access.

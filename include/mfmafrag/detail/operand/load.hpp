@@ -105,7 +105,6 @@ MFMAFRAG_DEVICE auto fetch_plane(const Memory& memory, unsigned wave, coordinate
   constexpr presence present = presence_of<Map, Plane, view, Bounds>;
   constexpr guard kind = guard_of<Layout, Bounds>;
   if constexpr (kind != guard::none && present == presence::unknown && is_same<Value, zero_outside>) {
-    detail::check_access(memory, limit, access_use::load);
     return detail::load_whole<Map>(detail::guarded<kind, Plane::units(view::width), Plane::filler_byte>(memory, limit),
                                    wave);
   } else {

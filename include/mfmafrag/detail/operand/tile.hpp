@@ -133,7 +133,6 @@ MFMAFRAG_DEVICE auto copy_plane(Tile& tile, const Memory& source, Bounds part) {
   using place = plane_in_tile<Tile, Plane>;
   const coordinate limit = place::view::limit(part);
   detail::check_granule<typename Tile::element_type>(limit.col);
-  detail::check_access(source, Plane::units(limit), access_use::load);
 
   // A predicated direct copy can fill with zeros only.
   constexpr guard kind =
@@ -143,10 +142,13 @@ MFMAFRAG_DEVICE auto copy_plane(Tile& tile, const Memory& source, Bounds part) {
   copy.data = place::start(tile.storage);
   if constexpr (kind != guard::none) {
     copy.start(detail::guarded<kind, place::format::width, Plane::filler_byte>(source, Plane::units(limit)));
-  } else if (limit == place::view::limit(unbounded())) {
-    copy.start(source);
-  } else if constexpr (branches) {
-    copy.template start<Plane>(source, Plane::units(limit));
+  } else {
+    const Memory memory = detail::checked(source, Plane::units(limit), access_use::load);
+    if (limit == place::view::limit(unbounded())) {
+      copy.start(memory);
+    } else if constexpr (branches) {
+      copy.template start<Plane>(memory, Plane::units(limit));
+    }
   }
   return copy;
 }
@@ -163,8 +165,9 @@ template <unsigned Threads, class Plane, class Tile, class Memory>
 MFMAFRAG_DEVICE void copy_unaligned_plane(Tile& tile, const Memory& source, bounds part) {
   using place = plane_in_tile<Tile, Plane>;
   if constexpr (current_family.global_memory == global_addressing::sectors && place::format::depth == 1) {
-    detail::copy_units<Threads, Plane, typename place::format>(place::start(tile.storage), source,
-                                                               Plane::units(place::view::limit(part)));
+    const coordinate limit = Plane::units(place::view::limit(part));
+    detail::copy_units<Threads, Plane, typename place::format>(place::start(tile.storage),
+                                                               detail::checked(source, limit, access_use::load), limit);
   } else {
     detail::copy_plane<Threads, Plane>(tile, source, part).finish();
   }
