@@ -98,24 +98,10 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, const detail::fou
 
 namespace detail {
 
-/// `counted` and `issued` of an `operand_copy`. A user's own type with a `finish` has none.
-template <class Copy, class = int>
-inline constexpr int counted_in = 0;
-template <class Copy>
-inline constexpr int counted_in<Copy, decltype(Copy::issued)> = Copy::counted;
-
-template <class Copy>
-MFMAFRAG_DEVICE int issued_by([[maybe_unused]] const Copy& copy) {
-  if constexpr (counted_in<Copy> > 0) {
-    return copy.issued;
-  } else {
-    return 0;
-  }
-}
-
+/// It has `counted` and `issued` as an `operand_copy` does.
 template <class First, class Second>
 struct copy_pair {
-  static constexpr int counted = counted_in<First> + counted_in<Second>;
+  static constexpr int counted = First::counted + Second::counted;
   First first;
   Second second;
   int issued = 0;
@@ -135,7 +121,7 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto join_copies(const First& first, const Mo
     return first;
   } else {
     auto rest = mfmafrag::join_copies(more...);
-    return detail::copy_pair<First, decltype(rest)>{first, rest, detail::issued_by(first) + detail::issued_by(rest)};
+    return detail::copy_pair<First, decltype(rest)>{first, rest, first.issued + rest.issued};
   }
 }
 
@@ -180,7 +166,7 @@ class pipeline {
   MFMAFRAG_DEVICE void submit(const Copies&... copies) {
     detail::keep_order();
     mfmafrag::finish_copies(copies...);
-    fewest_ = detail::smaller(fewest_, (detail::issued_by(copies) + ... + 0));
+    fewest_ = detail::smaller(fewest_, (copies.issued + ... + 0));
     next_ = oldest();
   }
 
@@ -198,7 +184,7 @@ class pipeline {
   /// @param compute  Takes the index of the stage that is ready.
   template <class Fetch, class Compute>
   MFMAFRAG_DEVICE void step(Fetch fetch, Compute compute) {
-    constexpr int counted = detail::counted_in<decltype(fetch(0))>;
+    constexpr int counted = detail::remove_const<decltype(fetch(0))>::counted;
     if (fewest_ >= counted) {
       detail::wait_for_copy_groups<Stages - 2, (Stages - 2) * counted>();
     } else {

@@ -1,32 +1,22 @@
-# Programs written against each release, in a folder named after it. Those folders are never edited: when one of
-# these tests fails, a user's program fails too. A new release adds a folder, and its digest here.
+# What users may rely on from the last release: its manual's examples, and what they stored. docs/stability.md has the
+# promise. The examples come from git's history, so that nobody can edit them to suit the library.
+set(released 6d343ef)
+set(folder ${CMAKE_CURRENT_BINARY_DIR}/manual)
 
-# Fails if a file of <release> has been changed, added or removed.
-function(add_frozen_test release digest)
-  add_test(NAME release.${release}.frozen COMMAND ${CMAKE_COMMAND}
-    -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${release} -DDIGEST=${digest} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_frozen.cmake)
-  mfmafrag_label_test(release.${release}.frozen smoke)
-endfunction()
+mfmafrag_add_test(release_stored_test SOURCES stored_test.hip EMULATE gfx950 EXTENDED_EMULATE gfx942 gfx1100 EXTENDED_CUDA)
 
-# Each source includes only the header that gives its names.
-foreach(source headers types fragments gemm narrow instructions rocwmma emulator)
-  mfmafrag_add_compile_test(release.0.1.${source} SOURCE 0.1/${source}.hip EMULATE gfx950)
-endforeach()
-mfmafrag_add_compile_test(release.0.1.amd SOURCE 0.1/amd.hip EMULATE gfx1100 HIP gfx950 gfx1100)
-mfmafrag_add_compile_test(release.0.1.portable SOURCE 0.1/portable.hip CUDA)
-
-if(NOT MFMAFRAG_RUNNER STREQUAL "emulator")
-  return()
+execute_process(COMMAND git archive --output=${folder}.tar ${released} README.md docs
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} RESULT_VARIABLE lacks_history OUTPUT_QUIET ERROR_QUIET)
+if(lacks_history)
+  mfmafrag_add_skipped_test(release.manual regression "needs git, and the project's history")
+else()
+  file(ARCHIVE_EXTRACT INPUT ${folder}.tar DESTINATION ${folder})
+  mfmafrag_compile_manual(release. ${folder})
 endif()
-add_frozen_test(0.1 2150cbcb4fcf880668e6afb924ea7f1ce9f0169b5d1090935e251777a15ac50a)
-
-add_test(NAME release.0.1.package COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER}
-  "CMAKE_GENERATOR=${CMAKE_GENERATOR}" ${CMAKE_CURRENT_SOURCE_DIR}/0.1/consume ${PROJECT_SOURCE_DIR})
-mfmafrag_label_test(release.0.1.package regression)
 
 if(TARGET mfmafrag-layout)
-  add_test(NAME release.0.1.explorer COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/0.1/explore $<TARGET_FILE:mfmafrag-layout>)
-  mfmafrag_label_test(release.0.1.explorer regression)
-else()
-  mfmafrag_add_skipped_test(release.0.1.explorer regression "needs MFMAFRAG_BUILD_TOOLS")
+  add_test(NAME release.explorer COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/explore $<TARGET_FILE:mfmafrag-layout>)
+  mfmafrag_label_test(release.explorer regression)
+elseif(MFMAFRAG_RUNNER STREQUAL "emulator")
+  mfmafrag_add_skipped_test(release.explorer regression "needs MFMAFRAG_BUILD_TOOLS")
 endif()

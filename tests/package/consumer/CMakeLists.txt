@@ -13,6 +13,7 @@ else()
   if(mfmafrag_FOUND)
     message(FATAL_ERROR "The version file accepted a request for version 99")
   endif()
+  find_package(mfmafrag 0.1 REQUIRED)
   find_package(mfmafrag ${VERSION} EXACT REQUIRED)
 endif()
 

@@ -1,0 +1,25 @@
+# Tests that compile a manual's examples.
+
+# The C++ blocks of a page or a list of pages, one after another, make a source file.
+function(_mfmafrag_compile_page name page)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+  execute_process(COMMAND ${CMAKE_COMMAND} -E cat ${page} OUTPUT_VARIABLE rest COMMAND_ERROR_IS_FATAL ANY)
+  set(source "")
+  while(rest MATCHES "```cpp\n([^`]*)```(.*)")
+    string(APPEND source "${CMAKE_MATCH_1}\n")
+    set(rest "${CMAKE_MATCH_2}")
+  endwhile()
+  if(NOT source)
+    message(FATAL_ERROR "${page} has no C++ blocks to compile")
+  endif()
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${name}.hip "#include <hip/hip_runtime.h>\n${source}")
+  mfmafrag_add_compile_test(${name} SOURCE ${CMAKE_CURRENT_BINARY_DIR}/${name}.hip ${ARGN})
+endfunction()
+
+# mfmafrag_compile_manual(<prefix of the tests' names> <folder that has README.md and docs/>)
+function(mfmafrag_compile_manual prefix root)
+  _mfmafrag_compile_page(${prefix}guide ${root}/docs/guide.md EMULATE gfx1100 HIP gfx942 CUDA)
+  _mfmafrag_compile_page(${prefix}readme ${root}/README.md EMULATE gfx942)
+  file(GLOB topics CONFIGURE_DEPENDS ${root}/docs/reference/*.md)
+  _mfmafrag_compile_page(${prefix}reference "${root}/docs/reference.md;${topics}" EMULATE gfx942)
+endfunction()
