@@ -2,6 +2,7 @@
 /// Where the running thread is among its block's waves, and hints on how its wave should run.
 #pragma once
 
+#include "detail/device/checks.hpp"
 #include "detail/device/lanes.hpp"
 #include "detail/device/vendor.hpp"
 
@@ -15,6 +16,12 @@ MFMAFRAG_DEVICE int lane() { return static_cast<int>(detail::lane_id()); }
 /// The wave's number within its block, counted along x first. AMD's compiler knows that all lanes agree on it, so
 /// addresses and branches that depend on it stay scalar. Ask once, before a loop.
 MFMAFRAG_DEVICE int index() { return static_cast<int>(detail::uniform(detail::wave_in_block())); }
+
+/// Whether `vote` is true in any lane. All lanes of the wave must call it together.
+MFMAFRAG_DEVICE bool any(bool vote) {
+  detail::check_whole_wave();
+  return detail::any_lane(vote);
+}
 
 /// Make this the first statement of a kernel that clang 22 compiles for gfx1250. That GPU needs a wave to begin with
 /// two certain instructions, which compilers write by themselves from clang 23 on. Elsewhere it does nothing.

@@ -109,7 +109,7 @@ class decoder {
     unsigned highest = 0;  // A negative page is higher than any other.
     for (int i = key / p_.page_size + this_wave::lane(); i <= (end - 1) / p_.page_size; i += lanes)
       highest = max(highest, static_cast<unsigned>(table[i]));
-    return __any(highest >= static_cast<unsigned>(p_.pages)) == 0;
+    return !this_wave::any(highest >= static_cast<unsigned>(p_.pages));
   }
 
   __device__ void attend(const mask& seen, int key, int end) {
