@@ -3,7 +3,7 @@
 # Builds a CMake target's HIP sources for the CPU emulator of one AMD GPU, such as gfx942, gfx11-generic or
 # gfx1100-wave64. Call it after the target's .hip sources have been added.
 #
-# They go through mfmafrag-emulate, if Python is there to run it. STRICT is that program's --strict, and PLAIN does
+# They go through mfmafrag-emulate, which needs Python. STRICT is that program's --strict, and PLAIN does
 # without it.
 function(mfmafrag_emulate target gpu)
   if(NOT "${ARGN}" MATCHES "^(STRICT|PLAIN)?$")
@@ -37,11 +37,9 @@ endfunction()
 
 function(_mfmafrag_compile_through_driver target)
   find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
-  if(NOT Python3_FOUND AND ARGN)
-    message(FATAL_ERROR "${target}: STRICT needs Python 3.10 or later")
-  elseif(NOT Python3_FOUND)
-    message(STATUS "${target}: without Python 3.10, its sources are compiled as plain C++")
-    return()
+  if(NOT Python3_FOUND)
+    message(FATAL_ERROR "${target}: mfmafrag-emulate needs Python 3.10 or later. Install it, or give mfmafrag_emulate "
+      "the option PLAIN, with which the emulator sees less")
   endif()
   set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})  # In a checkout, or where the package is installed.
   find_file(_mfmafrag_driver mfmafrag-emulate PATHS ${here}/../tools/emulate ${here}/../../mfmafrag

@@ -22,9 +22,11 @@ mfmafrag_add_test(emulator_memory SOURCES memory_test.hip EMULATE gfx942 SANITIZ
 mfmafrag_add_test(emulator_strict SOURCES strict_test.hip STRICT EMULATE gfx942 CLANG gfx942)
 mfmafrag_add_test(emulator_divergence SOURCES divergence_test.hip EMULATE gfx942 CLANG gfx942 OPTIONS -O2)
 mfmafrag_add_test(emulator_every_branch SOURCES divergence_test.hip REWRITTEN EMULATE gfx1201 CLANG gfx1201)
+mfmafrag_add_test(emulator_lockstep SOURCES lockstep_test.hip REWRITTEN EMULATE gfx942 CLANG gfx942)
 
 # Unedited HIP, which hipcc compiles too.
 mfmafrag_add_test(emulator_ordinary SOURCES ordinary_test.hip REWRITTEN EMULATE gfx942 CLANG gfx942 HIP gfx942)
+mfmafrag_add_test(emulator_host_pass SOURCES host_pass_test.hip REWRITTEN EMULATE gfx942 CLANG gfx942 EXTENDED_HIP gfx942)
 if(MFMAFRAG_RUNNER STREQUAL "emulator")
   add_test(NAME emulator_driver COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER}
     python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/driver_test.py)
@@ -51,6 +53,8 @@ mfmafrag_add_compile_failure_test(emulator_wrong_wave_size SOURCE misuse.hip DEF
   EMULATE gfx1100-wave64 MESSAGE "_w32 does not exist on gfx1100 at this wave size")
 mfmafrag_add_compile_failure_test(emulator_missing_lane_move SOURCE misuse.hip DEFINES MISSING_LANE_MOVE
   EMULATE gfx942 MESSAGE "permlanex16 does not exist on gfx942")
+mfmafrag_add_compile_failure_test(emulator_copied_owner SOURCE misuse.hip DEFINES COPIED_OWNER
+  EMULATE gfx942 MESSAGE "an argument has a destructor")
 mfmafrag_add_compile_failure_test(emulator_half_conversions SOURCE misuse.hip DEFINES __HIP_NO_HALF_CONVERSIONS__
   EMULATE gfx942 MESSAGE "conversion from .*float.* to .*__half")
 mfmafrag_add_compile_failure_test(emulator_two_targets SOURCE misuse.hip DEFINES __gfx908__

@@ -128,6 +128,7 @@ constexpr bool sees_every_branch = false, sees_every_call = true;
 }  // namespace
 
 TEST_CASE("votes see the lanes that hardware would run together, or the emulator says that it cannot decide") {
+  const guessing allowed;
   std::mt19937_64 random(5);
   const mask all = ~0ULL >> (64 - wave);
   for (const pattern& each : patterns) {

@@ -10,7 +10,7 @@ from pathlib import Path
 TOOL = Path(__file__).resolve().parents[2] / "tools" / "emulate"
 sys.path.insert(0, str(TOOL))
 
-from mfmafrag_emulate.rewrite import has_lane_operations, rewrite  # noqa: E402
+from mfmafrag_emulate.rewrite import has_lane_operations, needs_lockstep, rewrite  # noqa: E402
 
 
 class Rewriting(unittest.TestCase):
@@ -41,6 +41,14 @@ class Rewriting(unittest.TestCase):
         self.assertTrue(has_lane_operations('# 1 "/home/mfmafrag/samples/a.hip"\n__shfl_xor(1, 1);'))
         self.assertFalse(has_lane_operations('# 1 "a.hip"\n__any_cast(); // __ballot'))
         self.assertFalse(has_lane_operations('# 1 "include/mfmafrag/detail/lanes.hpp"\n__ballot(1);'))
+
+    def test_only_volatile_that_lanes_may_share_puts_them_in_step(self) -> None:
+        kernel = '# 1 "a.hip"\n__global__ void k();\n'
+        for code in ("volatile float* p = s;", "__shared__ volatile int s[64];", "__device__ volatile int flag = 0;"):
+            self.assertTrue(needs_lockstep(kernel + code), code)
+        for code in ("volatile int sink = 0;", 'asm volatile("");', '// volatile\nputs("volatile");'):
+            self.assertFalse(needs_lockstep(kernel + code), code)
+        self.assertFalse(needs_lockstep(kernel + '# 1 "/usr/include/c++/12/atomic" 3\nvolatile int* p;'))
 
 
 class Command(unittest.TestCase):
@@ -94,6 +102,23 @@ class Command(unittest.TestCase):
         compiled = self.compile({"kernel.hip": kernel, "main.hip": main}, "-O1")
         self.assertEqual(compiled.returncode, 0, compiled.stderr)
         self.assertEqual(subprocess.check_output([self.folder / "program"], text=True), "21 48")
+
+    def test_the_host_stops_at_a_constant_that_differs_between_the_passes(self) -> None:
+        source = """#include <hip/hip_runtime.h>
+            #ifdef __gfx1100__
+            constexpr int lanes = 64;
+            #else
+            constexpr int lanes = 1;
+            #endif
+            constexpr int twice = 2 * lanes;
+            __host__ __device__ int count() { return twice; }
+            __global__ void k() { printf("%d\\n", count()); }
+            int main() { k<<<1, 1>>>(); return count(); }"""
+        compiled = self.compile({"a.hip": source})
+        self.assertEqual(compiled.returncode, 0, compiled.stderr)
+        ran = subprocess.run([self.folder / "program"], capture_output=True, text=True, check=False)
+        self.assertEqual(ran.stdout, "128\n")
+        self.assertIn("the host runs the function at a.hip:8, whose `twice` depends on", ran.stderr)
 
     def test_an_error_names_the_users_line(self) -> None:
         source = "#include <hip/hip_runtime.h>\n__global__ void k() {}\nint main() { k<<<1,\n1>>>();\nhipGraph_t g; }"

@@ -19,6 +19,14 @@ inline mfmafrag_emulator::detail::run_settings& settings = mfmafrag_emulator::de
 // Lambdas reach the host's variables. memory_test.hip turns this off again.
 inline const bool reaches_the_host = settings.allows_host_memory = true;
 
+// While it lives, the emulator takes lanes with one call stack to be together, and scales to be in vector registers.
+struct guessing {
+  guessing() { settings.allows_guesses = true; }
+  ~guessing() { settings.allows_guesses = false; }
+  guessing(const guessing&) = delete;
+  guessing& operator=(const guessing&) = delete;
+};
+
 inline __global__ void body_kernel(const std::function<void(int)>* body) { (*body)(static_cast<int>(threadIdx.x)); }
 
 // Runs body(thread) in one block.

@@ -14,6 +14,7 @@ TEST_CASE("a lane knows its number") {
 }
 
 TEST_CASE("scalar reads") {
+  const guessing allowed;
   CHECK_LANES(lane < 5 ? -1 : __builtin_amdgcn_readfirstlane(10 * lane), lane < 5 ? -1 : 50);
   CHECK_LANES(__builtin_amdgcn_readlane(10 * lane, 17), 170);
   CHECK_THAT(stop_of([](int lane) {
@@ -23,6 +24,7 @@ TEST_CASE("scalar reads") {
 }
 
 TEST_CASE("ballots see the active lanes") {
+  const guessing allowed;
   CHECK_LANES(__builtin_amdgcn_ballot_w64(lane == 1 || lane == 31), 0x80000002);
   CHECK_LANES(lane < 3 ? __builtin_amdgcn_read_exec() : 0, lane < 3 ? 7 : 0);
   CHECK_LANES(__popcll(__builtin_amdgcn_read_exec()), wave);
@@ -111,12 +113,38 @@ TEST_CASE("lanes meet again after a branch, whichever line comes first") {
 }
 
 TEST_CASE("lanes meet again after a loop that they leave at different times") {
+  const guessing allowed;
   const auto results = on_device([](int lane) {
     unsigned votes = 0;
     for (int round = 0; round < lane % 3; ++round) votes += __popcll(__ballot(lane < 6));
     return votes * 100 + __popcll(__ballot(1));
   });
   CHECK(results == for_each_lane([](int lane) { return (lane % 3 == 0 ? 0 : lane % 3 == 1 ? 400 : 600) + wave; }));
+}
+
+TEST_CASE(
+    "without mfmafrag-emulate, a vote runs only if it does not matter who takes part, or the call says who does") {
+  CHECK_LANES(__any(lane < 0) + 2 * __all(lane >= 0) + 4 * __builtin_amdgcn_readfirstlane(3) + __ballot(0), 14);
+  CHECK_LANES(lane < 4 ? __ballot_sync(0xf, lane != 1) : 0, lane < 4 ? 0xd : 0);
+  const auto in_rounds = [](auto vote) {
+    return stop_of([&](int lane) {
+      for (int round = 0; round < 2; ++round) {
+        if (lane % 2 == round) vote(lane);
+      }
+    });
+  };
+  const auto refuses = [](const std::string& name) { return says("which lanes take part in " + name + " at"); };
+  CHECK_THAT(in_rounds([](int) { __ballot(1); }), refuses("__ballot") && says("mfmafrag-emulate"));
+  CHECK_THAT(in_rounds([](int lane) { __any(lane == 0); }), refuses("__any"));
+  CHECK_THAT(in_rounds([](int lane) { __all(lane != 0); }), refuses("__all"));
+  CHECK_THAT(in_rounds([](int) { __activemask(); }), refuses("__activemask"));
+  CHECK_THAT(in_rounds([](int) { __builtin_amdgcn_read_exec(); }), refuses("read_exec"));
+  CHECK_THAT(in_rounds([](int lane) { __builtin_amdgcn_readfirstlane(lane); }), refuses("readfirstlane"));
+}
+
+TEST_CASE("a fence makes a wave's stores visible to its loads") {
+  __shared__ int values[64];
+  CHECK_LANES((values[lane] = lane, __threadfence_block(), values[lane ^ 31]), lane ^ 31);
 }
 
 TEST_CASE("wave_barrier makes a wave's stores visible to its loads") {

@@ -94,6 +94,8 @@ TEST_CASE("gfx950: fp8 is OCP's, and scales are E8M0") {
                                                             b_scale)[0];
   };
   CHECK_LANES(with(0, 254), 128);
+  CHECK_THAT(stop_of([&](int) { with(0, 0); }), says("cannot decide what the scales"));
+  const guessing allowed;
   CHECK_LANES(with(0, 0), 0);
   CHECK_LANES(__builtin_amdgcn_mfma_scale_f32_16x16x128_f8f6f4(ones, ones, (vec<float, 4>{}), 0, 0, 0, 0, 0, 0)[0],
               128);
@@ -162,6 +164,10 @@ TEST_CASE("gfx1250: a scale of 0 is 2^-127, but the constant 0 is no scale") {
                                                             b_scales, false, false)[0];
   };
   CHECK_LANES(with(0x7f7f7f7f), 128);
+  CHECK_LANES(with(lane < 16 ? 0x7f7f7f80 : 0), 160);
+  for (const int alike : {0, 0x7f7f7f80})
+    CHECK_THAT(stop_of([&](int) { with(alike); }), says("cannot decide what the scales"));
+  const guessing allowed;
   CHECK_LANES(with(0), 0x1p-120);
 }
 

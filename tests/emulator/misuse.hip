@@ -26,3 +26,15 @@ __global__ void kernel() {
   [[maybe_unused]] const __half value = 1.0F;
 #endif
 }
+
+#ifdef COPIED_OWNER
+struct owner {
+  ~owner();
+  operator int*() const;
+};
+
+template <class T>
+__global__ void deduce(int* /*out*/, T /*value*/) {}
+
+void launch(const owner& memory) { hipLaunchKernelGGL(deduce, 1, 1, 0, nullptr, memory, 1); }
+#endif

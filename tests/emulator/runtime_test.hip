@@ -54,6 +54,60 @@ TEST_CASE("kernels may be templates, and arguments are evaluated once") {
   CHECK(value == 33);
 }
 
+TEST_CASE("the host evaluates the kernel's expression and converts the arguments, once") {
+  static int conversions, copies, ends;
+  struct counted {
+    int value = 3;
+    counted() = default;
+    counted(const counted& other) : value(other.value) { ++copies; }
+    counted& operator=(const counted&) = delete;
+    ~counted() { ++ends; }
+    operator int*() { return ++conversions, &value; }
+  };
+  counted kept;
+  int index = 0;
+  void (*const kernels[])(int*, int) = {assign<int>, scale<int, 2>};
+  hipLaunchKernelGGL(kernels[index++], 2, 64, 0, nullptr, kept, 9);
+  CHECK((kept.value == 9 && index == 1 && conversions == 1 && copies == 0 && ends == 0));
+
+  void (*const by_value)(int*, counted) = [](int* sum, counted own) { atomicAdd(sum, own.value++); };
+  int sum = 0;
+  hipLaunchKernelGGL(by_value, 2, 64, 0, nullptr, &sum, kept);
+  CHECK((sum == 128 * 9 && copies == 1 && ends == 1));
+}
+
+TEST_CASE("a wave waits for a later one through an atomic, and a wait that cannot end stops") {
+  int flag = 0, seen = 0;
+  const auto sums = on_device(
+      [&](int thread) {
+        // The first wave's other lanes have yet to take their sums when it gives way.
+        const float sum = __builtin_amdgcn_mfma_f32_16x16x4f32(thread < wave ? 1 : 2, 1, vec<float, 4>{}, 0, 0, 0)[0];
+        if (thread == wave) atomicExch(&flag, 5);
+        while (thread == 0 && seen == 0) seen = atomicAdd(&flag, 0);
+        return sum;
+      },
+      2 * wave);
+  CHECK((seen == 5 && sums == for_each_lane([](int thread) { return thread < wave ? 4 : 8; }, 2 * wave)));
+  const auto stop_of_blocks = [](void (*kernel)()) {
+    return failure_of([&] {
+      settings.patience = 0.2;
+      settings.threads = 1;
+      hipLaunchKernelGGL(kernel, 2, 1, 0, nullptr);
+    });
+  };
+  static int later;
+  CHECK_THAT(stop_of_blocks([] {
+               atomicAdd(&later, 1);
+               while (atomicAdd(&later, 0) < 2) __syncthreads();
+             }),
+             says("block (0, 0, 0), ") && says("seems to wait for ever"));
+  CHECK_THAT(stop_of_blocks([] {
+               while (*static_cast<volatile int*>(&later) == 0) {
+               }
+             }),
+             says("seems to wait for ever"));
+}
+
 TEST_CASE("hipExtLaunchKernelGGL records its events") {
   hipEvent_t start = nullptr;
   hipEvent_t end = nullptr;

@@ -11,7 +11,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from .rewrite import has_lane_operations, rewrite, with_endless_loop_ends, with_loop_ends
+from .host_pass import DEVICE_MACRO, asks_for_pass, with_host_pass
+from .rewrite import has_lane_operations, needs_lockstep, rewrite, with_endless_loop_ends, with_loop_ends
 
 SOURCE_SUFFIXES = {".hip", ".cu", ".cpp", ".cc", ".cxx"}
 OPTIONS_WITH_VALUE = {"-o", "-x", "-MF", "-MT", "-MQ", "-include", "-I", "-isystem", "-D", "-Xclang", "-Xlinker"}
@@ -25,6 +26,8 @@ class Dialect:
     source_lines: list[str]
     expand_includes: list[str]
     take_expanded: list[str]
+    expand_macros: list[str]
+    take_preprocessed: list[str]
     every_branch: list[str]
     every_access: list[str]
 
@@ -33,11 +36,14 @@ GCC = Dialect(
     source_lines=["-g1"],
     expand_includes=["-fdirectives-only"],
     take_expanded=["-fpreprocessed", "-fdirectives-only"],
+    expand_macros=["-undef", "-nostdinc"],  # The text defines the compiler's own macros.
+    take_preprocessed=["-fpreprocessed"],
     every_branch=["-fsanitize-coverage=trace-pc"],
     # Through -Wp, so that the driver does not link ThreadSanitizer's own library.
     every_access=[
         "-Wp,-fsanitize=thread,-U__SANITIZE_THREAD__",
         "--param=tsan-instrument-func-entry-exit=0",
+        "--param=tsan-distinguish-volatile=1",
         "-Wno-tsan",
         "-fno-elide-constructors",  # Or a struct that a call takes or returns would be copied unseen.
     ],
@@ -46,12 +52,15 @@ CLANG = Dialect(
     source_lines=["-g1", "-fdebug-default-version=4"],  # Binutils 2.40 misreads clang's DWARF 5.
     expand_includes=["-frewrite-includes", "-Wno-unused-command-line-argument"],
     take_expanded=["-Wno-unused-command-line-argument"],
+    expand_macros=[],
+    take_preprocessed=[],
     # A call does not end a basic block there, yet lanes that have called different functions rejoin after it.
     every_branch=["-fsanitize-coverage=trace-pc,bb,no-prune", "-finstrument-functions-after-inlining"],
     every_access=[
         "-Xclang=-fsanitize=thread",
         "-mllvm=-tsan-instrument-func-entry-exit=0",
         "-mllvm=-tsan-instrument-atomics=0",
+        "-mllvm=-tsan-distinguish-volatile",
         "-mllvm=-tsan-instrument-read-before-write",
     ],
 )
@@ -85,30 +94,75 @@ class Compilation:
     options: list[str]  # Without inputs and outputs.
     strict: bool
 
+    def expansion(self, source: str, more: list[str]) -> list[str]:
+        return [*self.compiler, *self.options, *more, "-E", *self.dialect.expand_includes, "-x", "c++", source]
+
     def expanded(self, source: str, more: list[str]) -> str:
-        command = [*self.compiler, *self.options, *more, "-E", *self.dialect.expand_includes, "-x", "c++", source]
+        return run(self.expansion(source, more), subprocess.PIPE).decode(errors="surrogateescape")
+
+    def instrumentation(self, source: str, unit: str) -> list[str]:
+        """The options that let the emulator see as much as this source needs."""
+        branches = ["-O0", "-DMFMAFRAG_EMULATOR_EVERY_BRANCH", *self.dialect.every_branch]
+        accesses = [*branches, "-DMFMAFRAG_EMULATOR_LOCKSTEP", "-U_FORTIFY_SOURCE", *self.dialect.every_access]
+        if self.strict:
+            return [*accesses, "-DMFMAFRAG_EMULATOR_EVERY_ACCESS"]
+        if not needs_lockstep(unit):
+            return branches if has_lane_operations(unit) else []
+        if not any(re.match(r"-fsanitize=.*address", option) for option in self.options):
+            return accesses
+        note = "goes without AddressSanitizer, since its lanes must run in step: --strict finds its overruns"
+        print(f"mfmafrag-emulate: {source} {note}", file=sys.stderr)
+        return ["-fno-sanitize=address", *accesses]
+
+    def rewritten(self, unit: str, seeing: list[str]) -> str:
+        unit = rewrite(unit)
+        if seeing:
+            unit = with_endless_loop_ends(unit)
+            unit = with_loop_ends(unit) if self.dialect is CLANG else unit
+        return unit
+
+    def taking(self, text: str, path: Path, more: list[str]) -> list[str]:
+        """The command for a source whose includes are expanded."""
+        path.write_text(text, errors="surrogateescape")
+        options = flat([group for group in grouped(self.options) if group[0] != "-include"])  # They are in the text.
+        return [*self.compiler, *options, *more, "-x", "c++", str(path)]
+
+    def preprocessed(self, source: str, path: Path, seeing: list[str], macros: list[str]) -> str | None:
+        """One pass, with `__host__` and its kin left in."""
+        more = [*seeing, *macros, "-DMFMAFRAG_EMULATOR_KEEP_SIDES"]
+        done = subprocess.run(self.expansion(source, more), capture_output=True, check=False)
+        if done.returncode != 0:
+            return None
+        text = self.rewritten(done.stdout.decode(errors="surrogateescape"), seeing)
+        command = self.taking(text, path, [*more, *self.dialect.expand_macros, "-w", "-E"])
         return run(command, subprocess.PIPE).decode(errors="surrogateescape")
+
+    def both_passes(self, source: str, path: Path, seeing: list[str]) -> str | None:
+        targets = []
+        for macro in filter(None, map(DEVICE_MACRO.search, self.options)):
+            # Host code that prints the target's name keeps it.
+            name = [f'-D__amdgcn_processor__="{macro[1]}"'] if macro[1].startswith("gfx") else []
+            targets += [f"-U{macro[0]}", *name]
+        host = self.preprocessed(source, path, seeing, [*targets, "-DMFMAFRAG_EMULATOR_HOST_PASS"])
+        device = host and self.preprocessed(source, path, seeing, [])
+        # A source that has no host pass was written for the emulator alone.
+        return with_host_pass(device, host) if device and host else None
 
     def compile(self, source: str, outputs: list[str], dependencies: list[str], folder: Path) -> None:
         """`outputs` has the options that say what to make, and `dependencies` those for make's rules."""
         unit = "" if self.strict else self.expanded(source, dependencies)
-        seeing = []
-        if self.strict or has_lane_operations(unit):
-            seeing = ["-O0", "-DMFMAFRAG_EMULATOR_EVERY_BRANCH", *self.dialect.every_branch]
-            if self.strict:
-                seeing += ["-DMFMAFRAG_EMULATOR_EVERY_ACCESS", "-U_FORTIFY_SOURCE", *self.dialect.every_access]
-            unit = self.expanded(source, [*seeing, *dependencies])
-        rewritten = rewrite(unit)
+        seeing = self.instrumentation(source, unit)
         if seeing:
-            rewritten = with_endless_loop_ends(rewritten)
-            rewritten = with_loop_ends(rewritten) if self.dialect is CLANG else rewritten
-        if rewritten == unit:
-            run([*self.compiler, *self.options, *seeing, *dependencies, *outputs, "-x", "c++", source])
-            return
+            unit = self.expanded(source, [*seeing, *dependencies])
         path = folder / Path(source).name
-        path.write_text(rewritten, errors="surrogateescape")
-        options = flat([group for group in grouped(self.options) if group[0] != "-include"])  # They are in the text.
-        run([*self.compiler, *options, *seeing, *self.dialect.take_expanded, *outputs, "-x", "c++", str(path)])
+        is_one_pass = any("MFMAFRAG_EMULATOR_ONE_PASS" in option for option in self.options)
+        if not is_one_pass and asks_for_pass(unit) and (merged := self.both_passes(source, path, seeing)):
+            # Compilers spare macros many warnings, and here those are expanded.
+            run(self.taking(merged, path, [*seeing, *self.dialect.take_preprocessed, "-w", *outputs]))
+        elif (rewritten := self.rewritten(unit, seeing)) != unit:
+            run(self.taking(rewritten, path, [*seeing, *self.dialect.take_expanded, *outputs]))
+        else:
+            run([*self.compiler, *self.options, *seeing, *dependencies, *outputs, "-x", "c++", source])
 
 
 def target_options(gpu: str, include: Path) -> list[str]:

@@ -23,6 +23,11 @@ LANE_OPERATION = re.compile(
     r"|__builtin_amdgcn_(ballot|read|ds_bpermute|ds_swizzle|(mov|update)_dpp|permlane)\w*"
 )
 OWN_HEADER = re.compile(r"mfmafrag/(emulator/hip/|detail/|compat/rocwmma/|\w+\.hpp$)")
+STANDARD_HEADER = re.compile(r"^<|/include/c\+\+/|/lib/(gcc|clang|llvm)|^/usr/include/([^/]*|.*linux.*)$|/catch2/")
+DEVICE_CODE = re.compile(r"__(global|device)__")
+# A scalar with a value, such as `volatile int sink = 0`, is one thread's own.
+SHARED_VOLATILE = re.compile(r"(?<!asm )(?<!asm__ )\b(__)?volatile(__)?\b(?!( \w+)+ =)|__(device|managed)__ volatile")
+COUNTED_COPIES = (re.compile(r"amdgcn_\w*load\w*_lds"), re.compile(r"amdgcn_s_wait(cnt|_asynccnt)"))
 OPENING = {")": "(", "]": "[", "}": "{"}
 KEYWORDS = {"if", "else", "do", "for", "while", "switch", "return", "constexpr"}
 
@@ -232,3 +237,23 @@ def has_lane_operations(unit: str) -> bool:
         if is_users and LANE_OPERATION.search(code)
         for token in tokens_of(code)
     )
+
+
+def is_users_file(path: str) -> bool:
+    return not OWN_HEADER.search(path) and not STANDARD_HEADER.search(path)
+
+
+def needs_lockstep(unit: str) -> bool:
+    """Whether kernels may pass data through volatile memory, or count their copies to LDS themselves."""
+    parts = LINE_MARKER.split(unit)
+    pieces = [parts[0], *(code for path, code in zip(parts[2::3], parts[3::3], strict=True) if is_users_file(path))]
+    words = " ".join(
+        token.text
+        for code in pieces
+        if "volatile" in code or "amdgcn" in code
+        for token in tokens_of(code)
+        if '"' not in token.text
+    )
+    if SHARED_VOLATILE.search(words) and any(DEVICE_CODE.search(code) for code in pieces):
+        return True
+    return all(builtin.search(words) for builtin in COUNTED_COPIES)

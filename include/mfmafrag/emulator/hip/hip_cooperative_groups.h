@@ -105,7 +105,7 @@ class coalesced_group : public thread_group {
   /// \cond
   explicit coalesced_group(lane_set lanes) : thread_group(scope::lanes, __popcll(lanes.lanes), lanes.rank(), lanes) {}
   [[nodiscard]] lane_set voting_as_this_lane(bool vote, call_site site) const {
-    const unsigned long long votes = __ballot(vote ? 1 : 0, site);
+    const unsigned long long votes = __ballot_sync(members().lanes, vote ? 1 : 0, site);
     return {members().lanes & (vote ? votes : ~votes), vote ? 1U : 0U, 2};
   }
   /// \endcond
@@ -127,7 +127,7 @@ class coalesced_group : public thread_group {
   }
 
   [[nodiscard]] unsigned long long ballot(int vote, call_site site = call_site::here()) const {
-    const unsigned long long votes = __ballot(vote, site);
+    const unsigned long long votes = __ballot_sync(members().lanes, vote, site);
     unsigned long long packed = 0;
     for (unsigned rank = 0; rank < size(); ++rank) packed |= (votes >> members().lane_of(rank) & 1) << rank;
     return packed;

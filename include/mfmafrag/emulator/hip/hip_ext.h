@@ -26,9 +26,7 @@ void launch_between_events(const char* call, void (*kernel)(Parameters...), dim3
                            unsigned /*flags*/, converted<Parameters>... arguments) {
   if (start != nullptr) hipEventRecord(start, stream);
   const first_argument name(call);
-  auto named = MFMAFRAG_EMULATOR_KERNEL(kernel);
-  named.name = name.text;
-  launch(named, grid, block, shared_bytes, stream, arguments...);
+  run_kernel(name.text, kernel, {grid, block, shared_bytes}, arguments...);
   if (end != nullptr) hipEventRecord(end, stream);
 }
 

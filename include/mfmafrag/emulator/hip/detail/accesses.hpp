@@ -3,6 +3,7 @@
 
 #include "allocations.hpp"
 #include "races.hpp"
+#include "wave.hpp"
 
 namespace mfmafrag_emulator::detail {
 
@@ -114,6 +115,7 @@ MFMAFRAG_EMULATOR_ENTRY MFMAFRAG_EMULATOR_UNCHECKED void note_access(const void*
   const std::uintptr_t address = address_of(pointer);
   if (recent_region(address, bytes) == nullptr && is_recently_allowed(address, bytes)) return;
   device.runs_emulator = true;
+  if (device.in_lockstep && kind != touch::atomic && is_in_lds(address)) keep_in_step();
   if (!lane.stack.stack_holds(pointer)) check_access(address, bytes, kind, *MFMAFRAG_EMULATOR_CALLERS_PATH());
   device.runs_emulator = false;
 }

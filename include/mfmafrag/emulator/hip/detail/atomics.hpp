@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "accesses.hpp"
+#include "waiting.hpp"
 
 namespace mfmafrag_emulator::detail {
 
@@ -24,6 +25,7 @@ auto wrapping(T value) {
 __attribute__((noinline)) MFMAFRAG_EMULATOR_UNCHECKED inline void note_atomic(const void* address, std::size_t bytes,
                                                                               bool may_be_first_write) {
   if (device.runs_emulator) return;
+  keep_in_step();
   const call_path*& unwritten = lds_of_thread.value->unwritten.path;
   const call_path* const before = unwritten;
   note_access(address, bytes, touch::atomic);
@@ -37,7 +39,12 @@ T update(T* address, Change change, bool may_be_first_write = false) {
   const unobserved unseen;
   if (device.job != nullptr && !is_in_lds(address_of(address))) wait_for_turn();
   const T old = *address;
-  *address = static_cast<T>(change(old));
+  const T changed = static_cast<T>(change(old));
+  *address = changed;
+  if (__builtin_memcmp(&old, &changed, sizeof(T)) != 0)
+    ++device.done.changes;
+  else if (device.job != nullptr)
+    note_poll(address);
   return old;
 }
 

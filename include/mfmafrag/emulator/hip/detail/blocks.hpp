@@ -5,6 +5,7 @@
 
 #include "accesses.hpp"
 #include "synchronization.hpp"
+#include "waiting.hpp"
 #include "wave.hpp"
 
 namespace mfmafrag_emulator::detail {
@@ -22,6 +23,7 @@ inline launch_job* running_job = nullptr;
     device.job->run(device.job->closure);
     device.runs_emulator = true;
     this_wave().live &= ~bit(device.lane);
+    ++device.done.changes;
     suspend(lane.stack);
   }
 }
@@ -72,27 +74,40 @@ inline void prepare_launch(const launch_job& job, int threads) {
   global::gridDim = job.shape.grid;
   recent = {};
   device.follows_branches = false;
+  device.in_lockstep = job.sees.volatiles;
   if (job.sees.every_branch) follow_branches();
   prepare_lds(job);
 }
 
+// Returns whether the wave has reached a barrier or its end. If not, it waits for another wave, and has given way.
+inline bool take_turn(wave_state& wave) {
+  device.running_wave = &wave;
+  device.lanes_of_wave = device.block->lanes + std::ptrdiff_t{device.wave} * wave_size;
+  device.polls = 0;
+  start_turn();
+  device.block->host.switch_to(select_lane(wave.ready));
+  if (wave.live == 0) retire_copies(0);
+  return wave.ready == 0;
+}
+
 // Takes every wave to its next barrier or to its end, and returns whether any is at a barrier.
 inline bool run_to_barrier(int waves) {
-  bool at_barrier = false;
-  start_epoch();
-  for (device.wave = 0; device.wave < waves; ++device.wave) {
-    wave_state& wave = device.block->waves[device.wave];
-    if (wave.live == 0) continue;
-    device.running_wave = &wave;
-    start_turn();
-    device.lanes_of_wave = device.block->lanes + std::ptrdiff_t{device.wave} * wave_size;
-    wave.ready = wave.live;
-    device.block->host.switch_to(select_lane(wave.ready));
-    if (wave.live == 0) retire_copies(0);
-    at_barrier |= wave.live != 0;
+  wave_state* const all = device.block->waves;
+  for (int index = 0; index < waves; ++index) all[index].ready = all[index].live;
+  // Waves that wait for each other through memory order their accesses as a barrier would.
+  for (bool is_anyone_waiting = true; is_anyone_waiting;) {
+    is_anyone_waiting = false;
+    start_epoch();
+    for (device.wave = 0; device.wave < waves; ++device.wave) {
+      if (all[device.wave].ready == 0 || take_turn(all[device.wave])) continue;
+      is_anyone_waiting = true;
+      start_epoch();
+    }
   }
   report_unwritten_read();
-  return at_barrier;
+  lane_mask live = 0;
+  for (int index = 0; index < waves; ++index) live |= all[index].live;
+  return live != 0;
 }
 
 inline void run_block(std::uint64_t number) {
@@ -100,6 +115,7 @@ inline void run_block(std::uint64_t number) {
     device.block = new block_state;
     device.lanes_of_wave = device.block->lanes;
     fault_handler::give_thread_a_stack();
+    __atomic_store_n(&this_worker.value->state, &device, __ATOMIC_RELEASE);
   }
   device.job = running_job;
   const auto& [grid, block, shared_bytes, is_cooperative] = device.job->shape;

@@ -9,16 +9,19 @@
 
 namespace mfmafrag_emulator::detail {
 
-MFMAFRAG_EMULATOR_INLINE bool is_in_library(const place& at) {
-  if (at.site.file == device.library_file) return true;
-  if (std::strstr(at.site.file, "mfmafrag/detail/") == nullptr) return false;
-  device.library_file = at.site.file;
+MFMAFRAG_EMULATOR_INLINE bool is_in_library(const call_site& site) {
+  if (site.file == device.library_file) return true;
+  // A header that the drop-in included first has a path through its folder.
+  if (std::strstr(site.file, "mfmafrag/detail/") == nullptr && std::strstr(site.file, "mfmafrag/compat/") == nullptr)
+    return false;
+  device.library_file = site.file;
   return true;
 }
 
 // Such an operation is meant for the whole wave, so its lanes had better wait for the rest.
 inline bool expects_whole_wave(const place& at) {
-  return at.waits_for->lanes >= needs::whole_wave || (at.waits_for->lanes != needs::any_lanes && is_in_library(at));
+  return at.waits_for->lanes >= needs::whole_wave ||
+         (at.waits_for->lanes != needs::any_lanes && is_in_library(at.site));
 }
 
 // Where the compiler may have copied a call, two paths to one line may be one place.
@@ -38,7 +41,7 @@ MFMAFRAG_EMULATOR_UNCHECKED inline lane_mask first_group(lane_mask candidates) {
   for (; candidates != 0; candidates &= candidates - 1) {
     const lane_state& lane = lane_at(first_lane(candidates));
     if (is_same_call(lane, leader) ||
-        (may_be_copies(lane, leader) && (expects_whole_wave(leader) || is_in_library(leader))))
+        (may_be_copies(lane, leader) && (expects_whole_wave(leader) || is_in_library(leader.site))))
       group |= bit(first_lane(candidates));
   }
   return group;
@@ -69,7 +72,7 @@ inline lane_mask lanes_that_went_on(const lane_state& leader, lane_mask others) 
 inline int rank_of(lane_mask group) {
   const lane_state& leader = lane_at(first_lane(group));
   if (expects_whole_wave(leader)) return 2 + static_cast<int>(leader.waits_for->lanes);
-  if (is_in_library(leader)) return -1;  // It reads what all lanes have alike, such as the wave's index.
+  if (is_in_library(leader.site)) return -1;  // It reads what all lanes have alike, such as the wave's index.
   // Lanes that have gone back to the head of a loop are ahead of the others, if they are about to read them.
   const bool is_move = leader.reads != all_lanes;
   return is_move && (lanes_read_by(group) & lanes_that_went_on(leader, this_wave().live & ~group)) != 0 ? 1 : 0;

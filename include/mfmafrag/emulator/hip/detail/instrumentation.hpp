@@ -3,6 +3,7 @@
 #pragma once
 
 #include "accesses.hpp"
+#include "waiting.hpp"
 #include "wave.hpp"
 
 #define MFMAFRAG_EMULATOR_HOOK extern "C" __attribute__((used, noinline)) MFMAFRAG_EMULATOR_UNCHECKED inline
@@ -20,11 +21,23 @@ MFMAFRAG_EMULATOR_HOOK void __cyg_profile_func_exit(void* /*function*/, void* af
 #endif
 #endif
 
-#ifdef MFMAFRAG_EMULATOR_EVERY_ACCESS
+#ifdef MFMAFRAG_EMULATOR_LOCKSTEP
 namespace mfmafrag_emulator::detail {
 
+// The destinations of pending copies are all of LDS that is checked without --strict.
+MFMAFRAG_EMULATOR_INLINE bool is_in_flight(std::uintptr_t address) {
+  for (const lds_region* region : lds().used) {
+    const std::size_t byte = address - region->begin;
+    if (region->holds(address) && byte >> region->stamps.shift < region->stamps.plane)
+      return stamp_of(*region, touch::write, byte) == in_flight;
+  }
+  return false;
+}
+
 // A kernel's code also reaches its arguments, which lie on the launching thread's stack, and the emulator's state.
-MFMAFRAG_EMULATOR_INLINE void note_plain_access(const void* pointer, std::size_t bytes, touch kind) {
+__attribute__((noinline)) MFMAFRAG_EMULATOR_UNCHECKED inline void note_plain_access(const void* pointer,
+                                                                                    std::size_t bytes, touch kind,
+                                                                                    bool is_volatile = false) {
   if (device.runs_emulator) return;
   const std::uintptr_t address = address_of(pointer);
   constexpr std::size_t reach = lds_spacing / 4;
@@ -32,19 +45,36 @@ MFMAFRAG_EMULATOR_INLINE void note_plain_access(const void* pointer, std::size_t
       address - address_of(device.block) < sizeof(block_state) || lds().initialised.holds(address) ||
       (kind == touch::read && address - address_of(device.job) + reach < 2 * reach))
     return;
-  note_access(pointer, bytes, kind, true);
+#ifdef MFMAFRAG_EMULATOR_EVERY_ACCESS
+  constexpr bool is_strict = true;
+#else
+  constexpr bool is_strict = false;
+#endif
+  device.in_lockstep = device.runs_emulator = true;  // The launch may be in another source.
+  const bool is_lds = is_in_lds(address), is_checked = is_strict || (is_lds && is_in_flight(address));
+  if (is_volatile && kind == touch::read) note_poll(pointer);
+  if (is_volatile && kind == touch::write) ++device.done.changes;
+  if (is_lds ? !is_checked : is_volatile) keep_in_step();  // note_access does so for the rest of LDS.
+  device.runs_emulator = false;
+  if (is_checked) note_access(pointer, bytes, kind, true);
 }
 
 }  // namespace mfmafrag_emulator::detail
 
-#define MFMAFRAG_EMULATOR_NOTE(address, bytes, kind)                                      \
+#define MFMAFRAG_EMULATOR_NOTE(address, bytes, ...)                                       \
   ::mfmafrag_emulator::detail::note_plain_access(const_cast<const void*>(address), bytes, \
-                                                 ::mfmafrag_emulator::detail::touch::kind)
+                                                 ::mfmafrag_emulator::detail::touch::__VA_ARGS__)
 
-#define MFMAFRAG_EMULATOR_ACCESSES(prefix, bytes)                                                                 \
-  MFMAFRAG_EMULATOR_HOOK void __tsan_##prefix##read##bytes(void* at) { MFMAFRAG_EMULATOR_NOTE(at, bytes, read); } \
-  MFMAFRAG_EMULATOR_HOOK void __tsan_##prefix##write##bytes(void* at) { MFMAFRAG_EMULATOR_NOTE(at, bytes, write); }
-#define MFMAFRAG_EMULATOR_SIZE(bytes) MFMAFRAG_EMULATOR_ACCESSES(, bytes) MFMAFRAG_EMULATOR_ACCESSES(unaligned_, bytes)
+#define MFMAFRAG_EMULATOR_ACCESS(prefix, kind, bytes, is_volatile)     \
+  MFMAFRAG_EMULATOR_HOOK void __tsan_##prefix##kind##bytes(void* at) { \
+    MFMAFRAG_EMULATOR_NOTE(at, bytes, kind, is_volatile);              \
+  }
+#define MFMAFRAG_EMULATOR_ACCESSES(kind, bytes)            \
+  MFMAFRAG_EMULATOR_ACCESS(, kind, bytes, false)           \
+  MFMAFRAG_EMULATOR_ACCESS(unaligned_, kind, bytes, false) \
+  MFMAFRAG_EMULATOR_ACCESS(volatile_, kind, bytes, true)   \
+  MFMAFRAG_EMULATOR_ACCESS(unaligned_volatile_, kind, bytes, true)
+#define MFMAFRAG_EMULATOR_SIZE(bytes) MFMAFRAG_EMULATOR_ACCESSES(read, bytes) MFMAFRAG_EMULATOR_ACCESSES(write, bytes)
 
 MFMAFRAG_EMULATOR_SIZE(1)
 MFMAFRAG_EMULATOR_SIZE(2)
@@ -58,7 +88,8 @@ MFMAFRAG_EMULATOR_HOOK void __tsan_vptr_update(void* /*at*/, void* /*table*/) {}
 MFMAFRAG_EMULATOR_HOOK void __tsan_read_range(void* at, long bytes) { MFMAFRAG_EMULATOR_NOTE(at, bytes, read); }
 MFMAFRAG_EMULATOR_HOOK void __tsan_write_range(void* at, long bytes) { MFMAFRAG_EMULATOR_NOTE(at, bytes, write); }
 
-// The driver has the linker send the C library's three here too, since g++ leaves them to the run-time library.
+// With --strict the linker sends the C library's three here too, since g++ leaves them to the run-time library.
+#ifdef MFMAFRAG_EMULATOR_EVERY_ACCESS
 #define MFMAFRAG_EMULATOR_BULK(name, Source, note_source)                                \
   extern "C" void* __real_##name(void* to, Source from, std::size_t bytes);              \
   MFMAFRAG_EMULATOR_HOOK void* __wrap_##name(void* to, Source from, std::size_t bytes) { \
@@ -68,6 +99,13 @@ MFMAFRAG_EMULATOR_HOOK void __tsan_write_range(void* at, long bytes) { MFMAFRAG_
   MFMAFRAG_EMULATOR_HOOK void* __tsan_##name(void* to, Source from, std::size_t bytes) { \
     return __wrap_##name(to, from, bytes);                                               \
   }
+#else
+#define MFMAFRAG_EMULATOR_BULK(name, Source, note_source)                                \
+  MFMAFRAG_EMULATOR_HOOK void* __tsan_##name(void* to, Source from, std::size_t bytes) { \
+    if (bytes > 0) note_source, MFMAFRAG_EMULATOR_NOTE(to, bytes, write);                \
+    return std::name(to, from, bytes);                                                   \
+  }
+#endif
 
 MFMAFRAG_EMULATOR_BULK(memcpy, const void*, MFMAFRAG_EMULATOR_NOTE(from, bytes, read))
 MFMAFRAG_EMULATOR_BULK(memmove, const void*, MFMAFRAG_EMULATOR_NOTE(from, bytes, read))

@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "settings.hpp"
 #include "wave.hpp"
 
 namespace mfmafrag_emulator::detail {
@@ -40,25 +41,60 @@ inline std::uint32_t read_active_lane(std::uint32_t offered, int source, call_si
   return read.value;
 }
 
+struct tally {
+  lane_mask votes, voters;
+};
+
 inline void execute_ballot(lane_mask active) {
   lane_mask votes = 0;
-  for (lane_mask rest = active; rest != 0; rest &= rest - 1) votes |= request_of<lane_mask>(first_lane(rest));
-  for (lane_mask rest = active; rest != 0; rest &= rest - 1) request_of<lane_mask>(first_lane(rest)) = votes;
+  for (lane_mask rest = active; rest != 0; rest &= rest - 1) votes |= request_of<tally>(first_lane(rest)).votes;
+  for (lane_mask rest = active; rest != 0; rest &= rest - 1) request_of<tally>(first_lane(rest)) = {votes, active};
 }
 
-inline lane_mask ballot(bool vote, call_site site) {
+inline tally count_votes(bool vote, call_site site) {
   static constexpr operation count{"a ballot", needs::any_lanes, execute_ballot};
-  lane_mask votes = vote ? bit(device.lane) : 0;
-  meet(count, &votes, site);
+  tally result{vote ? bit(device.lane) : 0, 0};
+  meet(count, &result, site);
+  return result;
+}
+
+// For a result that depends on who takes part. Where branches are out of sight, lanes that reach one call in different
+// rounds of a loop look just like lanes in step. The library checks that its waves are whole.
+MFMAFRAG_EMULATOR_ENTRY void require_known_lanes(const char* name, call_site site) {
+  const lane_mask live = this_wave().live;
+  if (device.follows_branches || settings().allows_guesses || live == bit(device.lane) || is_in_library(site)) return;
+  stop(device.lane,
+       "cannot decide which lanes take part in %s at %s:%d: compile with mfmafrag-emulate, which follows every branch. "
+       "If you know that lanes never reach it in different rounds of a loop, set MFMAFRAG_EMULATOR_GUESSES=allow",
+       name, site.file, site.line);
+}
+
+inline lane_mask ballot(bool vote, const char* name, call_site site) {
+  const lane_mask votes = count_votes(vote, site).votes;
+  if (votes != 0) require_known_lanes(name, site);
   return votes;
+}
+
+inline bool any_vote(bool vote, const char* name, call_site site) {
+  const auto [votes, voters] = count_votes(vote, site);
+  if (votes != 0 && votes != voters) require_known_lanes(name, site);
+  return votes != 0;
+}
+
+// The caller says that `members` are together.
+inline lane_mask ballot_among(lane_mask members, bool vote, const char* name, call_site site) {
+  const auto [votes, voters] = count_votes(vote, site);
+  if ((members & this_wave().live & ~voters) != 0) require_known_lanes(name, site);
+  return votes & members;
 }
 
 // Code reads EXEC to check that the wave is whole, so lanes that are still in a branch get to catch up.
 inline lane_mask active_lanes(call_site site) {
   static constexpr operation count{"read_exec", needs::wave_if_possible, execute_ballot};
-  lane_mask lanes = bit(device.lane);
-  meet(count, &lanes, site);
-  return lanes;
+  tally result{};
+  meet(count, &result, site);
+  require_known_lanes("read_exec", site);
+  return result.voters;
 }
 
 // The lane that `lane` reads under a DPP control. A row is 16 lanes.
@@ -139,10 +175,10 @@ inline unsigned __builtin_amdgcn_mbcnt_hi(unsigned mask, unsigned base) {
 template <class T = void>
 unsigned __builtin_amdgcn_ballot_w32(bool vote, call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_REQUIRE(wave_size == 32, T, "ballot_w32");
-  return static_cast<unsigned>(ballot(vote, site));
+  return static_cast<unsigned>(ballot(vote, "ballot_w32", site));
 }
 inline lane_mask __builtin_amdgcn_ballot_w64(bool vote, call_site site = call_site::here()) {
-  return ballot(vote, site);
+  return ballot(vote, "ballot_w64", site);
 }
 inline lane_mask __builtin_amdgcn_read_exec(call_site site = call_site::here()) { return active_lanes(site); }
 inline unsigned __builtin_amdgcn_read_exec_lo(call_site site = call_site::here()) {
@@ -153,7 +189,9 @@ inline unsigned __builtin_amdgcn_read_exec_hi(call_site site = call_site::here()
 }
 
 inline int __builtin_amdgcn_readfirstlane(int value, call_site site = call_site::here()) {
-  return static_cast<int>(read_lane(static_cast<unsigned>(value), first_active_lane, site).value);
+  const auto first = static_cast<int>(read_lane(static_cast<unsigned>(value), first_active_lane, site).value);
+  if (first != value) require_known_lanes("readfirstlane", site);
+  return first;
 }
 inline int __builtin_amdgcn_readlane(int value, int lane, call_site site = call_site::here()) {
   // The lane number is a scalar operand, so the first active lane's counts.

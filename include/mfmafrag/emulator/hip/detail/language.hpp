@@ -23,9 +23,11 @@
 #define MFMAFRAG_EMULATOR_ENTRY __attribute__((noinline)) inline
 #endif
 
+#ifndef MFMAFRAG_EMULATOR_KEEP_SIDES  // mfmafrag-emulate reads them, and then takes them out.
 #define __host__
 #define __device__
 #define __global__
+#endif
 #define __constant__
 #define __managed__
 #define __forceinline__ inline

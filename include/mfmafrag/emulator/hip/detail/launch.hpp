@@ -1,8 +1,7 @@
 // Checks a launch, and runs its grid before it returns.
 #pragma once
 
-#include <type_traits>
-#include <utility>
+#include <initializer_list>
 
 #include "../hip_runtime_api.h"
 #include "blocks.hpp"
@@ -89,116 +88,13 @@ MFMAFRAG_EMULATOR_ENTRY hipError_t run_grid(launch_job job, std::initializer_lis
     job.serial = ++launches_so_far;
     running_job = &job;
     const fault_handler reports_faults;
-    run_on_workers(blocks, static_cast<int>(blocks < workers ? blocks : workers), run_block);
+    run_on_workers(blocks, static_cast<int>(blocks < workers ? blocks : workers), run_block, watchdog());
     running_job = nullptr;
   }
   if (job.exceeded_bound == 0) return hipSuccess;
   warn(no_lane, "kernel %s was not run: its blocks have %d threads, and its __launch_bounds__ allow %d", job.name,
        threads, job.exceeded_bound);
   return record(hipErrorLaunchFailure);
-}
-
-template <class Argument>
-std::uintptr_t if_pointer([[maybe_unused]] const Argument& argument) {
-  if constexpr (std::is_pointer_v<Argument>) return address_of(argument);
-  return 0;
-}
-
-// Gives back a kernel's address, if its name alone tells which function it is.
-struct any_function {
-  template <class Result, class... Parameters>
-  auto operator()(Result (*kernel)(Parameters...)) const {
-    return kernel;
-  }
-};
-
-// The same for a template or an overload that takes exactly these.
-template <class... Arguments>
-struct function_of {
-  auto operator()(void (*kernel)(Arguments...)) const { return kernel; }
-};
-
-// A kernel as its launch names it. Both lambdas hold that name, so overloads, deduced template arguments and default
-// arguments work as they do with hipcc: `call` calls it, and `give` passes it to one of the two above.
-template <class Call, class Give>
-struct named_kernel {
-  const char* name;
-  Call call;
-  Give give;
-
-  template <class... Arguments>
-  hipError_t run(const launch_shape& shape, Arguments&... arguments) const {
-    std::uintptr_t address = 0;
-    if constexpr (std::is_invocable_v<Give, any_function>) {
-      address = address_of(give(any_function()));
-    } else if constexpr (std::is_invocable_v<Give, function_of<Arguments...>>) {
-      address = address_of(give(function_of<Arguments...>()));
-    }
-    const auto closure = [&] { call(arguments...); };
-    const auto run_closure = [](const void* erased) { (*static_cast<decltype(&closure)>(erased))(); };
-    return run_grid({name, address, run_closure, &closure, shape, MFMAFRAG_EMULATOR_VISIBILITY},
-                    {if_pointer(arguments)...});
-  }
-};
-
-template <class Call, class Give>
-named_kernel<Call, Give> name_kernel(const char* name, Call call, Give give) {
-  return {name, call, give};
-}
-
-template <class Kernel, class... Arguments>
-void launch(const Kernel& kernel, dim3 grid, dim3 block, std::size_t shared_bytes, hipStream_t /*stream*/,
-            Arguments... arguments) {
-  kernel.run({grid, block, shared_bytes}, arguments...);
-}
-
-// `kernel<<<...>>>`, waiting for its arguments. The second call takes what converts only to a known type: NULL, or
-// a list in braces.
-template <class Kernel, class... Parameters>
-struct configured_kernel {
-  Kernel kernel;
-  launch_shape shape;
-
-  template <class... Arguments, class = std::invoke_result_t<decltype(Kernel::call), Arguments&...>>
-  void operator()(Arguments... arguments) const {
-    kernel.run(shape, arguments...);
-  }
-  void operator()(Parameters... arguments) const { kernel.run(shape, arguments...); }
-};
-
-template <class Kernel, class... Parameters>
-configured_kernel<Kernel, Parameters...> configured_for(void (*)(Parameters...));
-
-template <class Kernel>
-auto configure(const Kernel& kernel, dim3 grid, dim3 block, std::size_t shared_bytes = 0, hipStream_t = nullptr) {
-  if constexpr (std::is_invocable_v<decltype(Kernel::give), any_function>) {
-    return decltype(configured_for<Kernel>(kernel.give(any_function()))){kernel, {grid, block, shared_bytes}};
-  } else {
-    return configured_kernel<Kernel, any_function>{kernel, {grid, block, shared_bytes}};
-  }
-}
-
-}  // namespace mfmafrag_emulator::detail
-
-#define MFMAFRAG_EMULATOR_KERNEL(...)                                                            \
-  ::mfmafrag_emulator::detail::name_kernel(                                                      \
-      #__VA_ARGS__,                                                                              \
-      [&](auto&... mfmafrag_arguments) -> decltype(void((__VA_ARGS__)(mfmafrag_arguments...))) { \
-        (__VA_ARGS__)(mfmafrag_arguments...);                                                    \
-      },                                                                                         \
-      [&](auto mfmafrag_take) -> decltype(mfmafrag_take(__VA_ARGS__)) { return mfmafrag_take(__VA_ARGS__); })
-
-/// Runs `kernel` to its end. The other arguments: grid, block, dynamic LDS bytes, stream, and the kernel's
-/// own.
-#define hipLaunchKernelGGL(kernel, ...) \
-  ::mfmafrag_emulator::detail::launch(MFMAFRAG_EMULATOR_KERNEL(kernel), __VA_ARGS__)
-
-namespace mfmafrag_emulator::detail {
-
-template <class... Parameters, std::size_t... Index>
-hipError_t launch_with_array(void (*kernel)(Parameters...), const launch_shape& shape,
-                             [[maybe_unused]] void** arguments, std::index_sequence<Index...> /*indices*/) {
-  return MFMAFRAG_EMULATOR_KERNEL(kernel).run(shape, *static_cast<Parameters*>(arguments[Index])...);
 }
 
 namespace global {
@@ -212,24 +108,9 @@ hipError_t hipOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Kernel k
   return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, *threads, shared_bytes);
 }
 
-// Both need the kernel's type: one that was cast to void* has lost its parameters.
-template <class... Parameters>
-hipError_t hipLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void** arguments,
-                           std::size_t shared_bytes = 0, hipStream_t /*stream*/ = nullptr) {
-  return launch_with_array(kernel, {grid, block, shared_bytes}, arguments, std::index_sequence_for<Parameters...>());
-}
-
-template <class... Parameters>
-hipError_t hipLaunchCooperativeKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void** arguments,
-                                      std::size_t shared_bytes, hipStream_t /*stream*/) {
-  return launch_with_array(kernel, {grid, block, shared_bytes, true}, arguments,
-                           std::index_sequence_for<Parameters...>());
-}
-
 }  // namespace global
 }  // namespace mfmafrag_emulator::detail
 
-// What mfmafrag-emulate writes for `kernel<<<`, and at the start of a kernel that has __launch_bounds__.
-#define MFMAFRAG_EMULATOR_CONFIGURE ::mfmafrag_emulator::detail::configure
+// What mfmafrag-emulate writes at the start of a kernel that has __launch_bounds__.
 #define MFMAFRAG_EMULATOR_BOUNDS(...) \
   if (::mfmafrag_emulator::detail::exceeds_bound(::mfmafrag_emulator::detail::first_of(__VA_ARGS__))) return;

@@ -22,6 +22,7 @@ struct block_scales {
   int span = 0;                           // Zero for an unscaled instruction.
   int first_lane = 0;                     // Of those that hold scales.
   const number_format* format = nullptr;  // Null for E8M0.
+  bool is_zero = false;                   // On gfx950: the whole register, and not only its chosen byte.
 };
 
 // The constant 0 means no scaling, while a register that holds 0 means 2^-127. Only a literal 0 converts to

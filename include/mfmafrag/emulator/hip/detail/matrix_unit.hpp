@@ -156,6 +156,31 @@ MFMAFRAG_EMULATOR_INLINE void leave(wave_registers& registers, const T& value) {
   __builtin_memcpy(registers.bytes + sizeof(T) * device.lane, &value, sizeof(T));
 }
 
+// Whether the scales mean something else if hipcc knows that all lanes have them alike. It takes a constant 0 for no
+// scale. And from a scalar register or a constant, gfx1250 reads only the lowest byte.
+inline bool depends_on_compiler(const block_scales& scales, const wave_registers& registers) {
+  for (const std::uint64_t codes : registers.extras) {
+    if (scales.span == 0 || codes != registers.extras[0]) return false;
+  }
+  if (!gfx1250) return scales.is_zero;
+  const std::uint64_t read_bits = scales.span == 32 ? UINT32_MAX : UINT64_MAX, codes = scales.codes & read_bits;
+  return codes == 0 || codes != (codes & 0xff) * (read_bits / 0xff);
+}
+
+// The library keeps its scales in vector registers.
+MFMAFRAG_EMULATOR_ENTRY void check_scales(const matrix_unit& unit, call_site site) {
+  if (is_in_library(site) || settings().allows_guesses) return;
+  const bool of_a = depends_on_compiler(unit.request.a.scales, unit.a);
+  const bool of_b = depends_on_compiler(unit.request.b.scales, unit.b);
+  if (gfx1250 ? !of_a && !of_b : !of_a || !of_b) return;
+  stop(device.lane,
+       "cannot decide what the scales of %s at %s:%d mean: all lanes have the same, and if hipcc sees that, 0 means no "
+       "scale%s. Write a literal 0 for no scale, or use mfmafrag's `execute`. If each lane loads its own, set "
+       "MFMAFRAG_EMULATOR_GUESSES=allow",
+       unit.request.instruction->wave_operation.name, site.file, site.line,
+       gfx1250 ? " and only the lowest byte is read" : "");
+}
+
 template <const matrix_instruction& Instruction, class D, class A, class B, class C>
 MFMAFRAG_EMULATOR_INLINE D issue(const matrix_request& request, const A& a, const B& b, const C& c, call_site site) {
   const auto a_registers = as_operand<input_bytes(Instruction.shape, Instruction.a, true), Instruction.a.bits >= 32>(a);
@@ -175,6 +200,7 @@ MFMAFRAG_EMULATOR_INLINE D issue(const matrix_request& request, const A& a, cons
   if (request.b.scales.span != 0) unit.b.extras[device.lane] = request.b.scales.codes;
   if (Instruction.shape.sparse) unit.c.extras[device.lane] = request.sparse_indices;
   meet(Instruction.wave_operation, nullptr, site);
+  if (device.lane == 0 && (request.a.scales.span | request.b.scales.span) != 0) check_scales(unit, site);
   D d;
   __builtin_memcpy(static_cast<void*>(&d), unit.d.bytes + sizeof(D) * device.lane, sizeof(D));
   return d;

@@ -39,8 +39,8 @@ inline void set_smfmac_indices(matrix_request& request, int indices, int cbsz, i
 // The compiler picks the unscaled instruction when both scales are the constant 0.
 inline void set_mfma_scales(matrix_request& request, int a_byte, scale_operand a, int b_byte, scale_operand b) {
   if (a.constant_zero && b.constant_zero) return;
-  request.a.scales = {a.codes >> 8 * (a_byte & 3), 32};
-  request.b.scales = {b.codes >> 8 * (b_byte & 3), 32};
+  request.a.scales = {a.codes >> 8 * (a_byte & 3), 32, 0, nullptr, a.codes == 0};
+  request.b.scales = {b.codes >> 8 * (b_byte & 3), 32, 0, nullptr, b.codes == 0};
 }
 
 namespace global {

@@ -109,8 +109,9 @@ inline void judge_byte(lds_region& region, std::size_t byte, touch kind, const c
     const auto [wave, copy] = owner_of_copy_to(region.memory + byte);
     if (copy == nullptr || (is_copy && wave == device.wave)) return;  // A wave's copies land in order.
     stop(device.lane,
-         "race on LDS: wave %d %s byte %zu of %s at %s, and wave %d has not waited for its copy to it at %s",
-         device.wave, verb, byte, region.name().c_str(), source_line(path).c_str(), wave, source_line(*copy).c_str());
+         "race on LDS: wave %d %s byte %zu of %s at %s, and wave %d has not waited for its copy to it at %s%s",
+         device.wave, verb, byte, region.name().c_str(), source_line(path).c_str(), wave, source_line(*copy).c_str(),
+         gfx1250 ? "" : ". Here vmcnt counts only such copies, so leave other loads out of a wait's count");
   }
   for (const touch earlier : {touch::write, touch::atomic, touch::read}) {
     const std::uint32_t stamp = stamp_of(region, earlier, byte);

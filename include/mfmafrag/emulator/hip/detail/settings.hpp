@@ -18,13 +18,17 @@ inline bool environment_chooses(const char* variable, const char* first, const c
   std::abort();
 }
 
-inline int thread_count() {
-  const char* value = std::getenv("MFMAFRAG_EMULATOR_THREADS");
-  cpu_set_t cores;
-  if (value == nullptr) return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+inline int environment_number(const char* variable, int unset) {
+  const char* value = std::getenv(variable);
+  if (value == nullptr) return unset;
   if (std::atoi(value) > 0) return std::atoi(value);
-  std::fprintf(stderr, "mfmafrag emulator: MFMAFRAG_EMULATOR_THREADS is '%s': give a positive number\n", value);
+  std::fprintf(stderr, "mfmafrag emulator: %s is '%s': give a positive number\n", variable, value);
   std::abort();
+}
+
+inline int core_count() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 struct run_settings {
@@ -32,7 +36,9 @@ struct run_settings {
   bool allows_races = environment_chooses("MFMAFRAG_EMULATOR_RACES", "stop", "allow");
   bool allows_unwritten_lds = environment_chooses("MFMAFRAG_EMULATOR_UNWRITTEN_LDS", "stop", "allow");
   bool allows_host_memory = environment_chooses("MFMAFRAG_EMULATOR_HOST_MEMORY", "stop", "allow");
-  int threads = thread_count();
+  bool allows_guesses = environment_chooses("MFMAFRAG_EMULATOR_GUESSES", "stop", "allow");
+  int threads = environment_number("MFMAFRAG_EMULATOR_THREADS", core_count());
+  double patience = environment_number("MFMAFRAG_EMULATOR_PATIENCE", 3);  // In seconds; see waiting.hpp.
 };
 
 inline run_settings& settings() {

@@ -59,18 +59,22 @@ T __shfl_xor_sync(lane_mask /*lanes*/, T value, int mask, int width = wave_size,
   return __shfl_xor(value, mask, width, site);
 }
 
-inline unsigned long long __ballot(int vote, call_site site = call_site::here()) { return ballot(vote != 0, site); }
-inline unsigned long long __activemask(call_site site = call_site::here()) { return ballot(true, site); }
-inline int __any(int vote, call_site site = call_site::here()) { return ballot(vote != 0, site) != 0 ? 1 : 0; }
-inline int __all(int vote, call_site site = call_site::here()) { return ballot(vote == 0, site) == 0 ? 1 : 0; }
+inline unsigned long long __ballot(int vote, call_site site = call_site::here()) {
+  return ballot(vote != 0, "__ballot", site);
+}
+inline unsigned long long __activemask(call_site site = call_site::here()) {
+  return ballot(true, "__activemask", site);
+}
+inline int __any(int vote, call_site site = call_site::here()) { return any_vote(vote != 0, "__any", site) ? 1 : 0; }
+inline int __all(int vote, call_site site = call_site::here()) { return any_vote(vote == 0, "__all", site) ? 0 : 1; }
 inline unsigned long long __ballot_sync(lane_mask lanes, int vote, call_site site = call_site::here()) {
-  return __ballot(vote, site) & lanes;
+  return ballot_among(lanes, vote != 0, "__ballot_sync", site);
 }
 inline int __any_sync(lane_mask lanes, int vote, call_site site = call_site::here()) {
-  return __ballot_sync(lanes, vote, site) != 0 ? 1 : 0;
+  return ballot_among(lanes, vote != 0, "__any_sync", site) != 0 ? 1 : 0;
 }
 inline int __all_sync(lane_mask lanes, int vote, call_site site = call_site::here()) {
-  return __ballot_sync(lanes, vote, site) == (lanes & all_lanes) ? 1 : 0;
+  return ballot_among(lanes, vote != 0, "__all_sync", site) == (lanes & all_lanes) ? 1 : 0;
 }
 
 }  // namespace global

@@ -54,6 +54,7 @@ struct alignas(64) lane_state : place {
   branch_trace trace;
   dim3 thread_index{0, 0, 0};
   bool repeats_next_write = false;
+  const void* polled = nullptr;  // See waiting.hpp.
   fiber stack;
 };
 
@@ -76,17 +77,20 @@ struct wave_state {
 struct visibility {
   bool exact_calls;   // Each call in the source is one call in the code.
   bool every_branch;  // Each basic block reports itself.
+  bool volatiles;     // So does each access that is volatile or to LDS.
   bool every_access;
 };
 
 #if defined(MFMAFRAG_EMULATOR_EVERY_ACCESS)
-#define MFMAFRAG_EMULATOR_VISIBILITY {true, true, true}
+#define MFMAFRAG_EMULATOR_VISIBILITY {true, true, true, true}
+#elif defined(MFMAFRAG_EMULATOR_LOCKSTEP)
+#define MFMAFRAG_EMULATOR_VISIBILITY {true, true, true, false}
 #elif defined(MFMAFRAG_EMULATOR_EVERY_BRANCH)
-#define MFMAFRAG_EMULATOR_VISIBILITY {true, true, false}
+#define MFMAFRAG_EMULATOR_VISIBILITY {true, true, false, false}
 #elif defined(__clang__) && defined(__OPTIMIZE__)
-#define MFMAFRAG_EMULATOR_VISIBILITY {false, false, false}
+#define MFMAFRAG_EMULATOR_VISIBILITY {false, false, false, false}
 #else
-#define MFMAFRAG_EMULATOR_VISIBILITY {true, false, false}
+#define MFMAFRAG_EMULATOR_VISIBILITY {true, false, false, false}
 #endif
 
 struct launch_shape {
@@ -115,6 +119,13 @@ struct block_state {
   int votes = 0;  // Of __syncthreads_count.
 };
 
+// Counts that only grow, from which another thread tells whether a block is stuck; see waiting.hpp.
+struct activity {
+  unsigned changes = 0;         // A lane returned, or an atomic or a volatile access wrote something.
+  unsigned rounds = 0;          // A barrier, or an operation of a whole wave.
+  unsigned repeated_polls = 0;  // A lane looked again where it had last looked.
+};
+
 struct device_state {
   launch_job* job = nullptr;  // Null outside a kernel.
   block_state* block = nullptr;
@@ -123,7 +134,10 @@ struct device_state {
   int wave = 0, lane = 0;     // The running ones.
   bool runs_emulator = true;  // And not the kernel's own code.
   bool follows_branches = false;
+  bool in_lockstep = false;
   bool waits_for_grid = false;
+  int polls = 0;  // In the running wave's turn.
+  activity done;
   const char* library_file = nullptr;  // The latest that was found to be one of the library's headers.
   std::uint64_t prepared_for = 0;      // The serial number of a launch.
 };
@@ -182,6 +196,18 @@ __attribute__((format(printf, 2, 3))) inline void warn(int lane, const char* for
   complain(lane, format, arguments);
   va_end(arguments);
   std::abort();
+}
+
+// mfmafrag-emulate writes these two into functions that hipcc's host pass reads otherwise than its device pass.
+inline bool runs_on_host() { return device.job == nullptr; }
+
+inline void stop_on_host(const char* name, const char* file, int line) {
+  if (!runs_on_host()) return;
+  stop(no_lane,
+       "the host runs the function at %s:%d, whose `%s` depends on __HIP_DEVICE_COMPILE__ or on the target's macros, "
+       "and has only the device's meaning here. Move the condition into a function that is not constexpr, or pass "
+       "-DMFMAFRAG_EMULATOR_ONE_PASS to give the host the device's meaning",
+       file, line, name);
 }
 
 }  // namespace mfmafrag_emulator::detail

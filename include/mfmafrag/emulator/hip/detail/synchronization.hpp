@@ -57,10 +57,14 @@ inline void __builtin_amdgcn_wave_barrier(call_site site = call_site::here()) {
   meet(barrier, nullptr, site);
 }
 
-// Memory is coherent here. What remains is that the compiler waits for direct-to-LDS loads when it releases
+// Memory is coherent here. The compiler waits for direct-to-LDS loads when it releases
 // LDS to other waves. It leaves gfx1250's asynchronous loads to s_wait_asynccnt.
 inline void __builtin_amdgcn_fence(int order, const char* scope, const char* space = "local",
                                    const char* second_space = "", call_site site = call_site::here()) {
+  // With a fence between a store and a load, the lanes of a wave can pass data. The library has barriers beside its
+  // own.
+  static constexpr operation fence{"a fence", needs::any_lanes, nullptr};
+  if (device.job != nullptr && !is_in_library(site)) meet(fence, nullptr, site, 0);
   if (gfx1250 || !has_pending_copies() || order == __ATOMIC_ACQUIRE) return;
   if (std::strcmp(scope, "wavefront") == 0 || std::strcmp(scope, "singlethread") == 0) return;
   if (std::strcmp(space, "local") == 0 || std::strcmp(second_space, "local") == 0) wait_for_copies(0, site);
@@ -90,7 +94,7 @@ inline void __threadfence(call_site site = call_site::here()) { __threadfence_bl
 inline void __threadfence_system(call_site site = call_site::here()) { __threadfence_block(site); }
 
 inline void __syncthreads(call_site site = call_site::here()) {
-  __threadfence_block(site);
+  if (!gfx1250) wait_for_copies(0, site);
   __builtin_amdgcn_s_barrier(site);
 }
 

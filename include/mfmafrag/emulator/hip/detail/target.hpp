@@ -2,16 +2,17 @@
 #pragma once
 
 #if defined(__gfx900__) + defined(__gfx906__) + defined(__gfx908__) + defined(__gfx90a__) + defined(__gfx942__) + \
-        defined(__gfx950__) + defined(__gfx9_4_generic__) + defined(__gfx1010__) + defined(__gfx1011__) +         \
-        defined(__gfx1012__) + defined(__gfx1013__) + defined(__gfx1030__) + defined(__gfx1031__) +               \
-        defined(__gfx1032__) + defined(__gfx1033__) + defined(__gfx1034__) + defined(__gfx1035__) +               \
-        defined(__gfx1036__) + defined(__gfx1100__) + defined(__gfx1101__) + defined(__gfx1102__) +               \
-        defined(__gfx1103__) + defined(__gfx1150__) + defined(__gfx1151__) + defined(__gfx1152__) +               \
-        defined(__gfx1153__) + defined(__gfx1154__) + defined(__gfx11_generic__) + defined(__gfx1170__) +         \
-        defined(__gfx1171__) + defined(__gfx1172__) + defined(__gfx11_7_generic__) + defined(__gfx1200__) +       \
-        defined(__gfx1201__) + defined(__gfx12_generic__) + defined(__gfx1250__) + defined(__gfx1251__) +         \
-        defined(__gfx12_5_generic__) !=                                                                           \
-    1
+            defined(__gfx950__) + defined(__gfx9_4_generic__) + defined(__gfx1010__) + defined(__gfx1011__) +     \
+            defined(__gfx1012__) + defined(__gfx1013__) + defined(__gfx1030__) + defined(__gfx1031__) +           \
+            defined(__gfx1032__) + defined(__gfx1033__) + defined(__gfx1034__) + defined(__gfx1035__) +           \
+            defined(__gfx1036__) + defined(__gfx1100__) + defined(__gfx1101__) + defined(__gfx1102__) +           \
+            defined(__gfx1103__) + defined(__gfx1150__) + defined(__gfx1151__) + defined(__gfx1152__) +           \
+            defined(__gfx1153__) + defined(__gfx1154__) + defined(__gfx11_generic__) + defined(__gfx1170__) +     \
+            defined(__gfx1171__) + defined(__gfx1172__) + defined(__gfx11_7_generic__) + defined(__gfx1200__) +   \
+            defined(__gfx1201__) + defined(__gfx12_generic__) + defined(__gfx1250__) + defined(__gfx1251__) +     \
+            defined(__gfx12_5_generic__) !=                                                                       \
+        1 &&                                                                                                      \
+    !defined(MFMAFRAG_EMULATOR_HOST_PASS)
 #error "mfmafrag emulator: define exactly one known target, such as -D__gfx942__ (docs/emulator.md lists them)"
 #endif
 
@@ -153,7 +154,9 @@ using namespace mfmafrag_emulator::detail::global;
                 "__builtin_amdgcn_" builtin " does not exist on " MFMAFRAG_EMULATOR_TARGET \
                 " at this wave size: guard it with the target's macro, or emulate another target")
 
-// The macros of clang's device pass. A kernel may have defined the family's already.
+// The macros of clang's device pass. A kernel may have defined the family's already. mfmafrag-emulate also
+// preprocesses a source without them, to see what hipcc's host pass would.
+#ifndef MFMAFRAG_EMULATOR_HOST_PASS
 #if defined(__gfx900__) || defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__) || defined(__gfx942__) || \
     defined(__gfx950__) || defined(__gfx9_4_generic__)
 #ifndef __GFX9__
@@ -192,6 +195,8 @@ using namespace mfmafrag_emulator::detail::global;
 #ifndef __HIP_DEVICE_COMPILE__
 #define __HIP_DEVICE_COMPILE__ 1
 #endif
+#endif
+
 #ifndef __HIP_PLATFORM_AMD__
 #define __HIP_PLATFORM_AMD__ 1
 #endif

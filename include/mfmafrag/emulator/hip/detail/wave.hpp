@@ -33,6 +33,7 @@ __attribute__((noinline)) inline void run_next_operation() {
                              : next.lanes == needs::workgroup ? wave.live
                                                               : group;
   if (group != required) stop_for_absent_lane(group, first_lane(required & ~group));
+  if (next.lanes != needs::any_lanes) ++device.done.rounds;
   if (next.execute != nullptr) next.execute(group);
   if (next.lanes != needs::workgroup) wave.ready = group;
 }
@@ -71,7 +72,7 @@ MFMAFRAG_EMULATOR_ENTRY MFMAFRAG_EMULATOR_UNCHECKED void meet(const operation& w
   lane.site = site;
   // Finding the path costs more than all the rest. The library checks that a wave is whole, which takes one, before
   // its lanes trade anything.
-  const bool is_checked = (what.lanes == needs::whole_wave || what.lanes == needs::any_lanes) && is_in_library(lane);
+  const bool is_checked = (what.lanes == needs::whole_wave || what.lanes == needs::any_lanes) && is_in_library(site);
   lane.path = is_checked ? &device.block->no_path : MFMAFRAG_EMULATOR_CALLERS_PATH();
   lane.request = request;
   lane.reads = reads;
@@ -106,6 +107,13 @@ MFMAFRAG_EMULATOR_INLINE void note_branch(const void* frame, const void* code) {
   if (lane.trace.size < trace_capacity - 1) return;
   meet(pause, nullptr, {"another place", 0});
   add_mark(lane, frame, code);  // The replay stopped short of it.
+}
+
+// Where accesses report themselves, a wave's lanes meet before each through which they may pass data. So all have made
+// one such access before any makes the next, as on a card.
+MFMAFRAG_EMULATOR_INLINE void keep_in_step() {
+  static constexpr operation step{"an access to memory", needs::any_lanes, nullptr};
+  if (device.in_lockstep && device.follows_branches) meet(step, nullptr, {"another place", 0}, 0);
 }
 
 namespace global {

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <new>
 #include <string>
 
@@ -41,6 +42,8 @@ struct worker {
   std::uint64_t block = 0;
   std::uint64_t phase = 0;         // How many of the grid's barriers the block has reached.
   std::string* printed = nullptr;  // What the block has printed ahead of its turn.
+  pthread_t thread{};
+  const void* state = nullptr;  // The thread's `device`.
 };
 
 struct worker_pool {
@@ -111,7 +114,7 @@ inline std::FILE* ordered_output() {
 }
 
 inline void take_next_block(worker& self) {
-  self = {pool.next_block < pool.blocks, false, pool.next_block, 0, self.printed};
+  self = {pool.next_block < pool.blocks, false, pool.next_block, 0, self.printed, self.thread, self.state};
   if (self.is_busy) ++pool.next_block;
 }
 
@@ -136,14 +139,15 @@ inline void add_worker() {
   [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, [] { new (&pool) worker_pool; });
   worker& added = pool.workers[pool.threads++];
   added.printed = new std::string;
-  pthread_t thread{};
-  if (pthread_create(&thread, nullptr, worker_main, &added) == 0) return;
+  if (pthread_create(&added.thread, nullptr, worker_main, &added) == 0) return;
   std::fputs("mfmafrag emulator: cannot start a thread: try a lower MFMAFRAG_EMULATOR_THREADS\n", stderr);
   std::abort();
 }
 
-// Returns when all blocks have run. There must be no more threads than blocks.
-inline void run_on_workers(std::uint64_t blocks, int threads, void (*run_block)(std::uint64_t)) {
+// Returns when all blocks have run. There must be no more threads than blocks. Now and then `watch` is shown the worker
+// that waits for no other.
+template <class Watch>
+void run_on_workers(std::uint64_t blocks, int threads, void (*run_block)(std::uint64_t), Watch watch) {
   const scoped_lock lock(pool.mutex);
   while (pool.threads < threads) add_worker();
   pool.output = stdout;
@@ -153,7 +157,16 @@ inline void run_on_workers(std::uint64_t blocks, int threads, void (*run_block)(
   pool.run_block = run_block;
   for (pool.busy = 0; pool.busy < threads; ++pool.busy) take_next_block(pool.workers[pool.busy]);
   pthread_cond_broadcast(&pool.started_or_ended);
-  while (pool.busy > 0) pthread_cond_wait(&pool.started_or_ended, &pool.mutex);
+  while (pool.busy > 0) {
+    constexpr long second = 1'000'000'000;
+    std::timespec until{};
+    clock_gettime(CLOCK_REALTIME, &until);
+    until = {until.tv_sec + (until.tv_nsec + second / 4) / second, (until.tv_nsec + second / 4) % second};
+    if (pthread_cond_timedwait(&pool.started_or_ended, &pool.mutex, &until) == 0) continue;
+    for (const worker& each : pool.workers) {
+      if (each.is_busy && !is_anyone_before(each.phase, each.block)) watch(each);
+    }
+  }
   stdout = pool.output;
 }
 
