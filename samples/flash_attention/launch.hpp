@@ -104,7 +104,7 @@ const char* launch(const problem& p, target gpu, hipStream_t stream) {
     const dim3 grid(group, blocks, (all_heads - 1) / group + 1);
     return start_kernel(kernel, grid, dim3(gpu.wave_size, tuned.waves), lds_bytes, stream, part);
   });
-  if (fault != nullptr || !is_uneven || p.query_tokens == not_given) return fault;
+  if (fault != nullptr || !is_uneven) return fault;
   const dim3 grid(p.heads, std::min(p.query_tokens / stray_threads + 1, 32));
   return start_kernel(spoil_strays<T, HeadSize>, grid, dim3(stray_threads), 0, stream, p);
 }

@@ -28,8 +28,8 @@ struct per_query {
   std::int64_t head_stride = 0;
 };
 
-/// For the size of something that the device's numbers index. Without it, they are known to be wrong only if negative.
-constexpr int not_given = INT_MAX;
+/// For the size of something that the device's numbers index. A pointer does not tell it, so a launch needs it.
+constexpr int not_given = -1;
 
 constexpr int most_keys = 1'000'000'000, most_heads = 1'000'000;
 
@@ -126,7 +126,8 @@ const char* common_fault_in(const Problem& p, int keys, int head_size) {
 inline const char* fault_in(const problem& p, int head_size) {
   if ((p.query_starts == nullptr) != (p.key_starts == nullptr)) return "uneven lengths need both arrays of starts";
   if (p.keys < 1 && p.key_starts == nullptr) return "there must be at least one key";
-  if (p.query_tokens < 0 || p.key_tokens < 0) return "a number of tokens is negative";
+  if (p.query_starts != nullptr && (p.query_tokens < 0 || p.key_tokens < 0))
+    return "with starts, set query_tokens and key_tokens to the tokens that Q and K have in all";
   if (p.queries > 8'000'000) return "a sequence is limited to eight million queries";
   if (const char* fault = common_fault_in(p, p.key_starts == nullptr ? p.keys : 0, head_size)) return fault;
   if (const char* fault = fault_in(p.k, head_size)) return fault;
@@ -136,7 +137,7 @@ inline const char* fault_in(const problem& p, int head_size) {
 inline const char* fault_in(const decoding& p, int head_size, int cache_bytes) {
   if (const char* fault = common_fault_in(p, p.longest, head_size)) return fault;
   if (p.page_size < 16) return "a page must hold at least 16 tokens";
-  if (p.pages < 0) return "the number of pages is negative";
+  if (p.pages < 0) return "set pages to the number that the cache has";
   if (p.table_stride != 0 && p.table_stride < (std::int64_t{p.longest} + p.page_size - 1) / p.page_size)
     return "a row of the block table must have pages for the longest length";
   if (!is_usable_scale(p.scale * p.k_scale))

@@ -253,6 +253,8 @@ TEST_CASE("a problem that the kernel cannot take is refused with the reason") {
     const char* fault = attention::launch<float16_t, 64>(problem, mfmafrag::find_target("gfx942"), nullptr);
     return std::string(fault == nullptr ? "" : fault);
   };
+  CHECK(fault_after([](attention::problem& p) { p.query_starts = p.key_starts = &p.batch; }).find("query_tokens") !=
+        std::string::npos);
   CHECK(fault_after([](attention::problem&) {}) == "");
   CHECK(fault_after([](attention::problem& p) { p.queries = -1; }).find("negative") != std::string::npos);
   CHECK(fault_after([](attention::problem& p) { p.keys = 0; }).find("one key") != std::string::npos);

@@ -230,6 +230,7 @@ TEST_CASE("decoding that the kernel cannot do is refused with the reason") {
   const attention::tensor packed = {nullptr, 0, 0, 128};
   const auto fault_after = [&](void (*change)(attention::decoding&), int splits = 1) {
     attention::decoding p = {packed, packed, packed, packed, 0, 4, 2, 1, nullptr, 100, nullptr, 7, 16, scale};
+    p.pages = 7;
     change(p);
     const char* fault = attention::launch_decoding<bfloat16_t, bfloat16_t, 128>(
         p, splits, nullptr, mfmafrag::find_target("gfx942"), nullptr);
@@ -247,5 +248,5 @@ TEST_CASE("decoding that the kernel cannot do is refused with the reason") {
   CHECK(fault_after([](attention::decoding& p) { p.queries = 257; }).find("limited") != std::string::npos);
   CHECK(fault_after([](attention::decoding& p) { p.heads = 1 << 16, p.queries = 256; }).find("2^24") !=
         std::string::npos);
-  CHECK(fault_after([](attention::decoding& p) { p.pages = -1; }).find("pages") != std::string::npos);
+  CHECK(fault_after([](attention::decoding& p) { p.pages = attention::not_given; }).find("set pages") != std::string::npos);
 }

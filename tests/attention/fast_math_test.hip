@@ -67,7 +67,8 @@ TEST_CASE("the prefill masks keys, and spoils queries, under -ffast-math") {
   s.check_right();
 
   const support::device_buffer<int> query_starts(std::vector{0, 2}), key_starts(std::vector{0, -1});
-  p.query_starts = query_starts.data(), p.key_starts = key_starts.data(), p.query_tokens = queries;
+  p.query_starts = query_starts.data(), p.key_starts = key_starts.data();
+  p.query_tokens = queries, p.key_tokens = keys;
   REQUIRE(attention::launch<float16_t, size>(p, mfmafrag::device_target(), nullptr) == nullptr);
   s.check_spoiled();
 }
@@ -79,6 +80,7 @@ TEST_CASE("decoding masks keys, and spoils sequences, under -ffast-math") {
   const support::device_buffer<int> length(std::vector{keys}), table(std::vector{0, -1});
   attention::decoding p = {same.q, same.out,     same.k, same.v, 1,     1,    1,      queries,      length.data(),
                            16,     table.data(), 1,      16,     scale, true, window, same.log_sums};
+  p.pages = 1;
   const support::device_matrix<float> workspace(1, static_cast<int>(attention::workspace_floats(p, size, 8)));
   const auto decode = [&] {
     return attention::launch_decoding<float16_t, float16_t, size>(p, 8, workspace.data(), mfmafrag::device_target(),
