@@ -215,8 +215,9 @@ TEST_CASE("an error of the first launch is returned, and nothing is merged") {
   const support::device_matrix<bfloat16_t> in(matrix(16, 128)), out(matrix(1, 128, 7));
   const support::device_buffer<int> zero(std::vector{0});
   const attention::tensor any = heads_of(in, 0, 128);
-  const attention::decoding p = {any, heads_of(out, 0, 128), any, any,         1, 1,  1,
-                                 1,   zero.data(),           16,  zero.data(), 1, 16, scale};
+  attention::decoding p = {any, heads_of(out, 0, 128), any, any,         1, 1,  1,
+                           1,   zero.data(),           16,  zero.data(), 1, 16, scale};
+  p.pages = 1;
   const support::device_matrix<float> workspace(1, static_cast<int>(attention::workspace_floats(p, 128, 1)));
   const mfmafrag::target gpu = mfmafrag::device_target();
   void* too_much = nullptr;
@@ -248,5 +249,6 @@ TEST_CASE("decoding that the kernel cannot do is refused with the reason") {
   CHECK(fault_after([](attention::decoding& p) { p.queries = 257; }).find("limited") != std::string::npos);
   CHECK(fault_after([](attention::decoding& p) { p.heads = 1 << 16, p.queries = 256; }).find("2^24") !=
         std::string::npos);
-  CHECK(fault_after([](attention::decoding& p) { p.pages = attention::not_given; }).find("set pages") != std::string::npos);
+  CHECK(fault_after([](attention::decoding& p) { p.pages = attention::not_given; }).find("set pages") !=
+        std::string::npos);
 }
