@@ -96,6 +96,10 @@ __global__ void through_the_library(const std::int8_t* a, const unsigned char* b
   store_matrix_sync(d, sums, 32, mfmafrag::mem_row_major);
 }
 
+template <class Use, unsigned Size, class T, class Layout>
+constexpr bool has_our_order = std::is_convertible_v<rocwmma::fragment<Use, Size, Size, Size, T, Layout>&,
+                                                     mfmafrag::fragment<Use, Size, Size, Size, T, Layout>&>;
+
 }  // namespace
 
 TEST_CASE("fragments in rocWMMA's order multiply") {
@@ -153,6 +157,13 @@ TEST_CASE("mfmafrag's functions take a rocwmma::fragment") {
   using sums = rocwmma::fragment<accumulator, 32, 16, 16, float>;
   STATIC_CHECK(
       std::is_same_v<mfmafrag::per_row<sums>, mfmafrag::per_row<mfmafrag::fragment<accumulator, 32, 64, 8, float>>>);
+}
+
+TEST_CASE("where it is free, the library's own order is rocWMMA's") {
+  STATIC_CHECK(has_our_order<accumulator, 64, float, void>);
+  STATIC_CHECK(has_our_order<accumulator, 32, float16_t, col_major>);
+  STATIC_CHECK(has_our_order<matrix_a, 64, float16_t, row_major> == !(ROCWMMA_ARCH_GFX11 && ROCWMMA_WAVE32_MODE));
+  STATIC_CHECK(has_our_order<matrix_b, 16, std::int8_t, row_major> == !(ROCWMMA_ARCH_GFX11 && ROCWMMA_WAVE32_MODE));
 }
 
 TEST_CASE("cooperative fragments keep their matrix from one order to the other") {
