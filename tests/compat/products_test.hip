@@ -55,10 +55,8 @@ __global__ void mix(const T* in, T* out) {
   frag = frag - greatest;
   for (int i = 0; i < frag.num_elements; ++i) frag.x[i] += static_cast<T>(mfmafrag::position_of(frag, i).row);
   const auto turned = mfmafrag::apply_data_layout<row_major>(frag);
-  for (int half = 0; half < 2; ++half) {
-    mfmafrag::store_matrix_sync(out + half * Rows / 2 * Cols, mfmafrag::get_slice<Rows / 2, Cols>(turned, half, 0),
-                                Cols);
-  }
+  mfmafrag::store_matrix_sync(out, mfmafrag::get_slice<Rows / 2, Cols>(turned, 0, 0), Cols);
+  mfmafrag::store_matrix_sync(out + Rows / 2 * Cols, mfmafrag::get_slice<Rows / 2, Cols>(turned, 1, 0), Cols);
 }
 
 template <unsigned Rows, unsigned Cols, class Use, class T>

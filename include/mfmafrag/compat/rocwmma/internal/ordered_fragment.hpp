@@ -105,8 +105,10 @@ MFMAFRAG_DEVICE auto with_swapped_halves(const Fragment& frag) {
   core::words<2 * count> both;
   MFMAFRAG_UNROLL
   for (int i = 0; i < count; ++i) {
-    both[i / half * half + i] = own[i];
-    both[i / half * half + i + half] = core::read_lane(own[i], core::lane_id() ^ 16);
+    // One load has bytes for two instructions. If LLVM sees that, it copies all of the load and then overwrites half.
+    const unsigned word = half < 4 ? core::opaque(own[i]) : own[i];
+    both[i / half * half + i] = word;
+    both[i / half * half + i + half] = core::read_lane(word, core::lane_id() ^ 16);
   }
   core::with_schedule<Fragment, whole_runs> operand;
   core::from_words(operand.x, both);
