@@ -133,6 +133,10 @@ class workgroup_product {
                            detail::block_function<Depth, Function>& blocks) {
     static_assert(!detail::device_pass || (Depth > 0 && Depth % sizes.k == 0),
                   "mfmafrag: a block of K must be a multiple of the tiles' depth; use fixed_tiles with a smaller K");
+    detail::require(
+        detail::is_in_reach<typename wave_type::a_tile>(a, bounds(part.rows, k)) &&
+            detail::is_in_reach<typename wave_type::b_tile>(b, bounds(k, part.cols)),
+        "mfmafrag: a stage of A or B must span less than 4 GiB by 64 KiB; gather rows that lie further apart");
     detail::multiply_tile(wave_, shared, a, b, part, k, [&](int done) {
       if (detail::is_same<Function, detail::no_function> || (Depth != sizes.k && done % Depth != 0 && done < k)) return;
       detail::separate_products();

@@ -14,6 +14,9 @@ enum class guard {
   loosely,  // The same, but others may read as anything.
 };
 
+/// The bytes that guarded rows may span. A loose access may end a chunk beyond them.
+inline constexpr size_t guarded_reach = guarded_span - chunk_bytes;
+
 /// `Count` words whose bytes are all `Filler`.
 template <int Count, unsigned char Filler>
 MFMAFRAG_CONSTEXPR words<Count> filled_words() {
@@ -73,8 +76,7 @@ template <guard Guard, int Width, unsigned char Filler, class Memory>
 MFMAFRAG_DEVICE guarded_rows<Memory, Guard, Width, Filler> guarded(const Memory& memory, coordinate limit) {
   check(Guard == guard::rows || (limit.row > 0 && limit.col > 0),
         "mfmafrag: loose_bounds need a matrix that has an element; use plain bounds");
-  // A loose access may end a chunk beyond the limit.
-  return {detail::checked(memory, limit, access_use::load, guarded_span - chunk_bytes), limit};
+  return {detail::checked(memory, limit, access_use::load, guarded_reach), limit};
 }
 
 template <class Map, class Memory, guard Guard, int Width, unsigned char Filler, class OriginOf>

@@ -18,7 +18,8 @@ struct strided_rows {
   static constexpr address_space space = address_space::global;        // Unless `is_shared` says otherwise.
   static constexpr size_t to_nowhere = (size_t{1} << 47) / sizeof(T);  // A descriptor's address has 48 bits.
   T* data;
-  unsigned pitch;  // In elements.
+  unsigned pitch;             // In elements.
+  bool was_measured = false;  // Whether the caller has found the rows in reach, ahead of its loop.
   bool is_in_reach = true;
   T* base = data;  // For those who add offsets of their own, or ask where the rows are.
 
@@ -30,8 +31,8 @@ struct strided_rows {
 
   [[nodiscard]] MFMAFRAG_DEVICE strided_rows within(coordinate limit, size_t most_bytes) const {
     const size_t span = size_t{pitch} * static_cast<unsigned>(larger(limit.row - 1, 0)) + limit.col;
-    const bool fits = span <= most_bytes / sizeof(T);
-    return {data, pitch, fits, data + (fits ? 0 : to_nowhere)};
+    const bool fits = (was_measured && !checking) || span <= most_bytes / sizeof(T);
+    return {data, pitch, was_measured, fits, data + (fits ? 0 : to_nowhere)};
   }
 };
 

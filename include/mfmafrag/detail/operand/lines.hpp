@@ -64,13 +64,14 @@ struct strided_lines {
   using element = typename checked_pointer<Pointer>::element;
   Pointer data;
   unsigned ld;
+  bool was_measured = false;  // See `strided_rows`.
 
   template <class Plane>
   MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto memory_of() const {
     detail::check_granule<element>(ld);
     const auto first = pointer_traits<Pointer>::template start<Plane::index>(data);
     using start = decltype(first);
-    return strided_rows<typename start::unit, start::alignment>{first.address, Plane::units(ld)};
+    return strided_rows<typename start::unit, start::alignment>{first.address, Plane::units(ld), was_measured};
   }
 };
 

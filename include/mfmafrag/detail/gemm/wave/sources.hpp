@@ -67,7 +67,19 @@ struct copy_if_unaligned {
   }
 };
 
-/// The first `count` rows of a view of A, or columns of one of B.
+/// Whether a stage of an operand spans less than a load reaches. Gathered rows lie anywhere.
+template <class Tile, class Gathered>
+MFMAFRAG_DEVICE bool is_in_reach(const Gathered& /*a*/, bounds /*part*/) {
+  return true;
+}
+template <class Tile, class T, class Layout>
+MFMAFRAG_DEVICE bool is_in_reach(matrix_view<T, Layout> view, bounds part) {
+  const auto rows = detail::lines_for_tile<Tile>(view).template memory_of<first_plane<typename Tile::element_type>>();
+  return rows.within(oriented<Tile, Layout>::limit(part), guarded_reach).is_in_reach;
+}
+
+/// The first `count` rows of a view of A, or columns of one of B. The caller has found them in reach: `gemm` on the
+/// host, and `workgroup_product` by `is_in_reach`.
 template <int Threads, class Tile, class View>
 struct strided_source {
   using strip = strip_of<Tile>;
@@ -90,8 +102,9 @@ struct strided_source {
   MFMAFRAG_DEVICE auto start(Tile& tile, int k, int end) const {
     constexpr int alignment = needs_alignment ? chunk_bytes : least_alignment<typename View::element_type>;
     const View stage = from(smaller(k, end - strip::depth));
-    return mfmafrag::start_copy<Threads>(tile, aligned_to<alignment>(stage.data), stage.ld,
-                                         strip::template sized<loose_bounds>(count, plenty));
+    auto lines = detail::lines_at(aligned_to<alignment>(stage.data), stage.ld);
+    lines.was_measured = true;
+    return detail::copy_to_tile<Threads>(tile, lines, strip::template sized<loose_bounds>(count, plenty));
   }
 
   MFMAFRAG_DEVICE void copy_within(Tile& tile, int k, int end) const {
