@@ -48,33 +48,33 @@ using element_beside =
     conditional<kind_of<Operand> != operand_kind::value, element_of<Operand>,
                 conditional<is_floating<Operand> && !is_floating<element_of<Other>>, float, element_of<Other>>>;
 
-template <class A, class B>
+template <class Left, class Right>
 struct arithmetic_types {
-  using left = element_beside<A, B>;
-  using right = element_beside<B, A>;
+  using left = element_beside<Left, Right>;
+  using right = element_beside<Right, Left>;
   using wide = decltype(widened<left>() + widened<right>());
   using result = conditional<format_of<left> == format_of<right>, left, wide>;
 };
 
-template <class A, class B>
-using arithmetic_result = result_of<typename arithmetic_types<A, B>::result, A, B>;
+template <class Left, class Right>
+using arithmetic_result = result_of<typename arithmetic_types<Left, Right>::result, Left, Right>;
 
-template <class T, char Symbol, class A, class B>
-MFMAFRAG_DEVICE result_of<T, A, B> combine(const A& a, const B& b) {
-  using wide = typename arithmetic_types<A, B>::wide;
+template <class T, char Symbol, class Left, class Right>
+MFMAFRAG_DEVICE result_of<T, Left, Right> combine(const Left& a, const Right& b) {
+  using wide = typename arithmetic_types<Left, Right>::wide;
   return mfmafrag::map_elements(
-      [](element_of<A> left, element_of<B> right) {
+      [](element_of<Left> left, element_of<Right> right) {
         return mfmafrag::convert_value<T>(arithmetic<Symbol>()(detail::widen<wide>(left), detail::widen<wide>(right)));
       },
       a, b);
 }
 
-template <char Symbol, class A, class B>
-MFMAFRAG_DEVICE A& combine_in_place(A& a, const B& b) {
-  static_assert(kind_of<A> >= kind_of<B>, "mfmafrag: the result does not fit the left operand; swap the two");
-  const auto result = detail::combine<element_of<A>, Symbol>(a, b);
+template <char Symbol, class Left, class Right>
+MFMAFRAG_DEVICE Left& combine_in_place(Left& a, const Right& b) {
+  static_assert(kind_of<Left> >= kind_of<Right>, "mfmafrag: the result does not fit the left operand; swap the two");
+  const auto result = detail::combine<element_of<Left>, Symbol>(a, b);
   MFMAFRAG_UNROLL
-  for (int i = 0; i < A::num_elements; ++i) a.x[i] = result.x[i];
+  for (int i = 0; i < Left::num_elements; ++i) a.x[i] = result.x[i];
   return a;
 }
 
@@ -85,14 +85,15 @@ using unless_plain_values = char[((kind_of<Operands> != operand_kind::value) || 
 
 /// @cond
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator.
-#define MFMAFRAG_OPERATOR(symbol)                                                                         \
-  template <class A, class B, class = detail::unless_plain_values<A, B>>                                  \
-  [[nodiscard]] MFMAFRAG_DEVICE detail::arithmetic_result<A, B> operator symbol(const A& a, const B& b) { \
-    return detail::combine<typename detail::arithmetic_types<A, B>::result, #symbol[0]>(a, b);            \
-  }                                                                                                       \
-  template <class A, class B, class = detail::unless_plain_values<A>>                                     \
-  MFMAFRAG_DEVICE A& operator symbol## = (A & a, const B& b) {                                            \
-    return detail::combine_in_place<#symbol[0]>(a, b);                                                    \
+#define MFMAFRAG_OPERATOR(symbol)                                                                        \
+  template <class Left, class Right, class = detail::unless_plain_values<Left, Right>>                   \
+  [[nodiscard]] MFMAFRAG_DEVICE detail::arithmetic_result<Left, Right> operator symbol(const Left& a,    \
+                                                                                       const Right& b) { \
+    return detail::combine<typename detail::arithmetic_types<Left, Right>::result, #symbol[0]>(a, b);    \
+  }                                                                                                      \
+  template <class Left, class Right, class = detail::unless_plain_values<Left>>                          \
+  MFMAFRAG_DEVICE Left& operator symbol## = (Left & a, const Right& b) {                                 \
+    return detail::combine_in_place<#symbol[0]>(a, b);                                                   \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 MFMAFRAG_OPERATOR(+)

@@ -81,12 +81,12 @@ inline constexpr int bytes_of = sizeof(typename Fragment::element_type);
 /// @tparam T         The element type; see `format_of`.
 /// @tparam Layout    row_major or col_major, or `void` to name the layout at each load and store.
 /// @tparam Schedule  One of fragment_scheduler.
-template <class Use, unsigned M, unsigned N, unsigned K, class T, class Layout = void,
+template <class Use, unsigned SizeM, unsigned SizeN, unsigned SizeK, class T, class Layout = void,
           class Schedule = fragment_scheduler::default_schedule>
 struct fragment {
   static_assert(detail::is_same<Use, matrix_a> || detail::is_same<Use, matrix_b> || detail::is_same<Use, accumulator>,
                 "mfmafrag: a fragment's first argument is matrix_a, matrix_b or accumulator");
-  static_assert(M > 0 && N > 0 && K > 0, "mfmafrag: a fragment's M, N and K must be at least 1");
+  static_assert(SizeM > 0 && SizeN > 0 && SizeK > 0, "mfmafrag: a fragment's M, N and K must be at least 1");
   static_assert(bits_of(format_of<T>) == 8 * sizeof(T),
                 "mfmafrag: unsupported element type; use double, float, xfloat32_t, an f16, bf16 or fp8 "
                 "type, or an 8- or 32-bit integer such as int8_t");
@@ -99,11 +99,11 @@ struct fragment {
   using layout_type = Layout;      ///< row_major, col_major or void.
   using schedule_type = Schedule;  ///< The scheduler.
 
-  static constexpr unsigned m = M;                                          ///< The product's M.
-  static constexpr unsigned n = N;                                          ///< The product's N.
-  static constexpr unsigned k = K;                                          ///< The product's K.
-  static constexpr unsigned rows = detail::is_same<Use, matrix_b> ? K : M;  ///< The matrix's height.
-  static constexpr unsigned cols = detail::is_same<Use, matrix_a> ? K : N;  ///< The matrix's width.
+  static constexpr unsigned m = SizeM;                                              ///< The product's M.
+  static constexpr unsigned n = SizeN;                                              ///< The product's N.
+  static constexpr unsigned k = SizeK;                                              ///< The product's K.
+  static constexpr unsigned rows = detail::is_same<Use, matrix_b> ? SizeK : SizeM;  ///< The matrix's height.
+  static constexpr unsigned cols = detail::is_same<Use, matrix_a> ? SizeK : SizeN;  ///< The matrix's width.
 
   /// The elements in each lane, duplicates and padding included. It depends on the target.
   static constexpr int num_elements = detail::slots_of<detail::map_for<Use, rows, cols, T, Layout, Schedule>>;
@@ -123,8 +123,8 @@ struct fragment {
                                               !detail::is_same<Usual, Schedule>
                                           ? 1
                                           : -1]>
-  MFMAFRAG_DEVICE operator fragment<Use, M, N, K, T, Layout, Usual>() const {
-    using result_type = fragment<Use, M, N, K, T, Layout, Usual>;
+  MFMAFRAG_DEVICE operator fragment<Use, SizeM, SizeN, SizeK, T, Layout, Usual>() const {
+    using result_type = fragment<Use, SizeM, SizeN, SizeK, T, Layout, Usual>;
     result_type result;
     detail::from_words(result.x, detail::relayout<detail::map_of<fragment>, detail::map_of<result_type>, sizeof(T)>(
                                      detail::to_words(x)));

@@ -71,10 +71,10 @@ template <class Map>
 struct reading<float4_e2m1_t, Map> : packed_reading<float4_e2m1_t, Map> {};
 
 /// The order of K is free, so pairs of values can lie wherever bytes would.
-template <class Use, unsigned M, unsigned N, unsigned K, class T, class Layout, class Schedule>
-struct packed_fragment : encoded_fragment<Use, M, N, K, T, Layout, Schedule> {
-  static_assert(K % 2 == 0, "mfmafrag: two 4-bit values share a byte, so K must be even");
-  using pairs_map = oriented_map<fragment<Use, M, N, K / 2, unsigned char, Layout, Schedule>, Layout>;
+template <class Use, unsigned SizeM, unsigned SizeN, unsigned SizeK, class T, class Layout, class Schedule>
+struct packed_fragment : encoded_fragment<Use, SizeM, SizeN, SizeK, T, Layout, Schedule> {
+  static_assert(SizeK % 2 == 0, "mfmafrag: two 4-bit values share a byte, so K must be even");
+  using pairs_map = oriented_map<fragment<Use, SizeM, SizeN, SizeK / 2, unsigned char, Layout, Schedule>, Layout>;
   using plane_maps = type_list<pairs_map>;
 };
 
@@ -83,9 +83,9 @@ struct packed_fragment : encoded_fragment<Use, M, N, K, T, Layout, Schedule> {
 /// A row_major A or a col_major B of `int4_t` or `uint4_t`, with an even K.
 ///
 /// Targets without a 4-bit instruction widen it to bytes in `mma_sync`, which gives the same sums.
-template <class Use, unsigned M, unsigned N, unsigned K, number_format Format, class Layout, class Schedule>
-struct fragment<Use, M, N, K, narrow_integer<Format>, Layout, Schedule>
-    : detail::packed_fragment<Use, M, N, K, narrow_integer<Format>, Layout, Schedule> {
+template <class Use, unsigned SizeM, unsigned SizeN, unsigned SizeK, number_format Format, class Layout, class Schedule>
+struct fragment<Use, SizeM, SizeN, SizeK, narrow_integer<Format>, Layout, Schedule>
+    : detail::packed_fragment<Use, SizeM, SizeN, SizeK, narrow_integer<Format>, Layout, Schedule> {
   /// @cond
   detail::registers<typename fragment::pairs_map, 1> pairs;
   /// @endcond
@@ -93,9 +93,9 @@ struct fragment<Use, M, N, K, narrow_integer<Format>, Layout, Schedule>
 
 /// A row_major A or a col_major B of `float4_e2m1_t`. Only scaled ones are multiplied: this one serves to lay out a
 /// `shared_tile` of such values, from which ordinary fragments load.
-template <class Use, unsigned M, unsigned N, unsigned K, class Layout, class Schedule>
-struct fragment<Use, M, N, K, float4_e2m1_t, Layout, Schedule>
-    : detail::packed_fragment<Use, M, N, K, float4_e2m1_t, Layout, Schedule> {
+template <class Use, unsigned SizeM, unsigned SizeN, unsigned SizeK, class Layout, class Schedule>
+struct fragment<Use, SizeM, SizeN, SizeK, float4_e2m1_t, Layout, Schedule>
+    : detail::packed_fragment<Use, SizeM, SizeN, SizeK, float4_e2m1_t, Layout, Schedule> {
   /// @cond
   detail::registers<typename fragment::pairs_map, 1> pairs;
   /// @endcond
@@ -103,12 +103,12 @@ struct fragment<Use, M, N, K, float4_e2m1_t, Layout, Schedule>
 
 namespace detail {
 
-template <number_format A, number_format B>
-struct product<narrow_integer<A>, narrow_integer<B>> {
+template <number_format FormatA, number_format FormatB>
+struct product<narrow_integer<FormatA>, narrow_integer<FormatB>> {
   using list = join<wmma_int4_instructions, mma_int4_instructions>;
 
   static MFMAFRAG_CONSTEXPR bool sums_into(number_format sum) { return is_integer(sum); }
-  static MFMAFRAG_CONSTEXPR bool is_native(target gpu) { return lists_product<list>(gpu, A, B); }
+  static MFMAFRAG_CONSTEXPR bool is_native(target gpu) { return lists_product<list>(gpu, FormatA, FormatB); }
 
   /// The low or the high halves of the bytes, as an int8 fragment.
   template <class Fragment>
@@ -123,11 +123,11 @@ struct product<narrow_integer<A>, narrow_integer<B>> {
                              typename Fragment::schedule_type>>(halves);
   }
 
-  template <mixing Mixing, class D, class FragmentA, class FragmentB, class C>
-  static MFMAFRAG_DEVICE void multiply_add(D& d, const FragmentA& a, const FragmentB& b, const C& c) {
-    if constexpr (has_instruction<list, A, B, typename D::schedule_type>) {
+  template <mixing Mixing, class FragmentD, class FragmentA, class FragmentB, class FragmentC>
+  static MFMAFRAG_DEVICE void multiply_add(FragmentD& d, const FragmentA& a, const FragmentB& b, const FragmentC& c) {
+    if constexpr (has_instruction<list, FormatA, FormatB, typename FragmentD::schedule_type>) {
       constexpr int k = 2 * FragmentA::pairs_map::value.extent(axis::col);
-      detail::multiply_natively<list, A, B, k, Mixing>(d, a.pairs, b.pairs, c);
+      detail::multiply_natively<list, FormatA, FormatB, k, Mixing>(d, a.pairs, b.pairs, c);
     } else {
       using bytes = product<signed char, signed char>;
       bytes::multiply_add<Mixing>(d, widened(a, 0), widened(b, 0), c);
@@ -149,10 +149,11 @@ struct nibbles_map {
 };
 
 /// The same values as bytes. Those have another order along K, so lanes may have to trade them.
-template <class Use, unsigned M, unsigned N, unsigned K, number_format Format, class Layout, class Schedule>
-MFMAFRAG_DEVICE auto as_bytes(const fragment<Use, M, N, K, narrow_integer<Format>, Layout, Schedule>& frag) {
-  using from = nibbles_map<fragment<Use, M, N, K, narrow_integer<Format>, Layout, Schedule>>;
-  using result_type = fragment<Use, M, N, K, signed char, Layout, Schedule>;
+template <class Use, unsigned SizeM, unsigned SizeN, unsigned SizeK, number_format Format, class Layout, class Schedule>
+MFMAFRAG_DEVICE auto as_bytes(
+    const fragment<Use, SizeM, SizeN, SizeK, narrow_integer<Format>, Layout, Schedule>& frag) {
+  using from = nibbles_map<fragment<Use, SizeM, SizeN, SizeK, narrow_integer<Format>, Layout, Schedule>>;
+  using result_type = fragment<Use, SizeM, SizeN, SizeK, signed char, Layout, Schedule>;
   using to = oriented_map<result_type, Layout>;
   static_assert(!device_pass || from::value.extents() == to::value.extents(),
                 "mfmafrag: a product of 8-bit and 4-bit integers needs a K that is a multiple of 32");
@@ -172,8 +173,8 @@ template <class Other>
 struct product_with_nibbles : product<Other, signed char> {
   static MFMAFRAG_CONSTEXPR bool is_native(target /*gpu*/) { return false; }
 
-  template <mixing Mixing, class D, class A, class B, class C>
-  static MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
+  template <mixing Mixing, class FragmentD, class FragmentA, class FragmentB, class FragmentC>
+  static MFMAFRAG_DEVICE void multiply_add(FragmentD& d, const FragmentA& a, const FragmentB& b, const FragmentC& c) {
     detail::multiply_add<Mixing>(d, detail::as_bytes(a), detail::as_bytes(b), c);
   }
 };

@@ -8,10 +8,10 @@
 
 namespace mfmafrag::detail {
 
-template <class Tiles, class A, class B>
-struct gemm_front<Tiles, A, B, false> {
-  using a_parts = operand_parts<A, true>;
-  using b_parts = operand_parts<B, false>;
+template <class Tiles, class ViewA, class ViewB>
+struct gemm_front<Tiles, ViewA, ViewB, false> {
+  using a_parts = operand_parts<ViewA, true>;
+  using b_parts = operand_parts<ViewB, false>;
   using a_codes = typename a_parts::codes_type;
   using b_codes = typename b_parts::codes_type;
   using a_scales = typename a_parts::scales_type;
@@ -23,11 +23,11 @@ struct gemm_front<Tiles, A, B, false> {
   using loops = conditional<is_dense, dense_loops<Tiles, a_codes, b_codes>,
                             quantized_loops<Tiles, quantized_product<a_codes, b_codes, a_scales, b_scales>>>;
 
-  template <class D, bool Grouped, class Epilogue>
-  static gemm_status run(const gemm_problem<A, B, D, Grouped>& whole, const Epilogue& epilogue, stream_type stream,
-                         const gemm_options& options) {
+  template <class ViewD, bool Grouped, class Epilogue>
+  static gemm_status run(const gemm_problem<ViewA, ViewB, ViewD, Grouped>& whole, const Epilogue& epilogue,
+                         stream_type stream, const gemm_options& options) {
     if (const char* reason = detail::fault_in(whole, options, longest_side<loops>)) return refusal(reason);
-    const gemm_problem<a_codes, b_codes, D, Grouped> problem = {
+    const gemm_problem<a_codes, b_codes, ViewD, Grouped> problem = {
         whole.shape,    a_parts::codes(whole.a), b_parts::codes(whole.b), whole.d,      whole.a_stride,
         whole.b_stride, whole.d_stride,          whole.group_sizes,       whole.gather, whole.scatter};
     [[maybe_unused]] const a_scales of_a = a_parts::scales(whole.a, whole.gather);

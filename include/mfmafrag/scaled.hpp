@@ -86,23 +86,23 @@ struct reading<scaled<T>, Map> {
   }
 };
 
-template <number_format A, number_format B>
-using scaled_instructions_for =
-    type_list<instructions::mfma_scale_f32_16x16x128_f8f6f4<A, B>, instructions::mfma_scale_f32_32x32x64_f8f6f4<A, B>,
-              instructions::wmma_scale_f32_16x16x128_f8f6f4<A, B>>;
+template <number_format FormatA, number_format FormatB>
+using scaled_instructions_for = type_list<instructions::mfma_scale_f32_16x16x128_f8f6f4<FormatA, FormatB>,
+                                          instructions::mfma_scale_f32_32x32x64_f8f6f4<FormatA, FormatB>,
+                                          instructions::wmma_scale_f32_16x16x128_f8f6f4<FormatA, FormatB>>;
 
 /// Where a scaled operand's codes and scales are. Neither depends on the other operand's format.
-template <class Use, int Lines, int K, number_format Format, class Schedule>
+template <class Use, int Lines, int SizeK, number_format Format, class Schedule>
 struct scaled_maps {
   using list = scaled_instructions_for<Format, Format>;
-  static constexpr int chosen = instruction_for<list, Format, Format, number_format::f32, Schedule, K>;
+  static constexpr int chosen = instruction_for<list, Format, Format, number_format::f32, Schedule, SizeK>;
 
   static MFMAFRAG_CONSTEXPR layout layout_of(operand which) {
     constexpr layout plain = lines_map<Use, Lines, scale_block, bfloat16_t, Schedule>::value;
     if constexpr (chosen >= 0) {
-      return scaled_layout(list_item<chosen, list>::type::info, which, plain, K);
+      return scaled_layout(list_item<chosen, list>::type::info, which, plain, SizeK);
     } else {
-      return grouped(whole_blocks(plain, scale_block, K), which == operand::a ? 1 : scale_block);
+      return grouped(whole_blocks(plain, scale_block, SizeK), which == operand::a ? 1 : scale_block);
     }
   }
   struct values {
@@ -120,15 +120,15 @@ struct scaled_maps {
 ///
 /// Other targets multiply the scaled values as bf16, if they have no matrix cores or
 /// `MFMAFRAG_SOFTWARE_FALLBACK` is defined. That is exact for values within bf16's normal range.
-template <class Use, unsigned M, unsigned N, unsigned K, class T, class Layout, class Schedule>
-struct fragment<Use, M, N, K, scaled<T>, Layout, Schedule>
-    : detail::encoded_fragment<Use, M, N, K, scaled<T>, Layout, Schedule> {
+template <class Use, unsigned SizeM, unsigned SizeN, unsigned SizeK, class T, class Layout, class Schedule>
+struct fragment<Use, SizeM, SizeN, SizeK, scaled<T>, Layout, Schedule>
+    : detail::encoded_fragment<Use, SizeM, SizeN, SizeK, scaled<T>, Layout, Schedule> {
   static_assert(detail::is_microscaling_element(format_of<T>),
                 "mfmafrag: scaled<T> takes float8_t, bfloat8_t, float6_e2m3_t, float6_e3m2_t or float4_e2m1_t");
-  static_assert(K % scale_block == 0, "mfmafrag: 32 values share a scale, so K must be a multiple of 32");
+  static_assert(SizeK % scale_block == 0, "mfmafrag: 32 values share a scale, so K must be a multiple of 32");
 
   /// @cond
-  using maps = detail::scaled_maps<Use, detail::is_same<Use, matrix_a> ? M : N, K, format_of<T>, Schedule>;
+  using maps = detail::scaled_maps<Use, detail::is_same<Use, matrix_a> ? SizeM : SizeN, SizeK, format_of<T>, Schedule>;
   using plane_maps = detail::type_list<typename maps::codes, typename maps::scales>;
   detail::registers<typename maps::codes, 1> codes;
   detail::registers<typename maps::scales, 1> scales;
@@ -138,10 +138,10 @@ struct fragment<Use, M, N, K, scaled<T>, Layout, Schedule>
 namespace detail {
 
 /// An ordinary fragment of the scaled values. It has K in another order, but the same one for A and B.
-template <class Use, unsigned M, unsigned N, unsigned K, class T, class Layout, class Schedule>
-MFMAFRAG_DEVICE auto dequantized(const fragment<Use, M, N, K, scaled<T>, Layout, Schedule>& frag) {
-  using held = typename fragment<Use, M, N, K, scaled<T>, Layout, Schedule>::maps::values;
-  using result_type = fragment<Use, M, N, held::value.extent(axis::col), bfloat16_t, Layout, Schedule>;
+template <class Use, unsigned SizeM, unsigned SizeN, unsigned SizeK, class T, class Layout, class Schedule>
+MFMAFRAG_DEVICE auto dequantized(const fragment<Use, SizeM, SizeN, SizeK, scaled<T>, Layout, Schedule>& frag) {
+  using held = typename fragment<Use, SizeM, SizeN, SizeK, scaled<T>, Layout, Schedule>::maps::values;
+  using result_type = fragment<Use, SizeM, SizeN, held::value.extent(axis::col), bfloat16_t, Layout, Schedule>;
   using map = oriented_map<result_type, Layout>;
   using along_k = axis_map<map, axis::col>;
   constexpr auto slots = slots_at<map, axis_map<map, axis::row>, along_k>();
@@ -168,13 +168,13 @@ struct product<scaled<ElementA>, scaled<ElementB>> {
   }
   static MFMAFRAG_CONSTEXPR bool is_native(target gpu) { return lists_product<list>(gpu, input_a, input_b); }
 
-  template <mixing Mixing, class D, class A, class B, class C>
-  static MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
-    if constexpr (A::maps::chosen >= 0) {
-      using instruction = typename list_item<A::maps::chosen, list>::type;
-      constexpr int steps = divide_up(A::k, instruction::info.k);
+  template <mixing Mixing, class FragmentD, class FragmentA, class FragmentB, class FragmentC>
+  static MFMAFRAG_DEVICE void multiply_add(FragmentD& d, const FragmentA& a, const FragmentB& b, const FragmentC& c) {
+    if constexpr (FragmentA::maps::chosen >= 0) {
+      using instruction = typename list_item<FragmentA::maps::chosen, list>::type;
+      constexpr int steps = divide_up(FragmentA::k, instruction::info.k);
       constexpr int bits = 8 * operand_layout(instruction::info, operand::a_scale).element.size(axis::col);
-      detail::multiply_natively<list, input_a, input_b, A::k, Mixing>(
+      detail::multiply_natively<list, input_a, input_b, FragmentA::k, Mixing>(
           d, a.codes, b.codes, c,
           [&](int tile, int /*tile_b*/, int step) { return detail::field_at<bits>(a.scales, tile * steps + step); },
           [&](int /*tile_a*/, int tile, int step) { return detail::field_at<bits>(b.scales, tile * steps + step); });

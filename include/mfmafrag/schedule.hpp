@@ -22,16 +22,17 @@ struct one_wave {
 };
 
 /// The waves of a block of X by Y threads. A wave spans several y where X is less than a wave.
-template <unsigned X, unsigned Y>
+template <unsigned ThreadsX, unsigned ThreadsY>
 struct wave_grid {
-  static_assert(!device_pass || (X * Y % wave_size == 0 && (X % wave_size == 0 || wave_size % X == 0)),
+  static_assert(!device_pass ||
+                    (ThreadsX * ThreadsY % wave_size == 0 && (ThreadsX % wave_size == 0 || wave_size % ThreadsX == 0)),
                 "mfmafrag: a scheduler takes the block's size in threads, which must make whole waves");
-  static constexpr int along_x = larger(X / wave_size, 1);
-  static constexpr int along_y = larger(X * Y / wave_size / along_x, 1);
+  static constexpr int along_x = larger(ThreadsX / wave_size, 1);
+  static constexpr int along_y = larger(ThreadsX * ThreadsY / wave_size / along_x, 1);
 
   static MFMAFRAG_DEVICE void check_block() {
-    check(blockDim.x == X, "mfmafrag: blockDim.x is not the size that the scheduler was given");
-    check(blockDim.y == Y, "mfmafrag: blockDim.y is not the size that the scheduler was given");
+    check(blockDim.x == ThreadsX, "mfmafrag: blockDim.x is not the size that the scheduler was given");
+    check(blockDim.y == ThreadsY, "mfmafrag: blockDim.y is not the size that the scheduler was given");
     check(blockDim.z == 1, "mfmafrag: a cooperative scheduler needs a block of two dimensions; fold z into y");
   }
   static MFMAFRAG_DEVICE unsigned x() {
@@ -40,16 +41,16 @@ struct wave_grid {
   }
   static MFMAFRAG_DEVICE unsigned y() {
     check_block();
-    return along_y == 1 ? 0 : threadIdx.y / larger(wave_size / X, 1);
+    return along_y == 1 ? 0 : threadIdx.y / larger(wave_size / ThreadsX, 1);
   }
 };
 
 enum class wave_order { row_major, col_major, row_slice, col_slice };
 
 /// A team is the waves that hold one fragment between them.
-template <wave_order Order, unsigned X, unsigned Y>
+template <wave_order Order, unsigned ThreadsX, unsigned ThreadsY>
 struct team_of_waves {
-  using grid = wave_grid<X, Y>;
+  using grid = wave_grid<ThreadsX, ThreadsY>;
   static constexpr bool cooperative = true;
   static constexpr int teams = Order == wave_order::row_slice   ? grid::along_x
                                : Order == wave_order::col_slice ? grid::along_y
@@ -71,9 +72,9 @@ struct team_of_waves {
   static MFMAFRAG_DEVICE bool takes_part() { return true; }
 };
 
-template <unsigned X, unsigned Y, unsigned Wave>
+template <unsigned ThreadsX, unsigned ThreadsY, unsigned Wave>
 struct chosen_wave : team_of_waves<wave_order::row_major, wave_size, 1> {
-  using grid = wave_grid<X, Y>;
+  using grid = wave_grid<ThreadsX, ThreadsY>;
   static_assert(!device_pass || Wave < grid::along_x * grid::along_y, "mfmafrag: the block has no wave of that index");
 
   static MFMAFRAG_DEVICE unsigned wave_index() { return 0; }

@@ -72,16 +72,17 @@ struct reading<sparse<T>, Map> {
 using sparse_products = join<smfmac_instructions, swmmac_instructions, mma_sparse_instructions>;
 
 /// Where a sparse A's values and indices are. Without an instruction they lie where the dense A would.
-template <int M, int K, class T, class Schedule>
+template <int SizeM, int SizeK, class T, class Schedule>
 struct sparse_maps {
   static constexpr number_format format = format_of<T>;
-  static constexpr int chosen = instruction_for<sparse_products, format, format, sum_format_of(format), Schedule, K>;
-  using dense = lines_map<matrix_a, M, K, T, Schedule>;
+  static constexpr int chosen =
+      instruction_for<sparse_products, format, format, sum_format_of(format), Schedule, SizeK>;
+  using dense = lines_map<matrix_a, SizeM, SizeK, T, Schedule>;
 
   static MFMAFRAG_CONSTEXPR layout layout_of([[maybe_unused]] operand which) {
     if constexpr (chosen >= 0) {
       return sparse_layout(list_item<chosen, sparse_products>::type::info, which, dense::value,
-                           lines_map<matrix_b, 1, K, T, Schedule>::value);
+                           lines_map<matrix_b, 1, SizeK, T, Schedule>::value);
     } else {
       return grouped(dense::value, 2);
     }
@@ -101,20 +102,20 @@ struct sparse_maps {
 ///
 /// Other targets multiply the dense matrix, if they have no matrix cores or `MFMAFRAG_SOFTWARE_FALLBACK` is
 /// defined.
-template <class Use, unsigned M, unsigned N, unsigned K, class T, class Layout, class Schedule>
-struct fragment<Use, M, N, K, sparse<T>, Layout, Schedule>
-    : detail::encoded_fragment<Use, M, N, K, sparse<T>, Layout, Schedule> {
+template <class Use, unsigned SizeM, unsigned SizeN, unsigned SizeK, class T, class Layout, class Schedule>
+struct fragment<Use, SizeM, SizeN, SizeK, sparse<T>, Layout, Schedule>
+    : detail::encoded_fragment<Use, SizeM, SizeN, SizeK, sparse<T>, Layout, Schedule> {
   static_assert(detail::is_same<Use, matrix_a>,
                 "mfmafrag: only matrix_a can be sparse; B is an ordinary fragment. For a sparse B, compute "
                 "the transposed product");
   static_assert(bits_of(format_of<T>) == 8 || bits_of(format_of<T>) == 16,
                 "mfmafrag: sparse<T> takes a 16- or 8-bit float or an 8-bit integer");
-  static_assert(K * sizeof(T) % 64 == 0,
+  static_assert(SizeK * sizeof(T) % 64 == 0,
                 "mfmafrag: a sparse fragment's K is a multiple of 32 for 16-bit values and of 64 for 8-bit "
                 "ones; load it with bounds where the matrix is shorter");
 
   /// @cond
-  using maps = detail::sparse_maps<M, K, T, Schedule>;
+  using maps = detail::sparse_maps<SizeM, SizeK, T, Schedule>;
   using plane_maps = detail::type_list<typename maps::values, typename maps::indices>;
   detail::registers<typename maps::values, sizeof(T)> values;
   detail::registers<typename maps::indices, 1> indices;
@@ -124,9 +125,9 @@ struct fragment<Use, M, N, K, sparse<T>, Layout, Schedule>
 namespace detail {
 
 /// The dense fragment. Each lane holds whole groups, in the same order in both.
-template <unsigned M, unsigned N, unsigned K, class T, class Schedule>
-MFMAFRAG_DEVICE auto decompressed(const fragment<matrix_a, M, N, K, sparse<T>, row_major, Schedule>& frag) {
-  using result_type = fragment<matrix_a, M, N, K, T, row_major, Schedule>;
+template <unsigned SizeM, unsigned SizeN, unsigned SizeK, class T, class Schedule>
+MFMAFRAG_DEVICE auto decompressed(const fragment<matrix_a, SizeM, SizeN, SizeK, sparse<T>, row_major, Schedule>& frag) {
+  using result_type = fragment<matrix_a, SizeM, SizeN, SizeK, T, row_major, Schedule>;
   using map = map_of<result_type>;
   constexpr auto offsets = slot_offsets<map>();
   constexpr auto index_slots = group_slots<map, 8>();
@@ -153,10 +154,11 @@ struct product<sparse<ElementA>, ElementB> : product<ElementA, ElementB> {
     return lists_product<sparse_products>(gpu, dense::input_a, dense::input_b);
   }
 
-  template <mixing Mixing, class D, class A, class B, class C>
-  static MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
-    constexpr bool native = has_instruction<sparse_products, dense::input_a, dense::input_b, typename D::schedule_type>;
-    static_assert(native || (falls_back && A::maps::chosen < 0) ||
+  template <mixing Mixing, class FragmentD, class FragmentA, class FragmentB, class FragmentC>
+  static MFMAFRAG_DEVICE void multiply_add(FragmentD& d, const FragmentA& a, const FragmentB& b, const FragmentC& c) {
+    constexpr bool native =
+        has_instruction<sparse_products, dense::input_a, dense::input_b, typename FragmentD::schedule_type>;
+    static_assert(native || (falls_back && FragmentA::maps::chosen < 0) ||
                       refused_for_toolchain<sparse_products, dense::input_a, dense::input_b>() ||
                       target_has_instruction_for<sparse<ElementA>, ElementB>,
                   "mfmafrag: " MFMAFRAG_TARGET_NAME
@@ -164,14 +166,14 @@ struct product<sparse<ElementA>, ElementB> : product<ElementA, ElementB> {
                   "FNUZ on gfx942 and OCP elsewhere, in both operands), or define MFMAFRAG_SOFTWARE_FALLBACK "
                   "to multiply the dense matrix");
     if constexpr (native) {
-      using instruction = typename list_item<A::maps::chosen, sparse_products>::type;
-      constexpr int k = instruction::info.k, steps = A::k / k;
+      using instruction = typename list_item<FragmentA::maps::chosen, sparse_products>::type;
+      constexpr int k = instruction::info.k, steps = FragmentA::k / k;
       constexpr digits indices = index_layout(instruction::info).element;
       constexpr int bits = 2 * indices.size() / indices.size(axis::none);
       detail::multiply_natively<sparse_products, dense::input_a, dense::input_b, k, Mixing>(
           d, a.values, detail::to_words(b.x), c,
           [&](int tile, int /*tile_b*/, int step) { return detail::field_at<bits>(a.indices, tile * steps + step); });
-    } else if constexpr (A::maps::chosen < 0) {
+    } else if constexpr (FragmentA::maps::chosen < 0) {
       dense::template multiply_add<Mixing>(d, detail::decompressed(a), b, c);
     }
   }

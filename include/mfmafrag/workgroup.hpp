@@ -25,11 +25,11 @@ struct wave_level_tiles {
 struct default_tiles : wave_level_tiles {};
 
 /// The same `tile_sizes` on every target.
-template <int M, int N, int K, int WaveM, int WaveN, int Stages = 2>
+template <int SizeM, int SizeN, int SizeK, int WaveM, int WaveN, int Stages = 2>
 struct fixed_tiles {
   /// The template's arguments.
   static MFMAFRAG_CONSTEXPR tile_sizes sizes(target /*gpu*/, number_format /*format*/) {
-    return {M, N, K, WaveM, WaveN, Stages};
+    return {SizeM, SizeN, SizeK, WaveM, WaveN, Stages};
   }
 };
 
@@ -61,11 +61,11 @@ MFMAFRAG_DEVICE detail::block_function<Depth, Function> after_each_block(Functio
 ///
 /// The block has `threads` threads, in any shape. All of them make every call, with the same arguments.
 ///
-/// @tparam A, B   matrix_view types.
+/// @tparam ViewA, ViewB   matrix_view types.
 /// @tparam Tiles  default_tiles or wave_level_tiles, which are the same here, or fixed_tiles.
-template <class A, class B, class Tiles = default_tiles>
+template <class ViewA, class ViewB, class Tiles = default_tiles>
 class workgroup_product {
-  using wave_type = detail::wave_tile<A, B, Tiles>;
+  using wave_type = detail::wave_tile<ViewA, ViewB, Tiles>;
   using no_blocks = detail::block_function<wave_type::depth, detail::no_function>;
 
  public:
@@ -76,7 +76,7 @@ class workgroup_product {
   /// How many fragments hold a wave's sums.
   static constexpr int fragments = wave_type::pieces;
   /// The type of the sums: `int`, `double`, or else `float`.
-  using sum_type = detail::sum_type_of<format_of<typename A::element_type>>;
+  using sum_type = detail::sum_type_of<format_of<typename ViewA::element_type>>;
   /// What `for_each_fragment` hands out.
   using sum_fragment = typename wave_type::sum_fragment;
 
@@ -94,13 +94,13 @@ class workgroup_product {
   /// @param b       B, from the tile's first column.
   /// @param part    How much of the product there is from there on. The sums beyond it are unspecified.
   /// @param k       The columns of A and rows of B: any number.
-  MFMAFRAG_DEVICE void multiply(storage& shared, A a, B b, bounds part, int k) {
+  MFMAFRAG_DEVICE void multiply(storage& shared, ViewA a, ViewB b, bounds part, int k) {
     multiply(shared, a, b, part, k, no_blocks());
   }
 
   /// The same, and calls the function of `blocks`, which comes from `after_each_block`.
   template <int Depth, class Function>
-  MFMAFRAG_DEVICE void multiply(storage& shared, A a, B b, bounds part, int k,
+  MFMAFRAG_DEVICE void multiply(storage& shared, ViewA a, ViewB b, bounds part, int k,
                                 detail::block_function<Depth, Function> blocks) {
     run(shared, a, b, part, k, blocks);
   }
@@ -110,7 +110,8 @@ class workgroup_product {
   /// `address_of(i)` returns the pointer to the tile's row i, plain or through `aligned_to<16>`. A thread asks for its
   /// rows once for the main loop, again for a ragged end of K, and never for one beyond `part`.
   template <class AddressOf, class Blocks = no_blocks, class = decltype((*static_cast<AddressOf*>(nullptr))(0))>
-  MFMAFRAG_DEVICE void multiply(storage& shared, AddressOf address_of, B b, bounds part, int k, Blocks blocks = {}) {
+  MFMAFRAG_DEVICE void multiply(storage& shared, AddressOf address_of, ViewB b, bounds part, int k,
+                                Blocks blocks = {}) {
     run(shared, detail::gathered_operand<AddressOf>{address_of, address_of, true}, b, part, k, blocks);
   }
 
@@ -129,7 +130,7 @@ class workgroup_product {
 
  private:
   template <class Operand, int Depth, class Function>
-  MFMAFRAG_DEVICE void run(storage& shared, const Operand& a, B b, bounds part, int k,
+  MFMAFRAG_DEVICE void run(storage& shared, const Operand& a, ViewB b, bounds part, int k,
                            detail::block_function<Depth, Function>& blocks) {
     static_assert(!detail::device_pass || (Depth > 0 && Depth % sizes.k == 0),
                   "mfmafrag: a block of K must be a multiple of the tiles' depth; use fixed_tiles with a smaller K");

@@ -15,7 +15,6 @@ HEADERS = Path(__file__).resolve().parents[2] / "include" / "mfmafrag"
 PREFIXES = re.compile(r"(MFMAFRAG|ROCWMMA|AMDGCN|HIP|CUDA|CU)_|hip[A-Z]|__")
 # HIP's and CUDA's own headers break on a macro T. The others are the C library's type and g++'s pragma.
 TAKEN = {"T", "FILE", "GCC"}
-TAKEN |= set("ABCDKMNXY")  # Template parameters.
 
 
 def code_of(text: str) -> str:

@@ -1,4 +1,12 @@
 // Users' macros reach no header, and outlive them all. tests/layers holds the headers to the rule behind this.
+#define A @
+#define C @
+#define D @
+#define K @
+#define M @
+#define N @
+#define X @
+#define Y @
 #define FP8 @
 #define BF8 @
 #define FP4 @
@@ -40,7 +48,7 @@
 
 #include <hip/hip_runtime.h>
 
-// The vendors' headers and the standard ones have functions of these names, so they go first.
+// The vendors' headers and the standard ones use the next three names, so they go first.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -58,6 +66,7 @@
 #include <hip/hip_fp16.h>
 #include <hip/hip_fp8.h>
 #endif
+#define B @
 #define min(a, b) @
 #define max(a, b) @
 
@@ -73,6 +82,6 @@
 #include <rocwmma/rocwmma_transforms.hpp>
 #endif
 
-#if !defined(FP8) || !defined(PLAIN) || !defined(min) || !defined(max)
+#if !defined(N) || !defined(FP8) || !defined(PLAIN) || !defined(min) || !defined(max)
 #error "a header has undefined a user's macro"
 #endif

@@ -8,10 +8,10 @@ namespace mfmafrag::detail {
 
 using size_t = decltype(sizeof(0));
 
-template <class A, class B>
+template <class Left, class Right>
 inline constexpr bool is_same = false;
-template <class A>
-inline constexpr bool is_same<A, A> = true;
+template <class Left>
+inline constexpr bool is_same<Left, Left> = true;
 
 template <bool Condition, class Then, class Else>
 struct choice {

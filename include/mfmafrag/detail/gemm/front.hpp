@@ -18,16 +18,16 @@ struct no_offers {
 };
 
 /// The main loops that may multiply dense views of these types. Hopper's may yet decline a product.
-template <class Tiles, class A, class B>
+template <class Tiles, class ViewA, class ViewB>
 struct dense_loops {
-  static constexpr number_format format = format_of<typename A::element_type>;
+  static constexpr number_format format = format_of<typename ViewA::element_type>;
   static constexpr int a_bits = bits_of(format), b_bits = a_bits;
   static constexpr tile_sizes sizes = Tiles::sizes(current_target(), format);
   using sum_type = sum_type_of<format>;
   using wave = wave_offers<tile_options<Tiles>>;
 #ifdef MFMAFRAG_NVIDIA
-  static constexpr bool has_hopper = is_same<Tiles, default_tiles> && hopper::takes<A, B>;
-  using preferred = conditional<has_hopper, hopper::offers<A, B>, no_offers>;
+  static constexpr bool has_hopper = is_same<Tiles, default_tiles> && hopper::takes<ViewA, ViewB>;
+  using preferred = conditional<has_hopper, hopper::offers<ViewA, ViewB>, no_offers>;
   [[nodiscard]] hopper::no_scales hopper_scales() const { return {}; }
 #else
   using preferred = no_offers;
@@ -127,21 +127,22 @@ gemm_status run_gemm(const Loops& loops, const Problem& problem, const Epilogue&
 }
 
 /// Whether both are plain views, and B's elements are as wide as A's.
-template <class A, class B>
+template <class ViewA, class ViewB>
 inline constexpr bool is_dense_product = false;
-template <class A, class LayoutA, class B, class LayoutB>
-inline constexpr bool is_dense_product<matrix_view<A, LayoutA>, matrix_view<B, LayoutB>> =
-    !is_encoded<typename matrix_view<A, LayoutA>::element_type> &&
-    !is_encoded<typename matrix_view<B, LayoutB>::element_type> &&
-    sizeof(typename matrix_view<A, LayoutA>::element_type) <= sizeof(typename matrix_view<B, LayoutB>::element_type);
+template <class ElementA, class LayoutA, class ElementB, class LayoutB>
+inline constexpr bool is_dense_product<matrix_view<ElementA, LayoutA>, matrix_view<ElementB, LayoutB>> =
+    !is_encoded<typename matrix_view<ElementA, LayoutA>::element_type> &&
+    !is_encoded<typename matrix_view<ElementB, LayoutB>::element_type> &&
+    sizeof(typename matrix_view<ElementA, LayoutA>::element_type) <=
+        sizeof(typename matrix_view<ElementB, LayoutB>::element_type);
 
 /// Takes a call to its loops. quantized_gemm.hpp has the one for products that are not dense.
-template <class Tiles, class A, class B, bool Dense = is_dense_product<A, B>>
+template <class Tiles, class ViewA, class ViewB, bool Dense = is_dense_product<ViewA, ViewB>>
 struct gemm_front {
   static_assert(Dense,
                 "mfmafrag: for operands that are packed, scaled or sparse, or a B narrower than A, include "
                 "<mfmafrag/quantized_gemm.hpp>");
-  using loops = dense_loops<Tiles, A, B>;
+  using loops = dense_loops<Tiles, ViewA, ViewB>;
 
   template <class Problem, class Epilogue>
   static gemm_status run(const Problem& problem, const Epilogue& epilogue, stream_type stream,

@@ -55,13 +55,13 @@ MFMAFRAG_DEVICE auto apply_epilogue(const Epilogue& epilogue, Sums& sums, coordi
 }
 
 /// Each function takes the patch, and the place in D of a fragment's first element.
-template <class D, class Epilogue, bool Grouped>
+template <class ViewD, class Epilogue, bool Grouped>
 struct gemm_output {
-  using element = typename D::element_type;
-  using layout_type = typename D::layout_type;
+  using element = typename ViewD::element_type;
+  using layout_type = typename ViewD::layout_type;
   static constexpr bool is_grouped = Grouped;
 
-  D d;
+  ViewD d;
   long long stride;
   row_indices scatter;
   int n;
@@ -94,13 +94,14 @@ struct gemm_output {
 
   template <class Fragment>
   MFMAFRAG_DEVICE void store(const Fragment& values, const patch_place& patch, coordinate at) const {
-    const D to = D(d.data + patch.batch * stride, d.ld).from(Grouped ? 0 : at.row, at.col);
+    const ViewD to = ViewD(d.data + patch.batch * stride, d.ld).from(Grouped ? 0 : at.row, at.col);
     const bounds part(patch.end_row - at.row, n - at.col);
     if constexpr (current_family.global_memory != global_addressing::sectors) {
       store_to(to, values, at, part);
     } else if (to.is_aligned_to(chunk_bytes) && part.cols >= int{Fragment::cols} &&
-               (D::layout == mem_row_major || part.rows >= int{Fragment::rows})) {
-      store_to(aligned_to<chunk_bytes>(to), values, at, row_bounds(D::layout == mem_row_major ? part.rows : plenty));
+               (ViewD::layout == mem_row_major || part.rows >= int{Fragment::rows})) {
+      store_to(aligned_to<chunk_bytes>(to), values, at,
+               row_bounds(ViewD::layout == mem_row_major ? part.rows : plenty));
     } else {
       store_one_by_one(to, values, at, part);
     }
@@ -118,7 +119,7 @@ struct gemm_output {
 
   /// Where only aligned stores can be wide, others are rare. Unrolled, they would be half of what there is to compile.
   template <class Fragment>
-  MFMAFRAG_DEVICE void store_one_by_one(D to, const Fragment& values, coordinate at, bounds part) const {
+  MFMAFRAG_DEVICE void store_one_by_one(ViewD to, const Fragment& values, coordinate at, bounds part) const {
     element converted[Fragment::num_elements];
     detail::convert_elements(converted, values.x);
     MFMAFRAG_NO_UNROLL

@@ -29,13 +29,13 @@ struct gemm_shape {
 };
 
 /// All three are matrix_view types. `Grouped` repeats the shape's flag, for what only grouped kernels contain.
-template <class A, class B, class D, bool Grouped>
+template <class ViewA, class ViewB, class ViewD, bool Grouped>
 struct gemm_problem {
   static constexpr bool is_grouped = Grouped;
   gemm_shape shape;
-  A a;
-  B b;
-  D d;
+  ViewA a;
+  ViewB b;
+  ViewD d;
   long long a_stride = 0, b_stride = 0, d_stride = 0;
   const int* group_sizes = nullptr;
   row_indices gather = {}, scatter = {};

@@ -59,9 +59,9 @@ struct list_after {
 
 template <template <number_format, number_format> class Entry, number_format... Formats>
 struct format_pairs {
-  template <number_format A>
+  template <number_format FormatA>
   struct with {
-    using type = type_list<Entry<A, Formats>...>;
+    using type = type_list<Entry<FormatA, Formats>...>;
   };
   using type = join<typename with<Formats>::type...>;
 };
@@ -87,18 +87,18 @@ MFMAFRAG_CONSTEXPR int f8f6f4_code() {
 #define MFMAFRAG_FIRST(first, ...) first
 #define MFMAFRAG_REST(first, ...) __VA_ARGS__
 
-#define MFMAFRAG_DENSE (detail::words<A> a, detail::words<B> b, detail::words<C> c)
-#define MFMAFRAG_SPARSE (detail::words<A> a, detail::words<B> b, detail::words<C> c, unsigned index)
+#define MFMAFRAG_DENSE (detail::words<WordsA> a, detail::words<WordsB> b, detail::words<WordsC> c)
+#define MFMAFRAG_SPARSE (detail::words<WordsA> a, detail::words<WordsB> b, detail::words<WordsC> c, unsigned index)
 #define MFMAFRAG_SCALED(scales)                                                                              \
-  (detail::words<A> a, detail::words<B> b, detail::words<C> c, scales a_scale, scales b_scale)
+  (detail::words<WordsA> a, detail::words<WordsB> b, detail::words<WordsC> c, scales a_scale, scales b_scale)
 
 #define MFMAFRAG_DEFINE_ENTRY(type, facts, parameters, ...)                                                  \
   struct type {                                                                                              \
     static constexpr instruction_info info =                                                                 \
         detail::complete(MFMAFRAG_FIRST facts, {#type, MFMAFRAG_REST facts});                                \
-    template <class Options, int A, int B, int C>                                                            \
+    template <class Options, int WordsA, int WordsB, int WordsC>                                             \
     static MFMAFRAG_DEVICE auto call parameters {                                                            \
-      [[maybe_unused]] constexpr int D = detail::result_words(info, C);                                      \
+      [[maybe_unused]] constexpr int WordsD = detail::result_words(info, WordsC);                            \
       [[maybe_unused]] constexpr modifiers with = Options::value;                                            \
       __VA_ARGS__;                                                                                           \
     }                                                                                                        \

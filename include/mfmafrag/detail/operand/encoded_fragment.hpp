@@ -9,7 +9,7 @@ namespace mfmafrag::detail {
 
 /// An operand whose registers are not an array of elements. It can be loaded and multiplied, nothing else.
 /// A fragment that derives from it has a member for each plane, in order, and lists their layouts as `plane_maps`.
-template <class Use, unsigned M, unsigned N, unsigned K, class T, class Layout, class Schedule>
+template <class Use, unsigned SizeM, unsigned SizeN, unsigned SizeK, class T, class Layout, class Schedule>
 struct encoded_fragment {
   static constexpr bool is_a = is_same<Use, matrix_a>;
   static_assert(is_a ? is_same<Layout, row_major> : is_same<Use, matrix_b> && is_same<Layout, col_major>,
@@ -26,14 +26,14 @@ struct encoded_fragment {
   using layout_type = Layout;
   using schedule_type = Schedule;
 
-  static constexpr unsigned m = M, n = N, k = K;
-  static constexpr unsigned rows = is_a ? M : K, cols = is_a ? K : N;
+  static constexpr unsigned m = SizeM, n = SizeN, k = SizeK;
+  static constexpr unsigned rows = is_a ? SizeM : SizeK, cols = is_a ? SizeK : SizeN;
 };
 
-/// The layout of an ordinary A, or of B transposed, that has `Lines` rows of `K` elements.
-template <class Use, int Lines, int K, class T, class Schedule>
-using lines_map = conditional<is_same<Use, matrix_a>, map_for<matrix_a, Lines, K, T, void, Schedule>,
-                              transposed_map<map_for<matrix_b, K, Lines, T, void, Schedule>>>;
+/// The layout of an ordinary A, or of B transposed, that has `Lines` rows of `SizeK` elements.
+template <class Use, int Lines, int SizeK, class T, class Schedule>
+using lines_map = conditional<is_same<Use, matrix_a>, map_for<matrix_a, Lines, SizeK, T, void, Schedule>,
+                              transposed_map<map_for<matrix_b, SizeK, Lines, T, void, Schedule>>>;
 
 template <class Map, int Bits>
 struct bytes_map {

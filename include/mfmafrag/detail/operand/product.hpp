@@ -38,14 +38,15 @@ inline constexpr bool falls_back = current_family.unit == matrix_unit::none;
 template <class... ElementTypes>
 inline constexpr bool target_has_instruction_for = false;
 
-/// The current target's choice from `List`, or -1, for fragments of a schedule that have a depth of `K`.
-template <class List, number_format A, number_format B, number_format Sum, class Schedule, int K>
+/// The current target's choice from `List`, or -1, for fragments of a schedule that have a depth of `SizeK`.
+template <class List, number_format FormatA, number_format FormatB, number_format Sum, class Schedule, int SizeK>
 inline constexpr int instruction_for =
-    choose_instruction(List(), {"", current_isa, wave_size}, {A, B, Sum},
-                       tile_height({"", current_isa, wave_size}, Schedule::template arranged<false>), K);
+    choose_instruction(List(), {"", current_isa, wave_size}, {FormatA, FormatB, Sum},
+                       tile_height({"", current_isa, wave_size}, Schedule::template arranged<false>), SizeK);
 
-template <class List, number_format A, number_format B, class Schedule>
-inline constexpr bool has_instruction = instruction_for<List, A, B, sum_format_of(A), Schedule, 1> >= 0;
+template <class List, number_format FormatA, number_format FormatB, class Schedule>
+inline constexpr bool has_instruction =
+    instruction_for<List, FormatA, FormatB, sum_format_of(FormatA), Schedule, 1> >= 0;
 
 template <class List>
 MFMAFRAG_CONSTEXPR bool lists_product(target gpu, number_format a, number_format b) {
@@ -65,9 +66,10 @@ MFMAFRAG_CONSTEXPR bool compiler_lacks(type_list<Instructions...> list, number_f
 }
 
 /// Refuses a product that is missing for a reason other than the hardware, and says whether it did.
-template <class List, number_format A, number_format B>
+template <class List, number_format FormatA, number_format FormatB>
 MFMAFRAG_CONSTEXPR bool refused_for_toolchain() {
-  constexpr bool unknown = current_family.unit == matrix_unit::unknown, too_old = compiler_lacks(List(), A, B);
+  constexpr bool unknown = current_family.unit == matrix_unit::unknown,
+                 too_old = compiler_lacks(List(), FormatA, FormatB);
   static_assert(falls_back || !unknown,
                 "mfmafrag: " MFMAFRAG_UNKNOWN_TARGET ", or define MFMAFRAG_SOFTWARE_FALLBACK for a slow, exact path");
   static_assert(falls_back || !too_old,
@@ -138,20 +140,21 @@ template <number_format Input>
 using wide_sum = conditional<is_integer(Input), unsigned, sum_type_of<Input>>;
 
 /// D = A B + C by an instruction of `List`. The other arguments are those of `multiply_tiles`.
-template <class List, number_format A, number_format B, int K, mixing Mixing, class MapSum, class D, class C,
-          int WordsA, int WordsB, class... More>
-MFMAFRAG_DEVICE void issue_product(D& d, const words<WordsA>& a, const words<WordsB>& b, const C& c,
+template <class List, number_format FormatA, number_format FormatB, int SizeK, mixing Mixing, class MapSum,
+          class FragmentD, class FragmentC, int WordsA, int WordsB, class... More>
+MFMAFRAG_DEVICE void issue_product(FragmentD& d, const words<WordsA>& a, const words<WordsB>& b, const FragmentC& c,
                                    const More&... more) {
-  using T = typename D::element_type;
-  using schedule = typename D::schedule_type;
+  using T = typename FragmentD::element_type;
+  using schedule = typename FragmentD::schedule_type;
 
   // A 16-bit accumulator is summed in f32 and rounded once, unless it is f16 and an instruction takes that. The
   // instructions that sum in bf16 truncate after every few products, and so lose much of a long sum.
-  constexpr number_format wide = sum_format_of(A), half = number_format::f16;
-  constexpr number_format own = format_of<T> == half && format_of<typename C::element_type> == half ? half : wide;
-  constexpr number_format summed = instruction_for<List, A, B, own, schedule, K> >= 0 ? own : wide;
-  using instruction = typename list_item<instruction_for<List, A, B, summed, schedule, K>, List>::type;
-  conditional<summed == wide, wide_sum<A>, T> sum[D::num_elements];
+  constexpr number_format wide = sum_format_of(FormatA), half = number_format::f16;
+  constexpr number_format own =
+      format_of<T> == half && format_of<typename FragmentC::element_type> == half ? half : wide;
+  constexpr number_format summed = instruction_for<List, FormatA, FormatB, own, schedule, SizeK> >= 0 ? own : wide;
+  using instruction = typename list_item<instruction_for<List, FormatA, FormatB, summed, schedule, SizeK>, List>::type;
+  conditional<summed == wide, wide_sum<FormatA>, T> sum[FragmentD::num_elements];
   detail::convert_sum(sum, c.x);
 
   // `multiply_tiles` takes the tiles column by column.
@@ -159,7 +162,7 @@ MFMAFRAG_DEVICE void issue_product(D& d, const words<WordsA>& a, const words<Wor
   constexpr int across = MapSum::value.extent(axis::col) / instruction::info.n;
   detail::transpose_tiles<down, across>(sum);
 
-  constexpr bool unsigned_a = is_unsigned(A), unsigned_b = is_unsigned(B);
+  constexpr bool unsigned_a = is_unsigned(FormatA), unsigned_b = is_unsigned(FormatB);
   const kept_apart<instruction, Mixing> from_others;
   if constexpr ((unsigned_a || unsigned_b) && !register_counts<instruction>::selects_sign) {
     detail::multiply_as_signed<instruction, unsigned_a, unsigned_b, MapSum>(sum, a, b, more...);
@@ -171,16 +174,16 @@ MFMAFRAG_DEVICE void issue_product(D& d, const words<WordsA>& a, const words<Wor
 }
 
 /// As `issue_product`, for the transposed product where the scheduler has laid the fragments out for that.
-template <class List, number_format A, number_format B, int K, mixing Mixing, class D, class C, int WordsA, int WordsB,
-          class... More>
-MFMAFRAG_DEVICE void multiply_natively(D& d, const words<WordsA>& a, const words<WordsB>& b, const C& c,
+template <class List, number_format FormatA, number_format FormatB, int SizeK, mixing Mixing, class FragmentD,
+          class FragmentC, int WordsA, int WordsB, class... More>
+MFMAFRAG_DEVICE void multiply_natively(FragmentD& d, const words<WordsA>& a, const words<WordsB>& b, const FragmentC& c,
                                        const More&... more) {
-  if constexpr (is_swapped(D::schedule_type::template arranged<false>)) {
+  if constexpr (is_swapped(FragmentD::schedule_type::template arranged<false>)) {
     static_assert(sizeof...(More) == 0,
                   "mfmafrag: scaled and sparse products cannot use a chained scheduler; use the default one");
-    detail::issue_product<List, B, A, K, Mixing, transposed_map<map_of<D>>>(d, b, a, c);
+    detail::issue_product<List, FormatB, FormatA, SizeK, Mixing, transposed_map<map_of<FragmentD>>>(d, b, a, c);
   } else {
-    detail::issue_product<List, A, B, K, Mixing, map_of<D>>(d, a, b, c, more...);
+    detail::issue_product<List, FormatA, FormatB, SizeK, Mixing, map_of<FragmentD>>(d, a, b, c, more...);
   }
 }
 
@@ -194,12 +197,13 @@ struct product {
     return lists_product<dense_instructions>(gpu, input_a, input_b);
   }
 
-  template <mixing Mixing, class D, class A, class B, class C>
-  static MFMAFRAG_DEVICE void multiply_add(D& d, const A& padded_a, const B& padded_b, const C& c) {
-    const A& a = detail::without_padding(padded_a);
-    const B& b = detail::without_padding(padded_b);
-    if constexpr (has_instruction<dense_instructions, input_a, input_b, typename D::schedule_type>) {
-      constexpr int k = map_of<A>::value.extent(axis::col);
+  template <mixing Mixing, class FragmentD, class FragmentA, class FragmentB, class FragmentC>
+  static MFMAFRAG_DEVICE void multiply_add(FragmentD& d, const FragmentA& padded_a, const FragmentB& padded_b,
+                                           const FragmentC& c) {
+    const FragmentA& a = detail::without_padding(padded_a);
+    const FragmentB& b = detail::without_padding(padded_b);
+    if constexpr (has_instruction<dense_instructions, input_a, input_b, typename FragmentD::schedule_type>) {
+      constexpr int k = map_of<FragmentA>::value.extent(axis::col);
       detail::multiply_natively<dense_instructions, input_a, input_b, k, Mixing>(d, detail::to_words(a.x),
                                                                                  detail::to_words(b.x), c);
     } else {
@@ -207,16 +211,16 @@ struct product {
           falls_back || !has_instruction<dense_instructions, input_a, input_b, fragment_scheduler::default_schedule>,
           "mfmafrag: these element types have no 32x32 instruction; use the default scheduler");
       static_assert(falls_back || refused_for_toolchain<dense_instructions, input_a, input_b>() ||
-                        target_has_instruction_for<ElementA, ElementB, typename D::element_type>,
+                        target_has_instruction_for<ElementA, ElementB, typename FragmentD::element_type>,
                     "mfmafrag: " MFMAFRAG_TARGET_NAME
                     " has no matrix instruction for these element types. Use f16, "
                     "bf16 or int8, which all matrix cores take; or choose types with is_native (fp8 is FNUZ on "
                     "gfx942 and OCP elsewhere); or define MFMAFRAG_SOFTWARE_FALLBACK for a slow, exact path");
-      wide_sum<input_a> sum[D::num_elements], wide_a[A::num_elements], wide_b[B::num_elements];
+      wide_sum<input_a> sum[FragmentD::num_elements], wide_a[FragmentA::num_elements], wide_b[FragmentB::num_elements];
       detail::convert_sum(sum, c.x);
       detail::convert_sum(wide_a, a.x);
       detail::convert_sum(wide_b, b.x);
-      detail::multiply_in_software<map_of<A>, map_of<B>, map_of<D>>(sum, wide_a, wide_b);
+      detail::multiply_in_software<map_of<FragmentA>, map_of<FragmentB>, map_of<FragmentD>>(sum, wide_a, wide_b);
       detail::convert_sum(d.x, sum);
     }
   }
@@ -255,18 +259,21 @@ template <class Schedule, class... Fragments>
 inline constexpr bool all_have = (is_same<typename Fragments::schedule_type, Schedule> && ...);
 
 /// `mma_sync`.
-template <mixing Mixing, class D, class A, class B, class C>
-MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
-  using schedule = native_schedule<D>;
-  constexpr bool uses = is_same<typename D::use_type, accumulator> && is_same<typename A::use_type, matrix_a> &&
-                        is_same<typename B::use_type, matrix_b> && is_same<typename C::use_type, accumulator>;
-  constexpr bool shapes =
-      A::rows == D::rows && A::cols == B::rows && B::cols == D::cols && C::rows == D::rows && C::cols == D::cols;
-  constexpr bool schedules = !schedule::cooperative && is_same<schedule, native_schedule<A>> &&
-                             is_same<schedule, native_schedule<B>> && is_same<schedule, native_schedule<C>>;
-  using multiplier = product<typename A::element_type, typename B::element_type>;
-  constexpr bool types = multiplier::sums_into(format_of<typename C::element_type>) &&
-                         multiplier::sums_into(format_of<typename D::element_type>);
+template <mixing Mixing, class FragmentD, class FragmentA, class FragmentB, class FragmentC>
+MFMAFRAG_DEVICE void multiply_add(FragmentD& d, const FragmentA& a, const FragmentB& b, const FragmentC& c) {
+  using schedule = native_schedule<FragmentD>;
+  constexpr bool uses =
+      is_same<typename FragmentD::use_type, accumulator> && is_same<typename FragmentA::use_type, matrix_a> &&
+      is_same<typename FragmentB::use_type, matrix_b> && is_same<typename FragmentC::use_type, accumulator>;
+  constexpr bool shapes = FragmentA::rows == FragmentD::rows && FragmentA::cols == FragmentB::rows &&
+                          FragmentB::cols == FragmentD::cols && FragmentC::rows == FragmentD::rows &&
+                          FragmentC::cols == FragmentD::cols;
+  constexpr bool schedules = !schedule::cooperative && is_same<schedule, native_schedule<FragmentA>> &&
+                             is_same<schedule, native_schedule<FragmentB>> &&
+                             is_same<schedule, native_schedule<FragmentC>>;
+  using multiplier = product<typename FragmentA::element_type, typename FragmentB::element_type>;
+  constexpr bool types = multiplier::sums_into(format_of<typename FragmentC::element_type>) &&
+                         multiplier::sums_into(format_of<typename FragmentD::element_type>);
   static_assert(uses,
                 "mfmafrag: mma_sync takes an accumulator, a matrix_a, a matrix_b and an accumulator, in that order");
   static_assert(!uses || shapes, "mfmafrag: mismatched shapes; give the fragments of a product the same M, N and K");
@@ -279,10 +286,10 @@ MFMAFRAG_DEVICE void multiply_add(D& d, const A& a, const B& b, const C& c) {
                 "accumulator is float, their own 16-bit type, double for double, or int32_t for integers");
   if constexpr (uses && shapes && schedules && types) {
     check_whole_wave();
-    if constexpr (device_pass && all_have<schedule, D, A, B, C>) {
+    if constexpr (device_pass && all_have<schedule, FragmentD, FragmentA, FragmentB, FragmentC>) {
       multiplier::template multiply_add<Mixing>(d, a, b, c);
-    } else if constexpr (device_pass && all_have<typename D::schedule_type, A, B, C>) {
-      order_of<typename D::schedule_type>::template multiply_add<Mixing>(d, a, b, c);
+    } else if constexpr (device_pass && all_have<typename FragmentD::schedule_type, FragmentA, FragmentB, FragmentC>) {
+      order_of<typename FragmentD::schedule_type>::template multiply_add<Mixing>(d, a, b, c);
     } else if constexpr (device_pass) {  // Some are in rocWMMA's order, and some in ours.
       detail::multiply_in_order_of<schedule, Mixing>(d, a, b, c);
     }

@@ -17,28 +17,29 @@ template <class T>
 inline constexpr bool is_operand = lacks_operators<T> || __is_same(T, float) || __is_same(T, int);
 
 // Has a type only for the operands that these operators serve.
-template <class A, class B, bool = (lacks_operators<A> && is_operand<B>) || (is_operand<A> && lacks_operators<B>)>
+template <class Left, class Right,
+          bool = (lacks_operators<Left> && is_operand<Right>) || (is_operand<Left> && lacks_operators<Right>)>
 struct arithmetic {};
-template <class A, class B>
-struct arithmetic<A, B, true> {
-  using type = mfmafrag::detail::conditional<__is_same(A, B), A, float>;
+template <class Left, class Right>
+struct arithmetic<Left, Right, true> {
+  using type = mfmafrag::detail::conditional<__is_same(Left, Right), Left, float>;
 };
 
 }  // namespace rocwmma::detail
 
-#define MFMAFRAG_ARITHMETIC(symbol)                                                                \
-  template <class A, class B, class Result = typename rocwmma::detail::arithmetic<A, B>::type>     \
-  MFMAFRAG_HOST_DEVICE Result operator symbol(const A& a, const B& b) {                            \
-    return rocwmma::convert<Result>(rocwmma::convert<float>(a) symbol rocwmma::convert<float>(b)); \
-  }                                                                                                \
-  template <class A, class B, class = typename rocwmma::detail::arithmetic<A, B>::type>            \
-  MFMAFRAG_HOST_DEVICE A& operator symbol## = (A & a, const B& b) {                                \
-    return a = rocwmma::convert<A>(a symbol b);                                                    \
+#define MFMAFRAG_ARITHMETIC(symbol)                                                                          \
+  template <class Left, class Right, class Result = typename rocwmma::detail::arithmetic<Left, Right>::type> \
+  MFMAFRAG_HOST_DEVICE Result operator symbol(const Left& a, const Right& b) {                               \
+    return rocwmma::convert<Result>(rocwmma::convert<float>(a) symbol rocwmma::convert<float>(b));           \
+  }                                                                                                          \
+  template <class Left, class Right, class = typename rocwmma::detail::arithmetic<Left, Right>::type>        \
+  MFMAFRAG_HOST_DEVICE Left& operator symbol## = (Left & a, const Right& b) {                                \
+    return a = rocwmma::convert<Left>(a symbol b);                                                           \
   }
-#define MFMAFRAG_COMPARISON(symbol)                                                     \
-  template <class A, class B, class = typename rocwmma::detail::arithmetic<A, B>::type> \
-  MFMAFRAG_HOST_DEVICE bool operator symbol(const A& a, const B& b) {                   \
-    return rocwmma::convert<float>(a) symbol rocwmma::convert<float>(b);                \
+#define MFMAFRAG_COMPARISON(symbol)                                                                   \
+  template <class Left, class Right, class = typename rocwmma::detail::arithmetic<Left, Right>::type> \
+  MFMAFRAG_HOST_DEVICE bool operator symbol(const Left& a, const Right& b) {                          \
+    return rocwmma::convert<float>(a) symbol rocwmma::convert<float>(b);                              \
   }
 
 MFMAFRAG_ARITHMETIC(+)

@@ -7,13 +7,13 @@
 namespace mfmafrag::detail::hopper {
 
 /// The operands as wgmma sees them. Swapped, its A is the transpose of the product's B, which is the same memory.
-template <class A, class B, bool Swapped>
+template <class ViewA, class ViewB, bool Swapped>
 struct operand_facts {
   static constexpr bool swapped = Swapped;
-  static constexpr number_format a = format_of<typename conditional<Swapped, B, A>::element_type>,
-                                 b = format_of<typename conditional<Swapped, A, B>::element_type>;
-  static constexpr bool a_along_k = Swapped ? B::layout == mem_col_major : A::layout == mem_row_major,
-                        b_along_k = Swapped ? A::layout == mem_row_major : B::layout == mem_col_major;
+  static constexpr number_format a = format_of<typename conditional<Swapped, ViewB, ViewA>::element_type>,
+                                 b = format_of<typename conditional<Swapped, ViewA, ViewB>::element_type>;
+  static constexpr bool a_along_k = Swapped ? ViewB::layout == mem_col_major : ViewA::layout == mem_row_major,
+                        b_along_k = Swapped ? ViewA::layout == mem_row_major : ViewB::layout == mem_col_major;
   static constexpr int depth = 8 * swizzled_line_bytes / bits_of(a);
   /// wgmma keeps only about 14 bits of a sum of fp8 products (DeepSeek-V3's report, 3.5.2). So each stage's sums start
   /// anew, and are added to the total in f32, as in cuBLAS's default mode.

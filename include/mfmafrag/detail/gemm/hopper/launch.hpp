@@ -14,23 +14,23 @@ MFMAFRAG_CONSTEXPR bool is_byte_float(number_format format) {
 }
 
 /// Whether this main loop multiplies views of these types. wgmma transposes only 16-bit operands.
-template <class A, class B, number_format OfA = format_of<typename A::element_type>,
-          number_format OfB = format_of<typename B::element_type>>
+template <class ViewA, class ViewB, number_format OfA = format_of<typename ViewA::element_type>,
+          number_format OfB = format_of<typename ViewB::element_type>>
 inline constexpr bool takes =
     (bits_of(OfA) == 16 && OfA == OfB) ||
-    (A::layout == mem_row_major && B::layout == mem_col_major &&
+    (ViewA::layout == mem_row_major && ViewB::layout == mem_col_major &&
      ((is_byte_float(OfA) && is_byte_float(OfB)) || (bits_of(OfA) == 8 && is_integer(OfA) && OfA == OfB)));
 
 /// With scales, the operands are never swapped, and no batch of a tile's columns lies in two blocks.
-template <class A, class B, bool HasScales = false>
+template <class ViewA, class ViewB, bool HasScales = false>
 struct offers {
   template <class Visit>
   static void for_each(const gemm_setting& setting, const Visit& visit) {
     const auto [m, n, k, count, is_grouped] = setting.shape;
     // Sizes are rounded up to whole tiles in an int.
     if (setting.gpu.isa != instruction_set::sm90 || k == 0 || larger(larger(m, n), k) > plenty) return;
-    for_each_tile<operand_facts<A, B, false>>(setting, visit);
-    if constexpr (!HasScales) for_each_tile<operand_facts<A, B, true>>(setting, visit);
+    for_each_tile<operand_facts<ViewA, ViewB, false>>(setting, visit);
+    if constexpr (!HasScales) for_each_tile<operand_facts<ViewA, ViewB, true>>(setting, visit);
   }
 
  private:
@@ -157,14 +157,14 @@ attempt try_kernel(const Problem& problem, const Scales& scales, const work_plan
   return {error != cudaSuccess ? error : cudaLaunchKernelEx(&launch, kernel, job, output, maps, scales)};
 }
 
-template <class A, class B, class D, bool Grouped, class Scales, class... More>
-attempt try_launch(const gemm_problem<A, B, D, Grouped>& problem, const Scales& scales, const work_plan& work,
-                   const tile_offer& offer, const More&... more) {
+template <class ViewA, class ViewB, class ViewD, bool Grouped, class Scales, class... More>
+attempt try_launch(const gemm_problem<ViewA, ViewB, ViewD, Grouped>& problem, const Scales& scales,
+                   const work_plan& work, const tile_offer& offer, const More&... more) {
   if (problem.gather.index != nullptr) return {{}, "a choice of Hopper's loop cannot take a gathered A"};
   if constexpr (is_same<Scales, no_scales>) {
-    if (offer.swapped) return try_kernel<operand_facts<A, B, true>>(problem, scales, work, offer, more...);
+    if (offer.swapped) return try_kernel<operand_facts<ViewA, ViewB, true>>(problem, scales, work, offer, more...);
   }
-  return try_kernel<operand_facts<A, B, false>>(problem, scales, work, offer, more...);
+  return try_kernel<operand_facts<ViewA, ViewB, false>>(problem, scales, work, offer, more...);
 }
 
 }  // namespace mfmafrag::detail::hopper

@@ -28,10 +28,10 @@ struct held_scales {
 
 /// Adds a piece of work to `wave`. As for dense products, a second loop takes a ragged end of K, and operands that are
 /// not aligned.
-template <class Wave, class Product, class A>
+template <class Wave, class Product, class ViewA>
 MFMAFRAG_DEVICE void multiply_quantized(Wave& wave, typename Wave::storage& shared,
-                                        const quantized_inputs<Product>& inputs, const A& a, const work_piece& piece,
-                                        bounds part) {
+                                        const quantized_inputs<Product>& inputs, const ViewA& a,
+                                        const work_piece& piece, bounds part) {
   constexpr int threads = Wave::threads, depth = Wave::depth, periods = Wave::periods, own_periods = Wave::own_periods,
                 ahead = (Wave::stages - 1) * depth;
   const auto from_a = detail::source_of_a<threads, typename Wave::a_tile>(a, 0, part.rows);

@@ -27,15 +27,15 @@ struct stored_as<sparse<T>> : stored_as<T> {
 MFMAFRAG_CONSTEXPR int team_of(tile_sizes sizes) { return sizes.k > 256 ? sizes.k / 128 : 1; }
 MFMAFRAG_CONSTEXPR int all_waves_of(tile_sizes sizes) { return sizes.waves() * team_of(sizes); }
 
-/// `A` and `B` are the views of the codes.
-template <class A, class B, class ScalesA, class ScalesB>
+/// `ViewA` and `ViewB` are the views of the codes.
+template <class ViewA, class ViewB, class ScalesA, class ScalesB>
 struct quantized_product {
-  using a_view = A;
-  using b_view = B;
+  using a_view = ViewA;
+  using b_view = ViewB;
   using a_scales = ScalesA;
   using b_scales = ScalesB;
-  using a_stored = typename A::element_type;
-  using b_stored = typename B::element_type;
+  using a_stored = typename ViewA::element_type;
+  using b_stored = typename ViewB::element_type;
   static constexpr number_format a_format = format_of<typename stored_as<a_stored>::value>,
                                  b_format = format_of<typename stored_as<b_stored>::value>;
   static constexpr bool is_mx = stored_as<a_stored>::is_scaled, is_sparse = stored_as<a_stored>::is_sparse;
@@ -47,7 +47,7 @@ struct quantized_product {
   static constexpr int period =
       smaller(ScalesA::in_loop ? ScalesA::depth : plenty, ScalesB::in_loop ? ScalesB::depth : plenty);
 
-  static_assert(A::layout == mem_row_major && (B::layout == mem_col_major || is_sparse),
+  static_assert(ViewA::layout == mem_row_major && (ViewB::layout == mem_col_major || is_sparse),
                 "mfmafrag: a quantised product has K along memory, so A is row_major and B is col_major");
   static_assert(
       bits_of(a_format) <= 16 && bits_of(b_format) <= larger(bits_of(a_format), 8),

@@ -14,18 +14,18 @@ template <class Tiles>
 using tile_options =
     conditional<is_same<Tiles, default_tiles> || is_same<Tiles, wave_level_tiles>, tuned_options, type_list<Tiles>>;
 
-template <class A, class B>
+template <class ViewA, class ViewB>
 struct gemm_inputs {
-  A a;
-  B b;
+  ViewA a;
+  ViewB b;
   long long a_stride, b_stride;
   row_indices gather;
 };
 
 /// Rows of a grouped product's A, from its row `first` on.
-template <class A, int Alignment>
+template <class ViewA, int Alignment>
 struct row_of_group {
-  A a;
+  ViewA a;
   row_indices gather;
   int first;
   MFMAFRAG_DEVICE auto operator()(int row) const {
@@ -45,12 +45,12 @@ MFMAFRAG_DEVICE work_piece piece_of_block(const work_plan& work) {
 }
 
 /// The rows of A that a piece of work multiplies, from the start of its K.
-template <bool Grouped, class A, class B>
-MFMAFRAG_DEVICE auto a_of_piece(const gemm_inputs<A, B>& inputs, const work_piece& piece) {
-  const A a = A(inputs.a.data + piece.batch * inputs.a_stride, inputs.a.ld).from(0, piece.k_begin);
+template <bool Grouped, class ViewA, class ViewB>
+MFMAFRAG_DEVICE auto a_of_piece(const gemm_inputs<ViewA, ViewB>& inputs, const work_piece& piece) {
+  const ViewA a = ViewA(inputs.a.data + piece.batch * inputs.a_stride, inputs.a.ld).from(0, piece.k_begin);
   if constexpr (Grouped) {
-    using plain = row_of_group<A, least_alignment<typename A::element_type>>;
-    using fastest = conditional<has_async_copy, row_of_group<A, chunk_bytes>, plain>;
+    using plain = row_of_group<ViewA, least_alignment<typename ViewA::element_type>>;
+    using fastest = conditional<has_async_copy, row_of_group<ViewA, chunk_bytes>, plain>;
     return gathered_operand<fastest, plain>{{a, inputs.gather, piece.corner.row},
                                             {a, inputs.gather, piece.corner.row},
                                             !has_async_copy || detail::is_aligned_to_chunks(a)};
@@ -64,28 +64,28 @@ MFMAFRAG_DEVICE absent_rows<Wave::sizes.m> absent_from_a(const Inputs& inputs, c
   return {Grouped ? inputs.gather : row_indices(), piece.corner.row, piece.end_row};
 }
 
-template <class A, class B>
-MFMAFRAG_DEVICE B b_of_piece(const gemm_inputs<A, B>& inputs, const work_piece& piece) {
-  return B(inputs.b.data + piece.batch * inputs.b_stride, inputs.b.ld).from(piece.k_begin, piece.corner.col);
+template <class ViewA, class ViewB>
+MFMAFRAG_DEVICE ViewB b_of_piece(const gemm_inputs<ViewA, ViewB>& inputs, const work_piece& piece) {
+  return ViewB(inputs.b.data + piece.batch * inputs.b_stride, inputs.b.ld).from(piece.k_begin, piece.corner.col);
 }
 
-template <class Tiles, class A>
+template <class Tiles, class ViewA>
 inline constexpr int gemm_threads =
-    Tiles::sizes(current_target(), format_of<typename A::element_type>).waves() * wave_size;
+    Tiles::sizes(current_target(), format_of<typename ViewA::element_type>).waves() * wave_size;
 
-template <class Tiles, class A, class B, class Output>
-__global__ void __launch_bounds__((gemm_threads<Tiles, A>))
-    gemm_kernel(work_plan work, gemm_inputs<A, B> inputs, Output output) {
+template <class Tiles, class ViewA, class ViewB, class Output>
+__global__ void __launch_bounds__((gemm_threads<Tiles, ViewA>))
+    gemm_kernel(work_plan work, gemm_inputs<ViewA, ViewB> inputs, Output output) {
   if constexpr (device_pass) {
     begin_kernel();
-    using wave_type = wave_tile<A, B, Tiles>;
+    using wave_type = wave_tile<ViewA, ViewB, Tiles>;
     const work_piece piece = piece_of_block<wave_type, Output::is_grouped>(work);
     if (Output::is_grouped && !piece.exists()) return;
     const bounds part(piece.end_row - piece.corner.row, work.n - piece.corner.col);
     const auto absent = detail::absent_from_a<wave_type, Output::is_grouped>(inputs, piece);
 
     wave_type wave;
-    auto& shared = detail::kernel_storage<typename workgroup_product<A, B, Tiles>::storage>();
+    auto& shared = detail::kernel_storage<typename workgroup_product<ViewA, ViewB, Tiles>::storage>();
     detail::multiply_tile(wave, shared, detail::a_of_piece<Output::is_grouped>(inputs, piece),
                           detail::b_of_piece(inputs, piece), part, piece.k_count, no_function());
     const coordinate first = wave_type::first_piece(uniform(wave_type::wave()));

@@ -186,12 +186,12 @@ MFMAFRAG_DEVICE void multiply_rest_ahead(Wave& wave, Storage& shared, const Sour
 }
 
 /// Adds all of a product to `wave`. `a` is a view or a `gathered_operand`.
-template <class Wave, class Storage, class A, class B, class Progress>
-MFMAFRAG_DEVICE void multiply_tile(Wave& wave, Storage& shared, const A& a, B b, bounds part, int k,
+template <class Wave, class Storage, class ViewA, class ViewB, class Progress>
+MFMAFRAG_DEVICE void multiply_tile(Wave& wave, Storage& shared, const ViewA& a, ViewB b, bounds part, int k,
                                    Progress progress) {
   using a_tile = typename Wave::a_tile;
   auto upper = detail::source_of_a<Wave::threads, a_tile>(a, 0, part.rows);
-  using b_source = strided_source<Wave::threads, typename Wave::b_tile, B>;
+  using b_source = strided_source<Wave::threads, typename Wave::b_tile, ViewB>;
   const stage_sources<decltype(upper), b_source> from = {
       upper,
       Wave::parts == 2 ? detail::source_of_a<Wave::threads, a_tile>(a, Wave::part_m, part.rows) : upper,

@@ -7,10 +7,10 @@
 
 namespace mfmafrag::detail {
 
-template <class A, class B, class Tiles>
+template <class ViewA, class ViewB, class Tiles>
 struct wave_tile {
-  using a_element = typename A::element_type;
-  using b_element = typename B::element_type;
+  using a_element = typename ViewA::element_type;
+  using b_element = typename ViewB::element_type;
   static constexpr int bytes = sizeof(a_element);
   static constexpr tile_sizes sizes = Tiles::sizes(current_target(), format_of<a_element>);
   static constexpr int depth = sizes.k, stages = sizes.stages, waves = sizes.waves(), threads = waves * wave_size;
@@ -19,7 +19,7 @@ struct wave_tile {
                 "mfmafrag: a workgroup's tile is whole waves' tiles, whose sides are multiples of 16, and its "
                 "depth is a multiple of 32 bytes");
 
-  static constexpr coordinate largest = largest_piece(current_target(), format_of<typename A::element_type>);
+  static constexpr coordinate largest = largest_piece(current_target(), format_of<typename ViewA::element_type>);
   static constexpr int piece_m = smaller(even_part(sizes.wave_m), largest.row);
   static constexpr int piece_n = smaller(even_part(sizes.wave_n), largest.col);
   static constexpr int down = sizes.wave_m / piece_m, across = sizes.wave_n / piece_n, pieces = down * across;
@@ -37,11 +37,11 @@ struct wave_tile {
   /// A stage of A is one shared tile, or two of half the height. Each wave has rows in each.
   static constexpr int parts = takes_turns ? 2 : 1, part_m = sizes.m / parts, part_down = down / parts;
 
-  static constexpr bool transposes =
-      has_transposing_loads(current_isa) && bytes <= 2 && (A::layout == mem_col_major || B::layout == mem_row_major);
+  static constexpr bool transposes = has_transposing_loads(current_isa) && bytes <= 2 &&
+                                     (ViewA::layout == mem_col_major || ViewB::layout == mem_row_major);
   using schedule = conditional<transposes, fragment_scheduler::plain_tiles, fragment_scheduler::default_schedule>;
-  using a_fragment = fragment<matrix_a, piece_m, piece_n, slice, a_element, typename A::layout_type, schedule>;
-  using b_fragment = fragment<matrix_b, piece_m, piece_n, slice, b_element, typename B::layout_type, schedule>;
+  using a_fragment = fragment<matrix_a, piece_m, piece_n, slice, a_element, typename ViewA::layout_type, schedule>;
+  using b_fragment = fragment<matrix_b, piece_m, piece_n, slice, b_element, typename ViewB::layout_type, schedule>;
   using sum_fragment =
       fragment<accumulator, piece_m, piece_n, slice, sum_type_of<format_of<a_element>>, void, schedule>;
   using a_tile = shared_tile<a_fragment, part_m, depth>;

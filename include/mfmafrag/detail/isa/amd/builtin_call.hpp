@@ -31,6 +31,6 @@ MFMAFRAG_DEVICE builtin_operand<Count> pass(words<Count> value) {
 
 /// The statement that calls an AMD builtin.
 #define MFMAFRAG_BUILTIN(builtin, ...)                                                                       \
-  return detail::bit_cast<detail::words<D>>(                                                                 \
+  return detail::bit_cast<detail::words<WordsD>>(                                                            \
       detail::kept_in_place<detail::may_sink(info)>(__builtin_amdgcn_##builtin(__VA_ARGS__)))
 // clang-format on

@@ -75,16 +75,16 @@ MFMAFRAG_DEVICE bool is_constant_zero(words<Count> value) {
 #define MFMAFRAG_FOUR_NOPS "v_nop\n\tv_nop\n\tv_nop\n\tv_nop"
 
 /// `Instruction::call`, with its guard. `end_products` must follow the last of a run.
-template <class Instruction, class Options, int A, int B, int C, class... More>
-MFMAFRAG_DEVICE auto issue_guarded(words<A> a, words<B> b, words<C> c, More... more) {
-  using result = words<result_words(Instruction::info, C)>;
+template <class Instruction, class Options, int WordsA, int WordsB, int WordsC, class... More>
+MFMAFRAG_DEVICE auto issue_guarded(words<WordsA> a, words<WordsB> b, words<WordsC> c, More... more) {
+  using result = words<result_words(Instruction::info, WordsC)>;
   constexpr issue_guard needed = issue_guard_of(Instruction::info);
   if constexpr (needed == issue_guard::idle) {
     // Volatile assembly holds the WMMA between the two barriers, and they keep all else out.
     auto sums = detail::as_vector(c);
     __builtin_amdgcn_sched_barrier(0);
     __asm__ volatile("" : "+v"(sums));
-    auto d = detail::as_vector(Instruction::template call<Options>(a, b, bit_cast<words<C>>(sums), more...));
+    auto d = detail::as_vector(Instruction::template call<Options>(a, b, bit_cast<words<WordsC>>(sums), more...));
     constexpr int nops = overlapping_instructions(Instruction::info);
     MFMAFRAG_UNROLL
     for (int i = 0; i < nops; i += 4) __asm__ volatile(MFMAFRAG_FOUR_NOPS : "+v"(d));
@@ -92,7 +92,7 @@ MFMAFRAG_DEVICE auto issue_guarded(words<A> a, words<B> b, words<C> c, More... m
     return bit_cast<result>(d);
   } else if constexpr (needed == issue_guard::in_place) {
     // Only WMMAs read this copy, and the last of them overwrites it.
-    if (!detail::is_constant_zero(c)) c = bit_cast<words<C>>(kept_in_place<true>(detail::as_vector(c)));
+    if (!detail::is_constant_zero(c)) c = bit_cast<words<WordsC>>(kept_in_place<true>(detail::as_vector(c)));
     return Instruction::template call<Options>(a, b, c, more...);
   } else if constexpr (needed == issue_guard::more_wait_states) {
     constexpr int further = missing_wait_states(Instruction::info) - 1;
@@ -125,8 +125,8 @@ MFMAFRAG_DEVICE void end_products(words<Count> (&results)[Results]) {
 
 #undef MFMAFRAG_FOUR_NOPS
 #else
-template <class Instruction, class Options, int A, int B, int C, class... More>
-MFMAFRAG_DEVICE auto issue_guarded(words<A> a, words<B> b, words<C> c, More... more) {
+template <class Instruction, class Options, int WordsA, int WordsB, int WordsC, class... More>
+MFMAFRAG_DEVICE auto issue_guarded(words<WordsA> a, words<WordsB> b, words<WordsC> c, More... more) {
   return Instruction::template call<Options>(a, b, c, more...);
 }
 
@@ -135,10 +135,10 @@ MFMAFRAG_DEVICE void end_products(words<Count> (& /*results*/)[Results]) {}
 #endif
 
 /// A run of one instruction.
-template <class Instruction, class Options, int A, int B, int C, class... More>
-MFMAFRAG_DEVICE words<result_words(Instruction::info, C)> issue_alone(words<A> a, words<B> b, words<C> c,
-                                                                      More... more) {
-  words<result_words(Instruction::info, C)> d[] = {detail::issue_guarded<Instruction, Options>(a, b, c, more...)};
+template <class Instruction, class Options, int WordsA, int WordsB, int WordsC, class... More>
+MFMAFRAG_DEVICE words<result_words(Instruction::info, WordsC)> issue_alone(words<WordsA> a, words<WordsB> b,
+                                                                           words<WordsC> c, More... more) {
+  words<result_words(Instruction::info, WordsC)> d[] = {detail::issue_guarded<Instruction, Options>(a, b, c, more...)};
   detail::end_products<Instruction>(d);
   return d[0];
 }

@@ -28,7 +28,7 @@ namespace mfmafrag {
 #define MFMAFRAG_SWMMAC_ROW(X, stem, type, wave_size, a_format, b_format, d, k, cycles, form)                \
   X(type, (MFMAFRAG_WMMA_FACTS(stem, type, rdna4, wave_size, k, a_format, b_format, d, cycles), true),       \
     MFMAFRAG_SPARSE,                                                                                         \
-    constexpr int set_bits = 2 * A * 32 / bits_of(number_format::a_format);                                  \
+    constexpr int set_bits = 2 * WordsA * 32 / bits_of(number_format::a_format);                             \
     const auto set = static_cast<int>(index >> (with.index_set * set_bits));                                 \
     form(type))
 #define MFMAFRAG_SWMMAC(X, stem, ...)                                                                        \

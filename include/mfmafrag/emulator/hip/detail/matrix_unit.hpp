@@ -181,19 +181,21 @@ MFMAFRAG_EMULATOR_ENTRY void check_scales(const matrix_unit& unit, call_site sit
        gfx1250 ? " and only the lowest byte is read" : "");
 }
 
-template <const matrix_instruction& Instruction, class D, class A, class B, class C>
-MFMAFRAG_EMULATOR_INLINE D issue(const matrix_request& request, const A& a, const B& b, const C& c, call_site site) {
+template <const matrix_instruction& Instruction, class OperandD, class OperandA, class OperandB, class OperandC>
+MFMAFRAG_EMULATOR_INLINE OperandD issue(const matrix_request& request, const OperandA& a, const OperandB& b,
+                                        const OperandC& c, call_site site) {
   const auto a_registers = as_operand<input_bytes(Instruction.shape, Instruction.a, true), Instruction.a.bits >= 32>(a);
   const auto b_registers =
       as_operand<input_bytes(Instruction.shape, Instruction.b, false), Instruction.b.bits >= 32>(b);
-  static_assert(sizeof(C) == accumulator_bytes(Instruction.shape, Instruction.c),
+  static_assert(sizeof(OperandC) == accumulator_bytes(Instruction.shape, Instruction.c),
                 "the accumulator of this matrix builtin has the wrong size for the target");
   const unobserved unseen;
   if (unit_of_thread.value == nullptr) unit_of_thread.value = new matrix_unit{request, {}, {}, {}, {}, {}, {}};
   matrix_unit& unit = *unit_of_thread.value;
   if (device.lane == 0) {
     unit.request = request;
-    unit.lane_bytes[0] = sizeof(a_registers), unit.lane_bytes[1] = sizeof(b_registers), unit.lane_bytes[2] = sizeof(C);
+    unit.lane_bytes[0] = sizeof(a_registers), unit.lane_bytes[1] = sizeof(b_registers),
+    unit.lane_bytes[2] = sizeof(OperandC);
   }
   leave(unit.a, a_registers), leave(unit.b, b_registers), leave(unit.c, c);
   if (request.a.scales.span != 0) unit.a.extras[device.lane] = request.a.scales.codes;
@@ -201,8 +203,8 @@ MFMAFRAG_EMULATOR_INLINE D issue(const matrix_request& request, const A& a, cons
   if (Instruction.shape.sparse) unit.c.extras[device.lane] = request.sparse_indices;
   meet(Instruction.wave_operation, nullptr, site);
   if (device.lane == 0 && (request.a.scales.span | request.b.scales.span) != 0) check_scales(unit, site);
-  D d;
-  __builtin_memcpy(static_cast<void*>(&d), unit.d.bytes + sizeof(D) * device.lane, sizeof(D));
+  OperandD d;
+  __builtin_memcpy(static_cast<void*>(&d), unit.d.bytes + sizeof(OperandD) * device.lane, sizeof(OperandD));
   return d;
 }
 
@@ -223,7 +225,7 @@ inline number_format selected_format(int selector) {
 
 // Opens the body of a matrix builtin whose accumulator has the type C.
 #define MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, a, b, c, d, ...)                              \
-  MFMAFRAG_EMULATOR_REQUIRE(exists, C, #name);                                                    \
+  MFMAFRAG_EMULATOR_REQUIRE(exists, OperandC, #name);                                             \
   static constexpr matrix_instruction instruction =                                               \
       describe_instruction(#name, {__VA_ARGS__}, formats::a, formats::b, formats::c, formats::d); \
   matrix_request request(instruction)

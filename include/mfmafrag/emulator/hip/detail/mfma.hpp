@@ -46,11 +46,12 @@ inline void set_mfma_scales(matrix_request& request, int a_byte, scale_operand a
 namespace global {
 
 #define MFMAFRAG_EMULATOR_MFMA(name, exists, a_format, b_format, d_format, side, k, blocks)                     \
-  template <class A, class B, class C>                                                                          \
-  C __builtin_amdgcn_##name(A a, B b, C c, int cbsz, int abid, int blgp, call_site site = call_site::here()) {  \
+  template <class OperandA, class OperandB, class OperandC>                                                     \
+  OperandC __builtin_amdgcn_##name(OperandA a, OperandB b, OperandC c, int cbsz, int abid, int blgp,            \
+                                   call_site site = call_site::here()) {                                        \
     MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, a_format, b_format, d_format, d_format, side, side, k, blocks); \
     set_mfma_modifiers(request, cbsz, abid, blgp);                                                              \
-    return issue<instruction, C>(request, a, b, c, site);                                                       \
+    return issue<instruction, OperandC>(request, a, b, c, site);                                                \
   }
 
 MFMAFRAG_EMULATOR_MFMA(mfma_f32_4x4x4f16, from_cdna1, f16, f16, f32, 4, 4, 16)
@@ -101,27 +102,29 @@ MFMAFRAG_EMULATOR_MFMA(mfma_i32_32x32x32_i8, gfx950, i8, i8, i32, 32, 32, 1)
 #undef MFMAFRAG_EMULATOR_MFMA
 
 // A and B always take eight registers, of which the narrower formats use the first six or four.
-#define MFMAFRAG_EMULATOR_SCALED_MFMA(name, side, k)                                                                   \
-  template <class A, class B, class C>                                                                                 \
-  C __builtin_amdgcn_##name(A a, B b, C c, int a_format, int b_format, int a_byte, scale_operand a_scales, int b_byte, \
-                            scale_operand b_scales, call_site site = call_site::here()) {                              \
-    MFMAFRAG_EMULATOR_INSTRUCTION(name, gfx950, e4m3, e4m3, f32, f32, side, side, k, 1, false, true);                  \
-    request.a.format = selected_format(a_format);                                                                      \
-    request.b.format = selected_format(b_format);                                                                      \
-    set_mfma_scales(request, a_byte, a_scales, b_byte, b_scales);                                                      \
-    return issue<instruction, C>(request, a, b, c, site);                                                              \
+#define MFMAFRAG_EMULATOR_SCALED_MFMA(name, side, k)                                                           \
+  template <class OperandA, class OperandB, class OperandC>                                                    \
+  OperandC __builtin_amdgcn_##name(OperandA a, OperandB b, OperandC c, int a_format, int b_format, int a_byte, \
+                                   scale_operand a_scales, int b_byte, scale_operand b_scales,                 \
+                                   call_site site = call_site::here()) {                                       \
+    MFMAFRAG_EMULATOR_INSTRUCTION(name, gfx950, e4m3, e4m3, f32, f32, side, side, k, 1, false, true);          \
+    request.a.format = selected_format(a_format);                                                              \
+    request.b.format = selected_format(b_format);                                                              \
+    set_mfma_scales(request, a_byte, a_scales, b_byte, b_scales);                                              \
+    return issue<instruction, OperandC>(request, a, b, c, site);                                               \
   }
 
 MFMAFRAG_EMULATOR_SCALED_MFMA(mfma_scale_f32_16x16x128_f8f6f4, 16, 128)
 MFMAFRAG_EMULATOR_SCALED_MFMA(mfma_scale_f32_32x32x64_f8f6f4, 32, 64)
 #undef MFMAFRAG_EMULATOR_SCALED_MFMA
 
-#define MFMAFRAG_EMULATOR_SMFMAC(name, exists, a_format, b_format, d_format, side, k)                             \
-  template <class A, class B, class C>                                                                            \
-  C __builtin_amdgcn_##name(A a, B b, C c, int indices, int cbsz, int abid, call_site site = call_site::here()) { \
-    MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, a_format, b_format, d_format, d_format, side, side, k, 1, true);  \
-    set_smfmac_indices(request, indices, cbsz, abid);                                                             \
-    return issue<instruction, C>(request, a, b, c, site);                                                         \
+#define MFMAFRAG_EMULATOR_SMFMAC(name, exists, a_format, b_format, d_format, side, k)                            \
+  template <class OperandA, class OperandB, class OperandC>                                                      \
+  OperandC __builtin_amdgcn_##name(OperandA a, OperandB b, OperandC c, int indices, int cbsz, int abid,          \
+                                   call_site site = call_site::here()) {                                         \
+    MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, a_format, b_format, d_format, d_format, side, side, k, 1, true); \
+    set_smfmac_indices(request, indices, cbsz, abid);                                                            \
+    return issue<instruction, OperandC>(request, a, b, c, site);                                                 \
   }
 
 MFMAFRAG_EMULATOR_SMFMAC(smfmac_f32_16x16x32_bf16, from_cdna3, bf16, bf16, f32, 16, 32)

@@ -11,49 +11,51 @@ namespace mfmafrag_emulator::detail::global {
   define(name##_w32##suffix, rdna4&& wave_size == 32, __VA_ARGS__) \
       define(name##_w64##suffix, rdna4&& wave_size == 64, __VA_ARGS__)
 
-#define MFMAFRAG_EMULATOR_PLAIN(name, exists, a_format, b_format, d_format)                          \
-  template <class A, class B, class C>                                                               \
-  C __builtin_amdgcn_##name(A a, B b, C c, call_site site = call_site::here()) {                     \
-    MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, a_format, b_format, d_format, d_format, 16, 16, 16); \
-    return issue<instruction, C>(request, a, b, c, site);                                            \
+#define MFMAFRAG_EMULATOR_PLAIN(name, exists, a_format, b_format, d_format)                                  \
+  template <class OperandA, class OperandB, class OperandC>                                                  \
+  OperandC __builtin_amdgcn_##name(OperandA a, OperandB b, OperandC c, call_site site = call_site::here()) { \
+    MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, a_format, b_format, d_format, d_format, 16, 16, 16);         \
+    return issue<instruction, OperandC>(request, a, b, c, site);                                             \
   }
 
-#define MFMAFRAG_EMULATOR_OPSEL(name, exists, format, is_tied)                                    \
-  template <class A, class B, class C>                                                            \
-  C __builtin_amdgcn_##name(A a, B b, C c, bool upper_half, call_site site = call_site::here()) { \
-    MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, format, format, format, format, 16, 16, 16);      \
-    request.upper_half = upper_half;                                                              \
-    request.tied = is_tied;                                                                       \
-    return issue<instruction, C>(request, a, b, c, site);                                         \
+#define MFMAFRAG_EMULATOR_OPSEL(name, exists, format, is_tied)                               \
+  template <class OperandA, class OperandB, class OperandC>                                  \
+  OperandC __builtin_amdgcn_##name(OperandA a, OperandB b, OperandC c, bool upper_half,      \
+                                   call_site site = call_site::here()) {                     \
+    MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, format, format, format, format, 16, 16, 16); \
+    request.upper_half = upper_half;                                                         \
+    request.tied = is_tied;                                                                  \
+    return issue<instruction, OperandC>(request, a, b, c, site);                             \
   }
 
-#define MFMAFRAG_EMULATOR_INTEGER(name, exists, format, k)                                 \
-  template <class A, class B, class C>                                                     \
-  C __builtin_amdgcn_##name(bool a_is_signed, A a, bool b_is_signed, B b, C c, bool clamp, \
-                            call_site site = call_site::here()) {                          \
-    MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, format, format, i32, i32, 16, 16, k);      \
-    set_signs(request, a_is_signed, b_is_signed);                                          \
-    request.clamp = clamp;                                                                 \
-    return issue<instruction, C>(request, a, b, c, site);                                  \
+#define MFMAFRAG_EMULATOR_INTEGER(name, exists, format, k)                                                             \
+  template <class OperandA, class OperandB, class OperandC>                                                            \
+  OperandC __builtin_amdgcn_##name(bool a_is_signed, OperandA a, bool b_is_signed, OperandB b, OperandC c, bool clamp, \
+                                   call_site site = call_site::here()) {                                               \
+    MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, format, format, i32, i32, 16, 16, k);                                  \
+    set_signs(request, a_is_signed, b_is_signed);                                                                      \
+    request.clamp = clamp;                                                                                             \
+    return issue<instruction, OperandC>(request, a, b, c, site);                                                       \
   }
 
 #define MFMAFRAG_EMULATOR_SPARSE(name, exists, a_format, b_format, d_format)                                  \
-  template <class A, class B, class C>                                                                        \
-  C __builtin_amdgcn_##name(A a, B b, C c, int indices, call_site site = call_site::here()) {                 \
+  template <class OperandA, class OperandB, class OperandC>                                                   \
+  OperandC __builtin_amdgcn_##name(OperandA a, OperandB b, OperandC c, int indices,                           \
+                                   call_site site = call_site::here()) {                                      \
     MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, a_format, b_format, d_format, d_format, 16, 16, 32, 1, true); \
     request.sparse_indices = static_cast<unsigned>(indices);                                                  \
-    return issue<instruction, C>(request, a, b, c, site);                                                     \
+    return issue<instruction, OperandC>(request, a, b, c, site);                                              \
   }
 
-#define MFMAFRAG_EMULATOR_SPARSE_INTEGER(name, exists, format, k)                                       \
-  template <class A, class B, class C>                                                                  \
-  C __builtin_amdgcn_##name(bool a_is_signed, A a, bool b_is_signed, B b, C c, int indices, bool clamp, \
-                            call_site site = call_site::here()) {                                       \
-    MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, format, format, i32, i32, 16, 16, k, 1, true);          \
-    set_signs(request, a_is_signed, b_is_signed);                                                       \
-    request.sparse_indices = static_cast<unsigned>(indices);                                            \
-    request.clamp = clamp;                                                                              \
-    return issue<instruction, C>(request, a, b, c, site);                                               \
+#define MFMAFRAG_EMULATOR_SPARSE_INTEGER(name, exists, format, k)                                          \
+  template <class OperandA, class OperandB, class OperandC>                                                \
+  OperandC __builtin_amdgcn_##name(bool a_is_signed, OperandA a, bool b_is_signed, OperandB b, OperandC c, \
+                                   int indices, bool clamp, call_site site = call_site::here()) {          \
+    MFMAFRAG_EMULATOR_INSTRUCTION(name, exists, format, format, i32, i32, 16, 16, k, 1, true);             \
+    set_signs(request, a_is_signed, b_is_signed);                                                          \
+    request.sparse_indices = static_cast<unsigned>(indices);                                               \
+    request.clamp = clamp;                                                                                 \
+    return issue<instruction, OperandC>(request, a, b, c, site);                                           \
   }
 
 MFMAFRAG_EMULATOR_GFX11(MFMAFRAG_EMULATOR_PLAIN, wmma_f32_16x16x16_f16, f16, f16, f32)

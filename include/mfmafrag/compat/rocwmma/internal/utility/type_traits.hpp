@@ -77,10 +77,10 @@ template <class From, class To>
 inline constexpr bool is_convertible_v = __is_convertible(From, To);
 template <class From, class To>
 struct is_convertible : bool_constant<is_convertible_v<From, To>> {};
-template <class A, class B>
-inline constexpr bool is_same_v = __is_same(A, B);
-template <class A, class B>
-struct is_same : bool_constant<is_same_v<A, B>> {};
+template <class Left, class Right>
+inline constexpr bool is_same_v = __is_same(Left, Right);
+template <class Left, class Right>
+struct is_same : bool_constant<is_same_v<Left, Right>> {};
 #endif
 
 MFMAFRAG_PREDICATE(is_arithmetic)

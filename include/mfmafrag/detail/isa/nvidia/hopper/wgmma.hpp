@@ -85,24 +85,24 @@ struct batch_width {};
 // start_batch<A, B, AAlongK, BAlongK>(batch_width<N>(), sums, a, b, accumulate) starts sums = A B, or sums += A B, for the
 // first N columns, as one batch of four instructions along K. `sums` has 256 columns, or 128 for 8-bit floats.
 #define MFMAFRAG_START_BATCH(n, Sum, count)                                                                    \
-  template <number_format A, number_format B, bool AAlongK, bool BAlongK>                                      \
+  template <number_format FormatA, number_format FormatB, bool AAlongK, bool BAlongK>                          \
   MFMAFRAG_DEVICE void start_batch(batch_width<n> /*width*/, Sum (&sums)[count], const stage_descriptors& a,   \
                                    const stage_descriptors& b, bool accumulate)
 #define MFMAFRAG_WIDTH(n)                                                                                      \
   MFMAFRAG_START_BATCH(n, float, 128) {                                                                        \
-    if constexpr (A == number_format::f16) MFMAFRAG_WIDE(n, "+f", "k16.f32.f16.f16", ", 1, 1, %137, %138");    \
+    if constexpr (FormatA == number_format::f16) MFMAFRAG_WIDE(n, "+f", "k16.f32.f16.f16", ", 1, 1, %137, %138"); \
     else MFMAFRAG_WIDE(n, "+f", "k16.f32.bf16.bf16", ", 1, 1, %137, %138");                                    \
   }                                                                                                            \
   MFMAFRAG_START_BATCH(n, int, 128) {                                                                          \
-    if constexpr (A == number_format::i8) MFMAFRAG_WIDE(n, "+r", "k32.s32.s8.s8", "");                         \
+    if constexpr (FormatA == number_format::i8) MFMAFRAG_WIDE(n, "+r", "k32.s32.s8.s8", "");                   \
     else MFMAFRAG_WIDE(n, "+r", "k32.s32.u8.u8", "");                                                          \
   }
 #define MFMAFRAG_NARROW_WIDTH(n)                                                                               \
   MFMAFRAG_WIDTH(n)                                                                                            \
   MFMAFRAG_START_BATCH(n, float, 64) {                                                                         \
-    if constexpr (A == number_format::fp8 && B == A) MFMAFRAG_NARROW(n, "e4m3.e4m3");                          \
-    else if constexpr (A == number_format::fp8) MFMAFRAG_NARROW(n, "e4m3.e5m2");                               \
-    else if constexpr (B == number_format::fp8) MFMAFRAG_NARROW(n, "e5m2.e4m3");                               \
+    if constexpr (FormatA == number_format::fp8 && FormatB == FormatA) MFMAFRAG_NARROW(n, "e4m3.e4m3");        \
+    else if constexpr (FormatA == number_format::fp8) MFMAFRAG_NARROW(n, "e4m3.e5m2");                         \
+    else if constexpr (FormatB == number_format::fp8) MFMAFRAG_NARROW(n, "e5m2.e4m3");                         \
     else MFMAFRAG_NARROW(n, "e5m2.e5m2");                                                                      \
   }
 MFMAFRAG_NARROW_WIDTH(16) MFMAFRAG_NARROW_WIDTH(32) MFMAFRAG_NARROW_WIDTH(48) MFMAFRAG_NARROW_WIDTH(64)
