@@ -120,6 +120,44 @@ class Command(unittest.TestCase):
         self.assertEqual(ran.stdout, "128\n")
         self.assertIn("the host runs the function at a.hip:8, whose `twice` depends on", ran.stderr)
 
+    def test_the_host_stops_wherever_it_cannot_have_its_own_reading(self) -> None:
+        source = """#include <hip/hip_runtime.h>
+            #ifdef __HIP_DEVICE_COMPILE__
+            #define SIDE 2
+            #else
+            #define SIDE 1
+            #endif
+            constexpr int side = SIDE;
+            struct by_member { int value = SIDE; };
+            struct by_constructor { int value; by_constructor() : value(side) {} };
+            struct by_operator { int operator()(int value = SIDE) const { return value; } };
+            typedef struct { char bytes[SIDE]; } unnamed;
+            namespace one { constexpr int chosen = 1; }
+            namespace two { constexpr int chosen = 2; }
+            template <class> struct trait { static constexpr int number = 1; };
+            struct by_method { constexpr int get() const { return SIDE; } };
+            int overloaded(double) { return 1; }
+            #if SIDE == 2
+            using namespace two;
+            template <> struct trait<int> { static constexpr int number = 2; };
+            __device__ int overloaded(float) { return 2; }
+            #else
+            using namespace one;
+            #endif
+            auto closure() { return [value = SIDE] { return value; }; }
+            int (*const cases[])() = {
+              [] { return by_member().value; }, [] { return by_constructor().value; }, [] { return by_operator()(); },
+              [] { return int(sizeof(unnamed)); }, [] { return chosen; }, [] { return trait<int>::number; },
+              [] { return overloaded(1.0f); }, [] { return closure()(); }, [] { return by_method().get(); },
+              [] { return 0; }};
+            int main(int, char** arguments) { int unused; return cases[arguments[1][0] - '0'](); }"""
+        compiled = self.compile({"a.hip": source}, "-Wno-error=unused-variable")
+        self.assertEqual(compiled.returncode, 0, compiled.stderr)
+        self.assertIn("unused variable", compiled.stderr)
+        for case in "0123456789":
+            ran = subprocess.run([self.folder / "program", case], capture_output=True, text=True, check=False)
+            self.assertEqual("the host runs the function" in ran.stderr, case != "9", case)
+
     def test_an_error_names_the_users_line(self) -> None:
         source = "#include <hip/hip_runtime.h>\n__global__ void k() {}\nint main() { k<<<1,\n1>>>();\nhipGraph_t g; }"
         compiled = self.compile({"a.hip": source})

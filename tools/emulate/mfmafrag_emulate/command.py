@@ -8,10 +8,11 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .host_pass import DEVICE_MACRO, asks_for_pass, with_host_pass
+from .host_pass import DEVICE_MACRO, asks_for_pass, headers_of_host, with_host_pass
 from .rewrite import has_lane_operations, needs_lockstep, rewrite, with_endless_loop_ends, with_loop_ends
 
 SOURCE_SUFFIXES = {".hip", ".cu", ".cpp", ".cc", ".cxx"}
@@ -124,8 +125,8 @@ class Compilation:
     def taking(self, text: str, path: Path, more: list[str]) -> list[str]:
         """The command for a source whose includes are expanded."""
         path.write_text(text, errors="surrogateescape")
-        options = flat([group for group in grouped(self.options) if group[0] != "-include"])  # They are in the text.
-        return [*self.compiler, *options, *more, "-x", "c++", str(path)]
+        options = [group for group in grouped(self.options + more) if group[0] != "-include"]  # They are in the text.
+        return [*self.compiler, *flat(options), "-x", "c++", str(path)]
 
     def preprocessed(self, source: str, path: Path, seeing: list[str], macros: list[str]) -> str | None:
         """One pass, with `__host__` and its kin left in."""
@@ -133,11 +134,11 @@ class Compilation:
         done = subprocess.run(self.expansion(source, more), capture_output=True, check=False)
         if done.returncode != 0:
             return None
-        text = self.rewritten(done.stdout.decode(errors="surrogateescape"), seeing)
+        text = self.rewritten(done.stdout.decode(errors="surrogateescape"), seeing) + "\n__COUNTER__\n"
         command = self.taking(text, path, [*more, *self.dialect.expand_macros, "-w", "-E"])
         return run(command, subprocess.PIPE).decode(errors="surrogateescape")
 
-    def both_passes(self, source: str, path: Path, seeing: list[str]) -> str | None:
+    def both_passes(self, source: str, path: Path, seeing: list[str]) -> Iterator[str]:
         targets = []
         for macro in filter(None, map(DEVICE_MACRO.search, self.options)):
             # Host code that prints the target's name keeps it.
@@ -145,8 +146,11 @@ class Compilation:
             targets += [f"-U{macro[0]}", *name]
         host = self.preprocessed(source, path, seeing, [*targets, "-DMFMAFRAG_EMULATOR_HOST_PASS"])
         device = host and self.preprocessed(source, path, seeing, [])
+        if device and host and (headers := headers_of_host(device, host)):
+            device = self.preprocessed(source, path, seeing, flat([["-include", header] for header in headers]))
         # A source that has no host pass was written for the emulator alone.
-        return with_host_pass(device, host) if device and host else None
+        if device and host:
+            yield from with_host_pass(device, host)
 
     def compile(self, source: str, outputs: list[str], dependencies: list[str], folder: Path) -> None:
         """`outputs` has the options that say what to make, and `dependencies` those for make's rules."""
@@ -155,14 +159,24 @@ class Compilation:
         if seeing:
             unit = self.expanded(source, [*seeing, *dependencies])
         path = folder / Path(source).name
-        is_one_pass = any("MFMAFRAG_EMULATOR_ONE_PASS" in option for option in self.options)
-        if not is_one_pass and asks_for_pass(unit) and (merged := self.both_passes(source, path, seeing)):
-            # Compilers spare macros many warnings, and here those are expanded.
-            run(self.taking(merged, path, [*seeing, *self.dialect.take_preprocessed, "-w", *outputs]))
-        elif (rewritten := self.rewritten(unit, seeing)) != unit:
+        if (rewritten := self.rewritten(unit, seeing)) != unit:
             run(self.taking(rewritten, path, [*seeing, *self.dialect.take_expanded, *outputs]))
         else:
             run([*self.compiler, *self.options, *seeing, *dependencies, *outputs, "-x", "c++", source])
+        if not any("MFMAFRAG_EMULATOR_ONE_PASS" in option for option in self.options) and asks_for_pass(unit):
+            self.compile_for_both_sides(source, path, seeing, outputs)
+
+    def compile_for_both_sides(self, source: str, path: Path, seeing: list[str], outputs: list[str]) -> None:
+        """Replaces the device pass's output. That pass gave the warnings: expanded macros would raise false ones."""
+        errors = None
+        for text in self.both_passes(source, path, seeing):
+            command = self.taking(text, path, [*seeing, *self.dialect.take_preprocessed, "-w", *outputs])
+            done = subprocess.run(command, stderr=subprocess.PIPE, check=False)
+            if done.returncode == 0:
+                return
+            errors = done.stderr.decode(errors="replace")
+        if errors is not None:
+            sys.exit(f"{errors}mfmafrag-emulate: cannot give {source} a host pass: try -DMFMAFRAG_EMULATOR_ONE_PASS")
 
 
 def target_options(gpu: str, include: Path) -> list[str]:

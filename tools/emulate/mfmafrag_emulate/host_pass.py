@@ -2,190 +2,141 @@
 
 The emulator compiles a source once, as the device pass. Here that is compared with the host pass, both preprocessed.
 A function whose bodies differ gets both, and picks one when it runs. What only the host declares is added. A name
-with two meanings, such as a constant's, cannot have both, so host code that uses it stops.
+with two meanings, such as a constant's, cannot have both, so host code that uses it stops. If the result does not
+compile, the device's text is used alone, and host code stops wherever it would have needed its own.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from .rewrite import LINE_MARKER, TOKEN, is_users_file
+from .outline import (
+    MARKER,
+    Declaration,
+    Function,
+    Item,
+    Word,
+    declarations_in,
+    end_of,
+    functions_in,
+    names_used_by,
+    parse,
+    spelling,
+    with_calls_marked,
+    words_of,
+)
+from .rewrite import LINE_MARKER, is_users_file
 
 DEVICE_MACRO = re.compile(r"__(HIP_DEVICE_COMPILE|gfx\w+|GFX\d+)__")
 SIDE_OR_LITERAL = re.compile(r"""\b__(?:host|device|global)__\b|(R"(\w*)\([\s\S]*?\)\2"|'"'|"(?:\\.|[^"\\\n])*")""")
-MARKER = re.compile(r'^# (\d+) "(.*)".*', re.MULTILINE)
-COUNTED = re.compile(r"(?<=[A-Za-z_]{8})\d+$")  # __COUNTER__ runs differently in the two passes.
+COUNTED = re.compile(r"(?<=[A-Za-z_]{8})\d+$")
+ATTRIBUTE = re.compile(r"__attribute__ \( \( (\w+ (, )?)*\) \) |\b(inline|__host__|__device__) ")
+RUNTIME = "bool runs_on_host()"
 ON_HOST = "::mfmafrag_emulator::detail::runs_on_host()"
 # For functions that come before the emulator's header.
 DECLARATIONS = (
     "namespace mfmafrag_emulator::detail {"
     " inline bool runs_on_host(); inline void stop_on_host(const char*, const char*, int); }"
 )
-SIDES = {"__host__", "__device__"}
-QUALIFIERS = {"const", "volatile", "&", "noexcept", "override", "final", "mutable", "constexpr", "try", *SIDES}
-NOT_DECLARED = {"__attribute__", "alignas", "decltype", "static_assert", "operator", "public", "private", "protected"}
 
 
-@dataclass
-class Word:
-    text: str
-    file: str
-    line: int
-    start: int
+def words_in(declaration: Declaration) -> set[str]:
+    """All that its meaning can depend on. An ordinary function's body looks after itself."""
+    bodies = [function for function in functions_in(declaration.items) if "constexpr" in declaration.texts]
+    own = declaration.parameters | {name for name in declaration.names if declaration.texts.count(name) == 1}
+    return (set(with_calls_marked(declaration.texts)) - own).union(*map(names_used_by, bodies))
 
 
-@dataclass
-class Function:
-    """A function's or a lambda's body, from brace to brace."""
-
-    place: tuple[str, int, int]  # Its file, its line, and how many bodies begin before it on that line.
-    head: list[str]
-    items: list["Word | Function"] = field(default_factory=list)
-    start: int = 0
-    end: int = 0
-
-    @property
-    def is_for_device(self) -> bool:
-        return "__global__" in self.head or ("__device__" in self.head and "__host__" not in self.head)
+def whole_groups(declarations: list[Declaration]) -> Iterator[list[Declaration]]:
+    """Each with its members, if it is a class or a namespace, and with what follows a class's closing brace."""
+    group: list[Declaration] = []
+    for declaration in declarations:
+        follows_class = bool(group) and group[-1].texts[-1] == "}" and any(s.is_class for s in group[-1].scopes[-1:])
+        if group and len(declaration.scopes) <= len(group[0].scopes) and not follows_class:
+            yield group
+            group = []
+        group.append(declaration)
+    if group:
+        yield group
 
 
-Item = Word | Function
-
-
-def spelling(items: list[Item]) -> tuple[str, ...]:
-    return tuple(COUNTED.sub("", item.text) if isinstance(item, Word) else "{}" for item in items)
-
-
-def functions_in(items: list[Item]) -> Iterator[Function]:
-    for item in items:
-        if isinstance(item, Function):
-            yield item
-            yield from functions_in(item.items)
-
-
-def words_of(unit: str) -> Iterator[Word]:
-    """Those of the user's own files."""
-    markers = list(MARKER.finditer(unit))
-    for marker, end in zip(markers, [*(marker.start() for marker in markers[1:]), len(unit)], strict=True):
-        line, start = int(marker[1]) - 1, marker.end()
-        for match in TOKEN.finditer(unit, start, end) if is_users_file(marker[2]) else ():
-            line, start = line + unit.count("\n", start, match.start()), match.start()
-            yield Word(match[0], marker[2], line, start)
-
-
-def head_of_body(items: list[Item], in_function: bool) -> list[str] | None:
-    """If a brace after these opens a body, what stands before it outside parentheses."""
-    head: list[str] = []
-    depth = 0
-    for item in reversed(items):
-        text = item.text if isinstance(item, Word) else "}"
-        depth += (text == ")") - (text == "(")
-        if depth < 0 or (depth == 0 and text in (";", "{", "}")):
-            break
-        if depth == 0:
-            head.append(text)
-    head.reverse()
-    bare = [text for text in head if text not in QUALIFIERS]
-    arrows = [at for at in range(1, len(bare)) if bare[at] == "->" and bare[at - 1] in ("(", "]")]
-    bare = bare[: arrows[-1]] if arrows else bare
-    if "(" in bare and "requires" in bare[bare.index("(") :]:
-        bare = bare[: bare.index("(") + 1]
-    if "[" in bare and (bare[-1] == "]" or bare[-2:] == ["]", "("]):
-        before = bare[: len(bare) - 1 - bare[::-1].index("[")][-1:]
-        if before in ([], ["return"]) or not (before[0].isidentifier() or before[0] in ("]", "[")):
-            return head[len(head) - 1 - head[::-1].index("[") :]
-    is_function = bare[-1:] == ["("] and bare[-2:-1] not in (["__attribute__"], ["alignas"])
-    return head if is_function and not in_function else None
-
-
-def parse(unit: str) -> list[Item]:
-    open_functions, depths = [Function(("", 0, 0), [])], [0]
-    bodies_on_line: dict[tuple[str, int], int] = {}
-    for word in words_of(unit):
-        head = head_of_body(open_functions[-1].items, len(depths) > 1) if word.text == "{" else None
-        if head is not None:
-            number = bodies_on_line[word.file, word.line] = bodies_on_line.get((word.file, word.line), -1) + 1
-            function = Function((word.file, word.line, number), head, start=word.start + 1)
-            open_functions[-1].items.append(function)
-            open_functions.append(function)
-            depths.append(0)
-        elif word.text == "}" and depths[-1] == 0 and len(depths) > 1:
-            open_functions.pop().end = word.start
-            depths.pop()
-        else:
-            depths[-1] += (word.text == "{") - (word.text == "}")
-            open_functions[-1].items.append(word)
-    return open_functions[0].items
-
-
-def declarations_in(items: list[Item]) -> list[list[Item]]:
-    found: list[list[Item]] = [[]]
-    for item in items:
-        found[-1].append(item)
-        opens_list = isinstance(item, Word) and item.text in "{}" and "=" in spelling(found[-1])
-        if isinstance(item, Function) or (item.text in (";", "{", "}") and not opens_list):
-            found.append([])
-    return found[:-1]
-
-
-def names_in(items: list[Item]) -> set[str]:
-    words = [item for item in items if isinstance(item, Word)]
-    words += [item for function in functions_in(items) for item in function.items if isinstance(item, Word)]
-    return {word.text for word in words}
-
-
-def declared_by(declaration: list[Item]) -> set[str]:
-    """The names that stand before a value, a parameter list or the end."""
-    texts = [item.text if isinstance(item, Word) else "{}" for item in declaration]
-    names, brackets, angles, in_value = set(), 0, 0, False
-    for text, following in zip(texts, texts[1:], strict=False):
-        brackets += (text in ("(", "[", "{")) - (text in (")", "]", "}"))
-        angles += 0 if brackets or in_value else (text == "<") - (text == ">")
-        if brackets == 0 and angles <= 0:
-            in_value = text in ("=", ":") or (in_value and text != ",")
-            if not in_value and text.isidentifier() and following in ("=", "(", "[", "{", "}", ";", ",", ":"):
-                names.add(text)
-    return names - NOT_DECLARED - QUALIFIERS
-
-
-def signature(declaration: list[Item]) -> tuple[object, ...]:
-    """Equal for two declarations that mean the same, once their functions have both bodies."""
-    last = declaration[-1]
-    if not isinstance(last, Function):
-        return spelling(declaration)
-    return (*spelling(declaration), spelling(last.items) if "constexpr" in last.head else last.place)
+def stop_at(name: str, file: str, line: int) -> str:
+    return f'::mfmafrag_emulator::detail::stop_on_host("{name}", "{file}", {line});'
 
 
 class Merger:
     def __init__(self, device: str, host: str) -> None:
-        self.device, self.host = device, host
-        self.items, host_items = parse(device), parse(host)
-        self.on_device = {function.place: function for function in functions_in(self.items)}
-        self.on_host = {function.place: function for function in functions_in(host_items)}
+        (self.device, device_count), (self.host, host_count) = device.rsplit(maxsplit=1), host.rsplit(maxsplit=1)
+        self.counts_differ = device_count != host_count
+        self.items, host_items = parse(self.device), parse(self.host)
         self.ambiguous: set[str] = set()
         self.added: list[tuple[int, list[Item]]] = []  # Where the host's own declarations go.
-        self.compare(declarations_in(self.items), declarations_in(host_items))
+        self.host_declarations = declarations_in(host_items)
+        self.host_names = {name for declaration in self.host_declarations for name in declaration.names}
+        self.compare(declarations_in(self.items), self.host_declarations)
+        self.on_device = {function.place: function for function in functions_in(self.items)}
+        self.on_host = {function.place: function for function in functions_in(host_items)}
+        self.takes_host_text = True
 
-    def compare(self, device: list[list[Item]], host: list[list[Item]]) -> None:
-        matcher = SequenceMatcher(None, [signature(d) for d in device], [signature(d) for d in host], autojunk=False)
-        changes = [change for change in matcher.get_opcodes() if change[0] != "equal"]
-        of_device = {name for _, first, end, _, _ in changes for d in device[first:end] for name in declared_by(d)}
-        for _, first, _, host_first, host_end in changes:
-            own = host[host_first:host_end]
-            shared = of_device & {name for declaration in own for name in declared_by(declaration)}
-            self.ambiguous |= shared
-            items = [item for declaration in own for item in declaration]
-            if items and not shared and spelling(items).count("{") == spelling(items).count("}"):
-                self.added.append((end_of(device[first - 1][-1]) if first else len(self.device), items))
-        # Constants and types that are made from such a name are no better.
-        constants = [d for d in host if isinstance(d[-1], Word) or "constexpr" in d[-1].head]
-        while self.ambiguous:
-            derived = {name for d in constants if names_in(d) & self.ambiguous for name in declared_by(d)}
-            if derived <= self.ambiguous:
-                break
-            self.ambiguous |= derived
+    def reading(self, items: list[Item]) -> str:
+        texts = spelling(items)
+        return " ".join([COUNTED.sub("", text) for text in texts] if self.counts_differ else texts)
+
+    def signature(self, declaration: Declaration) -> tuple[object, ...]:
+        """Equal for two declarations that mean the same, once their functions have both bodies."""
+        bodies = [self.reading(f.items) for f in functions_in(declaration.items) if "constexpr" in declaration.texts]
+        scopes = [frozenset() if self.counts_differ else frozenset(scope.names) for scope in declaration.scopes]
+        return (ATTRIBUTE.sub("", self.reading(declaration.items)), *bodies, *scopes)
+
+    def compare(self, device: list[Declaration], host: list[Declaration]) -> None:
+        matcher = SequenceMatcher(None, [*map(self.signature, device)], [*map(self.signature, host)], autojunk=False)
+        of_device = {name for declaration in device for name in declaration.names}
+        changed: list[Declaration] = []
+        for kind, first, end, host_first, host_end in matcher.get_opcodes():
+            ours, own = device[first:end], host[host_first:host_end]
+            if kind == "equal":  # A function may be defined twice, in the two branches of a condition.
+                pairs = ([i for d in side for i in d.items if isinstance(i, Function)] for side in (ours, own))
+                for one, other in zip(*pairs, strict=True):
+                    other.place = one.place
+                continue
+            # What the device alone declares matters if the host has the name too, or needs none to reach it.
+            changed += [d for d in ours if d.names & self.host_names or d.is_part_of_objects or not d.names]
+            for group in whole_groups(own):
+                items = [item for declaration in group for item in declaration.items]
+                is_whole = spelling(items).count("{") == spelling(items).count("}")
+                names = {name for d in group if len(d.scopes) == len(group[0].scopes) for name in d.names}
+                is_new = not names & of_device if names else all(d.names or len(d.items) == 1 for d in ours)
+                if is_whole and is_new and len(group[0].scopes) == (len(device[end].scopes) if device[end:] else 0):
+                    self.added.append((end_of(device[end - 1].items[-1]) if end else len(self.device), items))
+                else:
+                    changed += group
+        self.doubt(changed)
+
+    def affected_by(self, declaration: Declaration) -> set[str]:
+        """The names through which host code can reach a declaration."""
+        if declaration.is_for_device or "static_assert" in declaration.outline or len(declaration.items) == 1:
+            return set()
+        if declaration.is_part_of_objects:
+            return declaration.scopes[-1].names
+        if declaration.outline[:2] == ["using", "namespace"]:
+            members = [d for d in self.host_declarations if any(declaration.outline[-2] in s.names for s in d.scopes)]
+            return {name for member in members for name in member.names}
+        if declaration.names and declaration.is_function:
+            return declaration.names | {f"{name}()" for name in declaration.names}
+        return declaration.names or self.host_names & set(declaration.texts)  # An operator comes with its operands.
+
+    def doubt(self, changed: list[Declaration]) -> None:
+        while changed:  # What is made from such a name is no better.
+            names = {name for declaration in changed for name in self.affected_by(declaration)} - self.ambiguous
+            self.ambiguous |= names
+            changed = [declaration for declaration in self.host_declarations if words_in(declaration) & names]
+
+    def give_up_host_text(self) -> None:
+        added = {item.start for _, items in self.added for item in items}
+        self.doubt([declaration for declaration in self.host_declarations if declaration.items[0].start in added])
+        self.takes_host_text, self.added = False, []
 
     def text(self, unit: str, start: int, end: int, items: list[Item]) -> str:
         """That stretch of a pass, with each of its functions merged."""
@@ -197,21 +148,26 @@ class Merger:
 
     def body(self, unit: str, function: Function) -> str:
         device, host = self.on_device.get(function.place), self.on_host.get(function.place)
-        if function.is_for_device or host is None or "constexpr" in function.head:
-            source, chosen = (self.device, device) if device else (unit, function)
-            return source[chosen.start : chosen.end]
         file, line, _ = function.place
-        own_words = {item.text for item in host.items if isinstance(item, Word)}
-        differs = device is not None and spelling(device.items) != spelling(host.items)
-        has_device_class = differs and "__device__" in own_words  # Its functions would get the host's text.
-        doubtful = sorted(own_words & (self.ambiguous | ({"struct", "class"} if has_device_class else set())))
-        merged = self.text(unit, function.start, function.end, function.items)
-        if doubtful:
-            return f'::mfmafrag_emulator::detail::stop_on_host("{doubtful[0]}", "{file}", {line});{merged}'
-        if not differs or device is None:
-            return merged
+        if host is None or host.is_for_device or "constexpr" in function.head:
+            source, chosen = (self.device, device) if device else (unit, function)
+            # The host may reach such a function only because it is a better overload than its own.
+            is_rival = host is None and ("operator" in function.head or self.host_names & set(function.head[-3:]))
+            is_guarded = is_rival and function.is_for_device and "constexpr" not in function.head
+            return (stop_at("definition", file, line) if is_guarded else "") + source[chosen.start : chosen.end]
+        differs = device is not None and self.reading(device.items) != self.reading(host.items)
+        doubtful = sorted(names_used_by(host) & self.ambiguous)
+        # The functions of a local class would get the host's text.
+        has_device_class = "__device__" in spelling(host.items) and {"struct", "class"} & set(spelling(host.items))
+        if differs and (has_device_class or not self.takes_host_text):
+            doubtful.append("body")
+        if doubtful or not differs or device is None:
+            merged = self.text(unit, function.start, function.end, function.items)
+            return (stop_at(doubtful[0], file, line) if doubtful else "") + merged
         again = f'\n# {line} "{file}"\n'
         for_host = self.text(self.host, host.start, host.end, host.items)
+        for label in re.findall(r"\bgoto (\w+)", " ".join(spelling(host.items))):
+            for_host = re.sub(rf"\bgoto\s+{label}\b|(?<=[;{{}}\n])\s*{label}(?=\s*:(?!:))", r"\g<0>_on_host", for_host)
         for_device = self.text(self.device, device.start, device.end, device.items)
         return f"if ({ON_HOST}) {{{for_host}\n}} else {{{again}{for_device}}}"
 
@@ -223,16 +179,21 @@ class Merger:
                 added = self.text(self.host, first.start, end_of(items[-1]), items)
                 parts.append(f'\n# {first.line} "{first.file}"\n{added}\n{self.marker_at(end)}\n')
             start = end
-        return "".join(parts)
+        return "".join([*parts, *self.stops_at_start()])
+
+    def stops_at_start(self) -> Iterator[str]:
+        """A variable that nothing names is there for what its initializer does."""
+        uses = Counter(word.text for word in words_of(self.host)) if self.ambiguous else {}
+        for declaration in self.host_declarations:
+            for name in declaration.names & self.ambiguous:
+                if uses[name] == 1 and declaration.may_run_at_start and isinstance(word := declaration.items[0], Word):
+                    stop = stop_at(name, word.file, word.line)
+                    yield f"\nstatic const int mfmafrag_stop_at_{name} = [] {{ {stop} return 0; }}();"
 
     def marker_at(self, position: int) -> str:
         *_, marker = MARKER.finditer(self.device, 0, position)
         line = int(marker[1]) - 1 + self.device.count("\n", marker.end(), position)
         return f'# {line} "{marker[2]}"'
-
-
-def end_of(item: Item) -> int:
-    return item.end + 1 if isinstance(item, Function) else item.start + len(item.text)
 
 
 def asks_for_pass(unit: str) -> bool:
@@ -241,8 +202,30 @@ def asks_for_pass(unit: str) -> bool:
     return any(DEVICE_MACRO.search(file.read_text(errors="replace")) for file in files if file.is_file())
 
 
-def with_host_pass(device: str, host: str) -> str | None:
-    """The two preprocessed passes as one source, or None if the device's serves the host too."""
-    merged = Merger(device, host).merged() if "bool runs_on_host()" in device else device
-    first_marker, rest = SIDE_OR_LITERAL.sub(r"\1", merged).split("\n", 1)
-    return f"{first_marker}\n{DECLARATIONS}\n{rest}" if merged != device else None
+def headers_of_host(device: str, host: str) -> list[str]:
+    """What the device's text lacks: the standard headers, and ours, that the user's files include for the host."""
+    known = {file for _, file, _ in MARKER.findall(device)}
+    files = [(file, flags.split()) for _, file, flags in MARKER.findall(host)]
+    headers = [
+        file
+        for (parent, _), (file, flags) in zip(files, files[1:], strict=False)
+        if "1" in flags and is_users_file(parent) and not is_users_file(file) and file not in known
+    ]
+    lacks_runtime = RUNTIME not in device and spelling([*words_of(device)]) != spelling([*words_of(host)])
+    return [*headers, "hip/hip_runtime.h"] if lacks_runtime else headers
+
+
+def with_host_pass(device: str, host: str) -> Iterator[str]:
+    """The two preprocessed passes as one source, and then the device's with stops. Nothing if it serves the host too.
+
+    Each pass ends with its count of __COUNTER__.
+    """
+    if RUNTIME not in device:
+        return
+    merger = Merger(device, host)
+    for _ in range(2):
+        if (merged := merger.merged()) == merger.device:
+            return
+        first_marker, rest = SIDE_OR_LITERAL.sub(r"\1", merged).split("\n", 1)
+        yield f"{first_marker}\n{DECLARATIONS}\n{rest}\n"
+        merger.give_up_host_text()

@@ -1,0 +1,277 @@
+"""Finds the functions and declarations of the user's files in a preprocessed source, from its tokens alone."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from .rewrite import TOKEN, is_users_file
+
+MARKER = re.compile(r'^# (\d+) "(.*)"(.*)', re.MULTILINE)
+SIDES = {"__host__", "__device__"}
+QUALIFIERS = {"const", "volatile", "&", "noexcept", "override", "final", "mutable", "constexpr", "try", *SIDES}
+NOT_DECLARED = {"__attribute__", "alignas", "decltype", "noexcept", "public", "private", "protected"}
+CLASS_KEYS = {"struct", "class", "union"}
+NOT_TYPES = {
+    "return",
+    "else",
+    "do",
+    "case",
+    "throw",
+    "sizeof",
+    "new",
+    "delete",
+    "and",
+    "or",
+    "not",
+    "const",
+    "typename",
+}
+
+
+@dataclass
+class Word:
+    text: str
+    file: str
+    line: int
+    start: int
+
+
+@dataclass
+class Function:
+    """A function's or a lambda's body, from brace to brace."""
+
+    place: tuple[str, int, int]  # Its file, its line, and how many bodies begin before it on that line.
+    head: list[str]
+    items: list["Word | Function"] = field(default_factory=list)
+    start: int = 0
+    end: int = 0
+    parameters: set[str] = field(default_factory=set)
+
+    @property
+    def is_for_device(self) -> bool:
+        return "__global__" in self.head or ("__device__" in self.head and "__host__" not in self.head)
+
+
+Item = Word | Function
+
+
+def spelling(items: list[Item]) -> tuple[str, ...]:
+    return tuple(item.text if isinstance(item, Word) else "{}" for item in items)
+
+
+def end_of(item: Item) -> int:
+    return item.end + 1 if isinstance(item, Function) else item.start + len(item.text)
+
+
+def functions_in(items: list[Item]) -> Iterator[Function]:
+    for item in items:
+        if isinstance(item, Function):
+            yield item
+            yield from functions_in(item.items)
+
+
+def words_of(unit: str) -> Iterator[Word]:
+    """Those of the user's own files."""
+    markers = list(MARKER.finditer(unit))
+    for marker, end in zip(markers, [*(marker.start() for marker in markers[1:]), len(unit)], strict=True):
+        line, start = int(marker[1]) - 1, marker.end()
+        for match in TOKEN.finditer(unit, start, end) if is_users_file(marker[2]) else ():
+            line, start = line + unit.count("\n", start, match.start()), match.start()
+            yield Word(match[0], marker[2], line, start)
+
+
+def head_of_body(items: list[Item], in_function: bool) -> list[str] | None:
+    """If a brace after these opens a body, what stands before it outside parentheses."""
+    head: list[str] = []
+    depth = 0
+    for item in reversed(items):
+        text = item.text if isinstance(item, Word) else "}"
+        depth += (text == ")") - (text == "(")
+        if depth < 0 or (depth == 0 and text in (";", "{", "}")):
+            break
+        if depth == 0:
+            head.append(text)
+    head.reverse()
+    bare = [text for text in head if text not in QUALIFIERS]
+    arrows = [at for at in range(1, len(bare)) if bare[at] == "->" and bare[at - 1] in ("(", "]")]
+    bare = bare[: arrows[-1]] if arrows else bare
+    if "(" in bare and "requires" in bare[bare.index("(") :]:
+        bare = bare[: bare.index("(") + 1]
+    if "[" in bare and (bare[-1] == "]" or bare[-2:] == ["]", "("]):
+        before = bare[: len(bare) - 1 - bare[::-1].index("[")][-1:]
+        if before in ([], ["return"]) or not (before[0].isidentifier() or before[0] in ("]", "[")):
+            return head[len(head) - 1 - head[::-1].index("[") :]
+    is_function = bare[-1:] == ["("] and bare[-2:-1] not in (["__attribute__"], ["alignas"])
+    return head if is_function and not in_function else None
+
+
+def parse(unit: str) -> list[Item]:
+    open_functions, depths = [Function(("", 0, 0), [])], [0]
+    bodies_on_line: dict[tuple[str, int], int] = {}
+    for word in words_of(unit):
+        head = head_of_body(open_functions[-1].items, len(depths) > 1) if word.text == "{" else None
+        if head is not None:
+            number = bodies_on_line[word.file, word.line] = bodies_on_line.get((word.file, word.line), -1) + 1
+            function = Function((word.file, word.line, number), head, start=word.start + 1)
+            open_functions[-1].items.append(function)
+            open_functions.append(function)
+            depths.append(0)
+        elif word.text == "}" and depths[-1] == 0 and len(depths) > 1:
+            open_functions.pop().end = word.start
+            depths.pop()
+        else:
+            depths[-1] += (word.text == "{") - (word.text == "}")
+            open_functions[-1].items.append(word)
+    return open_functions[0].items
+
+
+def outermost(texts: tuple[str, ...]) -> list[str]:
+    """Without what stands in brackets, template arguments among them. An opening bracket stays."""
+    kept: list[str] = []
+    brackets, angles, in_value = 0, 0, False
+    for text in texts:
+        if brackets == 0 and not in_value and "operator" not in kept and text in ("<", ">", ">>>"):
+            angles += 1 if text == "<" else -len(text)
+        elif brackets == 0 and angles <= 0:
+            kept.append(text)
+            in_value = in_value or text == "="
+        brackets += (text in ("(", "[", "{")) - (text in (")", "]", "}"))
+    return kept
+
+
+def ends_type(text: str) -> bool:
+    return text.isidentifier() and text not in NOT_TYPES
+
+
+@dataclass
+class Scope:
+    """A namespace or a class. The names of a class include those that follow its closing brace."""
+
+    names: set[str]
+    is_class: bool
+
+
+@dataclass
+class Declaration:
+    """One in a namespace or a class. The head of either, and its closing brace, count as one each."""
+
+    items: list[Item]
+    scopes: list[Scope]
+
+    @cached_property
+    def texts(self) -> tuple[str, ...]:
+        return spelling(self.items)
+
+    @cached_property
+    def outline(self) -> list[str]:
+        return outermost(self.texts)
+
+    @property
+    def is_function(self) -> bool:
+        bare = [text for text in self.outline if text not in QUALIFIERS]
+        is_prototype = bare[-2:] == ["(", ";"] and bool(self.names.intersection(bare[-3:]))
+        return "=" not in bare and ("{}" in bare or is_prototype)
+
+    @property
+    def is_for_device(self) -> bool:
+        return "__global__" in self.outline or (isinstance(last := self.items[-1], Function) and last.is_for_device)
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Those that stand before a value, a parameter list or the end, and enumerators."""
+        if {"operator", "static_assert"} & set(self.outline) or self.outline[:2] == ["using", "namespace"]:
+            return set()
+        names, in_value = set(), False
+        words = [text for text in self.outline if text != "final"]
+        for before, text, following in zip(["", *words], words, words[1:], strict=False):
+            in_value = text == "=" or (text == ":" and before not in NOT_DECLARED) or (in_value and text != ",")
+            if not in_value and following in ("=", "(", "[", "{", ";", ",", ":"):
+                names.add(text)
+        for before, text, following in zip(self.texts, self.texts[1:], self.texts[2:], strict=False):
+            is_enumerator = "enum" in words and before in ("{", ",")
+            if is_enumerator or (before in ("*", "&") and following == ")" and "{}" not in words):  # int (*name)()
+                names.add(text)
+        return set(filter(str.isidentifier, names)) - NOT_DECLARED - QUALIFIERS - CLASS_KEYS - {"enum", "namespace"}
+
+    @cached_property
+    def parameters(self) -> set[str]:
+        """The names of a function's own. Without a body, `f(a * b)` may as well be a variable with its value."""
+        names: set[str] = set()
+        opening = (at for at, text in enumerate(self.texts) if text == "(" and self.texts[at - 1] in self.names)
+        if (start := next(opening, None)) is not None and "=" not in self.outline:
+            words = outermost(self.texts[start + 1 :])
+            for before, text, following in zip(words, words[1:], words[2:], strict=False):
+                if text == "=":
+                    break
+                is_after_type = ends_type(before) or (before in ("*", "&", "const") and "{}" in self.outline)
+                if is_after_type and following in (",", ")", "=") and text not in self.texts[:start]:
+                    names.add(text)
+        return names
+
+    @property
+    def may_run_at_start(self) -> bool:
+        """Whether it may be a variable whose initializer calls something."""
+        others = {"constexpr", "using", "typedef", "extern", "template", "enum", "namespace", "{}", *CLASS_KEYS}
+        calls = any(a.isidentifier() and b in ("(", "{") for a, b in zip(self.texts, self.texts[1:], strict=False))
+        return calls and not others & set(self.outline) and not any(scope.is_class for scope in self.scopes)
+
+    @property
+    def is_part_of_objects(self) -> bool:
+        """Whether code that uses its class can depend on it without naming it, as on a data member or an operator."""
+        is_by_name = self.is_function or {"static", "using", "typedef", "enum"} & set(self.outline)
+        return bool(self.scopes) and self.scopes[-1].is_class and not (self.names and is_by_name)
+
+
+def declarations_in(items: list[Item]) -> list[Declaration]:
+    found: list[Declaration] = []
+    scopes: list[Scope] = []
+    closed: Scope | None = None
+    start = depth = 0
+    for at, text in enumerate(spelling(items)):
+        declaration = Declaration(items[start : at + 1], list(scopes)) if text in ("{", "}", "{}", ";") else None
+        words = declaration.outline if declaration and depth == 0 and text == "{" else []
+        is_class = bool(CLASS_KEYS & set(words)) and not {"enum", "="} & set(words)
+        opens = is_class or "namespace" in words or words[-2:] == ['"C"', "{"]
+        closes = text == "}" and depth == 0
+        depth += 0 if opens or closes else (text in ("(", "{")) - (text in (")", "}"))
+        # The body of a constructor whose last initializer has braces is read as a list.
+        is_body = declaration and text == "}" and declaration.outline[-2:] == ["{", "{"]
+        if declaration is None or depth > 0 or not (opens or closes or is_body or text in ("{}", ";")):
+            continue
+        found.append(declaration)
+        if isinstance(function := items[at], Function):
+            function.parameters = declaration.parameters
+        start = at + 1
+        if closed and closed.is_class:
+            closed.names |= declaration.names
+        closed = scopes.pop() if closes and scopes else None
+        if opens:
+            scopes.append(Scope(set(declaration.names), is_class))
+    return found
+
+
+def with_calls_marked(texts: tuple[str, ...]) -> list[str]:
+    """A method that is called ends in `()`, which tells it from a constant of that name."""
+    neighbours = zip(("", *texts), texts, (*texts[1:], ""), strict=False)
+    return [f"{text}()" if before in (".", "->") and after == "(" else text for before, text, after in neighbours]
+
+
+def names_used_by(function: Function) -> set[str]:
+    """The words of a body, but for those that plainly name its own variables."""
+    used: set[str] = set()
+    blocks: list[set[str]] = [set(function.parameters)]
+    texts = ("", "", *with_calls_marked(spelling(function.items)), "", "")
+    for at in range(2, len(texts) - 2):
+        earlier, before, text, following, later = texts[at - 2 : at + 3]
+        is_after_declarator = before == "," or (before in ("*", "&", ">") and ends_type(earlier))
+        is_given_value = following == "=" and later != "="
+        if text in ("(", "{"):
+            blocks.append(set())
+        elif text in (")", "}"):
+            blocks = blocks[:-1] or [set()]
+        elif (ends_type(before) and following in ("=", ";", ",", "[")) or (is_after_declarator and is_given_value):
+            blocks[-1].add(text)
+        elif before in ("::", ".", "->") or not any(text in block for block in blocks):
+            used.add(text)
+    return used
