@@ -10,7 +10,7 @@ from pathlib import Path
 TOOL = Path(__file__).resolve().parents[2] / "tools" / "emulate"
 sys.path.insert(0, str(TOOL))
 
-from mfmafrag_emulate.rewrite import has_lane_operations, needs_lockstep, rewrite  # noqa: E402
+from mfmafrag_emulate.rewrite import has_lane_operations, may_wait, needs_lockstep, rewrite  # noqa: E402
 
 
 class Rewriting(unittest.TestCase):
@@ -49,6 +49,11 @@ class Rewriting(unittest.TestCase):
         for code in ("volatile int sink = 0;", 'asm volatile("");', '// volatile\nputs("volatile");'):
             self.assertFalse(needs_lockstep(kernel + code), code)
         self.assertFalse(needs_lockstep(kernel + '# 1 "/usr/include/c++/12/atomic" 3\nvolatile int* p;'))
+
+    def test_only_a_source_with_a_way_to_wait_may_be_waiting(self) -> None:
+        for code in ("volatile int* p;", "__hip_atomic_load(p, 0, 0);", "__threadfence();"):
+            self.assertTrue(may_wait('# 1 "a.hip"\n' + code), code)
+        self.assertFalse(may_wait('# 1 "a.hip"\nwhile (i < n) ++i;\n# 1 "/usr/include/c++/12/atomic" 3\natomic a;'))
 
 
 class Command(unittest.TestCase):
@@ -157,6 +162,15 @@ class Command(unittest.TestCase):
         for case in "0123456789":
             ran = subprocess.run([self.folder / "program", case], capture_output=True, text=True, check=False)
             self.assertEqual("the host runs the function" in ran.stderr, case != "9", case)
+
+    def test_a_kernel_with_no_way_to_wait_is_given_time(self) -> None:
+        source = """#include <hip/hip_runtime.h>
+            #include <ctime>
+            __global__ void k() { for (auto start = std::clock(); std::clock() - start < CLOCKS_PER_SEC * 3 / 2;) {} }
+            int main() { k<<<1, 1>>>(); }"""
+        compiled = self.compile({"a.hip": source})
+        self.assertEqual(compiled.returncode, 0, compiled.stderr)
+        subprocess.run([self.folder / "program"], env={**os.environ, "MFMAFRAG_EMULATOR_PATIENCE": "1"}, check=True)
 
     def test_an_error_names_the_users_line(self) -> None:
         source = "#include <hip/hip_runtime.h>\n__global__ void k() {}\nint main() { k<<<1,\n1>>>();\nhipGraph_t g; }"

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .host_pass import DEVICE_MACRO, asks_for_pass, headers_of_host, with_host_pass
-from .rewrite import has_lane_operations, needs_lockstep, rewrite, with_endless_loop_ends, with_loop_ends
+from .rewrite import has_lane_operations, may_wait, needs_lockstep, rewrite, with_endless_loop_ends, with_loop_ends
 
 SOURCE_SUFFIXES = {".hip", ".cu", ".cpp", ".cc", ".cxx"}
 OPTIONS_WITH_VALUE = {"-o", "-x", "-MF", "-MT", "-MQ", "-include", "-I", "-isystem", "-D", "-Xclang", "-Xlinker"}
@@ -108,7 +108,9 @@ class Compilation:
         if self.strict:
             return [*accesses, "-DMFMAFRAG_EMULATOR_EVERY_ACCESS"]
         if not needs_lockstep(unit):
-            return branches if has_lane_operations(unit) else []
+            # A precompiled header was made without the macro.
+            is_only_slow = not may_wait(unit) and "-Winvalid-pch" not in self.options
+            return branches if has_lane_operations(unit) else ["-DMFMAFRAG_EMULATOR_NO_WAITS"] * is_only_slow
         if not any(re.match(r"-fsanitize=.*address", option) for option in self.options):
             return accesses
         note = "goes without AddressSanitizer, since its lanes must run in step: --strict finds its overruns"
@@ -117,7 +119,7 @@ class Compilation:
 
     def rewritten(self, unit: str, seeing: list[str]) -> str:
         unit = rewrite(unit)
-        if seeing:
+        if "-DMFMAFRAG_EMULATOR_EVERY_BRANCH" in seeing:
             unit = with_endless_loop_ends(unit)
             unit = with_loop_ends(unit) if self.dialect is CLANG else unit
         return unit

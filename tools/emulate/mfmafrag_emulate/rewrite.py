@@ -28,6 +28,7 @@ DEVICE_CODE = re.compile(r"__(global|device)__")
 # A scalar with a value, such as `volatile int sink = 0`, is one thread's own.
 SHARED_VOLATILE = re.compile(r"(?<!asm )(?<!asm__ )\b(__)?volatile(__)?\b(?!( \w+)+ =)|__(device|managed)__ volatile")
 COUNTED_COPIES = (re.compile(r"amdgcn_\w*load\w*_lds"), re.compile(r"amdgcn_s_wait(cnt|_asynccnt)"))
+WAY_TO_WAIT = re.compile(r"volatile|atomic|fence|amdgcn_\w*(load|sleep)")
 OPENING = {")": "(", "]": "[", "}": "{"}
 KEYWORDS = {"if", "else", "do", "for", "while", "switch", "return", "constexpr"}
 
@@ -243,10 +244,19 @@ def is_users_file(path: str) -> bool:
     return not OWN_HEADER.search(path) and not STANDARD_HEADER.search(path)
 
 
+def users_code(unit: str) -> list[str]:
+    parts = LINE_MARKER.split(unit)
+    return [parts[0], *(code for path, code in zip(parts[2::3], parts[3::3], strict=True) if is_users_file(path))]
+
+
+def may_wait(unit: str) -> bool:
+    """Whether the user's files name anything with which a wave could see another's writes in a loop."""
+    return any(map(WAY_TO_WAIT.search, users_code(unit)))
+
+
 def needs_lockstep(unit: str) -> bool:
     """Whether kernels may pass data through volatile memory, or count their copies to LDS themselves."""
-    parts = LINE_MARKER.split(unit)
-    pieces = [parts[0], *(code for path, code in zip(parts[2::3], parts[3::3], strict=True) if is_users_file(path))]
+    pieces = users_code(unit)
     words = " ".join(
         token.text
         for code in pieces

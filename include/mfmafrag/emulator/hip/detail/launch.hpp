@@ -88,7 +88,7 @@ MFMAFRAG_EMULATOR_ENTRY hipError_t run_grid(launch_job job, std::initializer_lis
     job.serial = ++launches_so_far;
     running_job = &job;
     const fault_handler reports_faults;
-    run_on_workers(blocks, static_cast<int>(blocks < workers ? blocks : workers), run_block, watchdog());
+    run_on_workers(blocks, static_cast<int>(blocks < workers ? blocks : workers), run_block, watchdog(job.sees));
     running_job = nullptr;
   }
   if (job.exceeded_bound == 0) return hipSuccess;

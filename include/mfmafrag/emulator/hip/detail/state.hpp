@@ -79,7 +79,12 @@ struct visibility {
   bool every_branch;  // Each basic block reports itself.
   bool volatiles;     // So does each access that is volatile or to LDS.
   bool every_access;
+  bool no_waits = false;  // The source has nothing with which one wave could wait for another.
 };
+
+#ifndef MFMAFRAG_EMULATOR_NO_WAITS
+#define MFMAFRAG_EMULATOR_NO_WAITS false
+#endif
 
 #if defined(MFMAFRAG_EMULATOR_EVERY_ACCESS)
 #define MFMAFRAG_EMULATOR_VISIBILITY {true, true, true, true}
@@ -88,9 +93,9 @@ struct visibility {
 #elif defined(MFMAFRAG_EMULATOR_EVERY_BRANCH)
 #define MFMAFRAG_EMULATOR_VISIBILITY {true, true, false, false}
 #elif defined(__clang__) && defined(__OPTIMIZE__)
-#define MFMAFRAG_EMULATOR_VISIBILITY {false, false, false, false}
+#define MFMAFRAG_EMULATOR_VISIBILITY {false, false, false, false, MFMAFRAG_EMULATOR_NO_WAITS}
 #else
-#define MFMAFRAG_EMULATOR_VISIBILITY {true, false, false, false}
+#define MFMAFRAG_EMULATOR_VISIBILITY {true, false, false, false, MFMAFRAG_EMULATOR_NO_WAITS}
 #endif
 
 struct launch_shape {

@@ -32,6 +32,8 @@ MFMAFRAG_EMULATOR_ENTRY MFMAFRAG_EMULATOR_UNCHECKED void note_poll(const void* a
 // so neither a debugger nor a busy machine sets it off.
 class watchdog {
  public:
+  explicit watchdog(const visibility& sees) : no_waits_(sees.no_waits) {}
+
   void operator()(const worker& earliest) {
     const auto* state = static_cast<const device_state*>(__atomic_load_n(&earliest.state, __ATOMIC_ACQUIRE));
     clockid_t clock{};
@@ -40,10 +42,10 @@ class watchdog {
       return;
     const double now = static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
     const activity done{peek(state->done.changes), peek(state->done.rounds), peek(state->done.repeated_polls)};
-    // A block that passes barriers, or whose lanes advance together, may well take long.
+    // A block that passes barriers, whose lanes advance together, or that has no way to wait, may well take long.
     constexpr double slow_work = 30;
-    const bool may_be_working =
-        done.repeated_polls == done_.repeated_polls && (done.rounds != done_.rounds || peek(state->follows_branches));
+    const bool may_be_working = done.repeated_polls == done_.repeated_polls &&
+                                (no_waits_ || done.rounds != done_.rounds || peek(state->follows_branches));
     const bool has_advanced = &earliest != watched_ || done.changes != done_.changes;
     idle_ = has_advanced ? 0 : idle_ + (now - time_) / (may_be_working ? slow_work : 1);
     watched_ = &earliest, done_ = done, time_ = now;
@@ -73,6 +75,7 @@ class watchdog {
     std::abort();
   }
 
+  bool no_waits_;
   const worker* watched_ = nullptr;
   activity done_;
   double time_ = 0, idle_ = 0;
