@@ -109,7 +109,7 @@ MFMAFRAG_DEVICE unsigned move_from_partner(Word value) {
   } else if constexpr (Mask == 7) {
     return data_parallel_move<row_half_mirror>(value);
   } else if constexpr (Mask == 4) {
-    return move_from_partner<3>(copy_moved(move_from_partner<7>(value)));
+    return move_from_partner<3>(await_moved(move_from_partner<7>(value)));
   } else if constexpr (Mask == 8) {
     return data_parallel_move<row_rotate + 8>(value);
   } else if constexpr (Mask == 16 && has_permlane) {
@@ -127,7 +127,7 @@ MFMAFRAG_DEVICE unsigned move_from_partner(Word value) {
 /// The value in lane `lane_id() ^ Mask`. Only a few cases need the LDS unit.
 template <int Mask>
 MFMAFRAG_DEVICE unsigned read_partner(unsigned value) {
-  return copy_moved(move_from_partner<Mask>(value));
+  return await_moved(move_from_partner<Mask>(value));
 }
 
 /// `permute_bytes` of a lane's value, as `low`, and its partner's.
