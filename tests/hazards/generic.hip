@@ -1,4 +1,8 @@
 // A product of each length, whose sums are read at once.
+#ifdef __clang_analyzer__  // clang-tidy does not optimise, which this target refuses.
+#define MFMAFRAG_TRUST_COMPILER
+#endif
+
 #include <mfmafrag/mfmafrag.hpp>
 
 using namespace mfmafrag;
