@@ -116,6 +116,7 @@ MFMAFRAG_DEVICE void visit_slots(Visit visit, const Values&... values) {
 /// The `Result` whose elements are `function(position, element...)`.
 template <class Result, class Function, class... Operands>
 MFMAFRAG_DEVICE Result map_into(Function function, const Operands&... operands) {
+  detail::await_products<Operands...>();
   Result result = {};
   detail::visit_slots<Result>(
       [&](int i, element_position at, const element_of<Operands>&... values) { result.x[i] = function(at, values...); },
@@ -149,6 +150,7 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto map_with_coordinates(Function function, 
 template <class Function, class... Operands>
 MFMAFRAG_DEVICE void for_each_element(Function function, const Operands&... operands) {
   using shape = detail::shape_of<Operands...>;
+  detail::await_products<Operands...>();
   detail::visit_slots<shape>(
       [&](int /*slot*/, element_position at, const detail::element_of<Operands>&... values) {
         if (!at.is_duplicate) function(values..., at.row, at.col);
@@ -163,6 +165,7 @@ template <class Predicate, class... Operands>
   static_assert(shape::schedule_type::waves == 1,
                 "mfmafrag: any_element needs a fragment that one wave holds, not a cooperative one");
   detail::check_whole_wave();
+  detail::await_products<Operands...>();
   bool found = false;
   detail::visit_slots<shape>([&](int /*slot*/, element_position /*at*/,
                                  const detail::element_of<Operands>&... values) { found |= predicate(values...); },

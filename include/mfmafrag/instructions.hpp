@@ -277,6 +277,7 @@ MFMAFRAG_DEVICE void load_operand(instruction_operand<Instruction, Which>& to, c
 template <class... Options, class Instruction, operand Which, class T>
 MFMAFRAG_DEVICE void store_operand(T* to, const instruction_operand<Instruction, Which>& from,
                                    operand_strides strides) {
+  if constexpr (Which == operand::c || Which == operand::d) detail::await_sums<detail::most_wait_states>();
   detail::for_each_used_slot<Instruction, Which, detail::checked_modifiers<Instruction, Options...>>(
       strides, [&](int slot, long long offset) { to[offset] = from.template get<T>(slot); });
 }

@@ -50,6 +50,7 @@ MFMAFRAG_DEVICE void mma_sync(FragmentD& d, const FragmentA& a, const FragmentB&
     for (int i = 0; i < FragmentD::num_elements; ++i) {
       d.x[i] = detail::saturate_to_integer<T>(static_cast<long long>(start.x[i]) + exact.x[i]);
     }
+    detail::keep_beside_product(d.x);
   }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "detail/device/checks.hpp"
+#include "detail/operand/await.hpp"
 #include "fragment.hpp"
 
 namespace mfmafrag {
@@ -19,6 +20,7 @@ MFMAFRAG_DEVICE void print_fragment(const Fragment& frag, const char* name = "fr
   constexpr number_format format = format_of<typename Fragment::element_type>;
   constexpr int rows = Fragment::rows, cols = Fragment::cols;
   detail::check_whole_wave();
+  detail::await_products<Fragment>();
   const bool prints = detail::lane_id() == 0;
   if (prints) printf("%s: %d x %d %s\n", name, rows, cols, name_of(format));
   for (int row = 0; row < rows; ++row) {

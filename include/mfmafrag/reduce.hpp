@@ -89,6 +89,7 @@ MFMAFRAG_DEVICE auto reduce(const Fragment& frag, Identity identity, Combine com
                 "mfmafrag: a reduction needs a fragment that one wave holds; store a cooperative one to LDS "
                 "and load each wave's rows from there");
   detail::check_whole_wave();
+  detail::await_products<Fragment>();
   constexpr auto offsets = slot_offsets<map>();
   constexpr auto slots = projected_slots<map, Kept>();
   const lane_positions<Fragment> position;

@@ -54,8 +54,10 @@ struct slice_grid {
     static constexpr layout value = stacked(map_of<Slice>::value);
   };
   using slices = array<Slice, down * across>;
+  static constexpr bool moves_lanes = !(map_of<Fragment>::value.lane == map::value.lane);
 
   static MFMAFRAG_DEVICE slices split(const Fragment& frag) {
+    if constexpr (moves_lanes) detail::await_products<Fragment>();
     return detail::bit_cast<slices>(
         detail::relayout<map_of<Fragment>, map, bytes_of<Fragment>>(detail::to_words(frag.x)));
   }
@@ -67,6 +69,8 @@ struct slice_grid {
     detail::check_same_in_all_lanes(row, col);
     require_slice(row, down);
     require_slice(col, across);
+    // Otherwise `split` waits, or registers are only renamed.
+    if (!moves_lanes && !is_constant(col * down + row)) detail::await_products<Fragment>();
     return col * down + row;
   }
 };

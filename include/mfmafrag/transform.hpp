@@ -104,6 +104,7 @@ using apply_register_file_t =
 /// Where cooperating waves must trade them, this uses LDS and synchronises the workgroup.
 template <class Fragment>
 MFMAFRAG_DEVICE apply_transpose_t<Fragment> apply_transpose(const Fragment& frag) {
+  detail::await_products<Fragment>();
   return detail::rearranged<apply_transpose_t<Fragment>, detail::transposed_map<detail::map_of<Fragment>>>(frag.x);
 }
 
@@ -142,6 +143,11 @@ MFMAFRAG_DEVICE Result apply_fragment(const Fragment& frag) {
     using map = detail::map_of<Fragment>;
     using ordered = detail::converted_map<T, typename Fragment::element_type, map,
                                           detail::first_order<map, detail::map_of<Result>, sizeof(T)>>;
+    constexpr bool only_renames = detail::is_same<T, typename Fragment::element_type> &&
+                                  detail::is_same<typename Result::use_type, accumulator> &&
+                                  map::value.lane == detail::map_of<Result>::value.lane &&
+                                  map::value.wave == detail::map_of<Result>::value.wave;
+    if constexpr (!only_renames) detail::await_products<Fragment>();
     T elements[detail::slots_of<ordered>];
     detail::convert_in_order<map, ordered>(elements, frag.x);
     return detail::rearranged<Result, ordered>(elements);
@@ -151,6 +157,7 @@ MFMAFRAG_DEVICE Result apply_fragment(const Fragment& frag) {
 /// A fragment's registers seen as a matrix, for instance to park them in LDS without bank conflicts.
 template <class Fragment>
 MFMAFRAG_DEVICE apply_register_file_t<Fragment> to_register_file(const Fragment& frag) {
+  detail::await_products<Fragment>();
   return detail::with_same_slots<apply_register_file_t<Fragment>>(frag);
 }
 

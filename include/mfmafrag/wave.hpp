@@ -28,8 +28,12 @@ MFMAFRAG_DEVICE bool any(bool vote) {
 MFMAFRAG_DEVICE void begin_kernel() { detail::begin_kernel(); }
 
 /// On CDNA, idles until the wave's products have ended, for about 80 cycles. Call it after the last product if a branch
-/// comes before the sums are read: clang can miscount the wait along such a branch. Elsewhere it does nothing.
+/// comes before you read `x` yourself: clang can miscount the wait along such a branch. Elsewhere it does nothing.
 MFMAFRAG_DEVICE void finish_products() { detail::finish_products(); }
+
+/// On CDNA the library waits 12 or 20 wait states before it reads an accumulator. From this call on it does not, for a
+/// kernel whose loop reads sums. Check each build of such a kernel with the audit's rule `wait-states`.
+MFMAFRAG_DEVICE void omit_waits_for_sums() { detail::omit_waits_for_sums(); }
 
 /// A hint: AMD's compiler moves no instruction past this point. Put it between the loads of the next fragments and the
 /// products of these, which it would otherwise bring together to save registers. It does nothing on NVIDIA.

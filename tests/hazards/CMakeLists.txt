@@ -9,6 +9,9 @@ foreach(gpu gfx1100 gfx11-generic)
   mfmafrag_add_audit_script(lane_moves.${gpu} extended ${script} ${gpu})
 endforeach()
 
+mfmafrag_add_assembly_test(short_branch SOURCE short_branch.hip HIP gfx90a gfx942 EXPECT v_mfma_f64 v_mfma_i32)
+mfmafrag_add_assembly_test(omitted_waits PROGRAM short_branch KERNEL without_waits HIP gfx942 REJECT s_nop)
+
 # The audit holds generic code to the wait states of gfx950, on which it also runs.
 mfmafrag_add_assembly_test(generic_waits SOURCE generic.hip HIP gfx9-4-generic EXPECT v_mfma_f64 v_mfma_i32)
 

@@ -97,6 +97,18 @@ MFMAFRAG_DEVICE void multiply_tiles(Sum (&sum)[Slots], const words<WordsA>& a, c
   }
 }
 
+/// What was computed from an MFMA's result stays in its basic block, where the compiler counts the wait rightly.
+template <class T, int Count>
+MFMAFRAG_DEVICE void keep_beside_product([[maybe_unused]] T (&values)[Count]) {
+  if constexpr (current_family.unit == matrix_unit::mfma) {
+    words<sizeof(values) / 4> held;
+    detail::copy_bytes(&held, values, sizeof(held));
+    MFMAFRAG_UNROLL
+    for (unsigned& word : held.items) word = kept_in_place<true>(word);
+    detail::copy_bytes(values, &held, sizeof(held));
+  }
+}
+
 /// Each byte of `value` ^ `mask`.
 template <int Count>
 MFMAFRAG_DEVICE words<Count> flip_bytes(words<Count> value, unsigned mask) {
@@ -127,6 +139,7 @@ MFMAFRAG_DEVICE void multiply_as_signed(unsigned (&sum)[Slots], const words<Word
   constexpr unsigned of_both = UnsignedA && UnsignedB ? 128 * 128 * terms : 0;
   MFMAFRAG_UNROLL
   for (int i = 0; i < Slots; ++i) sum[i] += of_both - of_columns[i] - of_rows[i];
+  detail::keep_beside_product(sum);
 }
 
 }  // namespace mfmafrag::detail

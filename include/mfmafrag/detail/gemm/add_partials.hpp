@@ -20,6 +20,7 @@ template <class Sum, class Output>
 __global__ void __launch_bounds__(adding_waves* wave_size)
     add_partials(work_plan work, Output output, adding_plan plan) {
   begin_kernel();
+  omit_waits_for_sums();  // It has no products.
   using sums_type = fragment<accumulator, adding_side, adding_side, 16, Sum>;
   constexpr int at_once = 4;  // Loads in flight.
   __shared__ team_sums<sums_type, adding_waves> shared;

@@ -171,6 +171,7 @@ MFMAFRAG_DEVICE void issue_product(FragmentD& d, const words<WordsA>& a, const w
   }
   detail::transpose_tiles<across, down>(sum);
   detail::convert_sum(d.x, sum);
+  if constexpr (sizeof(T) < sizeof(sum[0])) detail::keep_beside_product(d.x);
 }
 
 /// As `issue_product`, for the transposed product where the scheduler has laid the fragments out for that.

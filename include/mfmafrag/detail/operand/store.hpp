@@ -1,6 +1,7 @@
 // The one path of every store of a fragment. Only dense matrices, of one plane, are stored.
 #pragma once
 
+#include "await.hpp"
 #include "load.hpp"
 
 namespace mfmafrag::detail {
@@ -18,6 +19,7 @@ MFMAFRAG_DEVICE void store(const Lines& lines, const Fragment& frag, Bounds part
                 "mfmafrag: the pointer is const in a store; cast it");
   detail::refuse_bytes_as_floats<stored, element>();
   if (!Fragment::schedule_type::takes_part()) return;
+  detail::await_products<Fragment>();
 
   using own = oriented_map<Fragment, Layout>;
   using map = converted_map<stored, element, own, addresses_of<plan_for<own, memory, access_use::partial>>>;

@@ -111,6 +111,7 @@ __global__ void __launch_bounds__((quantized_threads<Product, Tiles>), (least_bl
     quantized_kernel(work_plan work, quantized_inputs<Product> inputs, Output output) {
   if constexpr (device_pass) {
     begin_kernel();
+    omit_waits_for_sums();  // `finish_products` follows the loop.
     using wave_type = quantized_wave<Product, Tiles, Output::is_grouped>;
     const work_piece piece = piece_of_block<wave_type, Output::is_grouped>(work);
     if (Output::is_grouped && !piece.exists()) return;

@@ -78,6 +78,7 @@ __global__ void __launch_bounds__((gemm_threads<Tiles, ViewA>))
     gemm_kernel(work_plan work, gemm_inputs<ViewA, ViewB> inputs, Output output) {
   if constexpr (device_pass) {
     begin_kernel();
+    omit_waits_for_sums();  // `finish_products` follows the loop.
     using wave_type = wave_tile<ViewA, ViewB, Tiles>;
     const work_piece piece = piece_of_block<wave_type, Output::is_grouped>(work);
     if (Output::is_grouped && !piece.exists()) return;

@@ -65,10 +65,28 @@ MFMAFRAG_CONSTEXPR bool is_odd_one_out(const instruction_info& info, instruction
 /// The wait states between an instruction of so many cycles and a different one that takes its sums.
 MFMAFRAG_CONSTEXPR int wait_states_after(int cycles) { return cycles / 4 + 2; }
 
+/// After so many, any MFMA has ended.
+inline constexpr int most_wait_states = 20;
+
+/// The same for those that sum one tile of this height, in elements of so many bytes.
+MFMAFRAG_CONSTEXPR int wait_states_to_end(int height, int bytes) {
+  return height == 16 && bytes < 8 ? 12 : most_wait_states;
+}
+
 #ifdef __AMDGCN__
 /// It has no builtin, and the compiler would not count the wait states of inline assembly.
 __attribute__((device)) void s_nop(short further_wait_states) __asm("llvm.amdgcn.s.nop");
 #endif
+
+template <int WaitStates>
+MFMAFRAG_DEVICE void idle() {
+#ifdef __AMDGCN__
+  constexpr int longest = 8;
+  constexpr short further = smaller(WaitStates, longest) - 1;  // At -O0 only a constant becomes an immediate.
+  s_nop(further);
+  if constexpr (WaitStates > longest) idle<WaitStates - longest>();
+#endif
+}
 
 /// No matrix instruction after this point issues within `WaitStates` of one before it.
 template <int WaitStates>

@@ -68,11 +68,44 @@ MFMAFRAG_DEVICE void separate_products() {
 /// way to each basic block, so a short branch between the two can leave too few.
 MFMAFRAG_DEVICE void finish_products() {
   if constexpr (current_family.unit == matrix_unit::mfma) {
-    constexpr int most_wait_states = 20;
     keep_order();
     separate_matrix_instructions<most_wait_states>();
     keep_order();
   }
+}
+
+#if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
+/// Always true, but the compiler knows that only where it has been told. So it carries a choice from one statement to
+/// all that follow, and takes no instruction.
+MFMAFRAG_DEVICE bool omits_waits() { return __builtin_amdgcn_groupstaticsize() != ~0U; }
+#endif
+
+/// Whether the compiler knows the value, once it has inlined and unrolled.
+MFMAFRAG_DEVICE bool is_constant(int value) { return __builtin_constant_p(value) != 0; }
+
+/// From here on, `await_sums` does nothing.
+MFMAFRAG_DEVICE void omit_waits_for_sums() {
+#if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
+  if constexpr (current_family.unit == matrix_unit::mfma) {
+    const bool fact = omits_waits();
+    __builtin_assume(fact);
+  }
+#endif
+}
+
+/// A lighter `finish_products`, for what is about to read sums. MFMAs and loads may pass it, since within a block the
+/// compiler counts rightly.
+template <int WaitStates>
+MFMAFRAG_DEVICE void await_sums() {
+#if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
+  if constexpr (current_family.unit == matrix_unit::mfma) {
+    const bool is_omitted = omits_waits();
+    if (__builtin_constant_p(is_omitted)) return;
+    constexpr int matrix_instructions_and_loads = 0x128;
+    idle<WaitStates>();
+    __builtin_amdgcn_sched_barrier(matrix_instructions_and_loads);
+  }
+#endif
 }
 
 }  // namespace mfmafrag::detail

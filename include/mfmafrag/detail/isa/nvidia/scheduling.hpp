@@ -11,6 +11,13 @@ MFMAFRAG_DEVICE void begin_kernel() {}
 
 MFMAFRAG_DEVICE void finish_products() {}
 
+MFMAFRAG_DEVICE bool is_constant(int /*value*/) { return false; }
+
+MFMAFRAG_DEVICE void omit_waits_for_sums() {}
+
+template <int WaitStates>
+MFMAFRAG_DEVICE void await_sums() {}
+
 /// ptxas would move a load down to its use, to save its register, but moves none across a barrier.
 MFMAFRAG_DEVICE void keep_loads_ahead() { __syncwarp(); }
 
