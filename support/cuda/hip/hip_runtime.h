@@ -80,5 +80,3 @@ inline hipError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 #define __shfl(...) __shfl_sync(~0U, __VA_ARGS__)
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-#define __any(vote) __any_sync(~0U, vote)
