@@ -87,6 +87,9 @@ const char* launch(const problem& p, target gpu, hipStream_t stream) {
   const bool is_uneven = p.query_starts != nullptr;
   if (p.heads == 0 || (!is_uneven && (p.batch == 0 || p.queries == 0))) return nullptr;
   if (const char* fault = fault_in<HeadSize>(gpu)) return fault;
+  if (const char* fault =
+          fault_in_pointers(p, !is_uneven || p.query_tokens > 0, !is_uneven || p.key_tokens > 0, !is_uneven))
+    return fault;
 
   // Uneven sequences may be longer than `p.queries`, even if that is 0, and their first blocks see to it.
   const plan tuned = plan_for(gpu, HeadSize);
@@ -123,6 +126,7 @@ const char* launch_decoding(const decoding& p, int splits, float* workspace, tar
   if (workspace == nullptr || reinterpret_cast<std::uintptr_t>(workspace) % 16 != 0)
     return "decoding needs a workspace, on a multiple of 16 bytes";
   if (const char* fault = fault_in<HeadSize>(gpu)) return fault;
+  if (const char* fault = fault_in_pointers(p, true, p.pages > 0, true)) return fault;
 
   const partial_sums partials = {splits, workspace, workspace + count * HeadSize, workspace + count * (HeadSize + 1)};
   const query_rows rows(p);

@@ -54,8 +54,11 @@ struct problem {
   const int *query_starts = nullptr, *key_starts = nullptr;
 
   /// With starts, the tokens that Q and that K have in all. A sequence that lies outside them or ends before it starts
-  /// touches no memory of theirs. A query gets NaN if its keys are such, or unless it is in exactly one sequence.
+  /// touches no memory of theirs. Its queries get NaN, as do those in several sequences.
   int query_tokens = not_given, key_tokens = not_given;
+  /// Whether the queries before the first start and after the last get NaN too. Otherwise they are left as they are,
+  /// so that several launches can share one output.
+  bool spoils_padding = false;
 };
 
 /// A step of decoding: the last few tokens of each sequence attend to a paged cache, which already holds them.
@@ -120,6 +123,16 @@ const char* common_fault_in(const Problem& p, int keys, int head_size) {
   if (!is_usable_scale(p.scale)) return "the scale must be positive, from 10^-30 to below 10^30";
   if (const char* fault = fault_in(p.q, head_size)) return fault;
   return fault_in(p.out, head_size);
+}
+
+/// Why a launch that has work cannot use its tensors; null if it can. An empty tensor may be null.
+template <class Problem>
+const char* fault_in_pointers(const Problem& p, bool has_queries, bool has_keys, bool uses_batch_stride) {
+  if (has_queries && (p.q.data == nullptr || p.out.data == nullptr)) return "Q or the output is null";
+  if (has_keys && (p.k.data == nullptr || p.v.data == nullptr)) return "K or V is null";
+  const bool repeats =
+      (uses_batch_stride && p.batch > 1 && p.out.batch_stride == 0) || (p.heads > 1 && p.out.head_stride == 0);
+  return has_queries && repeats ? "the output's entries or heads overlap: a stride is 0" : nullptr;
 }
 
 /// Why the kernel cannot take the problem; null if it can.

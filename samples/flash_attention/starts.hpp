@@ -45,6 +45,7 @@ __global__ void __launch_bounds__(stray_threads) spoil_strays(problem p) {
   for (std::int64_t batch = threadIdx.x; batch < p.batch; batch += stray_threads)
     all_valid &= queries_of(p, static_cast<int>(batch)).is_valid;
   const bool ascend = __syncthreads_and(all_valid) != 0;
+  if (ascend && !p.spoils_padding) return;
   const token_span together(p.query_starts[0], p.query_starts[p.batch], p.query_tokens);
 
   const unsigned tokens = p.query_tokens;

@@ -96,7 +96,7 @@ std::tuple<at::Tensor, at::Tensor> prefill(const at::Tensor& query, const at::Te
                 "attention: query_starts and key_starts must each have one entry more than there are sequences");
     TORCH_CHECK(most_queries >= 0, "attention: most_queries is negative");
     p.query_starts = of_queries.const_data_ptr<int>(), p.key_starts = of_keys.const_data_ptr<int>();
-    p.query_tokens = p.queries, p.key_tokens = p.keys;
+    p.query_tokens = p.queries, p.key_tokens = p.keys, p.spoils_padding = true;
     p.batch = saturated(of_queries.numel() - 1), p.queries = std::min(saturated(most_queries), p.query_tokens);
   }
   require_no(attention::launch_any(p, q.scalar_type() == at::kBFloat16, size_of(q, 3), q.get_device(),

@@ -56,7 +56,7 @@ outputs prefill(const shape& s, const inputs& in) {
                           s.window,
                           heads_of(log_sums, s.queries)};
   if (!s.query_starts.empty()) p.query_starts = query_starts.data(), p.key_starts = key_starts.data();
-  p.query_tokens = q.rows(), p.key_tokens = k.rows();
+  p.query_tokens = q.rows(), p.key_tokens = k.rows(), p.spoils_padding = true;
   REQUIRE(attention::launch<T, Size>(p, mfmafrag::device_target(), nullptr) == nullptr);
   return {out.to_host(), log_sums.to_host()};
 }
@@ -275,4 +275,23 @@ TEST_CASE("a target that the kernel was not built for is refused") {
                                        mfmafrag::find_target(is_wave64 ? "gfx1201" : "gfx942"), nullptr);
   REQUIRE(fault != nullptr);
   CHECK(std::string(fault).find("device_target") != std::string::npos);
+}
+
+TEST_CASE("launches may share one output, each with its own starts") {
+  support::device_or_skip();
+  const support::device_matrix<float16_t> in(support::matrix(4, 64, 1)), out(support::matrix(4, 64, 7));
+  const support::device_buffer<int> starts(std::vector{0, 1, 3});
+  const attention::tensor ones = {in.data(), 0, 0, 64};
+  attention::problem p = {ones, ones, ones, {out.data(), 0, 0, 64}, 1, 1, 1, 2, 2, scale, false};
+  p.query_tokens = p.key_tokens = 4;
+  const auto launch = [&] { return attention::launch<float16_t, 64>(p, mfmafrag::device_target(), nullptr); };
+  for (int i = 0; i < 2; ++i) {
+    p.query_starts = p.key_starts = starts.data() + i;
+    REQUIRE(launch() == nullptr);
+  }
+  const support::matrix got = out.to_host();
+  CHECK(std::vector{got(0, 0), got(2, 63), got(3, 0)} == std::vector{1.0, 1.0, 7.0});
+
+  p.k.data = nullptr;
+  CHECK(launch() == std::string("K or V is null"));
 }
