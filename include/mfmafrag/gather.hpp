@@ -23,13 +23,14 @@ MFMAFRAG_DEVICE void gather_cols(Fragment& frag, AddressOf address_of, Bounds pa
   detail::load<col_major>(frag, detail::gathered_lines<AddressOf>{address_of}, part, outside);
 }
 
-/// Stores row `i` to `address_of(i)`, within `bounds` if given. The rows must not overlap.
+/// Stores row `i` to `address_of(i)`, within `bounds` if given. A null address drops the row. Rows must not overlap.
 template <class AddressOf, class Fragment, class Bounds = detail::unbounded>
 MFMAFRAG_DEVICE void scatter_rows(AddressOf address_of, const Fragment& frag, Bounds part = {}) {
   detail::store<row_major>(detail::gathered_lines<AddressOf>{address_of}, frag, part);
 }
 
-/// Stores column `i` to `address_of(i)`, within `bounds` if given. The columns must not overlap.
+/// Stores column `i` to `address_of(i)`, within `bounds` if given. A null address drops the column. Columns must not
+/// overlap.
 template <class AddressOf, class Fragment, class Bounds = detail::unbounded>
 MFMAFRAG_DEVICE void scatter_cols(AddressOf address_of, const Fragment& frag, Bounds part = {}) {
   detail::store<col_major>(detail::gathered_lines<AddressOf>{address_of}, frag, part);

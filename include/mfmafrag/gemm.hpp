@@ -32,33 +32,38 @@ namespace mfmafrag {
 /// @tparam Tiles    default_tiles, wave_level_tiles or fixed_tiles.
 /// @tparam ViewA, ViewB, ViewD  matrix_view types. quantized_gemm.hpp adds other kinds of A and B.
 /// @tparam Epilogue A trivially copyable type like no_epilogue.
+/// @tparam File     Leave it out, as for `device_target`.
 /// @param m, n, k   The sizes.
 /// @param a, b, d   The matrices, in device memory.
 /// @param epilogue  Sees each whole sum once, before it is stored.
 /// @param stream    Where the kernels are launched.
 /// @param options   A workspace, which makes products with few tiles much faster, and a choice of your own.
-template <class Tiles = default_tiles, class ViewA, class ViewB, class ViewD, class Epilogue = no_epilogue>
+template <class Tiles = default_tiles, class ViewA, class ViewB, class ViewD, class Epilogue = no_epilogue,
+          class File = detail::this_file>
 gemm_status gemm(detail::matrix_extent m, detail::matrix_extent n, detail::matrix_extent k, ViewA a, ViewB b, ViewD d,
                  const Epilogue& epilogue = {}, detail::stream_type stream = nullptr,
                  const gemm_options& options = {}) {
-  return detail::gemm_front<Tiles, ViewA, ViewB>::run(
-      detail::gemm_problem<ViewA, ViewB, ViewD, false>{{m, n, k, 1, false}, a, b, d}, epilogue, stream, options);
+  return detail::gemm_front<Tiles, ViewA, ViewB>::template run<File>(
+      detail::gemm_problem<ViewA, ViewB, ViewD, false>{{m, n, k, 1, false}, a, b, d}, detail::without_batch(epilogue),
+      stream, options);
 }
 
 /// Launches a batch of products as one. `a`, `b` and `d` are the first matrices, and the rest is as for `gemm`. A
 /// negative count or stride is invalid, and so are Ds that share bytes.
-template <class Tiles = default_tiles, class ViewA, class ViewB, class ViewD, class Epilogue = no_epilogue>
+template <class Tiles = default_tiles, class ViewA, class ViewB, class ViewD, class Epilogue = no_epilogue,
+          class File = detail::this_file>
 gemm_status batched_gemm(const strided_batches& batches, detail::matrix_extent m, detail::matrix_extent n,
                          detail::matrix_extent k, ViewA a, ViewB b, ViewD d, const Epilogue& epilogue = {},
                          detail::stream_type stream = nullptr, const gemm_options& options = {}) {
   const detail::gemm_problem<ViewA, ViewB, ViewD, false> problem = {
       {m, n, k, batches.count, false}, a, b, d, batches.a_stride, batches.b_stride, batches.d_stride};
-  return detail::gemm_front<Tiles, ViewA, ViewB>::run(problem, epilogue, stream, options);
+  return detail::gemm_front<Tiles, ViewA, ViewB>::template run<File>(problem, epilogue, stream, options);
 }
 
 /// Launches a product whose rows form groups, each with its own B: a layer of experts. `m` is the rows of all groups
 /// together, or more; `b` is the first group's. A and D are row-major. The rest is as for `gemm`.
-template <class Tiles = default_tiles, class ViewA, class ViewB, class ViewD, class Epilogue = no_epilogue>
+template <class Tiles = default_tiles, class ViewA, class ViewB, class ViewD, class Epilogue = no_epilogue,
+          class File = detail::this_file>
 gemm_status grouped_gemm(const row_groups& groups, detail::matrix_extent m, detail::matrix_extent n,
                          detail::matrix_extent k, ViewA a, ViewB b, ViewD d, const Epilogue& epilogue = {},
                          detail::stream_type stream = nullptr, const gemm_options& options = {}) {
@@ -66,7 +71,7 @@ gemm_status grouped_gemm(const row_groups& groups, detail::matrix_extent m, deta
                 "mfmafrag: groups are runs of rows, so grouped_gemm needs a row_major A and D");
   const detail::gemm_problem<ViewA, ViewB, ViewD, true> problem = {
       {m, n, k, groups.count, true}, a, b, d, 0, groups.b_stride, 0, groups.sizes, groups.gather, groups.scatter};
-  return detail::gemm_front<Tiles, ViewA, ViewB>::run(problem, epilogue, stream, options);
+  return detail::gemm_front<Tiles, ViewA, ViewB>::template run<File>(problem, epilogue, stream, options);
 }
 
 /// The sizes of a product, for the questions below.
@@ -79,38 +84,43 @@ class gemm_sizes {
       : shape_{m, n, k, batches.count, false} {}
   /// Those of a call of `grouped_gemm`.
   gemm_sizes(const row_groups& groups, detail::matrix_extent m, detail::matrix_extent n, detail::matrix_extent k)
-      : shape_{m, n, k, groups.count, true} {}
+      : shape_{m, n, k, groups.count, true}, gathers_(groups.gather.index != nullptr) {}
 
   /// @private
   operator detail::gemm_shape() const { return shape_; }
+  /// @private
+  [[nodiscard]] bool gathers() const { return gathers_; }
 
  private:
   detail::gemm_shape shape_;
+  bool gathers_ = false;
 };
 
 /// The bytes of workspace that a product needs on the current device, if it is given one. It may be 0. That much also
 /// serves every product that is no larger in any size, with the same choice.
 ///
 /// @tparam Tiles  As in the call.
+/// @tparam File   Leave it out.
 /// @param sizes   `{m, n, k}`, `{batches, m, n, k}` or `{groups, m, n, k}`.
 /// @param a, b    The call's views. Only their types matter.
 /// @param choice  The call's choice, if it has one.
-template <class Tiles = default_tiles, class ViewA, class ViewB>
+template <class Tiles = default_tiles, class ViewA, class ViewB, class File = detail::this_file>
 detail::size_t gemm_workspace_size(const gemm_sizes& sizes, [[maybe_unused]] ViewA a, [[maybe_unused]] ViewB b,
                                    const gemm_choice& choice = {}) {
-  return detail::workspace_size<typename detail::gemm_front<Tiles, ViewA, ViewB>::loops>(sizes, choice);
+  return detail::workspace_size<typename detail::gemm_front<Tiles, ViewA, ViewB>::loops, File>(sizes, choice);
 }
 
 /// The choices that are worth timing on the current device, in the order of `gemm`'s own estimates. Hopper's come
 /// before the wave-level ones, and `gemm` refuses them if the operands are not aligned or the code is not for `sm_90a`.
 ///
 /// @tparam Tiles  As in the call.
+/// @tparam File   Leave it out.
 /// @param sizes   As for `gemm_workspace_size`.
 /// @param a, b    The call's views. Only their types matter.
-template <class Tiles = default_tiles, class ViewA, class ViewB>
+template <class Tiles = default_tiles, class ViewA, class ViewB, class File = detail::this_file>
 std::vector<gemm_choice> gemm_choices(const gemm_sizes& sizes, [[maybe_unused]] ViewA a, [[maybe_unused]] ViewB b) {
   using loops = typename detail::gemm_front<Tiles, ViewA, ViewB>::loops;
-  const detail::gemm_setting setting = detail::setting_for<loops>(sizes);
+  const detail::gemm_setting setting = detail::setting_for<loops, File>(sizes);
   if (!detail::has_work(sizes) || setting.units == 0) return {};
   std::vector<gemm_choice> choices;
   std::vector<float> times;
@@ -121,7 +131,7 @@ std::vector<gemm_choice> gemm_choices(const gemm_sizes& sizes, [[maybe_unused]] 
       times.insert(later, cycles);
     });
   };
-  loops::preferred::for_each(setting, list);
+  if (!sizes.gathers()) loops::preferred::for_each(setting, list);
   times.clear();  // The other loop's choices all come behind these.
   loops::wave::for_each(setting, list);
   return choices;

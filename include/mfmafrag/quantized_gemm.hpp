@@ -23,7 +23,7 @@ struct gemm_front<Tiles, ViewA, ViewB, false> {
   using loops = conditional<is_dense, dense_loops<Tiles, a_codes, b_codes>,
                             quantized_loops<Tiles, quantized_product<a_codes, b_codes, a_scales, b_scales>>>;
 
-  template <class ViewD, bool Grouped, class Epilogue>
+  template <class File, class ViewD, bool Grouped, class Epilogue>
   static gemm_status run(const gemm_problem<ViewA, ViewB, ViewD, Grouped>& whole, const Epilogue& epilogue,
                          stream_type stream, const gemm_options& options) {
     if (const char* reason = detail::fault_in(whole, options, longest_side<loops>)) return refusal(reason);
@@ -35,11 +35,11 @@ struct gemm_front<Tiles, ViewA, ViewB, false> {
     loops chosen = {};
     if constexpr (!is_dense) chosen = {of_a, of_b};
     if constexpr (a_scales::afterwards || b_scales::afterwards) {
-      return detail::run_gemm(chosen, problem,
-                              scaling_epilogue<a_scales, b_scales, Epilogue>{of_a, of_b, whole.shape.k, epilogue},
-                              stream, options);
+      return detail::run_gemm<File>(chosen, problem,
+                                    scaling_epilogue<a_scales, b_scales, Epilogue>{of_a, of_b, whole.shape.k, epilogue},
+                                    stream, options);
     } else {
-      return detail::run_gemm(chosen, problem, epilogue, stream, options);
+      return detail::run_gemm<File>(chosen, problem, epilogue, stream, options);
     }
   }
 };

@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-COMPILE = [sys.argv.pop(1), "-std=c++17", "-O0", f"-I{HERE.parents[1]}/include", str(HERE / "cards.hip")]
+COMPILE = [sys.argv.pop(1), "-std=c++17", "-O1", f"-I{HERE.parents[1]}/include", str(HERE / "cards.hip")]
 
 
 def output_of(*command: str) -> str:

@@ -32,7 +32,7 @@ target query_target(int device) {
 }
 
 /// The current device's target. Its wave size is 0 if there is no device.
-template <class File = this_file>
+template <class File>
 target target_for_tiles() {
   const int device = current_device();
   return device >= 0 ? query_target<File>(device) : find_target("");

@@ -70,7 +70,4 @@ struct scattered_rows {
   }
 };
 
-template <class View>
-inline constexpr bool drops_null_rows<scattered_rows<View>> = true;
-
 }  // namespace mfmafrag::detail

@@ -41,9 +41,9 @@ struct dense_loops {
 };
 
 /// Its wave size is 0 if there is no device.
-template <class Loops>
+template <class Loops, class File>
 gemm_setting setting_for(gemm_shape shape) {
-  return {shape, Loops::format, target_for_tiles(), compute_units(), Loops::a_bits, Loops::b_bits};
+  return {shape, Loops::format, target_for_tiles<File>(), compute_units(), Loops::a_bits, Loops::b_bits};
 }
 
 inline bool has_work(const gemm_shape& shape) { return shape.m > 0 && shape.n > 0 && shape.k >= 0 && shape.count > 0; }
@@ -53,9 +53,9 @@ gemm_decisions decisions_for(const gemm_setting& setting, const gemm_choice& cho
   return decide_once<typename Loops::preferred, typename Loops::wave>(setting, choice, may_split);
 }
 
-template <class Loops>
+template <class Loops, class File>
 size_t workspace_size(gemm_shape shape, const gemm_choice& choice) {
-  const gemm_setting setting = setting_for<Loops>(shape);
+  const gemm_setting setting = setting_for<Loops, File>(shape);
   return has_work(shape) && setting.units > 0 ? decisions_for<Loops>(setting, choice, true).workspace_bytes() : 0;
 }
 
@@ -82,14 +82,14 @@ gemm_status finish_gemm(error_type error, gemm_path path, const work_plan& work,
 }
 
 /// The arguments are valid.
-template <class Loops, class Problem, class Epilogue>
+template <class File, class Loops, class Problem, class Epilogue>
 gemm_status run_gemm(const Loops& loops, const Problem& problem, const Epilogue& epilogue, stream_type stream,
                      const gemm_options& options) {
   using sum_type = typename Loops::sum_type;
   if (!has_work(problem.shape)) return {{}, gemm_path::none};
   if (const auto earlier = last_error(); earlier != error_type())
     return failure(earlier, "the runtime still held an error from an earlier call");
-  const gemm_setting setting = setting_for<Loops>(problem.shape);
+  const gemm_setting setting = setting_for<Loops, File>(problem.shape);
   if (setting.units == 0) return failure(last_error(), "there is no device");
 
   const auto decisions = decisions_for<Loops>(setting, options.choice, options.workspace != nullptr);
@@ -100,7 +100,7 @@ gemm_status run_gemm(const Loops& loops, const Problem& problem, const Epilogue&
                                                 : "the workspace is smaller than gemm_workspace_size says");
   }
 
-  const gemm_output<decltype(problem.d), Epilogue, Problem::is_grouped> output = {
+  const gemm_output<decltype(problem.d), Epilogue, Problem::is_grouped, File> output = {
       problem.d, problem.d_stride, problem.scatter, problem.shape.n, epilogue};
 #ifdef MFMAFRAG_NVIDIA
   if constexpr (Loops::has_hopper) {
@@ -144,11 +144,11 @@ struct gemm_front {
                 "<mfmafrag/quantized_gemm.hpp>");
   using loops = dense_loops<Tiles, ViewA, ViewB>;
 
-  template <class Problem, class Epilogue>
+  template <class File, class Problem, class Epilogue>
   static gemm_status run(const Problem& problem, const Epilogue& epilogue, stream_type stream,
                          const gemm_options& options) {
     if (const char* reason = detail::fault_in(problem, options, longest_side<loops>)) return refusal(reason);
-    return detail::run_gemm(loops(), problem, epilogue, stream, options);
+    return detail::run_gemm<File>(loops(), problem, epilogue, stream, options);
   }
 };
 

@@ -54,8 +54,30 @@ MFMAFRAG_DEVICE auto apply_epilogue(const Epilogue& epilogue, Sums& sums, coordi
   }
 }
 
-/// Each function takes the patch, and the place in D of a fragment's first element.
-template <class ViewD, class Epilogue, bool Grouped>
+/// The epilogue of a product that has no batches, so that a fifth parameter keeps its default.
+template <class Epilogue>
+struct lone_epilogue {
+  Epilogue epilogue;
+
+  template <class Sums>
+  MFMAFRAG_DEVICE decltype(auto) operator()(Sums& sums, int row, int col, bounds part) const {
+    if constexpr (takes_only<void, const Epilogue, Sums, int, int, bounds>) {
+      return epilogue(sums, row, col, part);
+    } else {
+      return epilogue(sums, row, col, part, 0);
+    }
+  }
+};
+
+template <class Epilogue>
+lone_epilogue<Epilogue> without_batch(const Epilogue& epilogue) {
+  return {epilogue};
+}
+inline no_epilogue without_batch(no_epilogue none) { return none; }
+
+/// Each function takes the patch, and the place in D of a fragment's first element. `File` gives each source file
+/// kernels of its own. Otherwise the linker could keep those of a file that was built for another target.
+template <class ViewD, class Epilogue, bool Grouped, class File>
 struct gemm_output {
   using element = typename ViewD::element_type;
   using layout_type = typename ViewD::layout_type;

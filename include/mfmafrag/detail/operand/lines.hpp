@@ -117,12 +117,8 @@ struct row_map {
   static constexpr layout value = rows_of_lane(Map::value);
 };
 
-/// Whether an `address_of` gives null for a row that a scatter must leave out. That costs a test for each row.
-template <class AddressOf>
-inline constexpr bool drops_null_rows = false;
-
 /// As `strided_rows`, for a lane that holds the address of each of its rows.
-template <class T, int Alignment, class Rows, bool DropsNull>
+template <class T, int Alignment, class Rows>
 struct found_rows {
   using element = T;
   static constexpr int alignment = Alignment;
@@ -136,7 +132,7 @@ struct found_rows {
 };
 
 template <class T, int Alignment, class Rows>
-MFMAFRAG_DEVICE bool is_dropped(const found_rows<T, Alignment, Rows, true>& found, coordinate offset) {
+MFMAFRAG_DEVICE bool is_dropped(const found_rows<T, Alignment, Rows>& found, coordinate offset) {
   return found.rows[detail::index_of<Rows, &layout::element>(offset)] == nullptr;
 }
 
@@ -146,7 +142,7 @@ MFMAFRAG_DEVICE auto with_rows_found(const gathered_rows<AddressOf, Pointer, Ind
                                      int rows) {
   using gather = gathered_rows<AddressOf, Pointer, Index>;
   constexpr auto offsets = slot_offsets<row_map<Map>>();
-  found_rows<typename gather::element, gather::alignment, row_map<Map>, drops_null_rows<AddressOf>> found = {};
+  found_rows<typename gather::element, gather::alignment, row_map<Map>> found = {};
   if (rows <= 0) return found;
   MFMAFRAG_UNROLL
   for (int i = 0; i < slots_of<row_map<Map>>; ++i) {
