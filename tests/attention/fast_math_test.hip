@@ -68,7 +68,7 @@ TEST_CASE("the prefill masks keys, and spoils queries, under -ffast-math") {
 
   const support::device_buffer<int> query_starts(std::vector{0, 2}), key_starts(std::vector{0, -1});
   p.query_starts = query_starts.data(), p.key_starts = key_starts.data();
-  p.query_tokens = queries, p.key_tokens = keys;
+  p.query_tokens = queries, p.key_tokens = keys, p.spoils_padding = true;
   REQUIRE(attention::launch<float16_t, size>(p, mfmafrag::device_target(), nullptr) == nullptr);
   s.check_spoiled();
 }
