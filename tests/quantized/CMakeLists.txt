@@ -8,7 +8,7 @@ mfmafrag_add_test(quantized_weights_test SOURCES weights_test.hip DEFINES ${tile
   EMULATE gfx942 EXTENDED_EMULATE ${every_family} EXTENDED_HIP gfx950 gfx1100)
 mfmafrag_add_test(quantized_kinds_test SOURCES kinds_test.hip DEFINES ${tiles} EXTENDED_CUDA
   EMULATE gfx950 EXTENDED_EMULATE ${every_family} EXTENDED_HIP gfx950)
-mfmafrag_add_test(quantized_hopper_test SOURCES hopper_test.hip TIER extended CUDA)
+mfmafrag_add_test(quantized_hopper_test SOURCES hopper_test.hip TIER extended CUDA EMULATE gfx950)
 
 if(NOT MFMAFRAG_RUNNER STREQUAL "emulator")
   add_test(NAME pytorch_int4_test COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/pytorch_int4_test.py)
