@@ -41,8 +41,9 @@ void for_each_fragment(Check check) {
 template <class Fragment>
 __device__ void poison_padding(Fragment& frag) {
   using T = typename Fragment::element_type;
+  const auto nan = mfmafrag::detail::bit_cast<float>(0x7fc00000);  // Clang refuses NAN under -ffast-math.
   for (int i = 0; i < Fragment::num_elements; ++i) {
-    if (position_of(frag, i).is_padding) frag.x[i] = mfmafrag::convert_value<T>(std::is_integral_v<T> ? 127 : NAN);
+    if (position_of(frag, i).is_padding) frag.x[i] = mfmafrag::convert_value<T>(std::is_integral_v<T> ? 127 : nan);
   }
 }
 
