@@ -270,9 +270,10 @@ TEST_CASE("a problem that the kernel cannot take is refused with the reason") {
 TEST_CASE("a target that the kernel was not built for is refused") {
   const bool is_wave64 = support::device_or_skip().wave_size == 64;
   const attention::tensor packed = {nullptr, 0, 0, 64};
+  // gfx1250 has 32 lanes even in a build for 64.
   const char* fault =
       attention::launch<float16_t, 64>({packed, packed, packed, packed, 1, 1, 1, 8, 8, scale, false},
-                                       mfmafrag::find_target(is_wave64 ? "gfx1201" : "gfx942"), nullptr);
+                                       mfmafrag::find_target(is_wave64 ? "gfx1250" : "gfx942"), nullptr);
   REQUIRE(fault != nullptr);
   CHECK(std::string(fault).find("device_target") != std::string::npos);
 }
