@@ -26,7 +26,12 @@ struct strided_rows {
   /// Kept apart from `origin`, `offset` ends up in scalars and immediates.
   MFMAFRAG_DEVICE T* operator()(coordinate origin, coordinate offset) const {
     const unsigned of_lane = origin.row * pitch + origin.col, of_row = offset.row * pitch;
-    return data + (is_in_reach ? of_lane : to_nowhere) + of_row + offset.col;
+    // Moving the lane's offset keeps main loops short, but costs registers, which a product in software cannot spare.
+    if constexpr (current_family.unit == matrix_unit::none) {
+      return base + of_lane + of_row + offset.col;
+    } else {
+      return data + (is_in_reach ? of_lane : to_nowhere) + of_row + offset.col;
+    }
   }
 
   [[nodiscard]] MFMAFRAG_DEVICE strided_rows within(coordinate limit, size_t most_bytes) const {
