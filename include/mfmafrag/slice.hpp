@@ -7,7 +7,6 @@
 /// elements between lanes.
 #pragma once
 
-#include "detail/isa/absent_slice.hpp"
 #include "transform.hpp"
 
 namespace mfmafrag {

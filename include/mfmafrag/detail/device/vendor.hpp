@@ -4,12 +4,14 @@
 #include "../core/compiler.hpp"
 
 #ifdef MFMAFRAG_NVIDIA
+#include "../isa/nvidia/absent_slice.hpp"
 #include "../isa/nvidia/async_copy.hpp"
 #include "../isa/nvidia/lanes.hpp"
 #include "../isa/nvidia/memory.hpp"
 #include "../isa/nvidia/numbers.hpp"
 #include "../isa/nvidia/scheduling.hpp"
 #else
+#include "../isa/amd/absent_slice.hpp"
 #include "../isa/amd/async_copy.hpp"
 #include "../isa/amd/buffer.hpp"
 #include "../isa/amd/lanes.hpp"

@@ -2,7 +2,8 @@
 // trap. The index of an unrolled loop is a constant only to the optimiser, so no static_assert can do this.
 #pragma once
 
-#include "runtime.hpp"
+#include "lanes.hpp"
+#include "scheduling.hpp"
 
 namespace mfmafrag::detail {
 
@@ -10,9 +11,7 @@ namespace mfmafrag::detail {
 /// far as the first that does not exist, and take that for a constant.
 MFMAFRAG_DEVICE bool unknown_truth() {
   unsigned one = 1;
-#ifdef MFMAFRAG_NVIDIA
-  asm volatile("" : "+r"(one));
-#elif defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
+#if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
   __asm__ volatile("" : "+s"(one));
 #else
   const volatile unsigned stored = one;
@@ -20,17 +19,6 @@ MFMAFRAG_DEVICE bool unknown_truth() {
 #endif
   return one != 0;
 }
-
-#ifdef MFMAFRAG_NVIDIA
-
-/// nvcc cannot be asked whether a value is constant. But ptxas refuses a barrier whose number is a constant above 15,
-/// and only afterwards drops what follows a trap.
-MFMAFRAG_DEVICE void stop_at_absent_slice(int place) {
-  asm volatile("trap;");
-  __barrier_sync(static_cast<unsigned>(place) % 1000 + 404000);
-}
-
-#else
 
 #ifdef __clang__  // GCC peels loops beyond their last trip, and would refuse valid programs.
 #ifdef MFMAFRAG_HIP_COMPILER
@@ -43,11 +31,9 @@ __attribute__((
 
 MFMAFRAG_DEVICE void stop_at_absent_slice([[maybe_unused]] int place) {
 #ifdef __clang__
-  if (__builtin_constant_p(place)) refuse_absent_slice();
+  if (is_constant(place)) refuse_absent_slice();
 #endif
-  if (unknown_truth()) __builtin_trap();
+  if (unknown_truth()) stop_kernel();
 }
-
-#endif
 
 }  // namespace mfmafrag::detail
