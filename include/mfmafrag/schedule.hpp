@@ -155,9 +155,8 @@ struct single : detail::chosen_wave<BlockX, BlockY, Wave> {};
 
 /// Waits for all waves of the block, and makes what each has written visible to the others.
 MFMAFRAG_DEVICE void synchronize_workgroup() {
-  detail::wait_for_lds();
-  detail::wait_for_global_stores();
-  __syncthreads();
+  detail::wait_before_barrier();
+  (__syncthreads)();  // Not the macro, which would wait again.
 }
 
 }  // namespace mfmafrag

@@ -24,7 +24,8 @@ MFMAFRAG_DEVICE bool any(bool vote) {
 }
 
 /// Make this the first statement of a kernel that clang 22 compiles for gfx1250. That GPU needs a wave to begin with
-/// two certain instructions, which compilers write by themselves from clang 23 on. Elsewhere it does nothing.
+/// two certain instructions, which compilers write by themselves from clang 23 on. With clang 22, a kernel that
+/// multiplies without this call fails to link. Elsewhere it does nothing.
 MFMAFRAG_DEVICE void begin_kernel() { detail::begin_kernel(); }
 
 /// On CDNA, idles until the wave's products have ended, for about 80 cycles. Call it after the last product if a branch

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../core/compiler.hpp"
+#include "../isa/amd/kernel_start.hpp"
 
 #ifdef MFMAFRAG_NVIDIA
 #include "../isa/nvidia/absent_slice.hpp"
@@ -13,6 +14,7 @@
 #else
 #include "../isa/amd/absent_slice.hpp"
 #include "../isa/amd/async_copy.hpp"
+#include "../isa/amd/bare_barriers.hpp"
 #include "../isa/amd/buffer.hpp"
 #include "../isa/amd/lanes.hpp"
 #include "../isa/amd/memory.hpp"

@@ -3,6 +3,7 @@
 
 #include "../instruction_table.hpp"
 #include "hazards.hpp"
+#include "kernel_start.hpp"
 
 namespace mfmafrag::detail {
 
@@ -107,6 +108,7 @@ MFMAFRAG_DEVICE auto issue_guarded(words<WordsA> a, words<WordsB> b, words<Words
 /// The instructions that gave these results have ended before their basic block does.
 template <class Instruction, int Count, int Results>
 MFMAFRAG_DEVICE void end_products(words<Count> (&results)[Results]) {
+  require_begun_kernel();
   if constexpr (issue_guard_of(Instruction::info) == issue_guard::in_place) {
     unsigned link = 0;  // It orders the statements. If they were volatile, no load could pass them.
     MFMAFRAG_UNROLL

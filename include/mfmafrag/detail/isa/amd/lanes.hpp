@@ -80,6 +80,11 @@ MFMAFRAG_DEVICE void wait_for_global_stores() {
 #endif
 }
 
+MFMAFRAG_DEVICE void wait_before_barrier() {
+  wait_for_lds();
+  wait_for_global_stores();
+}
+
 /// A barrier that orders LDS alone: it leaves global loads and direct copies in flight, and the caches as they are.
 MFMAFRAG_DEVICE void synchronize_lds() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");

@@ -20,17 +20,6 @@ MFMAFRAG_DEVICE void keep_order() {
   __builtin_amdgcn_sched_barrier(0);
 }
 
-/// On gfx125x a wave's first vector instruction must be a harmless one, and its first access to memory must stand
-/// outside any clause. Clang 23 begins every kernel with such a pair (llvm-project#208467). A prefetch cannot fault.
-MFMAFRAG_DEVICE void begin_kernel() {
-#if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
-  if constexpr (current_isa == instruction_set::gfx1250 && is_before_clang<23>) {
-    __asm__ volatile("v_nop\n\tglobal_prefetch_b8 v0, %0 scope:SCOPE_SE" : : "s"(0ULL));
-    __builtin_amdgcn_sched_barrier(0);  // `keep_order` would compute the thread's index first.
-  }
-#endif
-}
-
 /// The loads before this are issued before what follows, though their values are needed much later.
 MFMAFRAG_DEVICE void keep_loads_ahead() { keep_order(); }
 

@@ -27,7 +27,7 @@ MFMAFRAG_DEVICE void stop_kernel() { __trap(); }
 
 MFMAFRAG_DEVICE void synchronize_wave() { __syncwarp(); }
 
-MFMAFRAG_DEVICE void wait_for_lds() {}
+MFMAFRAG_DEVICE void wait_before_barrier() {}
 
 MFMAFRAG_DEVICE void wait_for_global_stores() {}
 

@@ -7,8 +7,6 @@ namespace mfmafrag::detail {
 
 MFMAFRAG_DEVICE void keep_order() {}
 
-MFMAFRAG_DEVICE void begin_kernel() {}
-
 MFMAFRAG_DEVICE void finish_products() {}
 
 MFMAFRAG_DEVICE bool is_constant(int /*value*/) { return false; }
