@@ -1,5 +1,5 @@
-// Gives HIP's own barriers the waits that clang can drop at the head of a loop, since kernels that pass fragments through
-// LDS mostly call those. A macro is the only way to reach them.
+// Gives HIP's own barriers the waits that clang can drop at the head of a loop, since kernels that pass fragments
+// through LDS mostly call those. A macro is the only way to reach them.
 #pragma once
 
 #include "lanes.hpp"
