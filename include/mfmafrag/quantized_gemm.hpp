@@ -2,7 +2,7 @@
 /// Lets `gemm`, `batched_gemm` and `grouped_gemm` take narrow weights, views with scales, MX and a sparse A.
 #pragma once
 
-#include "detail/gemm/quantized/kernel.hpp"
+#include "detail/gemm/quantized/loops.hpp"
 #include "detail/gemm/quantized/operands.hpp"
 #include "gemm.hpp"
 

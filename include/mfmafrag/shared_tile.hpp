@@ -34,7 +34,7 @@ struct shared_tile {
                 "mfmafrag: a shared tile's rows (or columns, if col_major) must be multiples of 16 bytes");
 
   /// The elements, in the tile's own order.
-  alignas(16) unsigned char storage[detail::bytes_in_planes(
+  alignas(detail::tile_alignment<Fragment>) unsigned char storage[detail::bytes_in_planes(
       detail::planes_of<element_type>(),
       detail::is_same<layout_type, col_major> ? detail::coordinate{Cols, Rows} : detail::coordinate{Rows, Cols})];
 };

@@ -2,36 +2,12 @@
 /// A workgroup's tile of a matrix product, for use inside a kernel. gemm.hpp launches a whole product.
 #pragma once
 
-#include "detail/gemm/optional_number.hpp"
-#include "detail/gemm/wave/main_loops.hpp"
 #include "matrix_view.hpp"
 #include "mma.hpp"
 #include "pipeline.hpp"
+#include "wave_tile.hpp"
 
 namespace mfmafrag {
-
-/// The tile sizes that suit each target and element type, multiplied by `mma_sync` on every target. `sizes` gives those
-/// for large products; `gemm` also has smaller ones to choose from.
-struct wave_level_tiles {
-  /// The sizes for a target, and the format of A. A type of your own with this member serves too. It must
-  /// give all NVIDIA targets the same sizes, and all that can run one generic AMD build the same but for `k`
-  /// and `stages`.
-  static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu, number_format format) {
-    return detail::tuned_sizes(gpu.isa, format, detail::tile_class::large);
-  }
-};
-
-/// As wave_level_tiles, but `gemm` may use Hopper's own instructions, with tiles of their own.
-struct default_tiles : wave_level_tiles {};
-
-/// The same `tile_sizes` on every target.
-template <int SizeM, int SizeN, int SizeK, int WaveM, int WaveN, int Stages = 2>
-struct fixed_tiles {
-  /// The template's arguments.
-  static MFMAFRAG_CONSTEXPR tile_sizes sizes(target /*gpu*/, number_format /*format*/) {
-    return {SizeM, SizeN, SizeK, WaveM, WaveN, Stages};
-  }
-};
 
 namespace detail {
 
@@ -65,8 +41,8 @@ MFMAFRAG_DEVICE detail::block_function<Depth, Function> after_each_block(Functio
 /// @tparam Tiles  default_tiles or wave_level_tiles, which are the same here, or fixed_tiles.
 template <class ViewA, class ViewB, class Tiles = default_tiles>
 class workgroup_product {
-  using wave_type = detail::wave_tile<ViewA, ViewB, Tiles>;
-  using no_blocks = detail::block_function<wave_type::depth, detail::no_function>;
+  using wave_type = wave_tile<ViewA, ViewB, Tiles, multiplied_by::mma_sync>;
+  using no_blocks = detail::block_function<wave_type::sizes.k, detail::no_function>;
 
  public:
   /// The sizes on the target being compiled for. Launch code asks `Tiles::sizes` about `device_target`.
@@ -74,16 +50,16 @@ class workgroup_product {
   /// The block's size on the target being compiled for.
   static constexpr int threads = wave_type::threads;
   /// How many fragments hold a wave's sums.
-  static constexpr int fragments = wave_type::pieces;
+  static constexpr int fragments = wave_type::fragments;
   /// The type of the sums: `int`, `double`, or else `float`.
-  using sum_type = detail::sum_type_of<format_of<typename ViewA::element_type>>;
+  using sum_type = typename wave_type::sum_type;
   /// What `for_each_fragment` hands out.
   using sum_fragment = typename wave_type::sum_fragment;
 
   /// The LDS that `multiply` works in.
   struct storage {
-    shared_tile<typename wave_type::a_fragment, sizes.m, sizes.k> a[sizes.stages];  ///< A's stages.
-    shared_tile<typename wave_type::b_fragment, sizes.k, sizes.n> b[sizes.stages];  ///< B's stages.
+    shared_tile<typename wave_type::a_tile::fragment_type, sizes.m, sizes.k> a[sizes.stages];  ///< A's stages.
+    shared_tile<typename wave_type::b_tile::fragment_type, sizes.k, sizes.n> b[sizes.stages];  ///< B's stages.
   };
 
   /// Adds A B to the sums, which start as zeros. `shared` is free for other uses before and after the call,
@@ -102,7 +78,7 @@ class workgroup_product {
   template <int Depth, class Function>
   MFMAFRAG_DEVICE void multiply(storage& shared, ViewA a, ViewB b, bounds part, int k,
                                 detail::block_function<Depth, Function> blocks) {
-    run(shared, a, b, part, k, blocks);
+    run(shared, rows_of(a, part.rows), b, part, k, blocks);
   }
 
   /// The same for a row-major A whose rows lie anywhere, such as the tokens that were routed to an expert.
@@ -112,7 +88,7 @@ class workgroup_product {
   template <class AddressOf, class Blocks = no_blocks, class = decltype((*static_cast<AddressOf*>(nullptr))(0))>
   MFMAFRAG_DEVICE void multiply(storage& shared, AddressOf address_of, ViewB b, bounds part, int k,
                                 Blocks blocks = {}) {
-    run(shared, detail::gathered_operand<AddressOf>{address_of, address_of, true}, b, part, k, blocks);
+    run(shared, mfmafrag::rows_at(address_of, part.rows), b, part, k, blocks);
   }
 
   /// Calls `function(sums, row, col)` for each `sum_fragment` of this wave, where `row` and `col` place it in
@@ -120,29 +96,28 @@ class workgroup_product {
   /// number, below `fragments`, with which it can index an array of its own.
   template <class Function>
   MFMAFRAG_DEVICE void for_each_fragment(Function function) {
-    const detail::coordinate first = wave_type::first_piece(detail::uniform(wave_type::wave()));
-    MFMAFRAG_UNROLL
-    for (int i = 0; i < fragments; ++i) {
-      const detail::coordinate at = wave_type::place(first, i);
-      detail::call_with_optional(i, function, wave_.sums[i], at.row, at.col);
-    }
+    wave_.for_each_fragment(function);
   }
 
  private:
-  template <class Operand, int Depth, class Function>
-  MFMAFRAG_DEVICE void run(storage& shared, const Operand& a, ViewB b, bounds part, int k,
+  template <class Source, int Depth, class Function>
+  MFMAFRAG_DEVICE void run(storage& shared, const Source& a, ViewB b, bounds part, int k,
                            detail::block_function<Depth, Function>& blocks) {
     static_assert(!detail::device_pass || (Depth > 0 && Depth % sizes.k == 0),
                   "mfmafrag: a block of K must be a multiple of the tiles' depth; use fixed_tiles with a smaller K");
-    detail::require(
-        detail::is_in_reach<typename wave_type::a_tile>(a, bounds(part.rows, k)) &&
-            detail::is_in_reach<typename wave_type::b_tile>(b, bounds(k, part.cols)),
-        "mfmafrag: a stage of A or B must span less than 4 GiB by 64 KiB; gather rows that lie further apart");
-    detail::multiply_tile(wave_, shared, a, b, part, k, [&](int done) {
-      if (detail::is_same<Function, detail::no_function> || (Depth != sizes.k && done % Depth != 0 && done < k)) return;
-      detail::separate_products();
-      blocks.function((done - 1) / Depth);
-    });
+    using plan = typename wave_type::plan;
+    static_assert(sizeof(typename wave_type::stream) == sizeof(storage),
+                  "mfmafrag: workgroup_product takes plain views; for scales, run a wave_tile on a stream");
+    reinterpret_cast<typename wave_type::stream&>(shared).run(
+        stream_job(k, a, columns_of(b, part.cols)), [&](auto step, auto& of_a, auto& of_b) { return wave_.read(step, of_a, of_b); },
+        [&](auto step, const auto& operands) {
+          wave_.multiply(step, operands);
+          if constexpr (!detail::is_same<Function, detail::no_function>) {
+            const bool ends_stage = step.slice == plan::slices - 1 && step.part == plan::parts - 1;
+            const bool ends_block = Depth == sizes.k || step.k % Depth == Depth - sizes.k || k - step.k <= sizes.k;
+            if (ends_stage && ends_block) blocks.function(step.k / Depth);
+          }
+        });
   }
 
   wave_type wave_;

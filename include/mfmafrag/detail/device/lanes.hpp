@@ -34,10 +34,11 @@ MFMAFRAG_DEVICE unsigned transpose_words(unsigned word) {
   }
 }
 
-/// The wave's index in a block of any shape.
-MFMAFRAG_DEVICE unsigned wave_in_block() {
-  return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) / wave_size;
+/// The thread's index, and the wave's, in a block of any shape.
+MFMAFRAG_DEVICE unsigned thread_in_block() {
+  return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
+MFMAFRAG_DEVICE unsigned wave_in_block() { return thread_in_block() / wave_size; }
 
 /// `digits::locate` for a run-time index, as straight-line shifts and masks. A `Map` is a type that carries
 /// a layout as its static member `value`.

@@ -11,6 +11,7 @@
 #include "../isa/nvidia/memory.hpp"
 #include "../isa/nvidia/numbers.hpp"
 #include "../isa/nvidia/scheduling.hpp"
+#include "../isa/nvidia/storage.hpp"
 #else
 #include "../isa/amd/absent_slice.hpp"
 #include "../isa/amd/async_copy.hpp"
@@ -20,6 +21,7 @@
 #include "../isa/amd/memory.hpp"
 #include "../isa/amd/numbers.hpp"
 #include "../isa/amd/scheduling.hpp"
+#include "../isa/amd/storage.hpp"
 #endif
 
 #ifndef MFMAFRAG_RUNTIME_COMPILATION

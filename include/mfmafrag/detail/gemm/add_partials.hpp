@@ -3,7 +3,7 @@
 #pragma once
 
 #include "output.hpp"
-#include "team_sums.hpp"
+#include "../product/team_sums.hpp"
 
 namespace mfmafrag::detail {
 

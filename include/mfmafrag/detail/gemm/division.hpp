@@ -2,7 +2,7 @@
 #pragma once
 
 #include "problem.hpp"
-#include "tiles.hpp"
+#include "../../tiles.hpp"
 #include "work.hpp"
 
 namespace mfmafrag::detail {

@@ -36,7 +36,7 @@ struct dense_loops {
   template <class Problem, class Output>
   error_type launch(const Problem& problem, const work_plan& work, const Output& output, target gpu,
                     stream_type stream) const {
-    return detail::launch_wave_level(tile_options<Tiles>(), problem, work, output, gpu, stream);
+    return detail::launch_wave_level(tile_options<Tiles>(), batched(problem.a, problem.a_stride), batched(problem.b, problem.b_stride), problem.gather, work, output, gpu, stream);
   }
 };
 
@@ -125,16 +125,6 @@ gemm_status run_gemm(const Loops& loops, const Problem& problem, const Epilogue&
   return finish_gemm<sum_type>(loops.launch(problem, work, output, setting.gpu, stream), gemm_path::wave_level, work,
                                output, setting.gpu, stream);
 }
-
-/// Whether both are plain views, and B's elements are as wide as A's.
-template <class ViewA, class ViewB>
-inline constexpr bool is_dense_product = false;
-template <class ElementA, class LayoutA, class ElementB, class LayoutB>
-inline constexpr bool is_dense_product<matrix_view<ElementA, LayoutA>, matrix_view<ElementB, LayoutB>> =
-    !is_encoded<typename matrix_view<ElementA, LayoutA>::element_type> &&
-    !is_encoded<typename matrix_view<ElementB, LayoutB>::element_type> &&
-    sizeof(typename matrix_view<ElementA, LayoutA>::element_type) <=
-        sizeof(typename matrix_view<ElementB, LayoutB>::element_type);
 
 /// Takes a call to its loops. quantized_gemm.hpp has the one for products that are not dense.
 template <class Tiles, class ViewA, class ViewB, bool Dense = is_dense_product<ViewA, ViewB>>

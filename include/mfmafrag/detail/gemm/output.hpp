@@ -8,7 +8,7 @@
 #include "../../transform.hpp"
 #include "../plan/tile_layout.hpp"
 #include "chosen_rows.hpp"
-#include "optional_number.hpp"
+#include "../operand/optional_number.hpp"
 #include "work.hpp"
 
 namespace mfmafrag {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../device/tile_copy.hpp"
+#include "engine_tile.hpp"
 #include "load.hpp"
 
 namespace mfmafrag::detail {
@@ -28,6 +29,8 @@ struct loading_fragment {
 };
 template <class Fragment, class Stored>
 struct loading_fragment<converting_reader<Fragment, Stored>> : loading_fragment<Fragment> {};
+template <class Fragment>
+struct loading_fragment<product_reader<Fragment>> : loading_fragment<Fragment> {};
 
 template <class Tile, class Plane>
 struct plane_in_tile {
@@ -46,8 +49,9 @@ struct plane_in_tile {
       !is_same<reader, typename Tile::fragment_type> && Plane::index > 0 &&
       map::value.run(axis::col) == 1 && map::value.extent(axis::col) == Plane::units(view::width) &&
       is_encoded<typename reader::element_type>;
-  using format =
-      tile_format<map, k_down_columns || scales_down_columns, view::height, Plane::units(view::width), sizeof(unit)>;
+  using format = conditional<
+      has_engine_format<Tile>, engine_format<view::height, view::width, sizeof(unit)>,
+      tile_format<map, k_down_columns || scales_down_columns, view::height, Plane::units(view::width), sizeof(unit)>>;
 
   /// `Byte` is const if the tile is.
   template <class Byte>

@@ -3,8 +3,8 @@
 
 #include "../../../fragment.hpp"
 #include "../../device/tile_transfer.hpp"
-#include "../../isa/nvidia/hopper/tensor_copy.hpp"
-#include "../../isa/nvidia/hopper/wgmma.hpp"
+#include "../../isa/nvidia/hopper/batches.hpp"
+#include "../../isa/nvidia/hopper/describe.hpp"
 
 namespace mfmafrag::detail::hopper {
 

@@ -23,7 +23,7 @@ struct operand_facts {
 template <class Facts, class Output, class Scales>
 class consumer {
  public:
-  MFMAFRAG_DEVICE consumer(const gemm_job& job, const CUtensorMap& d, ring at, int warp)
+  MFMAFRAG_DEVICE consumer(const gemm_job& job, const tensor_map& d, ring at, int warp)
       : job_(job), at_(at), warp_(warp), deferred_(d, at.buffers() + warp * piece_buffers * piece_bytes) {}
 
   MFMAFRAG_DEVICE void run(const Output& output, const Scales& scales) {

@@ -18,7 +18,7 @@ struct operand_feed {
 /// They are kept apart from the job, so that its numbers take few lines of the constant cache.
 struct tensor_maps {
   enum { a, b, d };
-  CUtensorMap of[3];
+  tensor_map of[3];
 };
 
 /// `a`, `b`, `tile` and `cluster` are as the kernel multiplies them, swapped or not. The rest is in terms of D.

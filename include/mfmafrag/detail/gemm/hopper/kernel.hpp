@@ -14,7 +14,7 @@ inline constexpr int most_threads = 3 * warpgroup_warps * 32;
 
 /// A warp that fetches the block's slice of each stage of A, or of B.
 template <class Facts, bool Grouped, bool IsA>
-MFMAFRAG_DEVICE void produce(const gemm_job& job, const CUtensorMap& map, ring at) {
+MFMAFRAG_DEVICE void produce(const gemm_job& job, const tensor_map& map, ring at) {
   constexpr bool along_k = IsA ? Facts::a_along_k : Facts::b_along_k;
   const operand_feed& feed = IsA ? job.a : job.b;
   const coordinate rank = job.rank();

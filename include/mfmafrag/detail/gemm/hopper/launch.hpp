@@ -86,7 +86,7 @@ struct offers {
 /// `lines` is how many the tile needs along M or N, of a matrix that has `side`, and `sharers` the blocks that need
 /// them.
 template <bool LinesAlongK, class View>
-bool describe_feed(operand_feed& feed, CUtensorMap& map, View matrix, long long stride, int count, int side, int k,
+bool describe_feed(operand_feed& feed, tensor_map& map, View matrix, long long stride, int count, int side, int k,
                    int lines, int sharers) {
   constexpr int bytes = sizeof(*matrix.data), depth = swizzled_line_bytes / bytes;
   lines = smaller(lines, round_up(side, LinesAlongK ? period_lines * sharers : square_side));
@@ -119,7 +119,7 @@ attempt try_kernel(const Problem& problem, const Scales& scales, const work_plan
   job.consumer_warps = job.tile.row / piece_rows;
   tensor_maps maps = {};
   operand_feed &of_a = Facts::swapped ? job.b : job.a, &of_b = Facts::swapped ? job.a : job.b;
-  CUtensorMap &map_of_a = maps.of[Facts::swapped ? tensor_maps::b : tensor_maps::a],
+  tensor_map &map_of_a = maps.of[Facts::swapped ? tensor_maps::b : tensor_maps::a],
               &map_of_b = maps.of[Facts::swapped ? tensor_maps::a : tensor_maps::b];
   if (!describe_feed<decltype(problem.a)::layout == mem_row_major>(of_a, map_of_a, problem.a, problem.a_stride, count,
                                                                    m, k, offer.tile.row, offer.cluster.col) ||

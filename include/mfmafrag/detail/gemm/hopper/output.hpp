@@ -27,7 +27,7 @@ template <class Layout, bool Swapped>
 class deferred_output {
  public:
   /// `buffers` is the address of this warp's two pieces of shared memory.
-  MFMAFRAG_DEVICE deferred_output(const CUtensorMap& map, unsigned buffers) : map_(map), buffers_(buffers) {}
+  MFMAFRAG_DEVICE deferred_output(const tensor_map& map, unsigned buffers) : map_(map), buffers_(buffers) {}
 
   static constexpr int pieces = widest_tile / piece_cols;
   static constexpr int piece_words = piece_bytes / 4 / 32;
@@ -96,7 +96,7 @@ class deferred_output {
     }
   }
 
-  const CUtensorMap& map_;
+  const tensor_map& map_;
   unsigned buffers_;
   unsigned turn_ = 0;
   words<piece_words> held_[pieces] = {};

@@ -14,7 +14,7 @@ struct no_scales {};
 
 /// Each is an `operand_scales`.
 template <class OfA, class OfB>
-struct block_scales {
+struct both_scales {
   OfA of_a;
   OfB of_b;
 };
@@ -41,7 +41,7 @@ struct scale_reader {
 };
 
 template <class OfA, class OfB>
-class scale_reader<block_scales<OfA, OfB>> {
+class scale_reader<both_scales<OfA, OfB>> {
   using row_numbers = per_row<fresh_sums, int>;
   static constexpr int rows = row_numbers::num_elements, halves = widest_tile / most_fresh;
   template <class Of>
@@ -64,7 +64,7 @@ class scale_reader<block_scales<OfA, OfB>> {
   };
 
   /// The warp's sums start at `corner` of D. Rows and columns beyond it get the scales of its edge.
-  MFMAFRAG_DEVICE scale_reader(const block_scales<OfA, OfB>& from, const work_piece& piece, coordinate corner, int n)
+  MFMAFRAG_DEVICE scale_reader(const both_scales<OfA, OfB>& from, const work_piece& piece, coordinate corner, int n)
       : from_(from), k_begin_(piece.k_begin), last_step_((piece.k_count - 1) / swizzled_line_bytes) {
     const row_numbers own = map_with_coordinates(row_number(), row_numbers{});
     MFMAFRAG_UNROLL
@@ -111,7 +111,7 @@ class scale_reader<block_scales<OfA, OfB>> {
     }
   }
 
-  const block_scales<OfA, OfB>& from_;
+  const both_scales<OfA, OfB>& from_;
   int k_begin_, last_step_;
   size_t of_a_[rows] = {}, of_b_[halves] = {};
 };

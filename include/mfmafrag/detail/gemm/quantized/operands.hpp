@@ -65,10 +65,8 @@ struct operand_parts<quantized_view<Codes, Scales, Rows, Cols, HasZeroPoints>, I
   static scales_type scales(const view_type& view, row_indices gather) {
     constexpr bool lines_are_apart = (Scales::layout == mem_row_major) == IsA;
     const size_t first = first_block(view);
-    return {view.scales.data + first,
-            HasZeroPoints ? view.zero_points + first : nullptr,
-            lines_are_apart ? view.scales.ld : 1,
-            lines_are_apart ? 1 : view.scales.ld,
+    return {{view.scales.data + first, HasZeroPoints ? view.zero_points + first : nullptr,
+             lines_are_apart ? view.scales.ld : 1, lines_are_apart ? 1 : view.scales.ld},
             static_cast<size_t>(stride_of_scales(view)),
             gather};
   }

@@ -1,7 +1,8 @@
-// The wave-level GEMM kernel, which every target has: a block does one piece of work with `workgroup_product`'s loops.
+// The wave-level GEMM kernel, which every target has: a block streams one piece of work through a `wave_tile`.
 #pragma once
 
-#include "../../../workgroup.hpp"
+#include "../../../launch.hpp"
+#include "../../../wave_tile.hpp"
 #include "../output.hpp"
 
 namespace mfmafrag::detail {
@@ -14,23 +15,27 @@ template <class Tiles>
 using tile_options =
     conditional<is_same<Tiles, default_tiles> || is_same<Tiles, wave_level_tiles>, tuned_options, type_list<Tiles>>;
 
-template <class ViewA, class ViewB>
-struct gemm_inputs {
-  ViewA a;
-  ViewB b;
-  long long a_stride, b_stride;
-  row_indices gather;
+/// An operand of all batches or groups.
+template <class View>
+struct batched_view {
+  using operand = View;
+  View first;
+  long long stride;
+
+  [[nodiscard]] MFMAFRAG_DEVICE View in_batch(int batch) const { return View(first.data + batch * stride, first.ld); }
 };
 
-/// Rows of a grouped product's A, from its row `first` on.
-template <class ViewA, int Alignment>
-struct row_of_group {
-  ViewA a;
+template <class View>
+batched_view<View> batched(View first, long long stride) {
+  return {first, stride};
+}
+
+template <class OfA, class OfB>
+struct gemm_inputs {
+  using product = product_of<typename OfA::operand, typename OfB::operand>;
+  OfA a;
+  OfB b;
   row_indices gather;
-  int first;
-  MFMAFRAG_DEVICE auto operator()(int row) const {
-    return aligned_to<Alignment>(a.from(row_to_read(gather, first + row), 0).data);
-  }
 };
 
 /// A block's piece of work, once the kernel before this one has ended.
@@ -45,57 +50,48 @@ MFMAFRAG_DEVICE work_piece piece_of_block(const work_plan& work) {
 }
 
 /// The rows of A that a piece of work multiplies, from the start of its K.
-template <bool Grouped, class ViewA, class ViewB>
-MFMAFRAG_DEVICE auto a_of_piece(const gemm_inputs<ViewA, ViewB>& inputs, const work_piece& piece) {
-  const ViewA a = ViewA(inputs.a.data + piece.batch * inputs.a_stride, inputs.a.ld).from(0, piece.k_begin);
+template <bool Grouped, class Inputs>
+MFMAFRAG_DEVICE auto rows_of_piece(const Inputs& inputs, const work_piece& piece) {
+  const auto a = inputs.a.in_batch(piece.batch);
+  const int top = piece.corner.row, count = piece.end_row - top;
   if constexpr (Grouped) {
-    using plain = row_of_group<ViewA, least_alignment<typename ViewA::element_type>>;
-    using fastest = conditional<has_async_copy, row_of_group<ViewA, chunk_bytes>, plain>;
-    return gathered_operand<fastest, plain>{{a, inputs.gather, piece.corner.row},
-                                            {a, inputs.gather, piece.corner.row},
-                                            !has_async_copy || detail::is_aligned_to_chunks(a)};
+    return rows_of(a.from(0, piece.k_begin), count).gathered([gather = inputs.gather, top](int row) {
+      return row_to_read(gather, top + row);
+    });
   } else {
-    return a.from(piece.corner.row, 0);
+    return rows_of(a.from(top, piece.k_begin), count);
   }
 }
 
-template <class Wave, bool Grouped, class Inputs>
-MFMAFRAG_DEVICE absent_rows<Wave::sizes.m> absent_from_a(const Inputs& inputs, const work_piece& piece) {
-  return {Grouped ? inputs.gather : row_indices(), piece.corner.row, piece.end_row};
-}
+template <class Tiles, class Product>
+inline constexpr int gemm_threads = Product::waves(Tiles::sizes(current_target(), Product::a_format)) * wave_size;
 
-template <class ViewA, class ViewB>
-MFMAFRAG_DEVICE ViewB b_of_piece(const gemm_inputs<ViewA, ViewB>& inputs, const work_piece& piece) {
-  return ViewB(inputs.b.data + piece.batch * inputs.b_stride, inputs.b.ld).from(piece.k_begin, piece.corner.col);
-}
+/// On NVIDIA, the blocks that a multiprocessor must have the registers for; or 0, which leaves that to ptxas.
+template <class Tiles, class = void>
+inline constexpr int least_blocks = 0;
+template <class Tiles>
+inline constexpr int least_blocks<Tiles, decltype(void(Tiles::least_blocks))> = is_nvidia(current_isa) ? Tiles::least_blocks : 0;
 
-template <class Tiles, class ViewA>
-inline constexpr int gemm_threads =
-    Tiles::sizes(current_target(), format_of<typename ViewA::element_type>).waves() * wave_size;
-
-template <class Tiles, class ViewA, class ViewB, class Output>
-__global__ void __launch_bounds__((gemm_threads<Tiles, ViewA>))
-    gemm_kernel(work_plan work, gemm_inputs<ViewA, ViewB> inputs, Output output) {
+template <class Tiles, class OfA, class OfB, class Output>
+__global__ void __launch_bounds__((gemm_threads<Tiles, typename gemm_inputs<OfA, OfB>::product>), (least_blocks<Tiles>))
+    gemm_kernel(work_plan work, gemm_inputs<OfA, OfB> inputs, Output output) {
   if constexpr (device_pass) {
     begin_kernel();
-    omit_waits_for_sums();  // `finish_products` follows the loop.
-    using wave_type = wave_tile<ViewA, ViewB, Tiles>;
-    const work_piece piece = piece_of_block<wave_type, Output::is_grouped>(work);
-    if (Output::is_grouped && !piece.exists()) return;
-    const bounds part(piece.end_row - piece.corner.row, work.n - piece.corner.col);
-    const auto absent = detail::absent_from_a<wave_type, Output::is_grouped>(inputs, piece);
+    omit_waits_for_sums();  // The stream ends with the products.
+    constexpr bool is_grouped = Output::is_grouped;
+    using wave_type = wave_tile<typename OfA::operand, typename OfB::operand, Tiles, multiplied_by::mma_sync>;
+    const work_piece piece = piece_of_block<wave_type, is_grouped>(work);
+    if (is_grouped && !piece.exists()) return;
+    const absent_rows<wave_type::sizes.m> absent(is_grouped ? inputs.gather : row_indices(), piece.corner.row, piece.end_row);
 
     wave_type wave;
-    auto& shared = detail::kernel_storage<typename workgroup_product<ViewA, ViewB, Tiles>::storage>();
-    detail::multiply_tile(wave, shared, detail::a_of_piece<Output::is_grouped>(inputs, piece),
-                          detail::b_of_piece(inputs, piece), part, piece.k_count, no_function());
-    const coordinate first = wave_type::first_piece(uniform(wave_type::wave()));
-    MFMAFRAG_UNROLL
-    for (int i = 0; i < wave_type::pieces; ++i) {
-      const coordinate place = wave_type::place(first, i);
-      if constexpr (Output::is_grouped) absent.clear(wave.sums[i], place.row);
-      detail::deliver(work, output, piece, wave.sums[i], place);
-    }
+    const auto b = inputs.b.in_batch(piece.batch).from(piece.k_begin, piece.corner.col);
+    wave.add(storage_of_kernel<typename wave_type::stream>(),
+             stream_job(piece.k_count, detail::rows_of_piece<is_grouped>(inputs, piece), columns_of(b, work.n - piece.corner.col)));
+    wave.for_each_fragment([&](auto& sums, int row, int col) {
+      if constexpr (is_grouped) absent.clear(sums, row);
+      detail::deliver(work, output, piece, sums, {row, col});
+    });
   }
 }
 
@@ -106,9 +102,6 @@ int index_of_patch(const tile_sizes (&sizes)[Count], coordinate patch) {
   while (i + 1 < Count && (sizes[i].m != patch.row || sizes[i].n != patch.col)) ++i;
   return i;
 }
-
-/// HIP counts a grid's threads in 32 bits, and a block has up to 1024.
-inline constexpr int most_blocks = 1 << 21;
 
 /// Launches a block for each piece of work, in as many grids as that takes.
 template <class... Arguments>
@@ -123,19 +116,16 @@ error_type launch_pieces(void (*kernel)(work_plan, Arguments...), work_plan work
   return error;
 }
 
-template <class Problem, class Output, class... Options>
-error_type launch_wave_level(type_list<Options...> /*options*/, const Problem& problem, const work_plan& work,
-                             const Output& output, target gpu, stream_type stream) {
-  using a_view = decltype(problem.a);
-  using inputs_type = gemm_inputs<a_view, decltype(problem.b)>;
-  constexpr number_format format = format_of<typename a_view::element_type>;
-  const tile_sizes sizes[] = {Options::sizes(gpu, format)...};
-  void (*const kernels[])(work_plan, inputs_type,
-                          Output) = {gemm_kernel<Options, a_view, decltype(problem.b), Output>...};
+template <class OfA, class OfB, class Output, class... Options>
+error_type launch_wave_level(type_list<Options...> /*options*/, const OfA& a, const OfB& b, row_indices gather,
+                             const work_plan& work, const Output& output, target gpu, stream_type stream) {
+  using inputs = gemm_inputs<OfA, OfB>;
+  using product = typename inputs::product;
+  const tile_sizes sizes[] = {Options::sizes(gpu, product::a_format)...};
+  void (*const kernels[])(work_plan, inputs, Output) = {gemm_kernel<Options, OfA, OfB, Output>...};
   const int i = index_of_patch(sizes, work.patch);
-  return detail::launch_pieces(
-      kernels[i], work, sizes[i].waves() * gpu.wave_size, stage_bytes(sizes[i], format) * sizes[i].stages, stream,
-      inputs_type{problem.a, problem.b, problem.a_stride, problem.b_stride, problem.gather}, output);
+  return detail::launch_pieces(kernels[i], work, product::waves(sizes[i]) * gpu.wave_size, product::lds_bytes(sizes[i]),
+                               stream, inputs{a, b, gather}, output);
 }
 
 }  // namespace mfmafrag::detail

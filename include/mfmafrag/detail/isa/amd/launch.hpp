@@ -90,15 +90,9 @@ inline int compute_units() {
 /// in the stream is ending, this waits for that one and its writes, and lets the next start in turn.
 MFMAFRAG_DEVICE void follow_previous_kernel() {}
 
-/// Static, so that the compiler knows how many workgroups fit and allots registers to match.
-template <class Storage>
-MFMAFRAG_DEVICE Storage& kernel_storage() {
-  __shared__ Storage storage;
-  return storage;
-}
-
 /// Returns this launch's own error. The runtime holds it too, but on ROCm 6 only until its next call.
-template <class... Arguments>
+/// `Follows` is whether the kernel calls `follow_previous_kernel`.
+template <bool Follows = true, class... Arguments>
 error_type launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int /*storage_bytes*/,
                   stream_type stream, Arguments... arguments) {
   // The emulator needs the kernel's type.

@@ -75,14 +75,7 @@ inline cudaLaunchAttribute overlap_attribute([[maybe_unused]] const cudaFuncAttr
   return attribute;
 }
 
-/// Static shared memory ends at 48 KiB.
-template <class Storage>
-MFMAFRAG_DEVICE Storage& kernel_storage() {
-  extern __shared__ __align__(128) unsigned char dynamic_storage[];
-  return *reinterpret_cast<Storage*>(dynamic_storage);
-}
-
-template <class... Arguments>
+template <bool Follows = true, class... Arguments>
 error_type launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int storage_bytes,
                   stream_type stream, Arguments... arguments) {
   cudaFuncAttributes compiled = {};
@@ -92,7 +85,7 @@ error_type launch(void (*kernel)(Arguments...), unsigned blocks, unsigned thread
   if (error != cudaSuccess) return error;
   cudaLaunchAttribute overlap = overlap_attribute(compiled);
   const cudaLaunchConfig_t config = {dim3(blocks), dim3(threads), static_cast<size_t>(storage_bytes),
-                                     stream,       &overlap,      1};
+                                     stream,       &overlap,      Follows ? 1U : 0U};
   return cudaLaunchKernelEx(&config, kernel, arguments...);
 }
 

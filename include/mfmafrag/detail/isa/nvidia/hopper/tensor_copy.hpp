@@ -3,18 +3,6 @@
 // and their `block` numbers the matrices of a batch.
 #pragma once
 
-// For types only: nothing links to the driver. It names parameters C and N, which users of the runtime may have as
-// macros. They get them back.
-#pragma push_macro("C")
-#pragma push_macro("N")
-#undef C
-#undef N
-#include <cuda.h>
-#pragma pop_macro("C")
-#pragma pop_macro("N")
-
-#include <cuda_runtime.h>
-
 #include "../../../core/layout.hpp"
 #include "barrier.hpp"
 
@@ -26,40 +14,20 @@ inline constexpr int swizzled_line_bytes = 128;
 /// The engine addresses global memory in units of this size.
 inline constexpr int granule_bytes = 16;
 
-/// Describes `size.block` matrices, `stride` elements apart, to the engine, which swizzles boxes whose lines are long
-/// enough. False if it cannot take them: they are empty, or their lines do not start on granules.
-inline bool describe(CUtensorMap& map, const void* data, int element_bytes, long long ld, long long stride,
-                     coordinate size, coordinate box) {
-  static const auto encode = [] {
-    void* function = nullptr;
-#if MFMAFRAG_CUDA_AT_LEAST(1205)
-    cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault);
-#else
-    cudaGetDriverEntryPoint("cuTensorMapEncodeTiled", &function, cudaEnableDefault);
-#endif
-    return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
-  }();
-  const auto wide = [](long long count) { return static_cast<cuuint64_t>(count); };
-  const cuuint64_t extents[] = {wide(size.col), wide(size.row), wide(size.block)};
-  const cuuint64_t strides[] = {wide(ld * element_bytes), wide((size.block > 1 ? stride : ld) * element_bytes)};
-  const cuuint32_t box_extents[] = {static_cast<cuuint32_t>(box.col), static_cast<cuuint32_t>(box.row), 1};
-  const cuuint32_t steps[] = {1, 1, 1};
-  const auto type = element_bytes == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8 : CU_TENSOR_MAP_DATA_TYPE_UINT16;
-  const auto swizzle =
-      box.col * element_bytes == swizzled_line_bytes ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_NONE;
-  const bool aligned = (reinterpret_cast<cuuint64_t>(data) | strides[0] | strides[1]) % granule_bytes == 0;
-  return encode != nullptr && aligned && size.col > 0 && size.row > 0 &&
-         encode(&map, type, 3, const_cast<void*>(data), extents, strides, box_extents, steps,
-                CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
-                CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
-}
+/// The driver's CUtensorMap. The engine reads it from a kernel's parameters.
+struct alignas(64) tensor_map {
+  unsigned long long opaque[16];
+};
 
-MFMAFRAG_DEVICE void prefetch(const CUtensorMap& map) {
+/// The engine cannot read a thread's own copy.
+MFMAFRAG_DEVICE bool is_in_place(const tensor_map& map) { return __isLocal(&map) == 0; }
+
+MFMAFRAG_DEVICE void prefetch(const tensor_map& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
 /// Starts to copy a box to shared memory. Its bytes count towards `landed`.
-MFMAFRAG_DEVICE void load_box(unsigned to, const CUtensorMap& map, coordinate at, barrier landed) {
+MFMAFRAG_DEVICE void load_box(unsigned to, const tensor_map& map, coordinate at, barrier landed) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
       " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
@@ -68,7 +36,7 @@ MFMAFRAG_DEVICE void load_box(unsigned to, const CUtensorMap& map, coordinate at
 }
 
 /// The same with one read for several blocks of the cluster, each a bit of `ranks`.
-MFMAFRAG_DEVICE void multicast_box(unsigned to, const CUtensorMap& map, coordinate at, barrier landed,
+MFMAFRAG_DEVICE void multicast_box(unsigned to, const tensor_map& map, coordinate at, barrier landed,
                                    unsigned short ranks) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
@@ -96,7 +64,7 @@ MFMAFRAG_DEVICE void publish_to_copy_engine() { asm volatile("fence.proxy.async.
 
 /// Starts to copy a box from shared memory. It skips what lies beyond the matrix, but by whole granules: if
 /// a line ends within one, the padding behind it is overwritten.
-MFMAFRAG_DEVICE void store_box(const CUtensorMap& map, coordinate at, unsigned from) {
+MFMAFRAG_DEVICE void store_box(const tensor_map& map, coordinate at, unsigned from) {
   asm volatile(
       "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];"
       "cp.async.bulk.commit_group;" ::"l"(&map),

@@ -1,8 +1,9 @@
-// The choice of tile: what a family's record makes of an element type.
+/// @file
+/// The sizes of a workgroup's tile of a product, and those that suit each target.
 #pragma once
 
-#include "../core/format.hpp"
-#include "../isa/targets.hpp"
+#include "detail/core/format.hpp"
+#include "detail/isa/targets.hpp"
 
 namespace mfmafrag {
 
@@ -54,18 +55,41 @@ MFMAFRAG_CONSTEXPR int stage_bytes(tile_sizes sizes, number_format format) {
 /// No side of a tuned tile is longer.
 inline constexpr int longest_tuned_side = 256;
 
-/// The depth of the fragments that a stage is read as. It is the least that fills an instruction and loads 16 bytes a
-/// lane.
-MFMAFRAG_CONSTEXPR int slice_depth(target gpu, int bytes, int stage_depth) {
-  const auto of_lane = static_cast<int>(family_of(gpu.isa).tuning.slice);
-  const int depth = gpu.duplicates_inputs() ? 16 : gpu.wave_size * of_lane / 16 / bytes;
-  return smaller(depth, even_part(stage_depth));
-}
-
-/// A wave holds its sums in pieces of this size at most, so that an epilogue has the registers for one more.
-MFMAFRAG_CONSTEXPR coordinate largest_piece(target gpu, number_format input) {
-  return {gpu.is_nvidia() ? 64 : 32, gpu.wave_size == 64 && bits_of(input) < 64 ? 64 : 32};
-}
-
 }  // namespace detail
+
+/// The tile sizes that suit each target and element type, multiplied by `mma_sync` on every target. `sizes` gives those
+/// for large products; `gemm` also has smaller ones to choose from.
+struct wave_level_tiles {
+  /// The sizes for a target, and the format of A. A type of your own with this member serves too. It must
+  /// give all NVIDIA targets the same sizes, and all that can run one generic AMD build the same but for `k`
+  /// and `stages`.
+  static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu, number_format format) {
+    return detail::tuned_sizes(gpu.isa, format, detail::tile_class::large);
+  }
+};
+
+/// As wave_level_tiles, but `gemm` may use Hopper's own instructions, with tiles of their own.
+struct default_tiles : wave_level_tiles {};
+
+/// The same `tile_sizes` on every target.
+template <int SizeM, int SizeN, int SizeK, int WaveM, int WaveN, int Stages = 2>
+struct fixed_tiles {
+  /// The template's arguments.
+  static MFMAFRAG_CONSTEXPR tile_sizes sizes(target /*gpu*/, number_format /*format*/) {
+    return {SizeM, SizeN, SizeK, WaveM, WaveN, Stages};
+  }
+};
+
+/// The sizes for a `wave_tile` of a large product: as default_tiles, but on Hopper they suit `wgmma`.
+struct stream_tiles {
+  /// The sizes for a target, and the format of A.
+  static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu, number_format format) {
+    const int bits = bits_of(format);
+    const bool is_float8 = bits == 8 && !detail::is_integer(format);  // Its sums are held twice.
+    const tile_sizes of_hopper = {128, is_float8 ? 128 : 256, 1024 / bits, 16, is_float8 ? 128 : 256, is_float8 ? 6 : 4};
+    const bool fits = detail::stage_bytes(of_hopper, format) * of_hopper.stages < gpu.lds_bytes();
+    return gpu.is_nvidia() && bits <= 16 && fits ? of_hopper : default_tiles::sizes(gpu, format);
+  }
+};
+
 }  // namespace mfmafrag

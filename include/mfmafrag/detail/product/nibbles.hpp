@@ -6,7 +6,7 @@
 // enough to scale it all the way.
 #pragma once
 
-#include "../../operand/encoded_fragment.hpp"
+#include "../operand/encoded_fragment.hpp"
 
 namespace mfmafrag::detail {
 

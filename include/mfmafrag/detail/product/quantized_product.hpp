@@ -1,0 +1,85 @@
+// What a quantised product multiplies once its codes are widened, and the LDS that it takes.
+#pragma once
+
+#include "../../mma.hpp"
+#include "../../scaled.hpp"
+#include "../../sparse.hpp"
+#include "../../tiles.hpp"
+#include "../operand/tile.hpp"
+#include "scales.hpp"
+
+namespace mfmafrag::detail {
+
+template <class Element>
+struct stored_as {
+  using value = Element;
+  static constexpr bool is_scaled = false, is_sparse = false;
+};
+template <class T>
+struct stored_as<scaled<T>> : stored_as<T> {
+  static constexpr bool is_scaled = true;
+};
+template <class T>
+struct stored_as<sparse<T>> : stored_as<T> {
+  static constexpr bool is_sparse = true;
+};
+
+/// In a stage that is deeper than 256, a team of waves has the same part of D, and each takes 128 of K.
+MFMAFRAG_CONSTEXPR int team_of(tile_sizes sizes) { return sizes.k > 256 ? sizes.k / 128 : 1; }
+MFMAFRAG_CONSTEXPR int all_waves_of(tile_sizes sizes) { return sizes.waves() * team_of(sizes); }
+
+/// `ViewA` and `ViewB` are the views of the codes.
+template <class ViewA, class ViewB, class ScalesA, class ScalesB>
+struct quantized_product {
+  using a_view = ViewA;
+  using b_view = ViewB;
+  using a_scales = ScalesA;
+  using b_scales = ScalesB;
+  using a_stored = typename ViewA::element_type;
+  using b_stored = typename ViewB::element_type;
+  static constexpr number_format a_format = format_of<typename stored_as<a_stored>::value>,
+                                 b_format = format_of<typename stored_as<b_stored>::value>;
+  static constexpr bool is_mx = stored_as<a_stored>::is_scaled, is_sparse = stored_as<a_stored>::is_sparse;
+  /// Whether B is weights that take A's type on their way out of LDS.
+  static constexpr bool widens_b = !is_mx && !is_sparse && bits_of(b_format) < bits_of(a_format) &&
+                                   (bits_of(a_format) == 16 || (is_integer(a_format) && is_integer(b_format)));
+  static constexpr bool scales_in_loop = ScalesA::in_loop || ScalesB::in_loop;
+  /// The longest stretch of K over which no scale changes.
+  static constexpr int period =
+      smaller(ScalesA::period, ScalesB::period);
+
+  static_assert(ViewA::layout == mem_row_major && (ViewB::layout == mem_col_major || is_sparse),
+                "mfmafrag: a quantised product has K along memory, so A is row_major and B is col_major");
+  static_assert(
+      bits_of(a_format) <= 16 && bits_of(b_format) <= larger(bits_of(a_format), 8),
+      "mfmafrag: in a quantised product A has 16 bits or fewer, and B is the narrower; for narrow weights as A, "
+      "compute the transposed product into a col_major D");
+  static_assert(
+      !ScalesA::has_zero_points && (!ScalesB::has_zero_points || widens_b),
+      "mfmafrag: zero points are for a B that is narrower than A; otherwise take them off the sums in an epilogue");
+
+  static_assert(!stored_as<b_stored>::is_scaled || a_format != number_format::f16,
+                "mfmafrag: MX weights have a wider range than float16_t; multiply them by bfloat16_t");
+
+  using sum_type = conditional<is_integer(a_format) && !scales_in_loop, int, float>;
+
+  static MFMAFRAG_CONSTEXPR bool is_native_mx(target gpu) { return is_mx && is_native<a_stored, b_stored, float>(gpu); }
+
+  /// A stage is whole chunks of every line's codes, whole words of its scales, and whole instructions.
+  static constexpr int least_depth = is_mx || stored_as<b_stored>::is_scaled ? 128
+                                     : is_sparse                             ? 512 / bits_of(a_format)
+                                                                             : 32;
+
+  static MFMAFRAG_CONSTEXPR int waves(tile_sizes sizes) { return all_waves_of(sizes); }
+
+  static MFMAFRAG_CONSTEXPR int lds_bytes(tile_sizes sizes) {
+    const int periods = sizes.k / smaller(period, sizes.k / team_of(sizes));
+    const int of_a = ScalesA::in_loop ? 4 : 0, of_b = (ScalesB::in_loop ? 4 : 0) + (ScalesB::has_zero_points ? 4 : 0),
+              unused = 64;
+    return sizes.stages * (bytes_in_planes(planes_of<a_stored>(), {sizes.m, sizes.k}) +
+                           bytes_in_planes(planes_of<b_stored>(), {sizes.n, sizes.k}) +
+                           periods * (sizes.m * of_a + sizes.n * of_b) + unused);
+  }
+};
+
+}  // namespace mfmafrag::detail

@@ -1,0 +1,118 @@
+// The schedules with one barrier a stage, at which all waves fetch a later stage and turn to the next.
+#pragma once
+
+#include "../product/group_product.hpp"
+#include "pass.hpp"
+
+namespace mfmafrag::detail {
+
+/// Fetches all stages of a pipeline but one.
+template <class Supply>
+MFMAFRAG_DEVICE auto primed_pipeline(const Supply& from) {
+  using plan = typename Supply::plan;
+  pipeline<plan::stages> stages;
+  MFMAFRAG_NO_UNROLL
+  for (int k = 0; k < (plan::stages - 1) * plan::depth; k += plan::depth)
+    stages.submit(from.start(typename Supply::all(), stages.next(), k));
+  return stages;
+}
+
+/// WMMA does not overlap with vector instructions. In a trip of two steps each stage's addresses are constants, and the
+/// tail takes an odd one.
+template <class Supply, class Plan = typename Supply::plan>
+inline constexpr int stages_a_trip =
+    current_family.overlap == coexecution::never && Plan::stages == 2 && Plan::waves == waves_run::apart && Supply::has_tail ? 2 : 1;
+
+/// Other workgroups on the compute unit fill the gaps at the barriers. A trip round the loop has `Trip` stages.
+template <int Trip, class Supply, class Work>
+MFMAFRAG_DEVICE void run_in_steps(const Supply& from, const Work& work) {
+  using plan = typename Supply::plan;
+  constexpr int ahead = (plan::stages - 1) * plan::depth;
+  using products = products_on<typename Supply::ring_type::tile_types>;
+  auto stages = detail::primed_pipeline(from);
+  MFMAFRAG_NO_UNROLL
+  for (int k = 0; k < from.end;) {
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < Trip; ++i, k += plan::depth) {
+      stages.step([&](int stage) { return from.start(typename Supply::all(), stage, k + ahead); },
+                  [&](int stage) {
+                    products::begin();
+                    work.use(stage, k, from.depth_at(k));
+                    products::end();
+                  });
+    }
+  }
+}
+
+/// A wave reads one slice while it computes on the one before, across the barrier too, and so has work at once after
+/// it.
+template <class Supply, class Work>
+MFMAFRAG_DEVICE void run_lagging(const Supply& from, const Work& work) {
+  using plan = typename Supply::plan;
+  using operands = operands_of<Work>;
+  using held = words<sizeof(operands) / 4>;  // nvcc would take 16-bit elements apart to carry them round the loop.
+  constexpr int ahead = (plan::stages - 1) * plan::depth, last = plan::slices - 1;
+  const auto step = [&](int k, int slice) { return stream_step<false>{k, from.depth_at(k), slice}; };
+  const auto read = [&](int stage, int k, int slice) { return detail::bit_cast<held>(work.read(stage, step(k, slice))); };
+
+  auto stages = detail::primed_pipeline(from);
+  int stage = stages.wait();
+  held now = read(stage, 0, 0);
+  MFMAFRAG_NO_UNROLL
+  for (int k = 0; k < from.end; k += plan::depth) {
+    held next = read(stage, k, 1);
+    const auto copies = from.start(typename Supply::all(), stages.next(), k + ahead);
+    MFMAFRAG_UNROLL
+    for (int slice = 0; slice <= last; ++slice) {
+      work.compute(step(k, slice), detail::bit_cast<operands>(now));
+      now = next;
+      if (slice + 1 < last) next = read(stage, k, slice + 2);
+      if (slice + 1 != last) continue;
+      stages.submit(copies);
+      stage = stages.wait();
+      next = read(stage, smaller(k + plan::depth, from.end - plan::depth), 0);
+    }
+  }
+}
+
+/// What the main loop could not take: a ragged end of K, or lines that are not aligned. Where those come a unit at a
+/// time and the registers can hold a stage of them, it fetches one ahead.
+template <class Supply, class Work>
+MFMAFRAG_DEVICE void run_tail(const Supply& from, const Work& work) {
+  using plan = typename Supply::plan;
+  using products = products_on<typename Supply::ring_type::tile_types>;
+  constexpr typename Supply::all all;
+  const auto use = [&](int stage, int k) {
+    const int present = smaller(plan::depth, from.length - k);
+    products::begin();
+    if constexpr (plan::needs_constant_slices) {
+      work.use(stage, k, present);
+    } else {
+      MFMAFRAG_NO_UNROLL
+      for (int slice = 0; slice < plan::slices; ++slice) work.use_slice(stage, k, present, slice);
+    }
+    products::end();
+  };
+
+  // K is unsigned here, since it may pass 2^31.
+  const unsigned begin = from.end, end = from.length;
+  int stage = 0;
+  MFMAFRAG_NO_UNROLL
+  for (unsigned k = begin; k < (Supply::holds_tail && begin < end ? end + plan::depth : end); k += plan::depth) {
+    if constexpr (Supply::holds_tail) {
+      const auto copies = from.start_within(all, stage, static_cast<int>(k < end ? k : end));
+      if (k > begin) use(stage ^ 1, static_cast<int>(k - plan::depth));
+      from.finish_within(all, stage, copies);
+      mfmafrag::wait_for_copies();
+    } else {
+      if (plan::stages == 1) synchronize_lds();
+      from.copy_within(all, stage, static_cast<int>(k));
+      mfmafrag::wait_for_copies();
+      use(stage, static_cast<int>(k));
+    }
+    stage ^= plan::stages > 1 ? 1 : 0;
+  }
+  if (!Supply::holds_tail) synchronize_lds();
+}
+
+}  // namespace mfmafrag::detail

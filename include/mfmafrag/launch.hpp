@@ -1,0 +1,54 @@
+/// @file
+/// Launching a kernel whose LDS is one object, such as a stream, in the same words for both vendors.
+#pragma once
+
+#include "detail/device/checks.hpp"
+#include "target.hpp"
+
+namespace mfmafrag {
+
+/// The kernel's LDS. A kernel has one such object: on NVIDIA it is the dynamic shared memory, since static ends at 48
+/// KiB. There the kernel stops if the launch has given it too little.
+template <class Storage>
+MFMAFRAG_DEVICE Storage& kernel_storage() {
+  detail::require(detail::has_storage_of(sizeof(Storage)),
+                  "mfmafrag: the launch has too little dynamic shared memory for kernel_storage; use launch_kernel");
+  return detail::storage_of_kernel<Storage>();
+}
+
+#ifndef MFMAFRAG_RUNTIME_COMPILATION
+/// The sizes of a launch.
+struct launch_shape {
+  int blocks;         ///< Along x.
+  int threads;        ///< Of a block, along x.
+  int storage_bytes;  ///< At least the size of the kernel's `kernel_storage` on the device's target.
+};
+
+/// Launches a kernel that uses `kernel_storage`, and returns the runtime's error. With no blocks it does nothing.
+///
+/// @param kernel     A `__global__` function.
+/// @param shape      Its grid, block and LDS.
+/// @param stream     A `hipStream_t`, or under nvcc a `cudaStream_t`.
+/// @param arguments  The kernel's.
+template <class... Parameters, class... Arguments>
+[[nodiscard]] detail::error_type launch_kernel(void (*kernel)(Parameters...), launch_shape shape,
+                                               detail::stream_type stream, const Arguments&... arguments) {
+  if (shape.blocks < 0 || shape.threads < 1 || shape.storage_bytes < 0) return detail::invalid_value;
+  if (shape.blocks == 0) return {};
+  return detail::launch<false, Parameters...>(kernel, shape.blocks, shape.threads, shape.storage_bytes, stream,
+                                              arguments...);
+}
+
+/// How many blocks to launch for a stream's `run_jobs` on the current device: one for each job, or on Hopper no more than
+/// its multiprocessors.
+///
+/// @tparam File  Leave it out, as for `device_target`.
+/// @param count  The jobs.
+template <class File = detail::this_file>
+int blocks_for_jobs(int count) {
+  const bool stays = detail::target_for_tiles<File>().isa == instruction_set::sm90;
+  return detail::smaller(count, stays ? detail::compute_units() : detail::most_blocks);
+}
+#endif
+
+}  // namespace mfmafrag
