@@ -3,6 +3,7 @@
 #pragma once
 
 #include "detail/device/vendor.hpp"
+#include "view_output.hpp"
 
 namespace mfmafrag {
 
@@ -52,12 +53,6 @@ struct strided_batches {
   long long a_stride;  ///< From one A to the next; 0 if all share one.
   long long b_stride;  ///< From one B to the next; 0 if all share one.
   long long d_stride;  ///< From one D to the next.
-};
-
-/// A choice of a matrix's rows, by their numbers.
-struct row_indices {
-  const int* index = nullptr;  ///< In device memory: one for each row of the product. Null takes the rows in order.
-  int rows = 0;                ///< The rows that the matrix has. Any other index, such as -1, names no row.
 };
 
 /// Runs of a product's rows that each have a B of their own, as the experts of a mixture do.

@@ -1,4 +1,4 @@
-// The rows of A and D that a grouped product's indices choose. The indices come from the device, where no argument
+// The rows of A that a grouped product's indices choose. The indices come from the device, where no argument
 // check can see them, and a router gives -1 to a token that it drops.
 #pragma once
 
@@ -8,17 +8,6 @@
 #include "../operand/lines.hpp"
 
 namespace mfmafrag::detail {
-
-MFMAFRAG_DEVICE bool names_a_row(row_indices rows, int index) {
-  return static_cast<unsigned>(index) < static_cast<unsigned>(rows.rows);
-}
-
-/// The row of a matrix that stands for a row of the product, or `otherwise` if its index names none.
-MFMAFRAG_DEVICE int chosen_row(row_indices rows, int row, int otherwise = -1) {
-  if (rows.index == nullptr) return row;
-  const int chosen = rows.index[row];
-  return names_a_row(rows, chosen) ? chosen : otherwise;
-}
 
 /// The first row of A stands in for one that it lacks, and `absent_rows` clears the sums afterwards. So no main loop
 /// needs a row of zeros in each encoding, or an instruction to keep to it as K advances.
@@ -55,19 +44,6 @@ class absent_rows {
   row_indices gather_;
   int top_, last_;
   bool any_ = false;
-};
-
-/// The `address_of` of a scatter to D, for a fragment that starts at the product's row `top`.
-template <class View>
-struct scattered_rows {
-  View d;
-  row_indices scatter;
-  int top;
-
-  MFMAFRAG_DEVICE typename View::pointer operator()(int row) const {
-    const int chosen = chosen_row(scatter, top + row);
-    return chosen < 0 ? typename View::pointer{} : d.from(chosen, 0).data;
-  }
 };
 
 }  // namespace mfmafrag::detail

@@ -116,44 +116,8 @@ struct gemm_output {
 
   template <class Fragment>
   MFMAFRAG_DEVICE void store(const Fragment& values, const patch_place& patch, coordinate at) const {
-    const ViewD to = ViewD(d.data + patch.batch * stride, d.ld).from(Grouped ? 0 : at.row, at.col);
     const bounds part(patch.end_row - at.row, n - at.col);
-    if constexpr (current_family.global_memory != global_addressing::sectors) {
-      store_to(to, values, at, part);
-    } else if (to.is_aligned_to(chunk_bytes) && part.cols >= int{Fragment::cols} &&
-               (ViewD::layout == mem_row_major || part.rows >= int{Fragment::rows})) {
-      store_to(aligned_to<chunk_bytes>(to), values, at,
-               row_bounds(ViewD::layout == mem_row_major ? part.rows : plenty));
-    } else {
-      store_one_by_one(to, values, at, part);
-    }
-  }
-
- private:
-  template <class View, class Fragment>
-  MFMAFRAG_DEVICE void store_to(View to, const Fragment& values, [[maybe_unused]] coordinate at, bounds part) const {
-    if constexpr (Grouped) {
-      mfmafrag::scatter_rows(scattered_rows<View>{to, scatter, at.row}, values, part);
-    } else {
-      mfmafrag::store_matrix_sync(to, values, part);
-    }
-  }
-
-  /// Where only aligned stores can be wide, others are rare. Unrolled, they would be half of what there is to compile.
-  template <class Fragment>
-  MFMAFRAG_DEVICE void store_one_by_one(ViewD to, const Fragment& values, coordinate at, bounds part) const {
-    element converted[Fragment::num_elements];
-    detail::convert_elements(converted, values.x);
-    MFMAFRAG_NO_UNROLL
-    for (int first = 0; first < Fragment::num_elements; first += 4) {
-      MFMAFRAG_UNROLL
-      for (int i = first; i < first + 4; ++i) {
-        const element_position place = mfmafrag::position_of(values, i);
-        if (place.row >= part.rows || place.col >= part.cols) continue;
-        const int row = Grouped ? chosen_row(scatter, at.row + place.row) : place.row;
-        if (!Grouped || row >= 0) *to.from(row, place.col).data = converted[i];
-      }
-    }
+    to_view(d).store(values, basic_output_place<Grouped>{at.row, at.col, part, patch.batch, stride, scatter});
   }
 };
 
