@@ -1,5 +1,5 @@
 # Every type and layout is a kernel to compile, so only the extended tier, which benchmarks/run builds, has them.
-set(sources main.hip report.hip workload.hip workgroup_tables.hip)
+set(sources main.hip report.hip workload.hip workgroup_tables.hip stream_table.hip)
 
 function(add_case type a b tiles epilogue)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/${type}_${a}_${b}_${tiles}_${epilogue}.hip)

@@ -14,6 +14,7 @@ int main(int argc, char** argv) {
       {"tiled", benchmark::tiled_table},
 #endif
       {"gemm", benchmark::gemm_table},
+      {"stream", benchmark::stream_table},
       {"sizes", benchmark::sizes_table},
       {"fused", benchmark::fused_table}};
 

@@ -53,6 +53,8 @@ void tiled_table(report& out);
 void gemm_table(report& out);
 void sizes_table(report& out);
 void fused_table(report& out);
+/// The sample that is written on the stream.
+void stream_table(report& out);
 
 /// The workgroup-level GEMM of an f16 workload, kept to the instructions of a single wave.
 contender wave_level_gemm(const workload& work);

@@ -24,7 +24,7 @@ template <bool HasRead, class Supply, class Work>
 MFMAFRAG_DEVICE void run_main_loop(Supply& from, const Work& work) {
   using plan = typename Supply::plan;
   constexpr bool is_apart =
-      HasRead && plan::waves == waves_run::apart && !products_on<typename Supply::ring_type::tile_types>::exist;
+      HasRead && plan::waves == waves_run::apart && !has_group_products_on<typename Supply::ring_type::tile_types>;
   if constexpr (is_apart && can_take_turns(plan::threads, plan::stages, plan::parts)) {
     if constexpr (plan::stages == 1 || plan::parts == 2 || sizeof(operands_of<Work>) * plan::slices <= turn_bytes) {
       detail::run_in_turns(from, work);

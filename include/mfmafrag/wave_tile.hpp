@@ -55,7 +55,7 @@ class wave_tile {
     /// @private Of a lane's 255 registers, about 80 go to fragments and addresses.
     static constexpr int spare_registers = 176 - fragments * static_cast<int>(sizeof(running_sums)) / 4;
     static constexpr bool needs_constant_slices = false;      ///< @private
-    static constexpr bool leaves_products = form::by_groups;  ///< @private
+    static constexpr bool leaves_products = form::leaves_products;  ///< @private
   };
   /// The stream of one A and one B. Another with this plan may have further tiles.
   using stream = stage_stream<plan, a_tile, b_tile>;
@@ -106,6 +106,7 @@ class wave_tile {
   MFMAFRAG_DEVICE void multiply(stream_step<Immediate, Part> step, const Operands& operands) {
     if constexpr (form::by_groups) {
       start_by_groups(operands.a, operands.b);
+      if (form::leaves_products && !step.ends_products) detail::end_group_products();
     } else if constexpr (Immediate) {
       const int slice = member_ * slices + step.slice;
       form::add_slice(
@@ -231,8 +232,8 @@ class wave_tile {
 
   MFMAFRAG_DEVICE void end_products() {
     detail::separate_products();
-    if constexpr (form::by_groups) {
-      detail::end_group_products();
+    if constexpr (form::leaves_products) {
+      detail::end_any_group_products();
       MFMAFRAG_UNROLL
       for (running_sums& sums : sums_) detail::hold_sums(sums);
     }

@@ -65,8 +65,8 @@ template <class A, class B, class BScales, bool IsA, int Plane>
 __global__ void trace_quantized(trace* log) {
   using product = detail::quantized_product<matrix_view<A, row_major>, matrix_view<B, col_major>,
                                             detail::operand_scales<void, 0, 0, false>, BScales>;
-  using wave = detail::quantized_wave<product, detail::quantized_tiles<product, detail::tile_class::large>>;
-  read_blocks<std::conditional_t<IsA, typename wave::a_tile, typename wave::b_tile>, Plane>(log);
+  using wave = detail::quantized_form<product, detail::quantized_tiles<product, detail::tile_class::large>>;
+  read_blocks<std::conditional_t<IsA, typename wave::a_codes, typename wave::b_codes>, Plane>(log);
 }
 
 struct banking {

@@ -67,7 +67,7 @@ void check_scaled_blocks(int m, int n, int k) {
 template <class Layout>
 __global__ void reach_of(const float16_t* a, int count, int k, int* reach) {
   using tile = shared_tile<fragment<matrix_a, 32, 32, 32, float16_t, Layout>, 64, 32>;
-  *reach = detail::source_of_a<64, tile>(matrix_view<const float16_t, Layout>(a, 1024), 0, count).reach(k);
+  *reach = rows_of(matrix_view<const float16_t, Layout>(a, 1024), count).template feed<64, tile>(0).reach(k);
 }
 
 }  // namespace

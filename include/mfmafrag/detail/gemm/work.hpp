@@ -9,7 +9,7 @@
 #pragma once
 
 #include "../device/transfer.hpp"
-#include "block_order.hpp"
+#include "../plan/block_order.hpp"
 
 namespace mfmafrag::detail {
 

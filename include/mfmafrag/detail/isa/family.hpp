@@ -140,7 +140,7 @@ struct unit_rates {
 /// What a lane reads of 16 rows of a stage at a time.
 enum class slice_bytes { sixteen = 16, thirty_two = 32 };
 
-/// How a workgroup keeps the matrix cores busy across its barriers. gemm/wave/ has the loops.
+/// How a workgroup keeps the matrix cores busy across its barriers. detail/schedule/ has the loops.
 enum class main_loop {
   steps,          // Enough workgroups run at a time to fill the gaps.
   lagging_steps,  // After a barrier a wave multiplies what it read before it, and so has work at once.
@@ -149,7 +149,7 @@ enum class main_loop {
 
 enum class band_direction { rightwards, alternating };
 
-/// See gemm/block_order.hpp.
+/// See plan/block_order.hpp.
 struct block_order {
   int band_height;
   band_direction bands;

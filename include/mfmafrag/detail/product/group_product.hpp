@@ -82,6 +82,12 @@ MFMAFRAG_DEVICE void end_group_products() {
   hopper::wait_for_batches<Pending>();
 }
 
+/// The same, where the wave may have started none since the last call.
+MFMAFRAG_DEVICE void end_any_group_products() {
+  hopper::begin_batch();
+  end_group_products();
+}
+
 /// The compiler moves no access to the sums across this.
 template <class Sums>
 MFMAFRAG_DEVICE void hold_sums(Sums& sums) {
@@ -97,6 +103,7 @@ MFMAFRAG_DEVICE void start_group_product(Arguments...) = delete;
 MFMAFRAG_DEVICE void see_tiles() {}
 template <int Pending = 0>
 MFMAFRAG_DEVICE void end_group_products() {}
+MFMAFRAG_DEVICE void end_any_group_products() {}
 template <class Sums>
 MFMAFRAG_DEVICE void hold_sums(Sums& /*sums*/) {}
 #endif
@@ -104,20 +111,9 @@ MFMAFRAG_DEVICE void hold_sums(Sums& /*sums*/) {}
 template <class Tile>
 inline constexpr bool feeds_group_products = has_group_products && has_engine_format<Tile>;
 
-/// What a stream does round a stage's computation, if the matrix cores may read its tiles by themselves.
 template <class Tiles>
-struct products_on;
+inline constexpr bool has_group_products_on = false;
 template <class... Tiles>
-struct products_on<type_list<Tiles...>> {
-  static constexpr bool exist = (feeds_group_products<Tiles> || ...);
-
-  static MFMAFRAG_DEVICE void begin() {
-    if constexpr (exist) see_tiles();
-  }
-  template <int Pending = 0>
-  static MFMAFRAG_DEVICE void end() {
-    if constexpr (exist) end_group_products<Pending>();
-  }
-};
+inline constexpr bool has_group_products_on<type_list<Tiles...>> = (feeds_group_products<Tiles> || ...);
 
 }  // namespace mfmafrag::detail

@@ -42,7 +42,7 @@ class quantized_form {
       "mfmafrag: a quantised product's tile is whole waves' tiles, whose sides are multiples of 16. It has two "
       "stages or more, whose depth is 32, 64, 128 or 256; at least 64 for sparse data, and 128 for MX");
 
-  static constexpr bool by_groups = false, reads_in_order = current_target().has_wmma();
+  static constexpr bool by_groups = false, leaves_products = false, reads_in_order = current_target().has_wmma();
   static constexpr waves_run waves = waves_run::together;
   static constexpr int team = team_of(sizes), parts = 1;
   /// A slice is a period, in which no scale changes.

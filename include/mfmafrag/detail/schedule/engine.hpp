@@ -40,9 +40,8 @@ class engine_stream;
 template <class Ring, class Job>
 class engine_stream {
   using plan = typename Ring::plan;
-  using products = products_on<typename Ring::tile_types>;
   static constexpr int depth = plan::depth, waves = plan::threads / wave_size;
-  static constexpr bool overlaps = plan::leaves_products && products::exist;
+  static constexpr bool overlaps = plan::leaves_products && has_group_products_on<typename Ring::tile_types>;
   /// A stage is refilled a step after its use, so that the wave which asks need not wait for a slower one.
   static constexpr int most_ahead = overlaps || plan::stages > 2 ? plan::stages - 1 : plan::stages;
 
@@ -92,16 +91,19 @@ class engine_stream {
     MFMAFRAG_NO_UNROLL
     for (int k = 0; k < job.length; k += depth, using_.advance()) {
       landed(using_.stage).wait(using_.parity);
-      work.use(using_.stage, k, smaller(depth, job.length - k));
-      products::template end<overlaps ? 1 : 0>();
-      if (!overlaps) in_use = using_.stage;
+      work.use(using_.stage, k, smaller(depth, job.length - k), overlaps);
+      if constexpr (overlaps) {
+        end_group_products<1>();
+      } else {
+        in_use = using_.stage;
+      }
       if (in_use >= 0) release(in_use);
       in_use = using_.stage;
       --ahead_;
       fill(job, next);
     }
     if constexpr (overlaps) {
-      products::end();
+      hopper::wait_for_batches<0>();
       if (in_use >= 0) release(in_use);
     }
     fill_k_ -= round_up(job.length, depth);

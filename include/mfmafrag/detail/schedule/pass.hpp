@@ -152,14 +152,14 @@ struct stage_work {
   }
 
   /// Reads a slice of a stage and computes on it at once.
-  MFMAFRAG_DEVICE void use_slice(int stage, int k, int depth, int slice) const {
-    use_part(stage, stream_step<true, 0>{k, depth, slice});
-    if constexpr (plan::parts == 2) use_part(stage, stream_step<true, 1>{k, depth, slice});
+  MFMAFRAG_DEVICE void use_slice(int stage, int k, int depth, int slice, bool ends_products = false) const {
+    use_part(stage, stream_step<true, 0>{k, depth, slice, ends_products});
+    if constexpr (plan::parts == 2) use_part(stage, stream_step<true, 1>{k, depth, slice, ends_products});
   }
 
-  MFMAFRAG_DEVICE void use(int stage, int k, int depth) const {
+  MFMAFRAG_DEVICE void use(int stage, int k, int depth, bool ends_products = false) const {
     MFMAFRAG_UNROLL
-    for (int slice = 0; slice < plan::slices; ++slice) use_slice(stage, k, depth, slice);
+    for (int slice = 0; slice < plan::slices; ++slice) use_slice(stage, k, depth, slice, ends_products);
   }
 
  private:

@@ -28,7 +28,7 @@ template <int Trip, class Supply, class Work>
 MFMAFRAG_DEVICE void run_in_steps(const Supply& from, const Work& work) {
   using plan = typename Supply::plan;
   constexpr int ahead = (plan::stages - 1) * plan::depth;
-  using products = products_on<typename Supply::ring_type::tile_types>;
+  constexpr bool has_products = has_group_products_on<typename Supply::ring_type::tile_types>;
   auto stages = detail::primed_pipeline(from);
   MFMAFRAG_NO_UNROLL
   for (int k = 0; k < from.end;) {
@@ -36,9 +36,8 @@ MFMAFRAG_DEVICE void run_in_steps(const Supply& from, const Work& work) {
     for (int i = 0; i < Trip; ++i, k += plan::depth) {
       stages.step([&](int stage) { return from.start(typename Supply::all(), stage, k + ahead); },
                   [&](int stage) {
-                    products::begin();
+                    if constexpr (has_products) see_tiles();
                     work.use(stage, k, from.depth_at(k));
-                    products::end();
                   });
     }
   }
@@ -80,18 +79,17 @@ MFMAFRAG_DEVICE void run_lagging(const Supply& from, const Work& work) {
 template <class Supply, class Work>
 MFMAFRAG_DEVICE void run_tail(const Supply& from, const Work& work) {
   using plan = typename Supply::plan;
-  using products = products_on<typename Supply::ring_type::tile_types>;
+  constexpr bool has_products = has_group_products_on<typename Supply::ring_type::tile_types>;
   constexpr typename Supply::all all;
   const auto use = [&](int stage, int k) {
     const int present = smaller(plan::depth, from.length - k);
-    products::begin();
+    if constexpr (has_products) see_tiles();
     if constexpr (plan::needs_constant_slices) {
       work.use(stage, k, present);
     } else {
       MFMAFRAG_NO_UNROLL
       for (int slice = 0; slice < plan::slices; ++slice) work.use_slice(stage, k, present, slice);
     }
-    products::end();
   };
 
   // K is unsigned here, since it may pass 2^31.

@@ -6,8 +6,8 @@
 // handling of chiplets follows HipKittens.
 #pragma once
 
+#include "../core/divisor.hpp"
 #include "../isa/families.hpp"
-#include "divisor.hpp"
 
 namespace mfmafrag::detail {
 

@@ -2,7 +2,7 @@
 // for several quotients before its first load. This takes a multiplication and a shift (Granlund and Montgomery, 1994).
 #pragma once
 
-#include "../core/config.hpp"
+#include "config.hpp"
 
 namespace mfmafrag::detail {
 

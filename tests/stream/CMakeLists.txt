@@ -1,0 +1,6 @@
+set(other_families gfx908 gfx90a gfx1030 gfx1100 gfx1250 gfx1100-wave64)
+
+mfmafrag_add_test(stream_wave_tile_test SOURCES wave_tile_test.hip EXTENDED_CUDA
+  EMULATE gfx950 EXTENDED_EMULATE gfx942 gfx1201 ${other_families} EXTENDED_HIP gfx942 gfx950 gfx1100 gfx1201)
+mfmafrag_add_test(stream_own_kernels_test SOURCES own_kernels_test.hip CUDA
+  EMULATE gfx942 gfx950 EXTENDED_EMULATE gfx1201 ${other_families} HIP gfx950 EXTENDED_HIP gfx942 gfx1100 gfx1201)

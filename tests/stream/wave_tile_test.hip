@@ -1,0 +1,150 @@
+// A wave_tile on a stream, as in a kernel of the user's: few blocks, each with several jobs of different lengths.
+#include <mfmafrag/launch.hpp>
+#include <mfmafrag/output.hpp>
+#include <mfmafrag/quantized_stream.hpp>
+#include <mfmafrag/tile_grid.hpp>
+
+#include <random>
+
+#include <tests/workgroup/products.hpp>
+
+using namespace products;
+
+namespace {
+
+/// All of K, or a whole number of stages, which may be none.
+MFMAFRAG_HOST_DEVICE int length_at(int row, int col, int k, tile_sizes sizes) {
+  const int kind = (row / sizes.m + 2 * (col / sizes.n)) % 4;
+  return kind % 2 == 0 ? k : k / sizes.k / (kind + 1) * sizes.k;
+}
+
+template <class T, class Layout>
+__device__ auto a_from(const mapped_matrix<T, Layout>& a, output_place at) {
+  return rows_of(a.from(at.row, 0));
+}
+template <class T, class Layout>
+__device__ auto b_from(const mapped_matrix<T, Layout>& b, output_place at) {
+  return columns_of(b.from(0, at.col));
+}
+template <class View>
+__device__ auto a_from(const View& a, output_place at) {
+  return rows_of(a.from(at.row, 0), at.part.rows);
+}
+template <class View>
+__device__ auto b_from(const View& b, output_place at) {
+  return columns_of(b.from(0, at.col), at.part.cols);
+}
+
+template <class A, class B, class Tiles>
+__global__ void __launch_bounds__((wave_tile<A, B, Tiles>::threads))
+    multiply(tile_grid tiles, int k, MFMAFRAG_IN_PLACE A a, MFMAFRAG_IN_PLACE B b, matrix_view<float, row_major> d) {
+  using tile_sums = wave_tile<A, B, Tiles>;
+  const auto describe = [&](int tile) {
+    const output_place at = tiles.place(tile);
+    return stream_job(length_at(at.row, at.col, k, tile_sums::sizes), a_from(a, at), b_from(b, at));
+  };
+  kernel_storage<typename tile_sums::stream>().run_jobs(tiles.count(), describe, [&](int tile, auto run) {
+    tile_sums sums;
+    run([&](auto step, const auto& of_a, const auto& of_b) { return sums.read(step, of_a, of_b); },
+        [&](auto step, const auto& operands) { sums.multiply(step, operands); });
+    sums.for_each_fragment([&](auto& part, int row, int col) { to_view(d).store(part, tiles.place(tile).from(row, col)); });
+  });
+}
+
+template <class Tiles, class A, class B>
+void check_product(const A& device_a, const B& device_b, const support::matrix& a, const support::matrix& b) {
+  using tile_sums = wave_tile<A, B, Tiles>;
+  const int m = a.rows(), n = b.columns(), k = b.rows();
+  const target gpu = device_target();
+  const tile_sizes sizes = tile_sums::sizes_on(gpu);
+  const support::device_matrix<float> d(m, n, place(mem_row_major, m, n, true));
+  support::check(launch_kernel(multiply<A, B, Tiles>, {2, tile_sums::threads_on(gpu), tile_sums::stream_bytes_on(gpu)},
+                               nullptr, tile_grid(m, n, sizes, gpu), k, device_a, device_b, view_of<row_major>(d)));
+  support::matrix expected(m, n);
+  for (int i = 0; i < m; ++i) {
+    for (int j = 0; j < n; ++j) {
+      for (int at = length_at(i, j, k, sizes) - 1; at >= 0; --at) expected(i, j) += a(i, at) * b(at, j);
+    }
+  }
+  CAPTURE(m, n, k);
+  CHECK(support::mismatches(d.to_host(), expected) == "");
+}
+
+template <class T, class LayoutA, class LayoutB, bool Mapped, class Tiles = stream_tiles>
+void check_dense(int seed) {
+  support::device_or_skip();
+  std::mt19937 random(seed);
+  for (const int longest : {70, 420}) {
+    const int m = 260 + static_cast<int>(random() % 99), n = 260 + static_cast<int>(random() % 99);
+    const int k = longest - static_cast<int>(random() % 64);
+    const support::matrix a = small_integers(m, k, seed), b = small_integers(k, n, seed + 1);
+    const bool aligned = Mapped || longest > 100;
+    const support::device_matrix<T> device_a(a, place(layout_of<LayoutA>, m, k, aligned)),
+        device_b(b, place(layout_of<LayoutB>, k, n, aligned));
+    if constexpr (Mapped) {
+      check_product<Tiles>(map_matrix(view_of<LayoutA>(device_a), m, k), map_matrix(view_of<LayoutB>(device_b), k, n), a, b);
+    } else {
+      check_product<Tiles>(view_of<LayoutA>(device_a), view_of<LayoutB>(device_b), a, b);
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("mapped matrices in each layout") {
+  check_dense<bfloat16_t, row_major, col_major, true>(1);
+  check_dense<float16_t, col_major, row_major, true>(2);
+}
+
+TEST_CASE("views, aligned or not") { check_dense<float16_t, row_major, row_major, false>(3); }
+
+TEST_CASE("tiles of the user's own") {
+  check_dense<float16_t, row_major, col_major, true, fixed_tiles<128, 96, 64, 32, 96, 2>>(4);
+  check_dense<float16_t, row_major, col_major, false, fixed_tiles<128, 128, 32, 64, 32, 4>>(5);
+}
+
+#ifdef MFMAFRAG_NVIDIA
+TEST_CASE("the other types and widths of wgmma") {
+  check_dense<int8_t, row_major, col_major, true>(6);
+  check_dense<float8_t, row_major, col_major, true>(7);
+  check_dense<float16_t, col_major, row_major, false>(8);
+  check_dense<bfloat16_t, row_major, col_major, true, fixed_tiles<256, 192, 64, 32, 192, 3>>(9);
+  check_dense<bfloat16_t, col_major, row_major, true, fixed_tiles<128, 128, 128, 32, 128, 2>>(10);
+}
+#endif
+
+TEST_CASE("scales and zero points come with their codes, whether or not they change along K") {
+  support::device_or_skip();
+  constexpr int m = 70, n = 150, k = 300, group = 64, groups = 5;
+  const support::matrix a = small_integers(m, k, 1), codes = support::random_matrix<int>(k, n, 2, 0, 255);
+  const support::matrix of_rows = support::random_matrix<int>(m, 1, 3, 1, 3),
+                        of_groups = support::random_matrix<int>(groups, n, 4, 1, 3),
+                        zeros = support::random_matrix<int>(groups, n, 5, 0, 255);
+  support::matrix scaled_a = a, b = codes;
+  for (int at = 0; at < k; ++at) {
+    for (int i = 0; i < m; ++i) scaled_a(i, at) *= of_rows(i, 0);
+    for (int j = 0; j < n; ++j) b(at, j) = (b(at, j) - zeros(at / group, j)) * of_groups(at / group, j);
+  }
+  const support::device_matrix<float16_t> device_a(a, place(mem_row_major, m, k, true)), device_of_groups(of_groups);
+  const support::device_matrix<uint8_t> device_codes(codes, place(mem_col_major, k, n, true)), device_zeros(zeros);
+  const support::device_matrix<float> device_of_rows(of_rows);
+  check_product<fixed_tiles<32, 64, 128, 16, 32>>(
+      with_scales<1, whole_side>(view_of<row_major>(device_a), view_of<row_major>(device_of_rows)),
+      with_scales<group, 1>(view_of<col_major>(device_codes), view_of<row_major>(device_of_groups), device_zeros.data()),
+      scaled_a, b);
+}
+
+TEST_CASE("map_matrix says why it refuses a matrix") {
+  support::device_or_skip();
+  const support::device_buffer<float16_t> memory(1024);
+  const auto reason = [](const float16_t* data, int ld, int rows, int cols) {
+    const char* text = map_matrix(matrix_view<const float16_t, row_major>(data, ld), rows, cols).reason;
+    return std::string(text == nullptr ? "" : text);
+  };
+  CHECK(reason(memory.data(), 16, 4, 12).empty());
+  CHECK(reason(memory.data(), 12, 4, 12).find("multiples of 16 bytes") != std::string::npos);
+  CHECK(reason(memory.data() + 1, 16, 4, 12).find("multiples of 16 bytes") != std::string::npos);
+  CHECK(reason(memory.data(), 8, 4, 12).find("leading dimension") != std::string::npos);
+  CHECK(reason(memory.data(), 16, 0, 12).find("a row and a column") != std::string::npos);
+  CHECK(reason(nullptr, 16, 4, 12).find("null") != std::string::npos);
+}
