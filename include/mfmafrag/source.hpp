@@ -20,8 +20,17 @@ struct gathered_source {
   int count;
 
   template <int Threads, class Tile>
-  [[nodiscard]] MFMAFRAG_DEVICE gathered_feed<Threads, Tile, Fastest, Plain, OwnsRows> feed(int part) const {
-    return {fastest, plain, is_aligned, part, count};
+  MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto feed(int part) const {
+    const int first = strip_of<Tile, OwnsRows>::start_of(part, count);
+    const bool is_fast = count > 0 && is_aligned;
+    const auto existing = [line_at = fastest, first, last = count - 1](int line) { return line_at(smaller(first + line, last)); };
+    if constexpr (is_encoded<typename Tile::element_type>) {
+      return gathered_feed<Threads, Tile, Plain, decltype(existing), OwnsRows>{plain, first, count - first, is_fast, existing};
+    } else {
+      decltype(mfmafrag::find_lines<Threads, Tile>(existing)) found = {};
+      if (is_fast) found = mfmafrag::find_lines<Threads, Tile>(existing);
+      return gathered_feed<Threads, Tile, Plain, decltype(found), OwnsRows>{plain, first, count - first, is_fast, found};
+    }
   }
 };
 

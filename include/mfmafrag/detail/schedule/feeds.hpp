@@ -142,67 +142,39 @@ struct strided_feed {
   [[nodiscard]] MFMAFRAG_DEVICE View from(int k) const { return strip::from(view, 0, k); }
 };
 
-/// `count` lines that lie anywhere. `fastest` gives their pointers with a promise of alignment, which holds if
-/// `is_aligned`, and `plain` gives them with none.
-template <int Threads, class Tile, class Fastest, class Plain, bool OwnsRows>
-class gathered_feed {
+/// `count` lines that lie anywhere, from `first` on. `plain` gives their pointers with no promise of alignment. `found`
+/// is what `find_lines` made of them, or for encoded elements a function that finds them anew for each stage.
+template <int Threads, class Tile, class Plain, class Found, bool OwnsRows>
+struct gathered_feed {
   using strip = strip_of<Tile, OwnsRows>;
   static_assert(strip::lines_along_k, "mfmafrag: gathered rows need a row_major matrix, and columns a col_major one");
-  /// Those of encoded elements are found anew for each stage.
-  static constexpr bool finds_ahead = !is_encoded<typename Tile::element_type>;
-
-  struct existing_line {
-    Fastest fastest;
-    int first, last;
-    MFMAFRAG_DEVICE auto operator()(int line) const { return fastest(smaller(first + line, last)); }
-  };
-  static MFMAFRAG_DEVICE auto find(const existing_line& lines, [[maybe_unused]] bool is_needed) {
-    if constexpr (finds_ahead) {
-      decltype(mfmafrag::find_lines<Threads, Tile>(lines)) found = {};
-      if (is_needed) found = mfmafrag::find_lines<Threads, Tile>(lines);
-      return found;
-    } else {
-      return lines;
-    }
-  }
-
- public:
   static constexpr int depth = strip::depth;
   static constexpr bool has_tail = true;
-
-  MFMAFRAG_DEVICE gathered_feed(const Fastest& fastest, const Plain& plain, bool is_aligned, int part, int count)
-      : plain_(plain),
-        first_(strip::start_of(part, count)),
-        count_(count - first_),
-        is_fast_(count > 0 && is_aligned),
-        found_(find({fastest, first_, count - 1}, is_fast_)) {}
+  Plain plain;
+  int first, count;
+  bool is_fast;  // Whether there is a line, and all are aligned as `found` promises.
+  Found found;
 
   static MFMAFRAG_CONSTEXPR int registers_within() { return plenty; }
 
-  [[nodiscard]] MFMAFRAG_DEVICE int reach(int k) const { return is_fast_ ? k / depth * depth : 0; }
+  [[nodiscard]] MFMAFRAG_DEVICE int reach(int k) const { return is_fast ? k / depth * depth : 0; }
 
   MFMAFRAG_DEVICE auto start(Tile& tile, int k, int end) const {
     const int at = strip::existing(k, end);
-    if constexpr (finds_ahead) {
-      return mfmafrag::start_copy<Threads>(tile, found_ + at);
+    if constexpr (!is_encoded<typename Tile::element_type>) {
+      return mfmafrag::start_copy<Threads>(tile, found + at);
     } else {
       return mfmafrag::start_copy<Threads>(
-          tile, [&](int line) { return found_(line) + at; }, conditional<OwnsRows, row_bounds, col_bounds>(plenty));
+          tile, [&](int line) { return found(line) + at; }, conditional<OwnsRows, row_bounds, col_bounds>(plenty));
     }
   }
 
   MFMAFRAG_DEVICE void copy_within(Tile& tile, int k, int end) const {
-    const auto line = [&](int i) { return plain_(first_ + i) + k; };
+    const auto line = [&](int i) { return plain(first + i) + k; };
     detail::copy_unaligned<Threads>(tile, gathered_lines<decltype(line)>{line},
-                                    strip::template sized<bounds>(count_, end - k),
+                                    strip::template sized<bounds>(count, end - k),
                                     planes_of<typename Tile::element_type>());
   }
-
- private:
-  Plain plain_;
-  int first_, count_;
-  bool is_fast_;
-  decltype(find(*pointer_to<existing_line>(), true)) found_;
 };
 
 /// What a feed needs beside `start`, if that keeps to all bounds by itself.
