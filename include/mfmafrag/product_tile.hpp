@@ -66,7 +66,8 @@ MFMAFRAG_DEVICE void add_group_product(Sums& sums, const FragmentA& a, operand_i
         [&](int i) -> sum& { return held.x[band * of_band + i]; },
         [&](int at) { return of_a[(band * depth_bytes + at) / 32]; }, *b.tile, b.slice * depth_bytes);
   }
-  end_group_products();
+  if constexpr (!needs_promotion(format_of<typename Tile::element_type>)) close_group_product();
+  wait_for_group_products();
   detail::hold_sums(held);
   detail::from_words(sums.x, detail::relayout<map, map_of<Sums>, 4>(detail::to_words(held.x)));
 }

@@ -55,7 +55,7 @@ struct stream_step {
   int k;      ///< Where the stage starts along K.
   int depth;  ///< How much of it exists: the plan's depth, or less in the last stage.
   int slice;  ///< From 0. The compiler knows it, so it may index registers.
-  bool ends_products = false;  ///< @private Whether the stream waits for Hopper's products that are left running.
+  bool* left_running = nullptr;  ///< @private If this is not null, set it to leave Hopper's products to the stream.
 };
 
 }  // namespace mfmafrag

@@ -106,7 +106,11 @@ class wave_tile {
   MFMAFRAG_DEVICE void multiply(stream_step<Immediate, Part> step, const Operands& operands) {
     if constexpr (form::by_groups) {
       start_by_groups(operands.a, operands.b);
-      if (form::leaves_products && !step.ends_products) detail::end_group_products();
+      if constexpr (form::leaves_products) {
+        detail::close_group_product();
+        if (step.left_running == nullptr) return detail::wait_for_group_products();
+        *step.left_running = true;
+      }
     } else if constexpr (Immediate) {
       const int slice = member_ * slices + step.slice;
       form::add_slice(
@@ -233,7 +237,7 @@ class wave_tile {
   MFMAFRAG_DEVICE void end_products() {
     detail::separate_products();
     if constexpr (form::leaves_products) {
-      detail::end_any_group_products();
+      detail::wait_for_group_products();
       MFMAFRAG_UNROLL
       for (running_sums& sums : sums_) detail::hold_sums(sums);
     }

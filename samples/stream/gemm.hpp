@@ -2,8 +2,8 @@
 // on Hopper.
 #pragma once
 
+#include <mfmafrag/deferred_output.hpp>
 #include <mfmafrag/launch.hpp>
-#include <mfmafrag/output.hpp>
 #include <mfmafrag/tile_grid.hpp>
 #include <mfmafrag/wave.hpp>
 #include <mfmafrag/wave_tile.hpp>
@@ -24,13 +24,15 @@ static __global__ void __launch_bounds__(tile_sums::threads)
     const output_place place = tiles.place(tile);
     return stream_job(a.cols, rows_of(a.from(place.row, 0)), columns_of(b.from(0, place.col)));
   };
+  deferred_output<tile_sums, view_of_d> output(d);
   kernel_storage<tile_sums::stream>().run_jobs(tiles.count(), sources_of, [&](int tile, auto run) {
     tile_sums sums;
     run([&](auto step, const auto& a_tile, const auto& b_tile) { return sums.read(step, a_tile, b_tile); },
-        [&](auto step, const auto& operands) { sums.multiply(step, operands); });
-
-    const output_place place = tiles.place(tile);
-    sums.for_each_fragment([&](auto& part, int row, int col) { to_view(d).store(part, place.from(row, col)); });
+        [&](auto step, const auto& operands) {
+          sums.multiply(step, operands);
+          output.advance();
+        });
+    output.store(sums, tiles.place(tile));
   });
 }
 

@@ -58,8 +58,7 @@ struct dense_form {
 
  public:
   static constexpr bool by_groups = has_product_tiles && has_group_products;
-  /// Those of 8-bit floats are added up as they go.
-  static constexpr bool leaves_products = by_groups && (bytes == 2 || is_integer(format));
+  static constexpr bool leaves_products = by_groups && !needs_promotion(format);
   static constexpr waves_run waves = waves_run::apart;
   static constexpr int team = 1;
   /// The size of a fragment of sums, and the depth of the operands' fragments.

@@ -14,12 +14,12 @@ namespace mfmafrag::detail {
 /// Each of a group's waves has 16 rows of an instruction's sums.
 inline constexpr int group_waves = 4, rows_in_group = 16 * group_waves;
 
+/// wgmma keeps only about 14 bits of a sum of fp8 products (DeepSeek-V3's report, 3.5.2). So those start anew every 128,
+/// and are added to the total in f32, as in cuBLAS's default mode. Such a product has ended when it has been started.
+MFMAFRAG_CONSTEXPR bool needs_promotion(number_format format) { return bits_of(format) == 8 && !is_integer(format); }
+
 #ifdef MFMAFRAG_NVIDIA
 inline constexpr bool has_group_products = hopper::has_wgmma;
-
-/// wgmma keeps only about 14 bits of a sum of fp8 products (DeepSeek-V3's report, 3.5.2). So those start anew every 128,
-/// and are added to the total in f32, as in cuBLAS's default mode.
-MFMAFRAG_CONSTEXPR bool needs_promotion(number_format format) { return bits_of(format) == 8 && !is_integer(format); }
 
 /// The descriptor of the 32 bytes of K from `k_bytes` on, and of a tile's rows (or columns, if it is a B) from `first`.
 template <class Tile>
@@ -75,17 +75,13 @@ MFMAFRAG_DEVICE void start_group_product(SumAt sum_at, AAt a_at, const TileB& b,
 /// Shows the matrix cores what has been written to shared tiles before a barrier.
 MFMAFRAG_DEVICE void see_tiles() { hopper::publish_to_copy_engine(); }
 
-/// Waits for the wave's products, but those since the `Pending` latest calls.
-template <int Pending = 0>
-MFMAFRAG_DEVICE void end_group_products() {
-  hopper::close_batch();
-  hopper::wait_for_batches<Pending>();
-}
+/// Makes one product of all that the wave has started since the last call.
+MFMAFRAG_DEVICE void close_group_product() { hopper::close_batch(); }
 
-/// The same, where the wave may have started none since the last call.
-MFMAFRAG_DEVICE void end_any_group_products() {
-  hopper::begin_batch();
-  end_group_products();
+/// Waits for the wave's products, but the `Pending` latest.
+template <int Pending = 0>
+MFMAFRAG_DEVICE void wait_for_group_products() {
+  hopper::wait_for_batches<Pending>();
 }
 
 /// The compiler moves no access to the sums across this.
@@ -102,8 +98,8 @@ template <int Width, int Bytes, bool TurnsA, class... Arguments>
 MFMAFRAG_DEVICE void start_group_product(Arguments...) = delete;
 MFMAFRAG_DEVICE void see_tiles() {}
 template <int Pending = 0>
-MFMAFRAG_DEVICE void end_group_products() {}
-MFMAFRAG_DEVICE void end_any_group_products() {}
+MFMAFRAG_DEVICE void wait_for_group_products() {}
+MFMAFRAG_DEVICE void close_group_product() {}
 template <class Sums>
 MFMAFRAG_DEVICE void hold_sums(Sums& /*sums*/) {}
 #endif

@@ -91,9 +91,10 @@ class engine_stream {
     MFMAFRAG_NO_UNROLL
     for (int k = 0; k < job.length; k += depth, using_.advance()) {
       landed(using_.stage).wait(using_.parity);
-      work.use(using_.stage, k, smaller(depth, job.length - k), overlaps);
+      bool are_running = false;
+      work.use(using_.stage, k, smaller(depth, job.length - k), overlaps ? &are_running : nullptr);
       if constexpr (overlaps) {
-        end_group_products<1>();
+        are_running ? wait_for_group_products<1>() : wait_for_group_products<0>();
       } else {
         in_use = using_.stage;
       }
@@ -103,7 +104,7 @@ class engine_stream {
       fill(job, next);
     }
     if constexpr (overlaps) {
-      hopper::wait_for_batches<0>();
+      wait_for_group_products<0>();
       if (in_use >= 0) release(in_use);
     }
     fill_k_ -= round_up(job.length, depth);

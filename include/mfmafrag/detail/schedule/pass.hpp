@@ -68,6 +68,8 @@ struct supply {
   using ring_type = Ring;
   using plan = typename Ring::plan;
   using all = indices_from<0, sizeof...(Feeds)>;
+  /// The first tile is usually activations, which are in the cache. The others have further to come.
+  using first_last = typename index_range<1, sizeof...(Feeds), 0>::type;
   static constexpr bool has_tail = (Feeds::has_tail || ...);
   /// Whether the tail can fetch ahead, with a stage waiting in registers.
   static constexpr bool holds_tail =
@@ -152,14 +154,14 @@ struct stage_work {
   }
 
   /// Reads a slice of a stage and computes on it at once.
-  MFMAFRAG_DEVICE void use_slice(int stage, int k, int depth, int slice, bool ends_products = false) const {
-    use_part(stage, stream_step<true, 0>{k, depth, slice, ends_products});
-    if constexpr (plan::parts == 2) use_part(stage, stream_step<true, 1>{k, depth, slice, ends_products});
+  MFMAFRAG_DEVICE void use_slice(int stage, int k, int depth, int slice, bool* left_running = nullptr) const {
+    use_part(stage, stream_step<true, 0>{k, depth, slice, left_running});
+    if constexpr (plan::parts == 2) use_part(stage, stream_step<true, 1>{k, depth, slice, left_running});
   }
 
-  MFMAFRAG_DEVICE void use(int stage, int k, int depth, bool ends_products = false) const {
+  MFMAFRAG_DEVICE void use(int stage, int k, int depth, bool* left_running = nullptr) const {
     MFMAFRAG_UNROLL
-    for (int slice = 0; slice < plan::slices; ++slice) use_slice(stage, k, depth, slice, ends_products);
+    for (int slice = 0; slice < plan::slices; ++slice) use_slice(stage, k, depth, slice, left_running);
   }
 
  private:

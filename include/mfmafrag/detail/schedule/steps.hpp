@@ -34,7 +34,7 @@ MFMAFRAG_DEVICE void run_in_steps(const Supply& from, const Work& work) {
   for (int k = 0; k < from.end;) {
     MFMAFRAG_UNROLL
     for (int i = 0; i < Trip; ++i, k += plan::depth) {
-      stages.step([&](int stage) { return from.start(typename Supply::all(), stage, k + ahead); },
+      stages.step([&](int stage) { return from.start(typename Supply::first_last(), stage, k + ahead); },
                   [&](int stage) {
                     if constexpr (has_products) see_tiles();
                     work.use(stage, k, from.depth_at(k));
