@@ -2,13 +2,14 @@
 /// Calling a function for the elements of one fragment, or of several.
 ///
 /// An operand is a fragment, a vector or a plain value. The first fragment, or else the first vector, gives
-/// the shape. Other fragments need the same rows and columns, and vectors and plain values are repeated to
-/// fill them. Elements move between lanes only for an operand of another use or scheduler, or for an A or B
+/// the shape. Other fragments need the same rows and columns. Vectors, plain values and the values of runs are repeated
+/// to fill them. Elements move between lanes only for an operand of another use or scheduler, or for an A or B
 /// whose elements have another size. The function is never called for padding. A map calls it for each of
 /// gfx11's duplicates too, and they must get the same value.
 #pragma once
 
 #include "coordinates.hpp"
+#include "detail/operand/derived_fragment.hpp"
 #include "transform.hpp"
 #include "vector.hpp"
 
@@ -16,7 +17,7 @@ namespace mfmafrag {
 namespace detail {
 
 /// In the order in which they give the result its shape.
-enum class operand_kind { value, vector, partial_vector, matrix };
+enum class operand_kind { value, vector, partial_vector, runs, matrix };
 
 template <class Operand, class = void>
 struct operand_traits {
@@ -25,7 +26,8 @@ struct operand_traits {
 };
 template <class Fragment>
 struct operand_traits<Fragment, decltype(void(Fragment::k), void(typename Fragment::schedule_type()))> {
-  static constexpr operand_kind kind = operand_kind::matrix;
+  using from = derivation<typename Fragment::schedule_type>;
+  static constexpr operand_kind kind = from::run_rows * from::run_cols > 1 ? operand_kind::runs : operand_kind::matrix;
   using element = typename Fragment::element_type;
   static_assert(bits_of(format_of<element>) == 8 * sizeof(element),
                 "mfmafrag: packed, scaled and sparse fragments are only multiplied; load the values into a "
@@ -63,11 +65,36 @@ using shape_of = typename shape_among<Operands...>::type;
 template <class T, class... Operands>
 using result_of = typename operand_traits<shape_of<Operands...>>::template with<T>;
 
+/// How many of the shape's rows and columns each element of a fragment fills: more than one if it stands for a run.
+template <class Shape, class Operand>
+MFMAFRAG_CONSTEXPR coordinate repeats() {
+  using run = derivation<typename Operand::schedule_type>;
+  using own = derivation<typename Shape::schedule_type>;
+  if (Operand::rows == Shape::rows && Operand::cols == Shape::cols) return {1, 1};
+  return {larger(run::run_rows / own::run_rows, 1), larger(run::run_cols / own::run_cols, 1)};
+}
+
 template <class Shape, class Operand>
 MFMAFRAG_CONSTEXPR bool fills() {
   constexpr axis kept = vector_axis<Operand>;
-  return (kept == axis::col || Operand::rows == Shape::rows) && (kept == axis::row || Operand::cols == Shape::cols) &&
-         (kept != axis::none || kind_of<Operand> == kind_of<Shape>);
+  constexpr coordinate each = repeats<Shape, Operand>();
+  return (kept == axis::col || Operand::rows * each.row == Shape::rows) &&
+         (kept == axis::row || Operand::cols * each.col == Shape::cols) &&
+         (kept != axis::none || kind_of<Operand> == kind_of<Shape> || kind_of<Operand> == operand_kind::runs);
+}
+
+/// For each slot of `Map`, the slot that fills it.
+template <class Map, axis Kept, int Rows, int Cols>
+MFMAFRAG_CONSTEXPR auto slots_filled_from() {
+  if constexpr (Kept != axis::none) {
+    return projected_slots<Map, Kept>();
+  } else if constexpr (Rows * Cols > 1) {
+    return coarse_slots<Map, Rows, Cols>();
+  } else {
+    array<int, slots_of<Map>> slots = {};
+    for (int i = 0; i < slots_of<Map>; ++i) slots[i] = i;
+    return slots;
+  }
 }
 
 /// The operand's element for each of the running lane's slots in `Shape`.
@@ -86,7 +113,10 @@ MFMAFRAG_DEVICE array<element_of<Operand>, Shape::num_elements> spread(const Ope
                       !(Shape::schedule_type::cooperative || Operand::schedule_type::cooperative),
                   "mfmafrag: the same waves must hold all operands; give them one scheduler");
     constexpr axis kept = vector_axis<Operand>;
-    using wanted = conditional<kept == axis::none, map_of<Shape>, projected_map<map_of<Shape>, kept>>;
+    constexpr coordinate each = repeats<Shape, Operand>();
+    using wanted = conditional<
+        kept != axis::none, projected_map<map_of<Shape>, kept>,
+        conditional<each == coordinate{1, 1}, map_of<Shape>, coarse_map<map_of<Shape>, each.row, each.col>>>;
     T held[slots_of<wanted>];
     if constexpr (map_of<Operand>::value == wanted::value) {
       MFMAFRAG_UNROLL
@@ -94,9 +124,9 @@ MFMAFRAG_DEVICE array<element_of<Operand>, Shape::num_elements> spread(const Ope
     } else {
       detail::from_words(held, detail::relayout<map_of<Operand>, wanted, sizeof(T)>(detail::to_words(operand.x)));
     }
-    constexpr auto slots = projected_slots<map_of<Shape>, kept>();
+    constexpr auto slots = slots_filled_from<map_of<Shape>, kept, each.row, each.col>();
     MFMAFRAG_UNROLL
-    for (int i = 0; i < Shape::num_elements; ++i) values.items[i] = held[kept == axis::none ? i : slots.items[i]];
+    for (int i = 0; i < Shape::num_elements; ++i) values.items[i] = held[slots.items[i]];
   }
   return values;
 }

@@ -62,8 +62,7 @@ scaled_array<T> quantize(const std::vector<Value>& values) {
     throw std::invalid_argument("mfmafrag: quantize takes whole blocks of 32 values, not " +
                                 std::to_string(values.size()));
   }
-  constexpr detail::float_fields fields = detail::fields_of(format_of<T>);
-  constexpr int highest_exponent = static_cast<int>(fields.largest >> fields.mantissa_bits) - fields.bias;
+  constexpr int highest_exponent = detail::highest_exponent(format_of<T>);
 
   std::vector<unsigned char> scales;
   std::vector<double> unscaled(values.size());

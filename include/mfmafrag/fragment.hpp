@@ -55,6 +55,10 @@ struct order_of {
 template <class Fragment>
 using native_schedule = typename order_of<typename Fragment::schedule_type>::native;
 
+/// A schedule that brings its own layout specialises this.
+template <class Schedule, class Usual>
+inline constexpr int slots_under = slots_of<Usual>;
+
 /// Vectors specialise this.
 template <class Fragment, class Use>
 struct map_source {
@@ -106,7 +110,8 @@ struct fragment {
   static constexpr unsigned cols = detail::is_same<Use, matrix_a> ? SizeK : SizeN;  ///< The matrix's width.
 
   /// The elements in each lane, duplicates and padding included. It depends on the target.
-  static constexpr int num_elements = detail::slots_of<detail::map_for<Use, rows, cols, T, Layout, Schedule>>;
+  static constexpr int num_elements =
+      detail::slots_under<Schedule, detail::map_for<Use, rows, cols, T, Layout, Schedule>>;
 
   /// This lane's elements. `x[i]` is the same matrix element in all accumulators of one M, N and scheduler,
   /// whatever their type and layout, so long as the scheduler is not cooperative. They start on a multiple of 16 bytes,

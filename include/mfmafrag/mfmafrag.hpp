@@ -2,6 +2,7 @@
 /// mfmafrag: the GPU's matrix cores, as fragments. This header is the whole fragment API.
 #pragma once
 
+#include "alternate.hpp"
 #include "arithmetic.hpp"
 #include "bounds.hpp"
 #include "coordinates.hpp"

@@ -42,6 +42,12 @@ MFMAFRAG_HOST_DEVICE T from_code(unsigned code) {
   return bit_cast<T>(static_cast<unsigned char>(code % (1U << bits_of(format_of<T>))));
 }
 
+/// The exponent of a small float's largest value, to which a block's scale takes its largest magnitude.
+MFMAFRAG_CONSTEXPR int highest_exponent(number_format format) {
+  const float_fields fields = fields_of(format);
+  return static_cast<int>(fields.largest >> fields.mantissa_bits) - fields.bias;
+}
+
 /// E8M0 is a float's exponent field, except that 0 is 2^-127 and 255 is NaN.
 MFMAFRAG_HOST_DEVICE float decode_scale(unsigned code) {
   return bit_cast<float>(code << 23 | (code == 0 || code == 255 ? 1U << 22 : 0));

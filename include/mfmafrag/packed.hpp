@@ -1,10 +1,12 @@
 /// @file
-/// 4-bit data, two values to a byte: integer fragments that multiply it as it is, and loads that widen it.
+/// 4-bit data, two values to a byte: integer fragments that multiply it as it is, loads that widen it, and stores
+/// that round to it.
 #pragma once
 
 #include "detail/isa/amd/wmma_narrow.hpp"
 #include "detail/isa/nvidia/mma_narrow.hpp"
 #include "detail/operand/encoded_fragment.hpp"
+#include "detail/operand/narrow.hpp"
 #include "memory.hpp"
 #include "mma.hpp"
 #include "narrow_types.hpp"
@@ -34,6 +36,27 @@ MFMAFRAG_HOST_DEVICE packed_pointer<T, Bytes> aligned_to(packed_pointer<T> data)
   return {aligned_to<Bytes>(data.bytes).address};
 }
 
+/// A `packed_pointer` that can be stored through: a fragment of its own type, or any ordinary one, whose elements are
+/// converted as by `convert_value`.
+template <class T, int Alignment = 1>
+struct writable_packed_pointer {
+  unsigned char* bytes;  ///< The byte whose low half is the first value.
+
+  /// The same place, to be read only.
+  MFMAFRAG_CONSTEXPR operator packed_pointer<T, Alignment>() const { return {bytes}; }
+
+  /// Moves on by an even number of values.
+  MFMAFRAG_HOST_DEVICE writable_packed_pointer operator+(long long count) const {
+    return {const_cast<unsigned char*>((packed_pointer<T, Alignment>{bytes} + count).bytes)};
+  }
+};
+
+/// The same promise of a pointer that can be stored through.
+template <int Bytes, class T>
+MFMAFRAG_HOST_DEVICE writable_packed_pointer<T, Bytes> aligned_to(writable_packed_pointer<T> data) {
+  return {aligned_to<Bytes>(data.bytes).address};
+}
+
 namespace detail {
 
 struct packed_encoding {
@@ -55,6 +78,46 @@ struct pointer_traits<packed_pointer<T, Alignment>> {
     return {data.bytes};
   }
 };
+
+template <class T, int Alignment>
+struct pointer_traits<writable_packed_pointer<T, Alignment>> : pointer_traits<packed_pointer<T, Alignment>> {
+  using element = T;
+
+  template <int Index>
+  static MFMAFRAG_CONSTEXPR plane_pointer<unsigned char, Alignment> start(writable_packed_pointer<T, Alignment> data) {
+    return {data.bytes};
+  }
+};
+
+template <class T, class Element, class Map, class Memory>
+struct packed_writing {
+  using route = code_route<format_of<T>, Map, widest_access(current_isa, Memory::space, Memory::alignment)>;
+  using maps = type_list<typename route::bytes>;
+
+  template <class Put>
+  static MFMAFRAG_DEVICE void write(const Element (&slots)[slots_of<Map>], Put put) {
+    constexpr int count = slots_of<typename route::pairs>;
+    Element paired[count];
+    route::pair_up(paired, slots);
+    if constexpr (narrows_with_scale<format_of<T>> && is_same<decltype(detail::exact_value(Element())), float>) {
+      const float most = decode_small<format_of<T>>(fields_of(format_of<T>).largest);
+      float values[count];
+      detail::convert_elements(values, paired);
+      MFMAFRAG_UNROLL
+      for (float& value : values) value = value < most ? value : most;  // NaN too.
+      put(route::gather(detail::scaled_codes<T>(values, [](int /*slot*/) { return 127U; })));
+    } else {
+      T codes[count];
+      detail::convert_elements(codes, paired);
+      put(route::gather(detail::without_gaps<4>(codes)));
+    }
+  }
+};
+template <number_format Format, class Element, class Map, class Memory>
+struct writing<narrow_integer<Format>, Element, Map, Memory>
+    : packed_writing<narrow_integer<Format>, Element, Map, Memory> {};
+template <class Element, class Map, class Memory>
+struct writing<float4_e2m1_t, Element, Map, Memory> : packed_writing<float4_e2m1_t, Element, Map, Memory> {};
 
 template <class T, class Map>
 struct packed_reading {
@@ -88,6 +151,11 @@ struct fragment<Use, SizeM, SizeN, SizeK, narrow_integer<Format>, Layout, Schedu
     : detail::packed_fragment<Use, SizeM, SizeN, SizeK, narrow_integer<Format>, Layout, Schedule> {
   /// @cond
   detail::registers<typename fragment::pairs_map, 1> pairs;
+
+  template <class Visit>
+  MFMAFRAG_DEVICE void with_planes(Visit visit) const {
+    visit(pairs);
+  }
   /// @endcond
 };
 
@@ -98,6 +166,11 @@ struct fragment<Use, SizeM, SizeN, SizeK, float4_e2m1_t, Layout, Schedule>
     : detail::packed_fragment<Use, SizeM, SizeN, SizeK, float4_e2m1_t, Layout, Schedule> {
   /// @cond
   detail::registers<typename fragment::pairs_map, 1> pairs;
+
+  template <class Visit>
+  MFMAFRAG_DEVICE void with_planes(Visit visit) const {
+    visit(pairs);
+  }
   /// @endcond
 };
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "arithmetic.hpp"
+#include "detail/device/runs.hpp"
 
 namespace mfmafrag {
 namespace detail {
@@ -35,31 +36,18 @@ MFMAFRAG_DEVICE T reduce_lanes(T value, Combine combine) {
   } else if constexpr ((lanes & Bit) == 0) {
     return detail::reduce_lanes<Fragment, Along, 2 * Bit>(value, combine);
   } else {
-    // Once four lanes agree, any of the next four will do, and CDNA reaches the mirror image in one move.
-    constexpr int partner = Bit == 4 && lanes % 4 == 3 ? 7 : Bit;
-    T first[1] = {value}, second[1];
-    auto own = detail::to_words(first), others = own;
-    MFMAFRAG_UNROLL
-    for (int i = 0; i < divide_up(sizeof(T), 4); ++i) {
-      if constexpr (has_lane_swap<Bit>) {
-        swap_with_partner<Bit>(own[i], others[i]);
-      } else {
-        others[i] = read_partner<partner>(own[i]);
-      }
-    }
-    detail::from_words(first, own);
-    detail::from_words(second, others);
+    const auto both = detail::with_partner<lanes, Bit>(value);
 
     // The two groups of lanes have each been combined. The upper one starts further along, and may be all padding.
     constexpr int length = Along == axis::row ? Fragment::rows : Fragment::cols;
     if constexpr (map::value.lane.locate(lanes).on(Along) >= length) {
       if (detail::locate<map, &layout::lane>(lane_id() / Bit * Bit | Bit).on(Along) >= length) {
-        value = !has_lane_swap<Bit> && (lane_id() & Bit) != 0 ? second[0] : first[0];
+        value = !has_lane_swap<Bit> && (lane_id() & Bit) != 0 ? both[1] : both[0];
       } else {
-        value = combine(first[0], second[0]);
+        value = combine(both[0], both[1]);
       }
     } else {
-      value = combine(first[0], second[0]);
+      value = combine(both[0], both[1]);
     }
     return detail::reduce_lanes<Fragment, Along, 2 * Bit>(value, combine);
   }
@@ -116,6 +104,19 @@ MFMAFRAG_DEVICE auto reduce_by(const Fragment& frag) {
   return detail::reduce<Kept, sharing::copies>(frag, widened<element_of<Fragment>>(), Combine());
 }
 
+/// A run divides the fragment, so it is all padding or has none.
+template <unsigned Rows, unsigned Cols, class Fragment, class Combine, class Identity = widened<element_of<Fragment>>>
+MFMAFRAG_DEVICE auto reduce_runs(const Fragment& frag, Combine combine, Identity identity = {}) {
+  using T = decltype(combine(identity, widened<element_of<Fragment>>()));
+  using runs = per_block<Fragment, Rows, Cols, T>;
+  detail::check_whole_wave();
+  detail::await_products<Fragment>();
+  typename runs::type result;
+  detail::combine_blocks<map_of<Fragment>, runs::rows, runs::cols>(
+      result.x, [&](int i) { return detail::element_as<T>(frag.x[i]); }, combine);
+  return result;
+}
+
 }  // namespace detail
 
 /// The `per_row` of each row's elements, converted to the type that `combine` returns and combined by it in
@@ -165,6 +166,65 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto col_max(const Fragment& frag) {
 template <class Fragment>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto col_min(const Fragment& frag) {
   return detail::reduce_by<detail::extreme<false>, detail::axis::col>(frag);
+}
+
+/// A `T` for each `Run` adjacent elements of each row: a fragment with 1 / `Run` of the columns, which is loaded and
+/// stored as any other. The maps and the operators repeat each value along its run, which moves nothing.
+///
+/// @tparam Run  A power of two that divides the fragment's width.
+template <class Fragment, unsigned Run, class T = typename Fragment::element_type>
+using per_row_run = typename detail::per_block<Fragment, 1, Run, T>::type;
+
+/// As `per_row_run`, for each `Run` adjacent elements of each column.
+template <class Fragment, unsigned Run, class T = typename Fragment::element_type>
+using per_col_run = typename detail::per_block<Fragment, Run, 1, T>::type;
+
+/// The same for each `Run` adjacent elements of a row, as a `per_row_run`.
+template <unsigned Run, class Fragment, class Identity, class Combine>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto reduce_rows(const Fragment& frag, Identity identity, Combine combine) {
+  return detail::reduce_runs<1, Run>(frag, combine, identity);
+}
+
+/// The sum of each `Run` adjacent elements of a row, as a `per_row_run`.
+template <unsigned Run, class Fragment>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto row_sum(const Fragment& frag) {
+  return detail::reduce_runs<1, Run>(frag, detail::arithmetic<'+'>());
+}
+
+/// The maximum of each `Run` adjacent elements of a row, as a `per_row_run`.
+template <unsigned Run, class Fragment>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto row_max(const Fragment& frag) {
+  return detail::reduce_runs<1, Run>(frag, detail::extreme<true>());
+}
+
+/// The minimum of each `Run` adjacent elements of a row, as a `per_row_run`.
+template <unsigned Run, class Fragment>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto row_min(const Fragment& frag) {
+  return detail::reduce_runs<1, Run>(frag, detail::extreme<false>());
+}
+
+/// The same for each `Run` adjacent elements of a column, as a `per_col_run`.
+template <unsigned Run, class Fragment, class Identity, class Combine>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto reduce_cols(const Fragment& frag, Identity identity, Combine combine) {
+  return detail::reduce_runs<Run, 1>(frag, combine, identity);
+}
+
+/// The sum of each `Run` adjacent elements of a column, as a `per_col_run`.
+template <unsigned Run, class Fragment>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto col_sum(const Fragment& frag) {
+  return detail::reduce_runs<Run, 1>(frag, detail::arithmetic<'+'>());
+}
+
+/// The maximum of each `Run` adjacent elements of a column, as a `per_col_run`.
+template <unsigned Run, class Fragment>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto col_max(const Fragment& frag) {
+  return detail::reduce_runs<Run, 1>(frag, detail::extreme<true>());
+}
+
+/// The minimum of each `Run` adjacent elements of a column, as a `per_col_run`.
+template <unsigned Run, class Fragment>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto col_min(const Fragment& frag) {
+  return detail::reduce_runs<Run, 1>(frag, detail::extreme<false>());
 }
 
 /// A `T` for each row in each of the lanes that share it: a reduction that has moved nothing between lanes.

@@ -3,8 +3,10 @@
 /// power of two. gfx950 and gfx1250 multiply them natively, in any pair of formats.
 #pragma once
 
+#include "detail/device/runs.hpp"
 #include "detail/isa/amd/scaled.hpp"
 #include "detail/operand/encoded_fragment.hpp"
+#include "detail/operand/narrow.hpp"
 #include "memory.hpp"
 #include "mma.hpp"
 #include "narrow_types.hpp"
@@ -38,6 +40,32 @@ MFMAFRAG_HOST_DEVICE scaled_pointer<T, Bytes> aligned_to(scaled_pointer<T> data)
   return {aligned_to<Bytes>(data.codes).address, data.scales};
 }
 
+/// A `scaled_pointer` that can be stored through: a fragment of `scaled<T>`, or an ordinary one, which is given the
+/// scales and the codes that `quantize` would give it.
+template <class T, int Alignment = 1>
+struct writable_scaled_pointer {
+  static_assert(detail::is_microscaling_element(format_of<T>),
+                "mfmafrag: scaled data holds float8_t, bfloat8_t, float6_e2m3_t, float6_e3m2_t or float4_e2m1_t");
+
+  unsigned char* codes;   ///< As in `scaled_pointer`.
+  unsigned char* scales;  ///< As in `scaled_pointer`.
+
+  /// The same place, to be read only.
+  MFMAFRAG_CONSTEXPR operator scaled_pointer<T, Alignment>() const { return {codes, scales}; }
+
+  /// Moves on by a multiple of 32 values.
+  MFMAFRAG_HOST_DEVICE writable_scaled_pointer operator+(long long count) const {
+    const auto moved = scaled_pointer<T, Alignment>{codes, scales} + count;
+    return {const_cast<unsigned char*>(moved.codes), const_cast<unsigned char*>(moved.scales)};
+  }
+};
+
+/// The same promise of a pointer that can be stored through.
+template <int Bytes, class T>
+MFMAFRAG_HOST_DEVICE writable_scaled_pointer<T, Bytes> aligned_to(writable_scaled_pointer<T> data) {
+  return {aligned_to<Bytes>(data.codes).address, data.scales};
+}
+
 namespace detail {
 
 template <class T>
@@ -55,7 +83,72 @@ struct pointer_traits<scaled_pointer<T, Alignment>> {
 
   template <int Index>
   static MFMAFRAG_CONSTEXPR auto start(scaled_pointer<T, Alignment> data) {
-    return plane_pointer<const unsigned char, Index == 0 ? Alignment : 1>{Index == 0 ? data.codes : data.scales};
+    return plane_pointer < const unsigned char, Index == 0 ? Alignment : 1 > {Index == 0 ? data.codes : data.scales};
+  }
+};
+
+template <class T, int Alignment>
+struct pointer_traits<writable_scaled_pointer<T, Alignment>> {
+  static constexpr bool is_pointer = true;
+  using element = scaled<T>;
+
+  template <int Index>
+  static MFMAFRAG_CONSTEXPR auto start(writable_scaled_pointer<T, Alignment> data) {
+    return plane_pointer < unsigned char, Index == 0 ? Alignment : 1 > {Index == 0 ? data.codes : data.scales};
+  }
+};
+
+template <class T, class Element, class Map, class Memory>
+struct writing<scaled<T>, Element, Map, Memory> {
+  static_assert(sizeof(Element) <= 4, "mfmafrag: scaled data is not made of doubles; convert the fragment to float");
+  using route = code_route<format_of<T>, Map, widest_access(current_isa, Memory::space, Memory::alignment)>;
+  using pairs = typename route::pairs;
+  using blocks = coarse_map<pairs, 1, scale_block>;
+  using maps = type_list<typename route::bytes, blocks>;
+
+  /// An integer that a float cannot hold keeps its exponent, and is still rounded only once.
+  template <int Count>
+  static MFMAFRAG_DEVICE void as_floats(float (&values)[Count], const Element (&elements)[Count]) {
+    if constexpr (is_integer(format_of<Element>) && sizeof(Element) == 4) {
+      MFMAFRAG_UNROLL
+      for (int i = 0; i < Count; ++i) values[i] = round_to_odd(elements[i]);
+    } else {
+      detail::convert_elements(values, elements);
+    }
+  }
+
+  template <class Put>
+  static MFMAFRAG_DEVICE void write(const Element (&slots)[slots_of<Map>], Put put) {
+    constexpr auto block_of = coarse_slots<pairs, 1, scale_block>();
+    constexpr int highest = highest_exponent(format_of<T>), not_finite = 255;
+    Element paired[slots_of<pairs>];
+    route::pair_up(paired, slots);
+    float values[slots_of<pairs>];
+    as_floats(values, paired);
+
+    // As integers, magnitudes have the order of their values, and infinity and NaN come last.
+    unsigned largest[slots_of<blocks>];
+    detail::combine_blocks<pairs, 1, scale_block>(
+        largest, [&](int i) { return detail::bit_cast<unsigned>(values[i]) & 0x7fffffff; },
+        [](unsigned a, unsigned b) { return a < b ? b : a; });
+    unsigned exponents[slots_of<blocks>];
+    unsigned char scales[slots_of<blocks>];
+    int most = 0;
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < slots_of<blocks>; ++i) {
+      const auto exponent = static_cast<int>(largest[i] >> 23);
+      most = larger(most, exponent);
+      exponents[i] = larger(exponent - highest, 0);
+      scales[i] = static_cast<unsigned char>(exponent == not_finite ? not_finite : exponents[i]);
+    }
+    if (any_lane(most == not_finite)) {  // Rare, and a branch costs less than a select for each value.
+      MFMAFRAG_UNROLL
+      for (int i = 0; i < slots_of<pairs>; ++i) values[i] = scales[block_of.items[i]] == not_finite ? 0 : values[i];
+      MFMAFRAG_UNROLL
+      for (unsigned& exponent : exponents) exponent = smaller(static_cast<int>(exponent), not_finite - 1 - highest);
+    }
+    put(route::gather(detail::scaled_codes<T>(values, [&](int i) { return exponents[block_of.items[i]]; })),
+        detail::to_words(scales));
   }
 };
 
@@ -132,6 +225,11 @@ struct fragment<Use, SizeM, SizeN, SizeK, scaled<T>, Layout, Schedule>
   using plane_maps = detail::type_list<typename maps::codes, typename maps::scales>;
   detail::registers<typename maps::codes, 1> codes;
   detail::registers<typename maps::scales, 1> scales;
+
+  template <class Visit>
+  MFMAFRAG_DEVICE void with_planes(Visit visit) const {
+    visit(codes, scales);
+  }
   /// @endcond
 };
 

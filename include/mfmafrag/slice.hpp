@@ -7,6 +7,7 @@
 /// elements between lanes.
 #pragma once
 
+#include "detail/operand/derived_fragment.hpp"
 #include "transform.hpp"
 
 namespace mfmafrag {
@@ -14,12 +15,7 @@ namespace mfmafrag {
 /// The type of a `Rows` x `Cols` slice of a fragment.
 template <class Fragment, unsigned Rows, unsigned Cols>
 using slice_t =
-    fragment<typename Fragment::use_type, detail::is_same<typename Fragment::use_type, matrix_b> ? Fragment::m : Rows,
-             detail::is_same<typename Fragment::use_type, matrix_a> ? Fragment::n : Cols,
-             detail::is_same<typename Fragment::use_type, matrix_a>   ? Cols
-             : detail::is_same<typename Fragment::use_type, matrix_b> ? Rows
-                                                                      : Fragment::k,
-             typename Fragment::element_type, typename Fragment::layout_type, typename Fragment::schedule_type>;
+    detail::resized<Fragment, Rows, Cols, typename detail::derivation<typename Fragment::schedule_type>::origin>;
 
 namespace detail {
 

@@ -4,6 +4,7 @@ mfmafrag_add_test(elementwise_test EMULATE gfx942 EXTENDED_EMULATE ${others} EXT
 # As floats, with gfx11's duplicates, the largest A of reduce_test and of parts_test is more than a wave's registers.
 mfmafrag_add_test(reduce_test EMULATE gfx950 gfx1100 EXTENDED_EMULATE ${others}
   EXTENDED_HIP gfx942 gfx1100 EXTENDED_CUDA AUDIT_ALLOW scratch:matrix_aELj20ELj16ELj40E)
+mfmafrag_add_test(runs_test EMULATE gfx942 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx950 gfx1201 EXTENDED_CUDA)
 mfmafrag_add_test(fast_math_test EMULATE gfx942 CLANG gfx942 OPTIONS -O2 -ffast-math)
 mfmafrag_add_test(parts_test EMULATE gfx1100 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx942 gfx1100 EXTENDED_CUDA
   AUDIT_ALLOW scratch:matrix_aELj32ELj16ELj64E)

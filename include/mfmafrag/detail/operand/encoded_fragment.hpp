@@ -7,8 +7,9 @@
 
 namespace mfmafrag::detail {
 
-/// An operand whose registers are not an array of elements. It can be loaded and multiplied, nothing else.
+/// An operand whose registers are not an array of elements. It can be loaded, stored and multiplied, nothing else.
 /// A fragment that derives from it has a member for each plane, in order, and lists their layouts as `plane_maps`.
+/// If it can be stored, `with_planes(visit)` calls `visit` with those members.
 template <class Use, unsigned SizeM, unsigned SizeN, unsigned SizeK, class T, class Layout, class Schedule>
 struct encoded_fragment {
   static constexpr bool is_a = is_same<Use, matrix_a>;

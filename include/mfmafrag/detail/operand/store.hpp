@@ -1,4 +1,4 @@
-// The one path of every store of a fragment. Only dense matrices, of one plane, are stored.
+// The one path of every store of a fragment: make the planes of it, and then write each.
 #pragma once
 
 #include "await.hpp"
@@ -6,37 +6,76 @@
 
 namespace mfmafrag::detail {
 
+/// The counterpart of `reading`: how a fragment of dense elements becomes the planes of a matrix of `Stored`.
+/// `write(slots, put)` calls `put(held...)` with the registers of each plane, in the layouts `maps`.
+/// `Map` is the fragment's own layout, oriented, and `Memory` that of the first plane.
+template <class Stored, class Element, class Map, class Memory>
+struct writing {
+  static_assert(!is_encoded<Stored>, "mfmafrag: sparse data is only read; encode.hpp makes it");
+  using map = converted_map<Stored, Element, Map, addresses_of<plan_for<Map, Memory, access_use::partial>>>;
+  using maps = type_list<map>;
+
+  template <class Put>
+  static MFMAFRAG_DEVICE void write(const Element (&slots)[slots_of<Map>], Put put) {
+    if constexpr (format_of<Stored> == format_of<Element>) {
+      put(detail::to_words(slots));
+    } else {
+      Stored elements[slots_of<Map>];
+      detail::convert_in_order<Map, map>(elements, slots);
+      put(detail::to_words(elements));
+    }
+  }
+};
+
+template <class Layout, class Fragment, class Lines, class Bounds, class... Planes, class... Maps, class... Held>
+MFMAFRAG_DEVICE void store_planes(const Lines& lines, Bounds part, type_list<Planes...> /*planes*/,
+                                  type_list<Maps...> /*maps*/, const Held&... held) {
+  using view = oriented<Fragment, Layout>;
+  const coordinate limit = view::limit(part);
+  detail::check_granule<typename Lines::element>(limit.col);
+  synchronize_wave();  // Other lanes may have yet to read what this one overwrites.
+  // Unqualified, so that a tile's own overload is found.
+  (store_plane<Maps, presence_of<Maps, Planes, view, Bounds>>(
+       lines.template memory_of<Planes>(), Fragment::schedule_type::wave_index(), Planes::units(limit), held),
+   ...);
+  synchronize_wave();
+}
+
 /// The counterpart of `load`.
 template <class Layout, class Lines, class Fragment, class Bounds>
 MFMAFRAG_DEVICE void store(const Lines& lines, const Fragment& frag, Bounds part) {
-  using view = oriented<Fragment, Layout>;
   using element = typename Fragment::element_type;
   using stored = typename Lines::element;
-  using only_plane = first_plane<stored>;
-  using memory = decltype(lines.template memory_of<only_plane>());
-  static_assert(!is_encoded<stored>, "mfmafrag: 4-bit, scaled and sparse data is only read; encode.hpp makes it");
-  static_assert(is_encoded<stored> || is_same<typename memory::element, stored>,
-                "mfmafrag: the pointer is const in a store; cast it");
+  using memory = decltype(lines.template memory_of<first_plane<stored>>());
+  constexpr bool is_writable = is_same<typename memory::element, remove_const<typename memory::element>>;
+  constexpr bool as_it_is = is_same<element, stored> && is_same<Layout, typename Fragment::layout_type>;
+  constexpr bool has_whole_lines = oriented<Fragment, Layout>::width % encoding<stored>::granule == 0;
+  constexpr bool has_waves = !is_encoded<stored> || !Fragment::schedule_type::cooperative;
+  static_assert(is_writable || is_encoded<stored>, "mfmafrag: the pointer is const in a store; cast it");
+  static_assert(is_writable || !is_encoded<stored>,
+                "mfmafrag: what this pointer points to is only read; store through a writable_packed_pointer or a "
+                "writable_scaled_pointer, and make sparse data with encode.hpp");
+  static_assert(as_it_is || !is_encoded<element>,
+                "mfmafrag: a 4-bit or scaled fragment is stored only as its own element type, in its own layout");
+  static_assert(has_whole_lines,
+                "mfmafrag: two 4-bit values share a byte and 32 scaled ones a scale, so the fragment's lines must "
+                "have a length that is a multiple of that");
+  static_assert(has_waves, "mfmafrag: 4-bit and scaled data is stored from a fragment that one wave holds");
   detail::refuse_bytes_as_floats<stored, element>();
   if (!Fragment::schedule_type::takes_part()) return;
-  detail::await_products<Fragment>();
 
-  using own = oriented_map<Fragment, Layout>;
-  using map = converted_map<stored, element, own, addresses_of<plan_for<own, memory, access_use::partial>>>;
-  registers<map, sizeof(stored)> held;
-  if constexpr (format_of<stored> == format_of<element>) {
-    held = detail::to_words(frag.x);
-  } else {
-    stored elements[Fragment::num_elements];
-    detail::convert_in_order<own, map>(elements, frag.x);
-    held = detail::to_words(elements);
+  if constexpr (is_writable && has_whole_lines && has_waves && !is_encoded<element>) {
+    using writer = writing<stored, element, oriented_map<Fragment, Layout>, memory>;
+    detail::await_products<Fragment>();
+    writer::write(frag.x, [&](const auto&... held) {
+      detail::store_planes<Layout, Fragment>(lines, part, planes_of<stored>(), typename writer::maps(), held...);
+    });
+  } else if constexpr (is_writable && is_encoded<element> && as_it_is) {
+    frag.with_planes([&](const auto&... held) {
+      detail::store_planes<Layout, Fragment>(lines, part, planes_of<stored>(), typename Fragment::plane_maps(),
+                                             held...);
+    });
   }
-
-  synchronize_wave();  // Other lanes may have yet to read what this one overwrites.
-  // Unqualified, so that a tile's own overload is found.
-  store_plane<map, presence_of<own, only_plane, view, Bounds>>(
-      lines.template memory_of<only_plane>(), Fragment::schedule_type::wave_index(), view::limit(part), held);
-  synchronize_wave();
 }
 
 }  // namespace mfmafrag::detail

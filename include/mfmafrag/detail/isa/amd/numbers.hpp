@@ -61,6 +61,41 @@ MFMAFRAG_DEVICE unsigned narrow_pair(Float low, Float high) {
   }
 }
 
+/// Whether `narrow_with_scale<To>` exists.
+template <number_format To>
+inline constexpr bool narrows_with_scale =
+    current_family.converted_bytes == byte_floats::ocp_and_scaled&& MFMAFRAG_HAS_AMD_BUILTIN(cvt_scalef32_pk_fp4_f32) &&
+    (To == number_format::fp4 || is_own_byte_float(To));
+
+/// `word` with its `pair`-th two codes replaced by those of two values that are no NaN, each divided by
+/// 2^(`scale` - 127). `pair` must be a constant once loops are unrolled.
+template <number_format To, class Float>
+MFMAFRAG_DEVICE unsigned narrow_with_scale(unsigned word, int pair, Float low, Float high, unsigned scale) {
+  const auto divisor = bit_cast<float>(scale << 23);  // Only its exponent is read.
+  if constexpr (To == number_format::fp4) {           // It has no infinity, so it saturates.
+    switch (pair) {
+      case 0: return __builtin_amdgcn_cvt_scalef32_pk_fp4_f32(word, low, high, divisor, 0);
+      case 1: return __builtin_amdgcn_cvt_scalef32_pk_fp4_f32(word, low, high, divisor, 1);
+      case 2: return __builtin_amdgcn_cvt_scalef32_pk_fp4_f32(word, low, high, divisor, 2);
+      default: return __builtin_amdgcn_cvt_scalef32_pk_fp4_f32(word, low, high, divisor, 3);
+    }
+  } else {
+    const auto most =
+        bit_cast<float>(bit_cast<unsigned>(decode_small<To>(fields_of(To).largest)) + ((scale - 127) << 23));
+    low = __builtin_amdgcn_fmed3f(low, -most, most);
+    high = __builtin_amdgcn_fmed3f(high, -most, most);
+    using halves = short __attribute__((vector_size(4)));
+    const auto old = bit_cast<halves>(word);
+    if constexpr (To == number_format::fp8) {
+      return bit_cast<unsigned>(pair == 0 ? __builtin_amdgcn_cvt_scalef32_pk_fp8_f32(old, low, high, divisor, false)
+                                          : __builtin_amdgcn_cvt_scalef32_pk_fp8_f32(old, low, high, divisor, true));
+    } else {
+      return bit_cast<unsigned>(pair == 0 ? __builtin_amdgcn_cvt_scalef32_pk_bf8_f32(old, low, high, divisor, false)
+                                          : __builtin_amdgcn_cvt_scalef32_pk_bf8_f32(old, low, high, divisor, true));
+    }
+  }
+}
+
 /// Whether `widen_pair<From>` exists.
 template <number_format From>
 inline constexpr bool widens_pairs = is_own_byte_float(From);
@@ -77,10 +112,11 @@ MFMAFRAG_DEVICE array<float, 2> widen_pair(Word bytes) {
 
 /// Whether `widen_to_halves<From, To>` exists, where `To` is f16 or bf16.
 template <number_format From, number_format To>
-inline constexpr bool widens_to_halves = current_family.converted_bytes == byte_floats::ocp_and_scaled &&
-                                         MFMAFRAG_HAS_AMD_BUILTIN(cvt_scalef32_pk_bf16_fp4) &&
-                                         (From == number_format::fp4 || From == number_format::fp8 ||
-                                          (From == number_format::bf8 && To == number_format::bf16));
+inline constexpr bool widens_to_halves =
+    current_family.converted_bytes ==
+        byte_floats::ocp_and_scaled&& MFMAFRAG_HAS_AMD_BUILTIN(cvt_scalef32_pk_bf16_fp4) &&
+    (From == number_format::fp4 || From == number_format::fp8 ||
+     (From == number_format::bf8 && To == number_format::bf16));
 
 /// The register's `Pair`-th two codes, as a pair of 16-bit floats. The instructions also scale, here by 1.
 template <number_format From, number_format To, int Pair, class Word>

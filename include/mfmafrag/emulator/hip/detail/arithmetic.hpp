@@ -24,10 +24,22 @@ inline float unpack_byte(const number_format& format, int word, int byte) {
   return static_cast<float>(decode(format, static_cast<unsigned>(word) >> 8 * byte & 0xff));
 }
 
+// The scaled conversions read only the exponent of their scale, as an E8M0 code.
+inline double factor_of(float scale) {
+  const int exponent = bit_cast<int>(scale) >> 23 & 0xff;
+  return exponent == 0xff ? not_a_number() : power_of_two(exponent - 127);
+}
+
+inline unsigned narrow_scaled_pair(const number_format& to, unsigned old, float low, float high, float scale, int pair,
+                                   rounding mode) {
+  const auto codes = encode(to, low / factor_of(scale), mode) | encode(to, high / factor_of(scale), mode) << to.bits;
+  const int shift = 2 * to.bits * pair;
+  return (old & ~(((1U << 2 * to.bits) - 1) << shift)) | static_cast<unsigned>(codes) << shift;
+}
+
 inline std::uint32_t widen_scaled_pair(const number_format& from, const number_format& to, unsigned word, float scale,
                                        int pair) {
-  const int exponent = bit_cast<int>(scale) >> 23 & 0xff;
-  const double factor = exponent == 0xff ? not_a_number() : power_of_two(exponent - 127);
+  const double factor = factor_of(scale);
   const auto widened = [&](int index) {
     return encode(to, factor * decode(from, word >> from.bits * index & ((1U << from.bits) - 1)));
   };
@@ -113,6 +125,25 @@ MFMAFRAG_EMULATOR_SCALED_WIDENING(bf16, storage_bfloat16, fp4, e2m1)
 MFMAFRAG_EMULATOR_SCALED_WIDENING(bf16, storage_bfloat16, fp8, e4m3)
 MFMAFRAG_EMULATOR_SCALED_WIDENING(bf16, storage_bfloat16, bf8, e5m2)
 #undef MFMAFRAG_EMULATOR_SCALED_WIDENING
+
+// It narrows two values, divided by that power of two, into one of a word's pairs. Only fp4 saturates.
+template <class T = void>
+unsigned __builtin_amdgcn_cvt_scalef32_pk_fp4_f32(unsigned old, float low, float high, float scale, int pair) {
+  MFMAFRAG_EMULATOR_REQUIRE(gfx950, T, "cvt_scalef32_pk_fp4_f32");
+  return narrow_scaled_pair(formats::e2m1, old, low, high, scale, pair, rounding::saturating);
+}
+
+#define MFMAFRAG_EMULATOR_SCALED_NARROWING(to, format)                                                             \
+  template <class Halves>                                                                                          \
+  Halves __builtin_amdgcn_cvt_scalef32_pk_##to##_f32(Halves old, float low, float high, float scale, bool upper) { \
+    MFMAFRAG_EMULATOR_REQUIRE(gfx950, Halves, "cvt_scalef32_pk_" #to "_f32");                                      \
+    return bit_cast<Halves>(narrow_scaled_pair(formats::format, bit_cast<unsigned>(old), low, high, scale,         \
+                                               upper ? 1 : 0, rounding::nearest_even));                            \
+  }
+
+MFMAFRAG_EMULATOR_SCALED_NARROWING(fp8, e4m3)
+MFMAFRAG_EMULATOR_SCALED_NARROWING(bf8, e5m2)
+#undef MFMAFRAG_EMULATOR_SCALED_NARROWING
 
 }  // namespace global
 }  // namespace mfmafrag_emulator::detail
