@@ -22,9 +22,6 @@ struct alternating {
 
 namespace detail {
 
-template <axis Along, class Map>
-using along_cols = conditional<Along == axis::col, Map, transposed_map<Map>>;
-
 template <axis Along, class Fragment>
 MFMAFRAG_DEVICE auto alternate(const Fragment& frag) {
   constexpr unsigned down = Along == axis::row ? 2 : 1, across = Along == axis::col ? 2 : 1;

@@ -62,9 +62,9 @@ using arithmetic_result = result_of<typename arithmetic_types<Left, Right>::resu
 template <class T, char Symbol, class Left, class Right>
 MFMAFRAG_DEVICE result_of<T, Left, Right> combine(const Left& a, const Right& b) {
   using wide = typename arithmetic_types<Left, Right>::wide;
-  return mfmafrag::map_elements(
-      [](element_of<Left> left, element_of<Right> right) {
-        return mfmafrag::convert_value<T>(arithmetic<Symbol>()(detail::widen<wide>(left), detail::widen<wide>(right)));
+  return detail::map_into<result_of<T, Left, Right>>(
+      [](element_position /*at*/, element_of<Left> left, element_of<Right> right) {
+        return arithmetic<Symbol>()(detail::widen<wide>(left), detail::widen<wide>(right));
       },
       a, b);
 }
@@ -102,6 +102,19 @@ MFMAFRAG_OPERATOR(*)
 MFMAFRAG_OPERATOR(/)
 #undef MFMAFRAG_OPERATOR
 /// @endcond
+
+/// The `Fragment` whose element (i, j) is `of_rows[i] * of_cols[j]`. See `outer_map`.
+///
+/// @param of_rows  A `per_row` of the fragment's height.
+/// @param of_cols  A `per_col` of its width.
+template <class Fragment, class OfRows, class OfCols>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE Fragment outer_product(const OfRows& of_rows, const OfCols& of_cols) {
+  using wide = typename detail::arithmetic_types<OfRows, OfCols>::wide;
+  return mfmafrag::outer_map<Fragment>(
+      of_rows, of_cols, [](detail::element_of<OfRows> left, detail::element_of<OfCols> right) {
+        return detail::arithmetic<'*'>()(detail::widen<wide>(left), detail::widen<wide>(right));
+      });
+}
 
 /// Negates each element.
 template <class Operand, class = detail::unless_plain_values<Operand>>

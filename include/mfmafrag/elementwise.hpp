@@ -30,7 +30,7 @@ struct operand_traits<Fragment, decltype(void(Fragment::k), void(typename Fragme
   static constexpr operand_kind kind = from::run_rows * from::run_cols > 1 ? operand_kind::runs : operand_kind::matrix;
   using element = typename Fragment::element_type;
   static_assert(bits_of(format_of<element>) == 8 * sizeof(element),
-                "mfmafrag: packed, scaled and sparse fragments are only multiplied; load the values into a "
+                "mfmafrag: packed, scaled and sparse fragments are only multiplied and stored; load the values into a "
                 "fragment of a plain element type to compute with them");
   template <class T>
   using with = fragment<typename Fragment::use_type, Fragment::m, Fragment::n, Fragment::k, T,
@@ -97,8 +97,22 @@ MFMAFRAG_CONSTEXPR auto slots_filled_from() {
   }
 }
 
+/// The compiler does to a whole register what a map does to each of its bytes, such as a shift and a mask, if it sees
+/// them taken out of a word and put into one.
+template <bool InWords, class T, int Count>
+MFMAFRAG_DEVICE void copy_elements(T (&to)[Count], const T (&from)[Count]) {
+  if constexpr (InWords && sizeof(T) == 1 && Count % 4 == 0) {
+    const auto whole = detail::to_words(from);
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < Count; ++i) to[i] = detail::bit_cast<T>(static_cast<unsigned char>(whole[i / 4] >> i % 4 * 8));
+  } else {
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < Count; ++i) to[i] = from[i];
+  }
+}
+
 /// The operand's element for each of the running lane's slots in `Shape`.
-template <class Shape, class Operand>
+template <class Shape, bool InWords = false, class Operand>
 MFMAFRAG_DEVICE array<element_of<Operand>, Shape::num_elements> spread(const Operand& operand) {
   using T = element_of<Operand>;
   array<T, Shape::num_elements> values;
@@ -119,8 +133,7 @@ MFMAFRAG_DEVICE array<element_of<Operand>, Shape::num_elements> spread(const Ope
         conditional<each == coordinate{1, 1}, map_of<Shape>, coarse_map<map_of<Shape>, each.row, each.col>>>;
     T held[slots_of<wanted>];
     if constexpr (map_of<Operand>::value == wanted::value) {
-      MFMAFRAG_UNROLL
-      for (int i = 0; i < slots_of<wanted>; ++i) held[i] = operand.x[i];
+      detail::copy_elements<InWords>(held, operand.x);
     } else {
       detail::from_words(held, detail::relayout<map_of<Operand>, wanted, sizeof(T)>(detail::to_words(operand.x)));
     }
@@ -143,14 +156,45 @@ MFMAFRAG_DEVICE void visit_slots(Visit visit, const Values&... values) {
   }
 }
 
-/// The `Result` whose elements are `function(position, element...)`.
+/// Whether a map had better be done where its operands are, so that it is the narrower results that change lanes.
+template <class Result, class Shape>
+MFMAFRAG_CONSTEXPR bool moves_results() {
+  return bytes_of<Result> < bytes_of<Shape> && !(map_of<Result>::value.lane == map_of<Shape>::value.lane) &&
+         kind_of<Shape> == operand_kind::matrix && !Shape::schedule_type::cooperative;
+}
+
+/// The `Result` whose elements are `function(position, element...)`, converted as by `convert_value`.
 template <class Result, class Function, class... Operands>
 MFMAFRAG_DEVICE Result map_into(Function function, const Operands&... operands) {
+  using T = element_of<Result>;
+  using shape = conditional<moves_results<Result, shape_of<Operands...>>(), shape_of<Operands...>, Result>;
+  constexpr int count = shape::num_elements;
+  // Floats are narrowed in pairs, but not to f16: one at a time, the compiler may do the arithmetic itself in f16.
+  constexpr bool narrows = is_same<decltype(function(element_position(), element_of<Operands>()...)), float> &&
+                           sizeof(T) < 4 && format_of<T> != number_format::f16;
+  constexpr bool in_words = !narrows && sizeof(T) == 1 && count % 4 == 0;  // See `copy_elements`.
   detail::await_products<Operands...>();
-  Result result = {};
-  detail::visit_slots<Result>(
-      [&](int i, element_position at, const element_of<Operands>&... values) { result.x[i] = function(at, values...); },
-      detail::spread<Result>(operands)...);
+  conditional<narrows, float, conditional<in_words, unsigned, T>> found[in_words ? count / 4 : count] = {};
+  detail::visit_slots<shape>(
+      [&](int i, element_position at, const element_of<Operands>&... values) {
+        const auto value = mfmafrag::convert_value<conditional<narrows, float, T>>(function(at, values...));
+        if constexpr (in_words) found[i / 4] |= unsigned{detail::bit_cast<unsigned char>(value)} << i % 4 * 8;
+        if constexpr (!in_words) found[i] = value;
+      },
+      detail::spread<shape, in_words>(operands)...);
+
+  T held[count];
+  if constexpr (in_words) {
+    detail::from_words(held, detail::to_words(found));
+  } else {
+    detail::convert_each(held, found);
+  }
+  Result result;
+  if constexpr (in_words || !is_same<shape, Result>) {
+    detail::from_words(result.x, detail::relayout<map_of<shape>, map_of<Result>, sizeof(T)>(detail::to_words(held)));
+  } else {
+    detail::copy_elements<false>(result.x, held);
+  }
   return result;
 }
 
@@ -174,6 +218,21 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto map_with_coordinates(Function function, 
         return function(values..., at.row, at.col);
       },
       operands...);
+}
+
+/// The `Fragment` whose element (i, j) is `function(of_rows[i], of_cols[j])`, converted as by `convert_value`. With the
+/// fragment's own vectors, nothing moves between lanes.
+///
+/// @param of_rows   A `per_row` of the fragment's height.
+/// @param of_cols   A `per_col` of its width.
+/// @param function  Combines a row's value and a column's.
+template <class Fragment, class OfRows, class OfCols, class Function>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE Fragment outer_map(const OfRows& of_rows, const OfCols& of_cols, Function function) {
+  static_assert(detail::vector_axis<OfRows> == detail::axis::row && detail::vector_axis<OfCols> == detail::axis::col,
+                "mfmafrag: an outer product takes a per_row and then a per_col");
+  return detail::map_into<Fragment>([&](element_position /*at*/, detail::element_of<OfRows> left,
+                                        detail::element_of<OfCols> right) { return function(left, right); },
+                                    of_rows, of_cols);
 }
 
 /// Calls `function(element..., row, col)` for each element in just one lane, as atomic updates need.

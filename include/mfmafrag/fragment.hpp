@@ -64,7 +64,7 @@ template <class Fragment, class Use>
 struct map_source {
   static_assert(bits_of(format_of<typename Fragment::element_type>) >= 8,
                 "mfmafrag: a 4-bit, scaled or sparse fragment loads from a packed_pointer, scaled_pointer or "
-                "sparse_pointer, and can then only be multiplied");
+                "sparse_pointer, and can then only be multiplied or stored");
   using type = typename order_of<typename Fragment::schedule_type>::template map<Fragment>;
 };
 

@@ -3,7 +3,8 @@
 ///
 /// `data` is a pointer to the matrix's first element, or that pointer through `aligned_to`. Its elements
 /// may have another type than the fragment's, and are then converted as by `convert_value`. A load also takes a
-/// `packed_pointer`, `scaled_pointer` or `sparse_pointer`. A `matrix_view` stands for `data`, `ld` and the layout.
+/// `packed_pointer`, `scaled_pointer` or `sparse_pointer`, and a store a `writable_packed_pointer` or
+/// `writable_scaled_pointer`. A `matrix_view` stands for `data`, `ld` and the layout.
 /// `ld`, the leading dimension, is the distance in elements between rows (row-major) or columns.
 /// Only the fragment's own elements are touched, and they must span less than 4 GiB, or the access faults.
 /// A wave can load what it has stored at once; other waves need `synchronize_workgroup` first.
@@ -87,8 +88,7 @@ MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, detai
 template <class Pointer, class Fragment>
 MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, detail::leading_dimension ld,
                                        layout_t layout) {
-  if (layout == mem_row_major) return detail::store<row_major>(detail::lines_at(data, ld), frag, detail::unbounded());
-  detail::store<col_major>(detail::lines_at(data, ld), frag, detail::unbounded());
+  detail::store(detail::lines_at(data, ld), frag, layout, detail::unbounded());
 }
 
 /// Stores the part of a fragment that is within bounds.
@@ -101,8 +101,7 @@ MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, detai
 template <class Pointer, class Fragment>
 MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, detail::leading_dimension ld,
                                        layout_t layout, bounds part) {
-  if (layout == mem_row_major) return detail::store<row_major>(detail::lines_at(data, ld), frag, part);
-  detail::store<col_major>(detail::lines_at(data, ld), frag, part);
+  detail::store(detail::lines_at(data, ld), frag, layout, part);
 }
 
 /// Stores a fragment to the start of a view, in the view's layout.

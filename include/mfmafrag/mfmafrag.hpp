@@ -4,6 +4,7 @@
 
 #include "alternate.hpp"
 #include "arithmetic.hpp"
+#include "atomic.hpp"
 #include "bounds.hpp"
 #include "coordinates.hpp"
 #include "elementwise.hpp"
@@ -15,6 +16,7 @@
 #include "pipeline.hpp"
 #include "print.hpp"
 #include "reduce.hpp"
+#include "scan.hpp"
 #include "schedule.hpp"
 #include "shared_tile.hpp"
 #include "slice.hpp"

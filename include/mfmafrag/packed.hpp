@@ -96,21 +96,9 @@ struct packed_writing {
 
   template <class Put>
   static MFMAFRAG_DEVICE void write(const Element (&slots)[slots_of<Map>], Put put) {
-    constexpr int count = slots_of<typename route::pairs>;
-    Element paired[count];
+    Element paired[slots_of<typename route::pairs>];
     route::pair_up(paired, slots);
-    if constexpr (narrows_with_scale<format_of<T>> && is_same<decltype(detail::exact_value(Element())), float>) {
-      const float most = decode_small<format_of<T>>(fields_of(format_of<T>).largest);
-      float values[count];
-      detail::convert_elements(values, paired);
-      MFMAFRAG_UNROLL
-      for (float& value : values) value = value < most ? value : most;  // NaN too.
-      put(route::gather(detail::scaled_codes<T>(values, [](int /*slot*/) { return 127U; })));
-    } else {
-      T codes[count];
-      detail::convert_elements(codes, paired);
-      put(route::gather(detail::without_gaps<4>(codes)));
-    }
+    put(route::gather(detail::nibble_codes<T>(paired)));
   }
 };
 template <number_format Format, class Element, class Map, class Memory>

@@ -12,18 +12,10 @@
 namespace mfmafrag {
 namespace detail {
 
-template <bool Greater>
-struct extreme {
-  template <class T>
-  MFMAFRAG_DEVICE T operator()(T a, T b) const {
-    if constexpr (is_same<T, float>) return Greater ? fmaxf(a, b) : fminf(a, b);
-    if constexpr (is_same<T, double>) return Greater ? fmax(a, b) : fmin(a, b);
-    if constexpr (!is_floating<T>) return (a < b) == Greater ? b : a;
-  }
-};
+template <>
+inline constexpr char symbol_of<arithmetic<'+'>> = '+';
 
-/// Combines the values of the lanes that hold parts of one row or column of `Fragment`: those that differ only in the
-/// bits that step along `Along`. Each of them gets the result.
+/// As `combine_lanes`, for a row or column of `Fragment` that ends before its lanes do.
 ///
 /// Lanes that hold nothing but padding are passed over, so no value has to stand in for them. None could for a
 /// maximum: -ffast-math knows neither NaN nor infinity.
@@ -40,12 +32,8 @@ MFMAFRAG_DEVICE T reduce_lanes(T value, Combine combine) {
 
     // The two groups of lanes have each been combined. The upper one starts further along, and may be all padding.
     constexpr int length = Along == axis::row ? Fragment::rows : Fragment::cols;
-    if constexpr (map::value.lane.locate(lanes).on(Along) >= length) {
-      if (detail::locate<map, &layout::lane>(lane_id() / Bit * Bit | Bit).on(Along) >= length) {
-        value = !has_lane_swap<Bit> && (lane_id() & Bit) != 0 ? both[1] : both[0];
-      } else {
-        value = combine(both[0], both[1]);
-      }
+    if (detail::locate<map, &layout::lane>(lane_id() / Bit * Bit | Bit).on(Along) >= length) {
+      value = !has_lane_swap<Bit> && (lane_id() & Bit) != 0 ? both[1] : both[0];
     } else {
       value = combine(both[0], both[1]);
     }
@@ -92,7 +80,11 @@ MFMAFRAG_DEVICE auto reduce(const Fragment& frag, Identity identity, Combine com
       line = combine(line, detail::element_as<T>(frag.x[i]));
     }
   }
-  if constexpr (Shared == sharing::copies) {
+  constexpr int lanes = map::value.lane.mask_of(other(Kept));
+  constexpr int length = Kept == axis::row ? Fragment::cols : Fragment::rows;
+  if constexpr (Shared == sharing::copies && map::value.lane.locate(lanes).on(other(Kept)) < length) {
+    detail::combine_lanes<lanes>(result.x, combine);
+  } else if constexpr (Shared == sharing::copies) {
     MFMAFRAG_UNROLL
     for (T& line : result.x) line = detail::reduce_lanes<Fragment, other(Kept)>(line, combine);
   }

@@ -83,7 +83,7 @@ struct pointer_traits<scaled_pointer<T, Alignment>> {
 
   template <int Index>
   static MFMAFRAG_CONSTEXPR auto start(scaled_pointer<T, Alignment> data) {
-    return plane_pointer < const unsigned char, Index == 0 ? Alignment : 1 > {Index == 0 ? data.codes : data.scales};
+    return plane_pointer<const unsigned char, Index == 0 ? Alignment : 1>{Index == 0 ? data.codes : data.scales};
   }
 };
 
@@ -94,7 +94,7 @@ struct pointer_traits<writable_scaled_pointer<T, Alignment>> {
 
   template <int Index>
   static MFMAFRAG_CONSTEXPR auto start(writable_scaled_pointer<T, Alignment> data) {
-    return plane_pointer < unsigned char, Index == 0 ? Alignment : 1 > {Index == 0 ? data.codes : data.scales};
+    return plane_pointer<unsigned char, Index == 0 ? Alignment : 1>{Index == 0 ? data.codes : data.scales};
   }
 };
 
@@ -129,8 +129,7 @@ struct writing<scaled<T>, Element, Map, Memory> {
     // As integers, magnitudes have the order of their values, and infinity and NaN come last.
     unsigned largest[slots_of<blocks>];
     detail::combine_blocks<pairs, 1, scale_block>(
-        largest, [&](int i) { return detail::bit_cast<unsigned>(values[i]) & 0x7fffffff; },
-        [](unsigned a, unsigned b) { return a < b ? b : a; });
+        largest, [&](int i) { return detail::bit_cast<unsigned>(values[i]) & 0x7fffffff; }, extreme<true>());
     unsigned exponents[slots_of<blocks>];
     unsigned char scales[slots_of<blocks>];
     int most = 0;

@@ -5,6 +5,16 @@
 #include "memory.hpp"
 
 namespace mfmafrag {
+
+/// How `apply_fragment` rounds a `float` to bf16, for which AMD has no instruction before gfx950.
+enum class rounding {
+  nearest_even,  ///< As `convert_value` does.
+  /// To nearest, but a tie may go either way, and so may a value below 2^-126. Targets differ in that.
+  nearest,
+  /// The upper half of each float. A signalling NaN, which no arithmetic gives, may become an infinity.
+  toward_zero,
+};
+
 namespace detail {
 
 template <class Fragment, class Layout, class Schedule>
@@ -78,6 +88,39 @@ MFMAFRAG_DEVICE Result with_same_slots(const Fragment& frag) {
   return result;
 }
 
+/// `apply_fragment`.
+template <class Result, rounding How, class Fragment>
+MFMAFRAG_DEVICE Result converted(const Fragment& frag) {
+  using from = typename Fragment::schedule_type;
+  using to = typename Result::schedule_type;
+  constexpr bool extents = Result::rows == Fragment::rows && Result::cols == Fragment::cols;
+  constexpr bool waves =
+      is_same<typename order_of<usual_schedule<Fragment>>::native, typename order_of<usual_schedule<Result>>::native> ||
+      (!from::cooperative && !to::cooperative);
+  static_assert(extents, "mfmafrag: apply_fragment keeps the matrix, so both fragments need the same rows and columns");
+  static_assert(waves,
+                "mfmafrag: apply_fragment cannot change which waves hold a fragment; store it to LDS, "
+                "synchronise and load it");
+  if constexpr (extents && waves) {
+    using T = typename Result::element_type;
+    using map = map_of<Fragment>;
+    using ordered = converted_map<T, typename Fragment::element_type, map, first_order<map, map_of<Result>, sizeof(T)>>;
+    constexpr bool only_renames =
+        is_same<T, typename Fragment::element_type> && is_same<typename Result::use_type, accumulator> &&
+        map::value.lane == map_of<Result>::value.lane && map::value.wave == map_of<Result>::value.wave;
+    if constexpr (!only_renames) detail::await_products<Fragment>();
+    T elements[slots_of<ordered>];
+    if constexpr (How == rounding::nearest_even || (How == rounding::nearest && rounds_to_bf16)) {
+      detail::convert_in_order<map, ordered>(elements, frag.x);
+    } else {
+      float values[slots_of<ordered>];
+      detail::convert_in_order<map, ordered>(values, frag.x);
+      detail::cut_to_bf16<How == rounding::nearest>(elements, values);
+    }
+    return detail::rearranged<Result, ordered>(elements);
+  }
+}
+
 }  // namespace detail
 
 /// The type of a fragment's transpose: A and B trade places, and so do M and N, and the memory layouts.
@@ -128,30 +171,20 @@ MFMAFRAG_DEVICE detail::relabelled<Fragment, Layout> apply_data_layout(const Fra
 /// Where cooperating waves must trade elements, this uses LDS and synchronises the workgroup.
 template <class Result, class Fragment>
 MFMAFRAG_DEVICE Result apply_fragment(const Fragment& frag) {
-  using from = typename Fragment::schedule_type;
-  using to = typename Result::schedule_type;
-  constexpr bool extents = Result::rows == Fragment::rows && Result::cols == Fragment::cols;
-  constexpr bool waves = detail::is_same<typename detail::order_of<detail::usual_schedule<Fragment>>::native,
-                                         typename detail::order_of<detail::usual_schedule<Result>>::native> ||
-                         (!from::cooperative && !to::cooperative);
-  static_assert(extents, "mfmafrag: apply_fragment keeps the matrix, so both fragments need the same rows and columns");
-  static_assert(waves,
-                "mfmafrag: apply_fragment cannot change which waves hold a fragment; store it to LDS, "
-                "synchronise and load it");
-  if constexpr (extents && waves) {
-    using T = typename Result::element_type;
-    using map = detail::map_of<Fragment>;
-    using ordered = detail::converted_map<T, typename Fragment::element_type, map,
-                                          detail::first_order<map, detail::map_of<Result>, sizeof(T)>>;
-    constexpr bool only_renames = detail::is_same<T, typename Fragment::element_type> &&
-                                  detail::is_same<typename Result::use_type, accumulator> &&
-                                  map::value.lane == detail::map_of<Result>::value.lane &&
-                                  map::value.wave == detail::map_of<Result>::value.wave;
-    if constexpr (!only_renames) detail::await_products<Fragment>();
-    T elements[detail::slots_of<ordered>];
-    detail::convert_in_order<map, ordered>(elements, frag.x);
-    return detail::rearranged<Result, ordered>(elements);
-  }
+  return detail::converted<Result, rounding::nearest_even>(frag);
+}
+
+/// The same, with a cheaper rounding from `float` to bf16.
+///
+/// @tparam How  How far the rounding may stray from `convert_value`'s.
+/// @param frag  A fragment of `float`.
+template <class Result, rounding How, class Fragment>
+MFMAFRAG_DEVICE Result apply_fragment(const Fragment& frag) {
+  constexpr bool to_bf16 = format_of<typename Result::element_type> == number_format::bf16 &&
+                           format_of<typename Fragment::element_type> == number_format::f32;
+  static_assert(to_bf16 || How == rounding::nearest_even,
+                "mfmafrag: only the rounding from float to bf16 can be chosen; leave the argument out");
+  return detail::converted<Result, to_bf16 ? How : rounding::nearest_even>(frag);
 }
 
 /// A fragment's registers seen as a matrix, for instance to park them in LDS without bank conflicts.

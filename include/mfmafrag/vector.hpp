@@ -7,6 +7,7 @@
 #pragma once
 
 #include "detail/core/projection.hpp"
+#include "detail/operand/counted_load.hpp"
 #include "memory.hpp"
 
 namespace mfmafrag {
@@ -104,16 +105,14 @@ using per_col = detail::vector_of<Fragment, detail::axis::col, T>;
 /// Loads a vector from adjacent elements, which are converted as by `convert_value`.
 template <class Vector, class Pointer>
 MFMAFRAG_DEVICE void load_vector(Vector& values, Pointer data) {
-  detail::load<typename Vector::layout_type>(values, detail::lines_at(data, 0),
-                                             detail::vector_bounds<Vector>(detail::unbounded()));
+  detail::load_line(values, detail::lines_at(data, 0), detail::vector_bounds<Vector>(detail::unbounded()));
 }
 
 /// Loads a vector's first `count` values, counted as by `bounds`. The rest are not read, and become
 /// `outside`.
 template <class Vector, class Pointer, class Count, class Value = detail::zero_outside>
 MFMAFRAG_DEVICE void load_vector(Vector& values, Pointer data, Count count, Value outside = {}) {
-  detail::load<typename Vector::layout_type>(values, detail::lines_at(data, 0), detail::vector_bounds<Vector>(count),
-                                             outside);
+  detail::load_line(values, detail::lines_at(data, 0), detail::vector_bounds<Vector>(count), outside);
 }
 
 /// Stores a vector, or its first `count` values, to adjacent elements.

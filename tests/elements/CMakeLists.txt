@@ -5,6 +5,7 @@ mfmafrag_add_test(elementwise_test EMULATE gfx942 EXTENDED_EMULATE ${others} EXT
 mfmafrag_add_test(reduce_test EMULATE gfx950 gfx1100 EXTENDED_EMULATE ${others}
   EXTENDED_HIP gfx942 gfx1100 EXTENDED_CUDA AUDIT_ALLOW scratch:matrix_aELj20ELj16ELj40E)
 mfmafrag_add_test(runs_test EMULATE gfx942 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx950 gfx1201 EXTENDED_CUDA)
+mfmafrag_add_test(sums_test EMULATE gfx950 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx90a gfx942 gfx1201 EXTENDED_CUDA)
 mfmafrag_add_test(fast_math_test EMULATE gfx942 CLANG gfx942 OPTIONS -O2 -ffast-math)
 mfmafrag_add_test(parts_test EMULATE gfx1100 EXTENDED_EMULATE ${others} EXTENDED_HIP gfx942 gfx1100 EXTENDED_CUDA
   AUDIT_ALLOW scratch:matrix_aELj32ELj16ELj64E)
@@ -29,17 +30,27 @@ expect_of(reduce_each_col gfx1100 gfx1201 EXPECT v_permlanex16 REJECT ${lds_unit
 expect_of(convert gfx942 gfx1201 EXPECT v_cvt_pk_fp8_f32)
 expect_of(convert gfx950 EXPECT v_cvt_pk_fp8_f32 v_cvt_pk_f16_f32 v_cvt_pk_bf16_f32)
 expect_of(load_within_bounds ${gpus} EXPECT "load_(dwordx4|b128)")
+expect_of(reduce_products gfx942 gfx950 gfx1201 EXPECT "v_max(_num)?_f32_dpp" REJECT v_mov_b32_dpp)
+expect_of(counted_vector ${gpus} EXPECT "buffer_load_(dwordx4|b128)" REJECT s_cbranch)
+expect_of(shift_bytes ${gpus} EXPECT 0xf0f0f0f REJECT _sdwa v_perm_b32 v_bfe "v_or")
+expect_of(add_atomically gfx942 gfx950 gfx1201 EXPECT atomic_add_f32 atomic_pk_add_f16 atomic_pk_add_bf16 REJECT cmpswap)
 
 function(expect_refusal mistake message)
   string(TOLOWER ${mistake} name)
   mfmafrag_add_compile_failure_test(elements_${name} SOURCE misuse.hip DEFINES ${mistake} EMULATE gfx942
-    MESSAGE ${message})
+    MESSAGE ${message} ${ARGN})
 endfunction()
 expect_refusal(OTHER_SHAPE "shapes differ")
 expect_refusal(UNREDUCED "reduce partial results")
 expect_refusal(ODD_SLICE "a power of two")
 expect_refusal(COOPERATIVE_SUM "one wave holds")
 expect_refusal(PACKED_OPERAND "only multiplied")
+expect_refusal(ODD_RUN "a power of two that divides")
+expect_refusal(ODD_WIDTH "an even number of columns" TIER extended)
+expect_refusal(ADDED_BYTES "an atomic addition takes" TIER extended)
+expect_refusal(SCANNED_ACROSS "a per_row is one column" TIER extended)
+expect_refusal(SWAPPED_VECTORS "a per_row and then a per_col" TIER extended)
+expect_refusal(ROUNDED_HALVES "only the rounding from float to bf16" TIER extended)
 
 # Only the optimiser sees that a slice's place is a constant, so these generate code.
 if(MFMAFRAG_RUNNER STREQUAL "hip")

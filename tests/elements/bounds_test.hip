@@ -1,4 +1,6 @@
 // Loads and stores with run-time bounds, strided or gathered, touch what exists and nothing else.
+#include <algorithm>
+
 #include "cases.hpp"
 
 namespace {
@@ -97,6 +99,39 @@ __global__ void transpose_by_gathering(const float* in, float* out) {
   scatter_cols([=](int col) { return out + col * 16; }, frag);
 }
 
+/// The values, then zeros; the values, then `filler`; and the same by way of LDS.
+template <class Vector, class T>
+__global__ void __launch_bounds__(64) load_counted(const T* in, int count, float* out) {
+  constexpr int length = Vector::rows * Vector::cols, filler = 77;
+  __shared__ T staged[length];
+  Vector values;
+  load_vector(values, in, count);
+  store_vector(out, values);
+  store_vector(staged, values, count);
+  load_vector(values, in, count, filler);
+  store_vector(out + length, values);
+  load_vector(values, staged, count, filler);
+  store_vector(out + 2 * length, values);
+}
+
+/// Each input ends where its allocation does.
+template <class Vector, class T>
+void check_counts() {
+  constexpr int length = Vector::rows * Vector::cols;
+  for (int count = -1; count <= length + 1; ++count) {
+    CAPTURE(length, count, mfmafrag::name_of(mfmafrag::format_of<T>));
+    const support::matrix values = cases::integers(1, std::clamp(count, 1, length), count + 1, 60);
+    const support::device_matrix<T> in(values);
+    const support::device_matrix<float> out(3, length);
+    hipLaunchKernelGGL((load_counted<Vector, T>), dim3(1), dim3(support::current_device().wave_size), 0, nullptr,
+                       count > 0 ? in.data() : nullptr, count, out.data());
+    support::matrix wanted(3, length);
+    for (int i = 0; i < 3 * length; ++i)
+      wanted(i / length, i % length) = i % length < count ? values(0, i % length) : i < length ? 0 : 77;
+    CHECK(support::mismatches(out.to_host(), wanted) == "");
+  }
+}
+
 }  // namespace
 
 TEST_CASE("bounds limit strided loads and stores") {
@@ -117,4 +152,12 @@ TEST_CASE("without bounds, the whole fragment is gathered") {
   const matrix values = cases::integers(16, 32, 1);
   const auto expected = [&](int i, int j) { return values(j * 7 % 16, i); };
   CHECK(cases::errors(transpose_by_gathering, values, 32, 16, expected) == "");
+}
+
+TEST_CASE("a counted vector reads just its values, whatever the count") {
+  support::device_or_skip();
+  check_counts<per_row<cases::sum<32, 16, float>>, float>();
+  check_counts<per_col<cases::sum<16, 64, float>>, float16_t>();
+  check_counts<per_row<cases::sum<19, 16, std::int8_t>>, std::int8_t>();
+  check_counts<per_row<cases::sum<16, 16, double>>, double>();
 }

@@ -123,6 +123,49 @@ __global__ void through_other_types(const float* in, float* out) {
   store_matrix_sync(out, apply_fragment<cases::b<5, 7, std::int8_t>>(bytes), 7);
 }
 
+template <rounding How>
+__global__ void round_cheaply(const float* in, bfloat16_t* out) {
+  const int start = blockIdx.x * chunk;
+  cases::sum<tile, tile, float> frag;
+  load_matrix_sync(frag, in + start, tile);
+  store_matrix_sync(out + start, apply_fragment<cases::a<tile, tile, bfloat16_t>, How>(frag), tile);
+}
+
+/// How many of bf16's examples get a code that `is_right(input's bits, exact code, code)` refuses.
+template <rounding How, class IsRight>
+int wrongly_rounded(IsRight is_right) {
+  examples all = float_examples({7, 127, 0x7f7f, 0x7f80, 0x8000});
+  for (const unsigned nan : {0x7fffffffU, 0xffffffffU}) all.add(detail::bit_cast<float>(nan), 0, NAN);
+  while (all.inputs.size() % chunk != 0) all.add(0, 0, 0);
+  const support::device_buffer<float> in(all.inputs);
+  const support::device_buffer<bfloat16_t> out(in.size());
+  hipLaunchKernelGGL(round_cheaply<How>, dim3(in.size() / chunk), dim3(support::current_device().wave_size), 0, nullptr,
+                     in.data(), out.data());
+  const std::vector<bfloat16_t> found = out.to_host();
+  int wrong = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const bool right = std::isnan(all.inputs[i]) ? std::isnan(convert_value<float>(found[i]))
+                                                 : is_right(code_of(all.inputs[i]), all.codes[i], code_of(found[i]));
+    wrong += right ? 0 : 1;
+  }
+  return wrong;
+}
+
+/// A map that narrows an operand, maps of bytes with and without padding, and arithmetic that rounds in pairs.
+__global__ void narrowing_maps(const float* in, float* out) {
+  const auto add_place = [](float value, int row, int col) {
+    return bfloat16_t(value + static_cast<float>(row - col));
+  };
+  const auto upper_half = [](std::uint8_t value) { return static_cast<std::int8_t>((value >> 4) - 8); };
+  store_matrix_sync(out, map_with_coordinates(add_place, cases::load_packed<cases::a<16, 128, float>>(in)), 128);
+  store_matrix_sync(out + 2048, map_elements(upper_half, cases::load_packed<cases::a<16, 128, std::uint8_t>>(in)), 128);
+  cases::b<15, 127, std::uint8_t> padded;
+  load_matrix_sync(padded, in, 128);
+  store_matrix_sync(out + 4096, map_elements(upper_half, cases::load_packed<cases::b<16, 128, std::uint8_t>>(in)), 128);
+  store_matrix_sync(out + 4096, map_elements(upper_half, padded), 128);
+  store_matrix_sync(out + 6144, cases::load_packed<cases::a<16, 128, float8_t>>(in) * 3, 128);
+}
+
 }  // namespace
 
 TEST_CASE("16-bit floats round to nearest even and overflow to infinity") {
@@ -150,4 +193,26 @@ TEST_CASE("apply_fragment converts between narrow types") {
   const support::matrix values = cases::integers(5, 7, 1, 500), bytes = support::rounded<float8_t>(values);
   const auto expected = [&](int i, int j) { return std::fmin(std::fmax(bytes(i, j), -128), 127); };
   CHECK(cases::errors(through_other_types, values, 5, 7, expected) == "");
+}
+
+TEST_CASE("the cheaper roundings to bf16 stray no further than they may") {
+  support::device_or_skip();
+  CHECK(wrongly_rounded<rounding::toward_zero>(
+            [](unsigned input, unsigned, unsigned code) { return code == input >> 16; }) == 0);
+  CHECK(wrongly_rounded<rounding::nearest>([](unsigned input, unsigned exact, unsigned code) {
+          const bool is_open = (input & 0xffff) == 0x8000 || (input & 0x7f800000) == 0;
+          return code == exact || (is_open && code - (input >> 16) <= 1);
+        }) == 0);
+}
+
+TEST_CASE("maps that narrow, or work on bytes, give each element its own result") {
+  support::device_or_skip();
+  const support::matrix values = support::random_matrix<int>(16, 128, 1, 0, 230);
+  const auto expected = [&](int i, int j) -> double {
+    const double value = values(i % 16, j);
+    if (i < 16) return convert_value<bfloat16_t>(value + i - j);
+    if (i < 48) return std::floor(value / 16) - 8;
+    return convert_value<float8_t>(convert_value<float8_t>(value) * 3.0F);
+  };
+  CHECK(cases::errors(narrowing_maps, values, 64, 128, expected) == "");
 }

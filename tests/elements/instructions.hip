@@ -70,4 +70,41 @@ __global__ void load_within_bounds(const float16_t* in, int rows, int cols, tile
   load_matrix_sync(frag, in, 1024, bounds(rows, cols));
   out[threadIdx.x] = frag;
 }
+
+__global__ void reduce_products(fragment<matrix_a, 16, 16, 16, float16_t>* a,
+                                fragment<matrix_b, 16, 16, 16, float16_t>* b, float* out) {
+  fragment<accumulator, 16, 16, 16, float> sum = {};
+  mma_sync(sum, a[threadIdx.x], b[threadIdx.x], sum);
+  store_vector(out, row_max(sum));
+}
+
+__global__ void local_gate(fragment<accumulator, 16, 128, 16, float, row_major>* sum, float* out) {
+  const auto [gate, up] = alternate_cols(sum[threadIdx.x]);
+  store_matrix_sync(out, gate * up, 64);
+}
+
+__global__ void local_runs_and_outer(sums* sum, per_row_run<sums, 8>* scales, per_row<sums>* left,
+                                     per_col<sums>* right) {
+  const unsigned lane = threadIdx.x;
+  sum[lane] = sum[lane] * scales[lane] + outer_product<sums>(left[lane], right[lane]);
+}
+
+__global__ void counted_vector(const float* in, const float16_t* halves, int count, per_row<sums>* out) {
+  per_row<sums> first, second;
+  load_vector(first, in, count);
+  load_vector(second, halves, count, 1);
+  out[threadIdx.x] = first + second;
+}
+
+__global__ void shift_bytes(tile<matrix_a, unsigned char>* bytes) {
+  bytes[threadIdx.x] =
+      map_elements([](unsigned char value) -> unsigned char { return value >> 4; }, bytes[threadIdx.x]);
+}
+
+__global__ void add_atomically(sums* sum, float* floats, float16_t* halves, bfloat16_t* brains) {
+  const sums values = sum[threadIdx.x];
+  atomic_add_matrix(floats, values, 32);
+  atomic_add_matrix(aligned_to<4>(halves), values, 32);
+  atomic_add_matrix(aligned_to<4>(brains), values, 32);
+}
 }

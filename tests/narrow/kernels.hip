@@ -41,3 +41,11 @@ __global__ void sparse_halves(sparse_pointer<bfloat16_t> a, const bfloat16_t* b,
 __global__ void sparse_bytes(sparse_pointer<byte> a, const signed char* b, int* c, unsigned ld) {
   multiply<sparse<byte>, signed char, int, 128>(a, b, c, ld);
 }
+
+__global__ void __launch_bounds__(64) quantize_sums(const float* in, byte* codes, byte* scales, unsigned ld) {
+  fragment<accumulator, 16, 64, 16, float, row_major> sum;
+  load_matrix_sync(sum, in, ld);
+  store_matrix_sync(writable_scaled_pointer<float4_e2m1_t>{codes, scales}, sum, ld);
+  store_matrix_sync(writable_scaled_pointer<float8_t>{codes, scales} + 64, sum, ld);
+  store_matrix_sync(writable_scaled_pointer<bfloat8_t>{codes, scales} + 128, sum, ld);
+}

@@ -70,5 +70,11 @@ __global__ void kernel() {
   load_matrix_sync(tile, bytes, 0, 0);
 #elif defined(narrow_store)
   store_matrix_sync(packed_pointer<int4_t>(), a_of<float16_t>(), 64);
+#elif defined(short_lines)
+  store_matrix_sync(writable_scaled_pointer<float8_t>(), fragment<accumulator, 32, 16, 16, float, row_major>(), 64);
+#elif defined(scaled_doubles)
+  store_matrix_sync(writable_scaled_pointer<float8_t>(), a_of<double>(), 64);
+#elif defined(recoded_store)
+  store_matrix_sync(writable_packed_pointer<uint4_t>(), a_of<int4_t>(), 64);
 #endif
 }

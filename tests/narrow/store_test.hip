@@ -61,7 +61,7 @@ __global__ void __launch_bounds__(64)
   F frag;
   load_matrix_sync(frag, in + first, ld);
   if constexpr (Route == route::direct) {
-    store_matrix_sync(aligned_to<16>(out), frag, ld, part);
+    store_matrix_sync(aligned_to<16>(out), frag, ld, by_rows<F> ? mem_row_major : mem_col_major, part);
   } else if constexpr (Route == route::unaligned) {
     store_matrix_sync(matrix_view<std::remove_const_t<decltype(out)>, typename F::layout_type>(out, ld), frag, part);
   } else if constexpr (Route == route::through_tile) {

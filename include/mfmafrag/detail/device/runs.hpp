@@ -6,6 +6,26 @@
 
 namespace mfmafrag::detail {
 
+template <bool Greater>
+struct extreme {
+  template <class T>
+  MFMAFRAG_DEVICE T operator()(T a, T b) const {
+    if constexpr (is_same<T, float>) {
+      return Greater ? fmaxf(a, b) : fminf(a, b);
+    } else if constexpr (is_same<T, double>) {
+      return Greater ? fmax(a, b) : fmin(a, b);
+    } else {
+      return (a < b) == Greater ? b : a;
+    }
+  }
+};
+
+/// What `combine_neighbours` calls a function, if it knows it.
+template <class Combine>
+inline constexpr char symbol_of = 0;
+template <bool Greater>
+inline constexpr char symbol_of<extreme<Greater>> = Greater ? '>' : '<';
+
 /// The values of two groups of lanes that differ in `Bit`. The lanes that differ in the lower bits of `Lanes` agree.
 /// Where `has_lane_swap`, the lower group's comes first; elsewhere the lane's own does.
 template <int Lanes, int Bit, class T>
@@ -27,15 +47,29 @@ MFMAFRAG_DEVICE array<T, 2> with_partner(T value) {
   return {{first[0], second[0]}};
 }
 
-/// Combines the values of the lanes that differ only in the bits of `Lanes`. Each of them gets the result.
-template <int Lanes, int Bit = 1, class T, class Combine>
-MFMAFRAG_DEVICE T combine_lanes(T value, [[maybe_unused]] Combine combine) {
+/// `combine_lanes` for one value, and the bits from `Bit` up.
+template <int Lanes, int Bit, class T, class Combine>
+MFMAFRAG_DEVICE T combine_from_bit(T value, [[maybe_unused]] Combine combine) {
   if constexpr ((Lanes & Bit) != 0) {
     const auto both = detail::with_partner<Lanes, Bit>(value);
     value = combine(both[0], both[1]);
   }
-  if constexpr (2 * Bit <= Lanes) value = detail::combine_lanes<Lanes, 2 * Bit>(value, combine);
+  if constexpr (2 * Bit <= Lanes) value = detail::combine_from_bit<Lanes, 2 * Bit>(value, combine);
   return value;
+}
+
+/// Combines the values of the lanes that differ only in the bits of `Lanes`. Each of them gets the results.
+template <int Lanes, class T, int Count, class Combine>
+MFMAFRAG_DEVICE void combine_lanes(T (&values)[Count], Combine combine) {
+  constexpr int neighbours = smaller(even_part(Lanes + 1), 16);
+  constexpr bool fused =
+      combines_neighbours && symbol_of<Combine> != 0 && is_same<T, float> && Count % 4 == 0 && neighbours >= 4;
+  if constexpr (fused) {
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < Count; i += 4) detail::combine_neighbours<symbol_of<Combine>, neighbours>(values + i);
+  }
+  MFMAFRAG_UNROLL
+  for (T& value : values) value = detail::combine_from_bit<Lanes, fused ? neighbours : 1>(value, combine);
 }
 
 /// Combines each block of `Rows` x `Cols` elements into its slot of `coarse_map`. `element(i)` gives slot i's.
@@ -54,8 +88,7 @@ MFMAFRAG_DEVICE void combine_blocks(T (&blocks)[Count], Element element, Combine
   }
   constexpr int lanes =
       coarse_map<Map, Rows, Cols>::value.lane.mask_of(axis::none) & ~Map::value.lane.mask_of(axis::none);
-  MFMAFRAG_UNROLL
-  for (T& block : blocks) block = detail::combine_lanes<lanes>(block, combine);
+  detail::combine_lanes<lanes>(blocks, combine);
 }
 
 }  // namespace mfmafrag::detail

@@ -86,14 +86,14 @@ MFMAFRAG_DEVICE registers<Map, sizeof(T)> load_plane(const tile_plane<T, Format,
   }
 }
 
-template <class Map, presence Present, class T, class Format, int Alignment, int Words>
+template <class Map, presence Present, int Granule = 1, class T, class Format, int Alignment, int Words>
 MFMAFRAG_DEVICE void store_plane(const tile_plane<T, Format, Alignment>& plane, unsigned wave,
                                  [[maybe_unused]] coordinate limit, const words<Words>& held) {
   using map = interleaved_map<Map, Format>;
   using block = tile_block<T, Format, Alignment, Map>;
   using plan = plan_for<map, block, access_use::store>;
   if constexpr (Present != presence::whole) {
-    detail::store_within<map>(plane, wave, limit, held);
+    detail::store_within<map, Granule>(plane, wave, limit, held);
   } else if constexpr (Map::value.permutes_bits()) {
     detail::store_planned<plan, map>(block{plane}, wave, held);
   } else {

@@ -203,7 +203,8 @@ MFMAFRAG_DEVICE auto load_within(const Memory& source, unsigned wave, coordinate
   });
 }
 
-template <class Map, class Memory, int Words>
+/// `limit.col` is a multiple of `Granule`.
+template <class Map, int Granule = 1, class Memory, int Words>
 MFMAFRAG_DEVICE void store_within(const Memory& destination, unsigned wave, coordinate limit,
                                   const words<Words>& held) {
   constexpr int bytes = sizeof(typename Memory::element);
@@ -218,6 +219,7 @@ MFMAFRAG_DEVICE void store_within(const Memory& destination, unsigned wave, coor
       detail::note_if_repeated<Map>(wave);
       return detail::store_bytes<width * bytes, Memory::alignment>(memory(origin, offset), source);
     }
+    if constexpr (Granule % width == 0) return;
     MFMAFRAG_UNROLL
     for (int i = 0; i < width - 1; ++i) {
       if (i >= inside) continue;
@@ -246,14 +248,14 @@ MFMAFRAG_DEVICE registers<Map, sizeof(T)> load_plane(const Memory& source, unsig
   }
 }
 
-template <class Map, presence Present, class Memory, int Words>
+template <class Map, presence Present, int Granule = 1, class Memory, int Words>
 MFMAFRAG_DEVICE void store_plane(const Memory& destination, unsigned wave, coordinate limit, const words<Words>& held) {
   const Memory memory = detail::checked(destination, limit, access_use::store);
   constexpr coordinate all = Map::value.extents();
   if constexpr (Present != presence::partial) {
     if (Present == presence::whole || limit == all) return detail::store_whole<Map>(memory, wave, held);
   }
-  if constexpr (Present != presence::whole) detail::store_within<Map>(memory, wave, limit, held);
+  if constexpr (Present != presence::whole) detail::store_within<Map, Granule>(memory, wave, limit, held);
 }
 
 }  // namespace mfmafrag::detail

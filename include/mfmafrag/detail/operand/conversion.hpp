@@ -8,6 +8,18 @@
 
 namespace mfmafrag::detail {
 
+/// A float as an integer of 8 bits or fewer, in the lowest bits, without a branch. Adding 1.5 * 2^23 leaves it there,
+/// rounded.
+template <number_format Format>
+MFMAFRAG_DEVICE unsigned integer_code(float value) {
+  constexpr float lowest = is_unsigned(Format) ? 0 : -(1 << (bits_of(Format) - 1));
+  constexpr float highest = lowest + (1 << bits_of(Format)) - 1;
+  return detail::bit_cast<unsigned>(fminf(fmaxf(is_nan(value) ? 0 : value, lowest), highest) + 0x1.8p23F);
+}
+
+template <class T>
+inline constexpr bool is_byte_integer = is_integer(format_of<T>) && bits_of(format_of<T>) == 8;
+
 /// Through `float`, which must hold `From` exactly.
 template <class To, class From>
 MFMAFRAG_DEVICE void convert_pair(To* to, const From* from) {
@@ -22,6 +34,9 @@ MFMAFRAG_DEVICE void convert_pair(To* to, const From* from) {
   if constexpr (narrows_pairs<format_of<To>>) {
     const unsigned pair = detail::narrow_pair<format_of<To>>(wide[0], wide[1]);
     detail::copy_bytes(to, &pair, 2 * sizeof(To));
+  } else if constexpr (is_byte_integer<To>) {
+    to[0] = static_cast<To>(detail::integer_code<format_of<To>>(wide[0]));
+    to[1] = static_cast<To>(detail::integer_code<format_of<To>>(wide[1]));
   } else {
     to[0] = mfmafrag::convert_value<To>(wide[0]);
     to[1] = mfmafrag::convert_value<To>(wide[1]);
@@ -32,7 +47,7 @@ template <class To, class From, int Count>
 MFMAFRAG_DEVICE void convert_each(To (&to)[Count], const From (&from)[Count]) {
   constexpr bool in_pairs = format_of<To> != format_of<From> &&
                             is_same<decltype(detail::exact_value(from[0])), float> &&
-                            (widens_pairs<format_of<From>> || narrows_pairs<format_of<To>>);
+                            (widens_pairs<format_of<From>> || narrows_pairs<format_of<To>> || is_byte_integer<To>);
   if constexpr (in_pairs) {
     MFMAFRAG_UNROLL
     for (int i = 0; i + 1 < Count; i += 2) detail::convert_pair(to + i, from + i);
@@ -48,6 +63,21 @@ MFMAFRAG_DEVICE void convert_elements(To (&to)[Count], const From (&from)[Count]
   } else {
     detail::convert_each(to, from);
   }
+}
+
+/// The upper halves of floats. `ToNearest` first adds half of bf16's last place, and as a float, which keeps NaN and
+/// the infinities as they are.
+template <bool ToNearest, class To, int Count>
+MFMAFRAG_DEVICE void cut_to_bf16(To (&to)[Count], const float (&from)[Count]) {
+  const auto raised = [&](int i) {
+    const float value = from[smaller(i, Count - 1)];
+    return ToNearest ? fmaf(detail::bit_cast<float>(detail::bit_cast<unsigned>(value) & 0xff800000), 0x1p-8F, value)
+                     : value;
+  };
+  words<divide_up(Count, 2)> pairs;
+  MFMAFRAG_UNROLL
+  for (int i = 0; i < Count; i += 2) pairs[i / 2] = upper_halves(raised(i), raised(i + 1));
+  detail::from_words(to, pairs);
 }
 
 /// Whole registers change their order for free, and parts of one do not. So values that are about to be

@@ -11,7 +11,6 @@ namespace mfmafrag::detail {
 /// `Map` is the fragment's own layout, oriented, and `Memory` that of the first plane.
 template <class Stored, class Element, class Map, class Memory>
 struct writing {
-  static_assert(!is_encoded<Stored>, "mfmafrag: sparse data is only read; encode.hpp makes it");
   using map = converted_map<Stored, Element, Map, addresses_of<plan_for<Map, Memory, access_use::partial>>>;
   using maps = type_list<map>;
 
@@ -31,11 +30,12 @@ template <class Layout, class Fragment, class Lines, class Bounds, class... Plan
 MFMAFRAG_DEVICE void store_planes(const Lines& lines, Bounds part, type_list<Planes...> /*planes*/,
                                   type_list<Maps...> /*maps*/, const Held&... held) {
   using view = oriented<Fragment, Layout>;
+  constexpr int granule = encoding<typename Lines::element>::granule;
   const coordinate limit = view::limit(part);
   detail::check_granule<typename Lines::element>(limit.col);
   synchronize_wave();  // Other lanes may have yet to read what this one overwrites.
   // Unqualified, so that a tile's own overload is found.
-  (store_plane<Maps, presence_of<Maps, Planes, view, Bounds>>(
+  (store_plane<Maps, presence_of<Maps, Planes, view, Bounds>, Planes::units(granule)>(
        lines.template memory_of<Planes>(), Fragment::schedule_type::wave_index(), Planes::units(limit), held),
    ...);
   synchronize_wave();
@@ -75,6 +75,23 @@ MFMAFRAG_DEVICE void store(const Lines& lines, const Fragment& frag, Bounds part
       detail::store_planes<Layout, Fragment>(lines, part, planes_of<stored>(), typename Fragment::plane_maps(),
                                              held...);
     });
+  }
+}
+
+/// A store in a layout that is known at run time. Packed and scaled data may suit a fragment in just one of the two.
+template <class Lines, class Fragment, class Bounds>
+MFMAFRAG_DEVICE void store(const Lines& lines, const Fragment& frag, layout_t layout, Bounds part) {
+  constexpr int granule = encoding<typename Lines::element>::granule;
+  constexpr bool is_free = !is_encoded<typename Fragment::element_type>;
+  constexpr bool by_rows = is_free ? Fragment::cols % granule == 0 : is_same<typename Fragment::layout_type, row_major>;
+  constexpr bool by_cols = is_free ? Fragment::rows % granule == 0 : !by_rows;
+  if constexpr (by_rows && by_cols) {
+    if (layout == mem_row_major) return detail::store<row_major>(lines, frag, part);
+    detail::store<col_major>(lines, frag, part);
+  } else {
+    require(layout == (by_cols ? mem_col_major : mem_row_major),
+            "mfmafrag: in this layout the fragment's lines are no whole bytes of 4-bit data, or blocks of scaled data");
+    detail::store<conditional<by_cols, col_major, row_major>>(lines, frag, part);
   }
 }
 

@@ -7,6 +7,10 @@
 
 namespace mfmafrag::detail {
 
+/// `Map`, turned if need be so that what runs along an axis runs along the columns. Its slots stay as they are.
+template <axis Along, class Map>
+using along_cols = conditional<Along == axis::col, Map, transposed_map<Map>>;
+
 /// The layout of the blocks of `Rows` x `Cols` elements. Lanes that hold parts of one block all get it.
 template <class Map, int Rows, int Cols>
 struct coarse_map {

@@ -35,6 +35,13 @@ class row_buffer {
         bytes_(bytes),
         lane_offset_(present ? (origin.row * pitch + origin.col) * bytes : guarded_span) {}
 
+  /// One row of `count` elements. Every word beyond them reads as zero.
+  static MFMAFRAG_DEVICE row_buffer first_of(const void* base, unsigned count, int bytes, coordinate origin) {
+    row_buffer row(base, 0, bytes, origin);
+    row.descriptor_ = describe(base, uniform(count * bytes));
+    return row;
+  }
+
   /// Each row's offset takes a scalar register for as long as the caller's loop runs. Rows that are a multiple of
   /// `Period` apart share one, and differ in the lane's offset.
   template <int Size, int Period = plenty>

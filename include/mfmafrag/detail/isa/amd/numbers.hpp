@@ -37,6 +37,9 @@ template <number_format To>
 unsigned narrow_vector(float low, float high) = delete;
 #endif
 
+/// Whether an instruction rounds floats to bf16.
+inline constexpr bool rounds_to_bf16 = current_family.converted_halves == paired_halves::f16_and_bf16;
+
 /// Whether `narrow_pair<To>` exists. The older v_cvt_pkrtz_f16_f32 does not count: it rounds toward zero.
 template <number_format To>
 inline constexpr bool narrows_pairs = is_own_byte_float(To) || narrows_vectors(To) || To == number_format::bf16;
@@ -64,8 +67,8 @@ MFMAFRAG_DEVICE unsigned narrow_pair(Float low, Float high) {
 /// Whether `narrow_with_scale<To>` exists.
 template <number_format To>
 inline constexpr bool narrows_with_scale =
-    current_family.converted_bytes == byte_floats::ocp_and_scaled&& MFMAFRAG_HAS_AMD_BUILTIN(cvt_scalef32_pk_fp4_f32) &&
-    (To == number_format::fp4 || is_own_byte_float(To));
+    current_family.converted_bytes == byte_floats::ocp_and_scaled &&
+    MFMAFRAG_HAS_AMD_BUILTIN(cvt_scalef32_pk_fp4_f32) && (To == number_format::fp4 || is_own_byte_float(To));
 
 /// `word` with its `pair`-th two codes replaced by those of two values that are no NaN, each divided by
 /// 2^(`scale` - 127). `pair` must be a constant once loops are unrolled.
@@ -112,11 +115,10 @@ MFMAFRAG_DEVICE array<float, 2> widen_pair(Word bytes) {
 
 /// Whether `widen_to_halves<From, To>` exists, where `To` is f16 or bf16.
 template <number_format From, number_format To>
-inline constexpr bool widens_to_halves =
-    current_family.converted_bytes ==
-        byte_floats::ocp_and_scaled&& MFMAFRAG_HAS_AMD_BUILTIN(cvt_scalef32_pk_bf16_fp4) &&
-    (From == number_format::fp4 || From == number_format::fp8 ||
-     (From == number_format::bf8 && To == number_format::bf16));
+inline constexpr bool widens_to_halves = current_family.converted_bytes == byte_floats::ocp_and_scaled &&
+                                         MFMAFRAG_HAS_AMD_BUILTIN(cvt_scalef32_pk_bf16_fp4) &&
+                                         (From == number_format::fp4 || From == number_format::fp8 ||
+                                          (From == number_format::bf8 && To == number_format::bf16));
 
 /// The register's `Pair`-th two codes, as a pair of 16-bit floats. The instructions also scale, here by 1.
 template <number_format From, number_format To, int Pair, class Word>

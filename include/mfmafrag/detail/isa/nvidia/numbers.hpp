@@ -16,8 +16,10 @@ template <number_format From>
 inline constexpr bool widens_pairs = converts_byte_floats && (From == number_format::fp8 || From == number_format::bf8);
 
 template <number_format To>
-inline constexpr bool narrows_pairs = is_nvidia(current_isa) &&
-                                      (widens_pairs<To> || bits_of(To) == 16 || (is_integer(To) && bits_of(To) == 8));
+inline constexpr bool narrows_pairs =
+    is_nvidia(current_isa) && (widens_pairs<To> || bits_of(To) == 16 || (is_integer(To) && bits_of(To) == 8));
+
+inline constexpr bool rounds_to_bf16 = true;
 
 /// PTX names the upper value first.
 template <number_format To>
@@ -46,7 +48,7 @@ template <number_format To, class Float>
 MFMAFRAG_DEVICE unsigned narrow_with_scale(unsigned word, int pair, Float low, Float high, unsigned scale) = delete;
 
 template <number_format From, number_format To>
-inline constexpr bool widens_to_halves = widens_pairs<From>&& To == number_format::f16;
+inline constexpr bool widens_to_halves = widens_pairs<From> && To == number_format::f16;
 
 template <number_format From, number_format To, int Pair>
 MFMAFRAG_DEVICE unsigned widen_to_halves(unsigned codes) {
@@ -62,7 +64,7 @@ MFMAFRAG_DEVICE unsigned widen_to_halves(unsigned codes) {
 
 template <number_format From, bool Upper = false>
 MFMAFRAG_DEVICE array<float, 2> widen_pair(unsigned bytes) {
-  const unsigned halves = widen_to_halves < From, number_format::f16, Upper ? 1 : 0 > (bytes);
+  const unsigned halves = widen_to_halves<From, number_format::f16, Upper ? 1 : 0>(bytes);
   return detail::bit_cast<array<float, 2>>(__half22float2(bit_cast<__half2>(halves)));
 }
 
@@ -115,6 +117,12 @@ MFMAFRAG_DEVICE T* opaque(T* address) {
   asm("" : "+l"(address));
   return address;
 }
+
+/// See amd/neighbours.hpp.
+inline constexpr bool combines_neighbours = false;
+
+template <char Symbol, int Lanes, class Float>
+MFMAFRAG_DEVICE void combine_neighbours(Float* four) = delete;
 
 MFMAFRAG_DEVICE float approximate_exp2(float x) {
   asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));

@@ -4,6 +4,8 @@
 #include <type_traits>
 
 #include "accesses.hpp"
+#include "number_formats.hpp"
+#include "target.hpp"
 #include "waiting.hpp"
 
 namespace mfmafrag_emulator::detail {
@@ -48,7 +50,31 @@ T update(T* address, Change change, bool may_be_first_write = false) {
   return old;
 }
 
+template <class Pair>
+Pair add_halves(const number_format& format, Pair* address, Pair terms) {
+  const auto added = __builtin_bit_cast(unsigned, terms);
+  return __builtin_bit_cast(
+      Pair, update(reinterpret_cast<unsigned*>(address), [&](unsigned old) {
+        const auto sum = [&](int shift) {
+          return encode(format, decode(format, old >> shift & 0xffff) + decode(format, added >> shift & 0xffff))
+                 << shift;
+        };
+        return sum(0) | sum(16);
+      }));
+}
+
 namespace global {
+
+template <class Pair>
+Pair __builtin_amdgcn_flat_atomic_fadd_v2f16(Pair* address, converted<Pair> terms) {
+  MFMAFRAG_EMULATOR_REQUIRE(gfx942 || gfx950 || rdna4 || gfx1250, Pair, "flat_atomic_fadd_v2f16");
+  return add_halves(formats::f16, address, terms);
+}
+template <class Pair>
+Pair __builtin_amdgcn_flat_atomic_fadd_v2bf16(Pair* address, converted<Pair> terms) {
+  MFMAFRAG_EMULATOR_REQUIRE(gfx942 || gfx950 || rdna4 || gfx1250, Pair, "flat_atomic_fadd_v2bf16");
+  return add_halves(formats::bf16, address, terms);
+}
 
 #define MFMAFRAG_EMULATOR_ATOMIC(name, result)                                    \
   template <class T>                                                              \
