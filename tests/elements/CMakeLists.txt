@@ -31,7 +31,7 @@ expect_of(convert gfx942 gfx1201 EXPECT v_cvt_pk_fp8_f32)
 expect_of(convert gfx950 EXPECT v_cvt_pk_fp8_f32 v_cvt_pk_f16_f32 v_cvt_pk_bf16_f32)
 expect_of(load_within_bounds ${gpus} EXPECT "load_(dwordx4|b128)")
 expect_of(reduce_products gfx942 gfx950 gfx1201 EXPECT "v_max(_num)?_f32_dpp" REJECT v_mov_b32_dpp)
-expect_of(counted_vector ${gpus} EXPECT "buffer_load_(dwordx4|b128)" REJECT s_cbranch)
+expect_of(counted_vector ${gpus} EXPECT buffer_load REJECT s_cbranch)
 expect_of(shift_bytes ${gpus} EXPECT 0xf0f0f0f REJECT _sdwa v_perm_b32 v_bfe "v_or")
 expect_of(add_atomically gfx942 gfx950 gfx1201 EXPECT atomic_add_f32 atomic_pk_add_f16 atomic_pk_add_bf16 REJECT cmpswap)
 

@@ -31,12 +31,11 @@ MFMAFRAG_DEVICE void store_planes(const Lines& lines, Bounds part, type_list<Pla
                                   type_list<Maps...> /*maps*/, const Held&... held) {
   using view = oriented<Fragment, Layout>;
   constexpr int granule = encoding<typename Lines::element>::granule;
-  const coordinate limit = view::limit(part);
-  detail::check_granule<typename Lines::element>(limit.col);
+  if constexpr (granule > 1) detail::check_granule<typename Lines::element>(view::limit(part).col);
   synchronize_wave();  // Other lanes may have yet to read what this one overwrites.
   // Unqualified, so that a tile's own overload is found.
   (store_plane<Maps, presence_of<Maps, Planes, view, Bounds>, Planes::units(granule)>(
-       lines.template memory_of<Planes>(), Fragment::schedule_type::wave_index(), Planes::units(limit), held),
+       lines.template memory_of<Planes>(), Fragment::schedule_type::wave_index(), Planes::units(view::limit(part)), held),
    ...);
   synchronize_wave();
 }
