@@ -219,9 +219,9 @@ MFMAFRAG_DEVICE void store_within(const Memory& destination, unsigned wave, coor
       detail::note_if_repeated<Map>(wave);
       return detail::store_bytes<width * bytes, Memory::alignment>(memory(origin, offset), source);
     }
-    if constexpr (Granule % width == 0) return;
+    constexpr int longest_part = Granule % width == 0 ? 0 : width - 1;
     MFMAFRAG_UNROLL
-    for (int i = 0; i < width - 1; ++i) {
+    for (int i = 0; i < longest_part; ++i) {
       if (i >= inside) continue;
       detail::note_if_repeated<Map>(wave);
       detail::store_bytes<bytes, bytes>(memory(origin, offset) + i, source + i * bytes);

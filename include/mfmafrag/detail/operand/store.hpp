@@ -35,7 +35,8 @@ MFMAFRAG_DEVICE void store_planes(const Lines& lines, Bounds part, type_list<Pla
   synchronize_wave();  // Other lanes may have yet to read what this one overwrites.
   // Unqualified, so that a tile's own overload is found.
   (store_plane<Maps, presence_of<Maps, Planes, view, Bounds>, Planes::units(granule)>(
-       lines.template memory_of<Planes>(), Fragment::schedule_type::wave_index(), Planes::units(view::limit(part)), held),
+       lines.template memory_of<Planes>(), Fragment::schedule_type::wave_index(), Planes::units(view::limit(part)),
+       held),
    ...);
   synchronize_wave();
 }
