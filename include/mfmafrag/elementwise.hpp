@@ -172,7 +172,8 @@ MFMAFRAG_DEVICE Result map_into(Function function, const Operands&... operands) 
   // Floats are narrowed in pairs, but not to f16: one at a time, the compiler may do the arithmetic itself in f16.
   constexpr bool narrows = is_same<decltype(function(element_position(), element_of<Operands>()...)), float> &&
                            sizeof(T) < 4 && format_of<T> != number_format::f16;
-  constexpr bool in_words = !narrows && sizeof(T) == 1 && count % 4 == 0;  // See `copy_elements`.
+  // See `copy_elements`. nvcc does better without.
+  constexpr bool in_words = !narrows && sizeof(T) == 1 && count % 4 == 0 && !is_nvidia(current_isa);
   detail::await_products<Operands...>();
   conditional<narrows, float, conditional<in_words, unsigned, T>> found[in_words ? count / 4 : count] = {};
   detail::visit_slots<shape>(

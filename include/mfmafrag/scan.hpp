@@ -21,26 +21,42 @@ MFMAFRAG_CONSTEXPR auto slots_by_run() {
   return slots;
 }
 
+/// How many adjacent columns lie in as many lanes.
+MFMAFRAG_CONSTEXPR int run_across_lanes(const layout& map) {
+  int run = 1;
+  while (map.lane.mask_of(cols(2, run)) != 0) run *= 2;
+  return run;
+}
+
+/// `total` is the sum of a run of `Run` columns, and `sum` of those in it up to the lane's. Both go on to the whole run
+/// across lanes.
+template <class Map, int Run = 1, class T>
+MFMAFRAG_DEVICE void scan_lanes([[maybe_unused]] T& sum, [[maybe_unused]] T& total) {
+  constexpr int partner = Map::value.lane.mask_of(cols(2, Run));
+  if constexpr (partner != 0) {
+    const auto both = detail::with_partner<coarse_map<Map, 1, Run>::value.lane.mask_of(axis::none), partner>(total);
+    const T with_lower = arithmetic<'+'>()(both[has_lane_swap<partner> ? 0 : 1], sum), without = sum;
+    sum = (lane_id() & partner) != 0 ? with_lower : without;
+    total = arithmetic<'+'>()(both[0], both[1]);
+    detail::scan_lanes<Map, 2 * Run>(sum, total);
+  }
+}
+
 /// Replaces each element by the sum of those left of it, and of itself if `Inclusive`. Adjacent columns are summed,
-/// within a lane or with its partner; that shorter matrix is scanned; and each column adds what came before its run.
+/// within a lane or across lanes; that shorter matrix is scanned; and each column adds what came before its run.
 template <class Map, bool Inclusive, class T>
 MFMAFRAG_DEVICE void scan_cols(T (&values)[slots_of<Map>]) {
   const arithmetic<'+'> add;
   const T nothing = -T();  // Unlike 0, adding it changes no float, so the compiler leaves the addition out.
-  constexpr int partner = Map::value.lane.mask_of(cols(2, 1)), run = partner != 0 ? 2 : Map::value.run(axis::col);
+  constexpr int across = run_across_lanes(Map::value), run = across > 1 ? across : Map::value.run(axis::col);
   using shorter = coarse_map<Map, 1, run>;
   T totals[slots_of<shorter>];
-  if constexpr (run == 1) {
-    MFMAFRAG_UNROLL
-    for (T& value : values) value = Inclusive ? value : nothing;
-  } else if constexpr (partner != 0) {
-    const bool is_upper = (lane_id() & partner) != 0;
+  if constexpr (run == across) {
     MFMAFRAG_UNROLL
     for (int i = 0; i < slots_of<Map>; ++i) {
-      const auto both = detail::with_partner<Map::value.lane.mask_of(axis::none), partner>(values[i]);
-      totals[i] = add(both[0], both[1]);
-      const T upper = Inclusive ? totals[i] : both[has_lane_swap<partner> ? 0 : 1];
-      values[i] = is_upper ? upper : Inclusive ? values[i] : nothing;
+      totals[i] = values[i];
+      if constexpr (!Inclusive) values[i] = nothing;
+      detail::scan_lanes<Map>(values[i], totals[i]);
     }
   } else {
     constexpr auto slots = slots_by_run<Map, run>();

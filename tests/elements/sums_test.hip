@@ -11,9 +11,9 @@ using support::order;
 template <class F>
 __global__ void __launch_bounds__(64) scan(const float* in, float* out) {
   constexpr int size = F::rows * F::cols;
+  store_matrix_sync(out, cumulative_row_sum(cases::load_packed<F>(in)), F::cols);
+  store_matrix_sync(out + size, cumulative_col_sum(cases::load_packed<F>(in)), F::cols);
   const F frag = cases::load_packed<F>(in);
-  store_matrix_sync(out, cumulative_row_sum(frag), F::cols);
-  store_matrix_sync(out + size, cumulative_col_sum(frag), F::cols);
   using result = decltype(cumulative_row_sum(frag));
   store_matrix_sync(out + 2 * size,
                     outer_product<result>(cumulative_col_sum(row_max(frag)), cumulative_row_sum(col_max(frag))),

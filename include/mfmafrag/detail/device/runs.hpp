@@ -63,7 +63,7 @@ template <int Lanes, class T, int Count, class Combine>
 MFMAFRAG_DEVICE void combine_lanes(T (&values)[Count], Combine combine) {
   constexpr int neighbours = smaller(even_part(Lanes + 1), 16);
   constexpr bool fused =
-      combines_neighbours && symbol_of<Combine> != 0 && is_same<T, float> && Count % 4 == 0 && neighbours >= 4;
+      combines_neighbours<symbol_of<Combine>> && is_same<T, float> && Count % 4 == 0 && neighbours >= 4;
   if constexpr (fused) {
     MFMAFRAG_UNROLL
     for (int i = 0; i < Count; i += 4) detail::combine_neighbours<symbol_of<Combine>, neighbours>(values + i);

@@ -1,7 +1,8 @@
 // Sums, maxima and minima of floats between neighbouring lanes, in one instruction a step.
 //
 // The compiler takes three for a maximum: it cannot tell that what a lane move delivers is no signalling NaN, so it
-// quiets that first, and then cannot fold the move in. Sums it pairs into instructions that take no lane move.
+// quiets that first, and then cannot fold the move in. From gfx90a on it pairs sums into packed
+// instructions, which take no lane move.
 #pragma once
 
 #include "lanes.hpp"
@@ -9,8 +10,11 @@
 
 namespace mfmafrag::detail {
 
-/// Whether `combine_neighbours` exists. gfx11 must wait after each move, as dual_issue.hpp says.
-inline constexpr bool combines_neighbours = is_mfma(current_isa) || current_isa == instruction_set::rdna4;
+/// Whether `combine_neighbours` exists and pays. gfx11 must wait after each move, as dual_issue.hpp says.
+template <char Symbol>
+inline constexpr bool combines_neighbours =
+    Symbol == '+' ? descends(current_isa, instruction_set::cdna2)
+                  : Symbol != 0 && (is_mfma(current_isa) || current_isa == instruction_set::rdna4);
 
 // A DPP instruction of CDNA must not read what one of the two before it wrote, and the compiler does not see to that in
 // assembly, nor to what reads the results. Four values take turns, which leaves only the two ends to wait.

@@ -119,6 +119,7 @@ MFMAFRAG_DEVICE T* opaque(T* address) {
 }
 
 /// See amd/neighbours.hpp.
+template <char Symbol>
 inline constexpr bool combines_neighbours = false;
 
 template <char Symbol, int Lanes, class Float>
