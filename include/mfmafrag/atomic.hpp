@@ -22,21 +22,21 @@ namespace mfmafrag {
 template <class Pointer, class Fragment, class Bounds = detail::unbounded, class = detail::if_bounds<Bounds>>
 MFMAFRAG_DEVICE void atomic_add_matrix(Pointer data, const Fragment& frag, detail::leading_dimension ld,
                                        Bounds part = {}) {
-  detail::add<typename Fragment::layout_type>(detail::lines_at(data, ld), frag, part);
+  detail::add_atomically<typename Fragment::layout_type>(detail::lines_at(data, ld), frag, part);
 }
 
 /// The same, in the given layout.
 template <class Pointer, class Fragment, class Bounds = detail::unbounded>
 MFMAFRAG_DEVICE void atomic_add_matrix(Pointer data, const Fragment& frag, detail::leading_dimension ld,
                                        layout_t layout, Bounds part = {}) {
-  if (layout == mem_row_major) return detail::add<row_major>(detail::lines_at(data, ld), frag, part);
-  detail::add<col_major>(detail::lines_at(data, ld), frag, part);
+  if (layout == mem_row_major) return detail::add_atomically<row_major>(detail::lines_at(data, ld), frag, part);
+  detail::add_atomically<col_major>(detail::lines_at(data, ld), frag, part);
 }
 
 /// The same, to the start of a view.
 template <class T, class Layout, class Fragment, class Bounds = detail::unbounded, class = detail::if_bounds<Bounds>>
 MFMAFRAG_DEVICE void atomic_add_matrix(matrix_view<T, Layout> view, const Fragment& frag, Bounds part = {}) {
-  detail::add<Layout>(detail::lines_at(view.data, view.ld), frag, part);
+  detail::add_atomically<Layout>(detail::lines_at(view.data, view.ld), frag, part);
 }
 
 /// Adds each row where `scatter_rows` would store it. Here rows may share an address.
@@ -46,7 +46,7 @@ MFMAFRAG_DEVICE void atomic_add_matrix(matrix_view<T, Layout> view, const Fragme
 /// @param part        The `bounds` of what exists, if not all does.
 template <class AddressOf, class Fragment, class Bounds = detail::unbounded>
 MFMAFRAG_DEVICE void atomic_add_rows(AddressOf address_of, const Fragment& frag, Bounds part = {}) {
-  detail::add<row_major>(detail::gathered_lines<AddressOf>{address_of}, frag, part);
+  detail::add_atomically<row_major>(detail::gathered_lines<AddressOf>{address_of}, frag, part);
 }
 
 /// Adds a vector to adjacent elements.
@@ -56,7 +56,8 @@ MFMAFRAG_DEVICE void atomic_add_rows(AddressOf address_of, const Fragment& frag,
 /// @param count   How many exist, if not all do.
 template <class Pointer, class Vector, class Count = detail::unbounded>
 MFMAFRAG_DEVICE void atomic_add_vector(Pointer data, const Vector& values, Count count = {}) {
-  detail::add<typename Vector::layout_type>(detail::lines_at(data, 0), values, detail::vector_bounds<Vector>(count));
+  detail::add_atomically<typename Vector::layout_type>(detail::lines_at(data, 0), values,
+                                                       detail::vector_bounds<Vector>(count));
 }
 
 }  // namespace mfmafrag

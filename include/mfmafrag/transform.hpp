@@ -90,7 +90,7 @@ MFMAFRAG_DEVICE Result with_same_slots(const Fragment& frag) {
 
 /// `apply_fragment`.
 template <class Result, rounding How, class Fragment>
-MFMAFRAG_DEVICE Result converted(const Fragment& frag) {
+MFMAFRAG_DEVICE Result as_fragment(const Fragment& frag) {
   using from = typename Fragment::schedule_type;
   using to = typename Result::schedule_type;
   constexpr bool extents = Result::rows == Fragment::rows && Result::cols == Fragment::cols;
@@ -171,7 +171,7 @@ MFMAFRAG_DEVICE detail::relabelled<Fragment, Layout> apply_data_layout(const Fra
 /// Where cooperating waves must trade elements, this uses LDS and synchronises the workgroup.
 template <class Result, class Fragment>
 MFMAFRAG_DEVICE Result apply_fragment(const Fragment& frag) {
-  return detail::converted<Result, rounding::nearest_even>(frag);
+  return detail::as_fragment<Result, rounding::nearest_even>(frag);
 }
 
 /// The same, with a cheaper rounding from `float` to bf16.
@@ -184,7 +184,7 @@ MFMAFRAG_DEVICE Result apply_fragment(const Fragment& frag) {
                            format_of<typename Fragment::element_type> == number_format::f32;
   static_assert(to_bf16 || How == rounding::nearest_even,
                 "mfmafrag: only the rounding from float to bf16 can be chosen; leave the argument out");
-  return detail::converted<Result, to_bf16 ? How : rounding::nearest_even>(frag);
+  return detail::as_fragment<Result, to_bf16 ? How : rounding::nearest_even>(frag);
 }
 
 /// A fragment's registers seen as a matrix, for instance to park them in LDS without bank conflicts.

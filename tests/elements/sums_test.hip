@@ -7,17 +7,28 @@ using namespace mfmafrag;
 using support::matrix;
 using support::order;
 
-/// Along the rows, down the columns, and then those of the rows' and the columns' maxima.
 template <class F>
-__global__ void __launch_bounds__(64) scan(const float* in, float* out) {
-  constexpr int size = F::rows * F::cols;
+__global__ void __launch_bounds__(64) scan_rows(const float* in, float* out) {
   store_matrix_sync(out, cumulative_row_sum(cases::load_packed<F>(in)), F::cols);
-  store_matrix_sync(out + size, cumulative_col_sum(cases::load_packed<F>(in)), F::cols);
+}
+
+template <class F>
+__global__ void __launch_bounds__(64) scan_cols(const float* in, float* out) {
+  store_matrix_sync(out, cumulative_col_sum(cases::load_packed<F>(in)), F::cols);
+}
+
+template <class F>
+__global__ void __launch_bounds__(64) scan_maxima(const float* in, float* out) {
   const F frag = cases::load_packed<F>(in);
-  using result = decltype(cumulative_row_sum(frag));
-  store_matrix_sync(out + 2 * size,
-                    outer_product<result>(cumulative_col_sum(row_max(frag)), cumulative_row_sum(col_max(frag))),
-                    F::cols);
+  const auto down = cumulative_col_sum(row_max(frag));
+  const auto across = cumulative_row_sum(col_max(frag));
+  store_matrix_sync(out, outer_product<decltype(cumulative_row_sum(frag))>(down, across), F::cols);
+}
+
+double sum_up_to(const matrix& values, int row, int last) {
+  double sum = 0;
+  for (int j = 0; j <= last; ++j) sum += values(row, j);
+  return sum;
 }
 
 /// The sum of the maxima of the first rows.
@@ -36,13 +47,10 @@ void check_scans() {
   constexpr int rows = F::rows, cols = F::cols;
   CAPTURE(rows, cols);
   const matrix values = cases::integers(rows, cols, rows, 20), turned = support::transposed(values);
-  const auto expected = [&](int i, int j) {
-    if (i >= 2 * rows) return sum_of_maxima(values, i % rows) * sum_of_maxima(turned, j);
-    double sum = 0;
-    for (int k = 0; k <= (i < rows ? j : i - rows); ++k) sum += i < rows ? values(i, k) : values(k, j);
-    return sum;
-  };
-  CHECK(cases::errors(scan<F>, values, 3 * rows, cols, expected) == "");
+  const auto of_maxima = [&](int i, int j) { return sum_of_maxima(values, i) * sum_of_maxima(turned, j); };
+  CHECK(cases::errors(scan_rows<F>, values, rows, cols, [&](int i, int j) { return sum_up_to(values, i, j); }) == "");
+  CHECK(cases::errors(scan_cols<F>, values, rows, cols, [&](int i, int j) { return sum_up_to(turned, j, i); }) == "");
+  CHECK(cases::errors(scan_maxima<F>, values, rows, cols, of_maxima) == "");
 }
 
 using decays = cases::a<16, 32, bfloat16_t>;

@@ -12,7 +12,7 @@ template <class Bounds>
 using if_bounds = decltype(bounds(*pointer_to<conditional<is_same<Bounds, unbounded>, bounds, Bounds>>()));
 
 /// Gives the next bit of the lanes to `bit`, if there is one and nothing else has it.
-MFMAFRAG_CONSTEXPR void take(layout& map, digit bit, int lanes) {
+MFMAFRAG_CONSTEXPR void give_to_lanes(layout& map, digit bit, int lanes) {
   const bool is_free = map.element.mask_of(bit) + map.lane.mask_of(bit) + map.wave.mask_of(bit) == 0;
   if (is_free && bit.along != axis::none && map.lane.size() < lanes) map.lane.append(bit);
 }
@@ -24,11 +24,11 @@ MFMAFRAG_CONSTEXPR layout coalesced(const layout& map, int run) {
   layout result = {{cols(run, 1)}, {}, map.wave};
   const int lanes = map.lane.size();
   for (int stride = run; stride < smaller(even_part(size.col), 16 * run); stride *= 2)
-    take(result, cols(2, stride), lanes);
+    give_to_lanes(result, cols(2, stride), lanes);
   // The other lanes keep what they have if they can, which saves moves.
-  for (int mask = result.lane.size(); mask < lanes; mask *= 2) take(result, map.lane.bit(mask), lanes);
-  for (int stride = 1; stride < even_part(size.row); stride *= 2) take(result, rows(2, stride), lanes);
-  for (int stride = 1; stride < even_part(size.col); stride *= 2) take(result, cols(2, stride), lanes);
+  for (int mask = result.lane.size(); mask < lanes; mask *= 2) give_to_lanes(result, map.lane.bit(mask), lanes);
+  for (int stride = 1; stride < even_part(size.row); stride *= 2) give_to_lanes(result, rows(2, stride), lanes);
+  for (int stride = 1; stride < even_part(size.col); stride *= 2) give_to_lanes(result, cols(2, stride), lanes);
   result.lane.append(copies(lanes / result.lane.size()));
   cover(result, axis::col, size.col);
   cover(result, axis::row, size.row);
@@ -92,7 +92,7 @@ MFMAFRAG_CONSTEXPR bool can_add() {
 
 /// As `store`.
 template <class Layout, class Lines, class Fragment, class Bounds>
-MFMAFRAG_DEVICE void add(const Lines& lines, const Fragment& frag, Bounds part) {
+MFMAFRAG_DEVICE void add_atomically(const Lines& lines, const Fragment& frag, Bounds part) {
   using T = typename Lines::element;
   using destination = decltype(lines.template memory_of<first_plane<T>>());
   if constexpr (can_add<T, typename Fragment::element_type, typename destination::element>()) {
