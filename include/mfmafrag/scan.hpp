@@ -57,6 +57,8 @@ MFMAFRAG_DEVICE void scan_cols(T (&values)[slots_of<Map>]) {
       totals[i] = values[i];
       if constexpr (!Inclusive) values[i] = nothing;
       detail::scan_lanes<Map>(values[i], totals[i]);
+      // Or else the additions sink into the branches of a bounded store, and every moved value waits for them.
+      if constexpr (across > 1) values[i] = detail::opaque(values[i]);
     }
   } else {
     constexpr auto slots = slots_by_run<Map, run>();
