@@ -19,7 +19,7 @@ mfmafrag_add_test(narrow_sparse_sweep SOURCES sparse_test.hip DEFINES SWEEP TIER
 mfmafrag_add_test(narrow_routes_test SOURCES routes_test.hip EXTENDED_CUDA DEFINES $<$<BOOL:${MFMAFRAG_EXTENDED}>:SWEEP>
   EMULATE gfx950 gfx1201 EXTENDED_EMULATE ${every_family} EXTENDED_HIP gfx942 gfx950 gfx1201)
 mfmafrag_add_test(narrow_store_test SOURCES store_test.hip EXTENDED_CUDA DEFINES $<$<BOOL:${MFMAFRAG_EXTENDED}>:SWEEP>
-  EMULATE gfx950 gfx942 EXTENDED_EMULATE ${every_family} EXTENDED_HIP gfx942 gfx950 gfx1201)
+  EMULATE gfx950 EXTENDED_EMULATE ${every_family} EXTENDED_HIP gfx942 gfx950 gfx1201)
 mfmafrag_add_test(narrow_checks_test SOURCES checks_test.hip SANITIZE gfx950)
 
 function(expect_instruction kernel gpu)
