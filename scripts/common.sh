@@ -3,8 +3,8 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/mfmafrag/tools
 
-# Debian 12 has no Catch2 3 and no ruff.
-conda_packages=(catch2=3 cli11=2 nlohmann_json=3 ruff=0.16 mypy=2.3)
+# Debian 12 has no Catch2 3, ruff or Playwright. The two halves of Playwright must be of one version.
+conda_packages=(catch2=3 cli11=2 nlohmann_json=3 ruff=0.16 mypy=2.3 playwright=1.58 playwright-python=1.58)
 
 has_conda_tools() { [[ -e $tools/packages && $(<"$tools/packages") == "${conda_packages[*]}" ]]; }
 

@@ -1,131 +1,46 @@
-"""Drives headless Chromium through its DevTools protocol, over a pair of pipes."""
+"""A test case with a tab of the system's Chromium, which Playwright drives."""
 
-import json
-import os
-import select
 import shutil
-import subprocess
-import time
-from pathlib import Path
-from typing import Any
+import unittest
 
-Json = dict[str, Any]
+from playwright.sync_api import Browser, Page, sync_playwright
+
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-PATIENCE = 120  # Seconds. It only ends a run that hangs.
-FLAGS = [
-    "--headless",
-    "--remote-debugging-pipe",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-ipc-flooding-protection",  # It would drop navigations that follow each other quickly.
-    "--no-first-run",
-]
-KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "End": 35, "ArrowRight": 39, "ArrowDown": 40}
 
 
-class Browser:
-    """One tab. `events` collects all that it has reported."""
+@unittest.skipUnless(CHROMIUM, "Chromium is not installed")
+class BrowserTest(unittest.TestCase):
+    """Each test has a new profile. None may cause an exception in a page, or a request that fails."""
 
-    def __init__(self, folder: Path) -> None:
-        sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []  # Chromium will not start as root with it.
-        command = [str(CHROMIUM), *FLAGS, *sandbox, f"--user-data-dir={folder}/profile", "about:blank"]
-        # Chromium expects the pipes as descriptors 3 and 4.
-        self.process = subprocess.Popen(
-            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", *command],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-        )
-        self.events: list[Json] = []
-        self.unread = b""
-        self.session: Json = {}
-        self.call("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(folder), eventsEnabled=True)
-        tab = self.call("Target.createTarget", url="about:blank")
-        self.session = self.call("Target.attachToTarget", targetId=tab["targetId"], flatten=True)
-        for domain in ["Page", "Runtime", "Network"]:
-            self.call(f"{domain}.enable")
-        self.call("Emulation.setFocusEmulationEnabled", enabled=True)
-        self.resize(1440, 1000)
+    browser: Browser
 
-    def close(self) -> None:
-        self.process.communicate(b'{"id": 1, "method": "Browser.close"}\0', timeout=PATIENCE)
+    @classmethod
+    def setUpClass(cls) -> None:
+        playwright = sync_playwright().start()
+        cls.addClassCleanup(playwright.stop)
+        # The protection would drop navigations that follow each other quickly.
+        arguments = ["--disable-gpu", "--disable-quic", "--disable-ipc-flooding-protection"]
+        cls.browser = playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
+        cls.addClassCleanup(cls.browser.close)
 
-    def receive(self) -> Json:
-        assert self.process.stdout
-        while b"\0" not in self.unread:
-            ready, _, _ = select.select([self.process.stdout], [], [], PATIENCE)
-            if not ready or not (chunk := os.read(self.process.stdout.fileno(), 1 << 20)):
-                raise RuntimeError("Chromium stopped answering")
-            self.unread += chunk
-        text, _, self.unread = self.unread.partition(b"\0")
-        message: Json = json.loads(text)
-        if "method" in message:
-            self.events.append(message)
-        return message
+    def setUp(self) -> None:
+        self.page: Page = self.browser.new_page(viewport={"width": 1440, "height": 1000})
+        self.addCleanup(self.page.close)
+        self.page.set_default_timeout(120_000)  # It only ends a run that hangs.
+        self.faults: list[str] = []
+        self.page.on("pageerror", lambda error: self.faults.append(error.stack or error.message))
+        self.page.on("requestfailed", lambda request: self.faults.append(request.url))
 
-    def call(self, method: str, **parameters: object) -> Json:
-        assert self.process.stdin
-        request = {"id": 1, "method": method, "params": parameters, **self.session}
-        self.process.stdin.write(json.dumps(request).encode() + b"\0")
-        self.process.stdin.flush()
-        while "id" not in (reply := self.receive()):
-            pass
-        if "error" in reply:
-            raise RuntimeError(f"{method}: {reply['error']}")
-        return dict(reply["result"])
-
-    def reported(self, method: str) -> list[Json]:
-        return [event["params"] for event in self.events if event["method"] == method]
+    def tearDown(self) -> None:
+        self.assertEqual(self.faults, [])
 
     def resize(self, width: int, height: int) -> None:
-        self.call(
-            "Emulation.setDeviceMetricsOverride",
-            width=width,
-            height=height,
-            deviceScaleFactor=1,
-            mobile=False,
-        )
-
-    def prefer(self, scheme: str) -> None:
-        """Sets the system's colours to light or dark."""
-        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        self.page.set_viewport_size({"width": width, "height": height})
 
     def open(self, url: str) -> None:
         """Loads the page afresh, even if only the URL's fragment differs."""
-        for address in ["about:blank", url]:
-            loads = len(self.reported("Page.loadEventFired"))
-            self.call("Page.navigate", url=address)
-            while len(self.reported("Page.loadEventFired")) == loads:
-                self.receive()
+        self.page.goto("about:blank")
+        self.page.goto(url)
 
-    def evaluate(self, expression: str) -> Any:  # noqa: ANN401 - JSON
-        reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
-        if "exceptionDetails" in reply:
-            raise RuntimeError(reply["result"].get("description"))
-        return reply["result"].get("value")
-
-    def wait_until(self, condition: str) -> None:
-        self.evaluate(f"(async () => {{ while (!({condition})) await new Promise((go) => setTimeout(go, 20)); }})()")
-
-    def box_of(self, selector: str) -> Json:
-        return dict(self.evaluate(f"document.querySelector({selector!r}).getBoundingClientRect().toJSON()"))
-
-    def point_at(self, selector: str, click: bool = False) -> None:
-        box = self.box_of(selector)
-        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-        self.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
-        for action in ["mousePressed", "mouseReleased"] if click else []:
-            self.call("Input.dispatchMouseEvent", type=action, x=x, y=y, button="left", clickCount=1)
-
-    def press(self, *keys: str) -> None:
-        for key in keys:
-            for action in ["keyDown", "keyUp"]:
-                self.call("Input.dispatchKeyEvent", type=action, key=key, windowsVirtualKeyCode=KEY_CODES[key])
-
-    def type(self, text: str) -> None:
-        """Stamps the letters a moment apart, however long the page takes over each."""
-        start = time.time()
-        for index, letter in enumerate(text):
-            self.call("Input.dispatchKeyEvent", type="keyDown", key=letter, text=letter, timestamp=start + index / 1000)
+    def style(self, selector: str, name: str) -> str:
+        return str(self.page.locator(selector).first.evaluate("(node, name) => getComputedStyle(node)[name]", name))

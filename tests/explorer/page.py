@@ -1,11 +1,11 @@
 """What the tests of the web page share."""
 
+import shlex
 import tempfile
-import unittest
 from pathlib import Path
 from typing import Any
 
-from browser import CHROMIUM, Browser
+from browser import BrowserTest
 from program import run
 
 
@@ -13,72 +13,67 @@ def cell(grid: str, width: int, y: int, x: int) -> str:
     return f'[data-grid="{grid}"] rect:nth-child({1 + y * width + x})'
 
 
-@unittest.skipUnless(CHROMIUM, "Chromium is not installed")
-class PageTest(unittest.TestCase):
-    """No test may cause an exception in the page, or a request for any other file."""
+class PageTest(BrowserTest):
+    """The page may ask for no other file."""
 
-    folder: Path
-    browser: Browser
     url: str
 
     @classmethod
     def setUpClass(cls) -> None:
-        folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        cls.addClassCleanup(folder.cleanup)
-        cls.folder = Path(folder.name)
-        run("page", "-o", f"{cls.folder}/explorer.html")
-        cls.url = (cls.folder / "explorer.html").as_uri()
-        cls.browser = Browser(cls.folder)
-        cls.addClassCleanup(cls.browser.close)
-        cls.browser.open(cls.url)
+        super().setUpClass()
+        file = Path(cls.enterClassContext(tempfile.TemporaryDirectory()), "explorer.html")
+        run("page", "-o", str(file))
+        cls.url = file.as_uri()
 
-    def tearDown(self) -> None:
-        self.browser.resize(1440, 1000)
-        self.assertEqual(self.browser.reported("Runtime.exceptionThrown"), [])
-        requests = self.browser.reported("Network.requestWillBeSent")
-        self.assertEqual({each["request"]["url"] for each in requests} - {"data:,"}, {self.url})
+    def setUp(self) -> None:
+        super().setUp()
+        self.page.on("request", lambda request: None if request.url == self.url else self.faults.append(request.url))
+        self.page.goto(f"{self.url}#view=list")  # The view that is quickest to draw.
 
     def navigate(self, statement: str) -> None:
         """Runs a statement that changes the URL, and waits until the page has followed."""
         listen = "addEventListener('hashchange', () => done(), { once: true })"
-        self.browser.evaluate(f"new Promise((done) => {{ {listen}; {statement}; }})")
+        self.page.evaluate(f"new Promise((done) => {{ {listen}; {statement}; }})")
 
     def go_to(self, choice: str) -> None:
         """As when a link is pasted into the address bar."""
-        self.browser.point_at("header")
+        self.page.mouse.move(0, 0)
         self.navigate(f"history.replaceState(null, '', '#left'); scrollTo(0, 0); location.hash = {choice!r}")
 
     def follow(self, selector: str) -> None:
         self.navigate(f"document.querySelector({selector!r}).click()")
 
     def of(self, identifier: str, attribute: str = "innerText") -> Any:  # noqa: ANN401 - JSON
-        return self.browser.evaluate(f"document.getElementById('{identifier}')?.{attribute}")
+        return self.page.evaluate(f"document.getElementById('{identifier}')?.{attribute}")
 
     def select(self, identifier: str, value: str) -> None:
-        self.browser.evaluate(
-            f"Object.assign(document.getElementById('{identifier}'), {{ value: '{value}' }})"
-            ".dispatchEvent(new Event('change'))"
-        )
+        self.page.select_option(f"#{identifier}", value)
 
     def type_into(self, identifier: str, text: str) -> None:
-        self.of(identifier, "focus()")
-        self.browser.type(text)
+        self.page.locator(f"#{identifier}").press_sequentially(text)
+
+    def press(self, *keys: str) -> None:
+        for key in keys:
+            self.page.keyboard.press(key)
 
     def table(self, identifier: str) -> list[list[str]]:
-        rows = f"[...document.querySelectorAll('#{identifier} tbody tr')]"
-        return list(self.browser.evaluate(f"{rows}.map((row) => [...row.cells].map((cell) => cell.textContent))"))
+        rows = self.page.locator(f"#{identifier} tbody tr")
+        return list(rows.evaluate_all("(rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent))"))
+
+    def command(self) -> list[str]:
+        """The arguments that the page gives for the same question on the command line."""
+        return shlex.split(self.of("command"))[1:]
 
     def lit(self, grid: str, width: int) -> set[tuple[int, int]]:
         """The (y, x) of the cells that are lit."""
-        cells = f"[...document.querySelectorAll('[data-grid=\"{grid}\"] .cell')]"
-        flags = self.browser.evaluate(f"{cells}.map((node) => node.classList.contains('lit'))")
+        cells = self.page.locator(f'[data-grid="{grid}"] .cell')
+        flags = cells.evaluate_all("(cells) => cells.map((node) => node.classList.contains('lit'))")
         return {divmod(index, width) for index, is_lit in enumerate(flags) if is_lit}
-
-    def style(self, selector: str, name: str) -> str:
-        return str(self.browser.evaluate(f"getComputedStyle(document.querySelector({selector!r})).{name}"))
 
     def assert_in_view(self, selector: str) -> None:
         """Its middle is in the window, and nothing covers it."""
-        box = self.browser.box_of(selector)
-        found = f"document.elementFromPoint({box['x'] + box['width'] / 2}, {box['y'] + box['height'] / 2})"
-        self.assertTrue(self.browser.evaluate(f"document.querySelector({selector!r}).contains({found})"), selector)
+        is_uncovered = """(node) => {
+            const { x, y, width, height } = node.getBoundingClientRect();
+            return node.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+        }"""
+        self.assertTrue(self.page.locator(selector).evaluate(is_uncovered), selector)

@@ -89,7 +89,7 @@ class Instructions(PageTest):
         names = {name: row["target"] for row in ask("targets") if row["instructions"] for name in row["other_names"]}
         names |= {"amd instinct mi300x": "gfx942", "gfx942:xnack-": "gfx942", "sm_90a": "sm_90"}
         for name, target in names.items():
-            found = self.browser.evaluate(
+            found = self.page.evaluate(
                 f"(({{ family, refused }}) => [family.name, refused])(resolve({{ target: {name!r} }}))"
             )
             self.assertEqual(found, [families.get(target, target), []], name)
@@ -126,7 +126,7 @@ class Instructions(PageTest):
         self.assertEqual([self.of("blgp", "value"), self.of("warning")], ["0", "Modifiers were reset: blgp=3."])
 
     def test_explanations_are_in_view(self) -> None:
-        self.browser.resize(1280, 720)
+        self.resize(1280, 720)
         for choice, area, text in [
             ("target=gfx1100", "notes", "0 stands for lanes 0, 16"),
             ("instruction=v_smfmac_f32_16x16x32_f16", "notes", "column 4 * (col / 2) + index[row][col] of the dense"),
@@ -139,21 +139,21 @@ class Instructions(PageTest):
 
     def test_a_scaled_instruction_can_be_read_at_any_width(self) -> None:
         for width in [390, 1440]:
-            self.browser.resize(width, 800)
+            self.resize(width, 800)
             for name, chosen in [
                 ("matrix-A-9-100", cell("matrix A", 128, 9, 100)),
                 ("registers-D-3-63", cell("registers D", 64, 3, 63)),
             ]:
                 self.go_to(f"{SCALED}&cell={name}")
                 self.assert_in_view(chosen)
-                self.assertGreaterEqual(self.browser.box_of(chosen)["width"], 7.5)
+                self.assertGreaterEqual(self.page.locator(chosen).evaluate("(n) => n.getBoundingClientRect().width"), 7.5)
             self.assertIn("b_scale[0–3][15]", self.of("readout"))
             self.assert_in_view("#readout p + p")
             self.assertLessEqual(self.of("readout", "scrollHeight"), self.of("readout-room", "clientHeight"))
 
     def test_each_row_of_fp6_has_its_own_bits(self) -> None:
         self.go_to(f"{SCALED}&a_format=fp6")
-        drawn = self.browser.evaluate(
+        drawn = self.page.evaluate(
             "[...document.querySelectorAll('#registers svg')[0].querySelectorAll('.end')].map((n) => n.textContent)"
         )
         told = ask("what", *as_arguments(f"{SCALED}&a_format=fp6"), "A", "--lane", "0")
@@ -172,42 +172,42 @@ class Instructions(PageTest):
 
     def test_pointing_at_d_lights_what_feeds_it(self) -> None:
         self.go_to("")
-        self.browser.point_at(cell("matrix D", 16, 6, 1))
+        self.page.hover(cell("matrix D", 16, 6, 1))
         self.assertIn("D[6][1] is in v2 of lane 17", self.of("readout"))
         self.assertIn("A[6][0–15] in v0–v1 of lanes 6, 22, 38, 54", self.of("readout"))
         self.assertEqual(self.lit("matrix A", 16), {(6, k) for k in range(16)})
         self.assertEqual(self.lit("matrix B", 16), {(k, 1) for k in range(16)})
         self.assertEqual(self.lit("registers B", 64), {(s, lane) for s in range(4) for lane in (1, 17, 33, 49)})
         self.assertEqual(self.lit("registers D", 64), {(2, 17)})
-        self.browser.point_at("#readout")
+        self.page.hover("#readout")
         self.assertEqual(self.lit("matrix A", 16), set())
 
     def test_pointing_follows_a_broadcast(self) -> None:
         self.go_to(f"instruction={BLOCKS}&cbsz=2&abid=3")
-        self.browser.point_at(cell("registers D", 64, 1, 22), click=True)
+        self.page.click(cell("registers D", 64, 1, 22))
         self.assertEqual(self.of("block", "value"), "5")
         self.assertEqual(self.lit("registers A", 64), {(slot, 29) for slot in range(4)})
-        self.browser.point_at("#readout")
+        self.page.hover("#readout")
 
     def test_keyboard(self) -> None:
         self.go_to("")
-        self.browser.evaluate("document.getElementById('target').focus()")
-        self.browser.press("ArrowDown")
-        self.assertIn("target=gfx950", self.browser.evaluate("location.hash"))
-        self.browser.press("Tab", "Tab", "Tab", "Tab", "ArrowDown", "End", "ArrowRight", "Enter")
+        self.page.focus("#target")
+        self.press("ArrowDown")
+        self.assertIn("target=gfx950", self.page.evaluate("location.hash"))
+        self.press("Tab", "Tab", "Tab", "Tab", "ArrowDown", "End", "ArrowRight", "Enter")
         self.assertIn("D[1][15] is in v1 of lane 15", self.of("readout"))
-        self.assertIn("cell=matrix-D-1-15", self.browser.evaluate("location.hash"))
-        self.browser.press("Escape")
-        self.assertNotIn("cell", self.browser.evaluate("location.hash"))
+        self.assertIn("cell=matrix-D-1-15", self.page.evaluate("location.hash"))
+        self.press("Escape")
+        self.assertNotIn("cell", self.page.evaluate("location.hash"))
 
     def test_a_link_brings_back_the_whole_state(self) -> None:
         self.go_to(CHOICES[4])
         self.select("colour", "register")
-        self.browser.point_at(cell("matrix D", 16, 5, 2), click=True)
-        self.browser.point_at("#readout")
-        before = self.browser.evaluate("document.querySelector('main').innerText")
-        self.browser.open(self.browser.evaluate("location.href"))
-        self.assertEqual(self.browser.evaluate("document.querySelector('main').innerText"), before)
+        self.page.click(cell("matrix D", 16, 5, 2))
+        self.page.hover("#readout")
+        before = self.page.inner_text("main")
+        self.open(self.page.evaluate("location.href"))
+        self.assertEqual(self.page.inner_text("main"), before)
         self.assertIn("D[5][2] is in v1[31:16] of lane 18", before)
         self.assertEqual([self.of("colour", "value"), self.of("opsel", "checked")], ["register", True])
 
@@ -235,23 +235,20 @@ class Instructions(PageTest):
             ("light", "dark", "rgb(16, 19, 23)"),
             ("light", "system", "rgb(245, 246, 248)"),
         ]:
-            self.browser.prefer(system)
+            self.page.emulate_media(color_scheme="dark" if system == "dark" else "light")
             self.select("theme", theme)
             self.assertEqual(self.style("body", "backgroundColor"), background)
 
     def test_copy_and_download(self) -> None:
         self.go_to(CHOICES[0])
-        self.browser.call("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
-        self.of("copy-kernel", "scrollIntoView({ block: 'center' })")
-        self.browser.point_at("#copy-kernel", click=True)
-        self.browser.wait_until("document.getElementById('copy-kernel').textContent !== 'Copy'")
-        self.assertEqual(
-            self.browser.evaluate("navigator.clipboard.readText()"), run("kernel", *as_arguments(CHOICES[0]))
-        )
-        self.browser.point_at("#download", click=True)
-        while all(each["state"] == "inProgress" for each in self.browser.reported("Browser.downloadProgress")):
-            self.browser.receive()
-        self.assertEqual((self.folder / "kernel.hip").read_text(), run("kernel", *as_arguments(CHOICES[0])))
+        kernel = run("kernel", *as_arguments(CHOICES[0]))
+        self.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        self.page.click("#copy-kernel")
+        self.page.wait_for_function("document.getElementById('copy-kernel').textContent !== 'Copy'")
+        self.assertEqual(self.page.evaluate("navigator.clipboard.readText()"), kernel)
+        with self.page.expect_download() as download:
+            self.page.click("#download")
+        self.assertEqual([download.value.suggested_filename, download.value.path().read_text()], ["kernel.hip", kernel])
 
     def test_the_page_agrees_with_the_program(self) -> None:
         every = [
@@ -266,7 +263,7 @@ class Instructions(PageTest):
                 self.assertEqual(self.of("warning"), "")
                 self.assertEqual(self.of("kernel", "textContent"), run("kernel", *as_arguments(choice)))
                 told = {each["name"]: each["places"] for each in ask("matrix", *as_arguments(choice))}
-                for name, drawn in self.browser.evaluate(places):
+                for name, drawn in self.page.evaluate(places):
                     expected = [[place.get(key, 0) for key in keys] for place in told[name]]
                     self.assertEqual(sorted(drawn), sorted(expected), name)
 

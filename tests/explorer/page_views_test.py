@@ -1,7 +1,6 @@
 """The web page's list, fragments and shared tiles, in headless Chromium."""
 
 import random
-import shlex
 
 from page import PageTest, cell
 from program import EXTENDED, ask, main
@@ -25,9 +24,6 @@ def random_fragment(target: str, draw: random.Random) -> str:
 class Views(PageTest):
     def names(self) -> list[str]:
         return [row[0] for row in self.table("list")]
-
-    def command(self) -> list[str]:
-        return shlex.split(self.of("command"))[1:]
 
     def test_the_list_has_the_programs_figures(self) -> None:
         self.go_to("view=list")
@@ -73,7 +69,7 @@ class Views(PageTest):
 
     def test_pointing_at_a_fragment(self) -> None:
         self.go_to("view=fragment&m=16&n=16")
-        self.browser.point_at(cell("matrix A", 32, 3, 13))
+        self.page.hover(cell("matrix A", 32, 3, 13))
         self.assertIn("A[3][13] is x[5] of lane 19", self.of("readout"))
         self.assertEqual(self.lit("matrix A", 32), {(3, k) for k in range(8, 16)})
 
@@ -84,7 +80,7 @@ class Views(PageTest):
                 self.go_to(f"view=fragment&{choice}")
                 self.assertEqual(self.of("warning"), "")
                 places = [each for each in ask(*self.command())[0]["places"] if each["element"] != "padding"]
-                drawn = self.browser.evaluate("choice.operand.places.map((p) => [p.lane, p.slot, p.row, p.col])")
+                drawn = self.page.evaluate("choice.operand.places.map((p) => [p.lane, p.slot, p.row, p.col])")
                 self.assertEqual(drawn, [[each[key] for key in ["lane", "slot", "row", "col"]] for each in places])
                 calls = [row for row in ask("access", *self.command()[1:]) if row["memory"] in choice]
                 told = [[str(row[key]) for key in ["call", "kind", "accesses", "bytes", "wave_run"]] for row in calls]
@@ -93,10 +89,10 @@ class Views(PageTest):
     def test_a_tile_shows_its_conflicts_without_the_swizzle(self) -> None:
         conflicts = "document.querySelectorAll('#banks .conflict').length"
         self.go_to("view=tile")
-        self.assertEqual(self.browser.evaluate(conflicts), 0)
-        self.browser.point_at("#no_swizzle", click=True)
-        self.assertEqual(self.browser.evaluate(conflicts), 8 * 3)  # Four lanes of each phase share their banks.
-        self.browser.point_at(cell("matrix A", 32, 3, 9), click=True)
+        self.assertEqual(self.page.evaluate(conflicts), 0)
+        self.page.click("#no_swizzle")
+        self.assertEqual(self.page.evaluate(conflicts), 8 * 3)  # Four lanes of each phase share their banks.
+        self.page.click(cell("matrix A", 32, 3, 9))
         self.assertEqual(self.of("read", "value"), "1")
         self.assertIn("A[3][9] is at byte 402, in bank 4", self.of("readout"))
         self.assertIn("A[3][8–15] from banks 4–7 for lane 17", self.of("readout"))
@@ -127,10 +123,10 @@ class Views(PageTest):
                     self.assertEqual(row, [*numbers, banks, lane["addressed"].replace("..", "–")])
 
     def test_every_view_fits_a_phone(self) -> None:
-        self.browser.resize(390, 800)
+        self.resize(390, 800)
         for view in ["list&all_targets=1", "instruction&target=gfx1100", "fragment&k=128", "tile&target=gfx950"]:
             self.go_to(f"view={view}")
-            self.assertLessEqual(self.browser.evaluate("document.documentElement.scrollWidth"), 390, view)
+            self.assertLessEqual(self.page.evaluate("document.documentElement.scrollWidth"), 390, view)
 
 
 if __name__ == "__main__":

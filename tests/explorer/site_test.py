@@ -1,13 +1,12 @@
 """The site that scripts/docs has built: its files, and if Chromium is installed, its looks and its search."""
 
 import re
-import tempfile
 import unittest
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from browser import CHROMIUM, Browser
+from browser import BrowserTest
 
 ROOT = Path(__file__).resolve().parents[2]
 SITE = ROOT / "build/docs"
@@ -111,70 +110,54 @@ class Files(unittest.TestCase):
             self.assertTrue(any(link.endswith(f"instruction={name}") for link in links), name)
 
 
-@unittest.skipUnless(CHROMIUM, "Chromium is not installed")
-class InChromium(unittest.TestCase):
-    browser: Browser
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.browser = Browser(Path(cls.enterClassContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))))
-        cls.addClassCleanup(cls.browser.close)
-
-    def setUp(self) -> None:
-        self.browser.resize(1400, 900)
-
-    def tearDown(self) -> None:
-        self.assertEqual(self.browser.reported("Runtime.exceptionThrown"), [])
-        self.assertEqual(self.browser.reported("Network.loadingFailed"), [])
-
+class InChromium(BrowserTest):
     def test_search_works_from_files(self) -> None:
         for word, page in [
             ("swizzle", "docs/course/3-lds.html"),
             ("matrix_sync", "docs/reference/memory.html"),
             ("explorer", "docs/explorer.html"),
         ]:
-            self.browser.open(f"{SITE.as_uri()}/search.html?q={word}")
-            self.browser.wait_until("document.querySelector('.search-summary')?.innerText")
-            found = self.browser.evaluate("[...document.querySelectorAll('ul.search a')].map((a) => a.pathname)")
+            self.open(f"{SITE.as_uri()}/search.html?q={word}")
+            self.page.wait_for_function("document.querySelector('.search-summary')?.innerText")
+            found = self.page.evaluate("[...document.querySelectorAll('ul.search a')].map((a) => a.pathname)")
             self.assertIn(str(SITE / page), found[:5], word)
 
     def test_the_explorer_and_the_manual_lead_to_each_other_in_one_theme(self) -> None:
-        self.browser.prefer("light")
-        self.browser.open(f"{SITE.as_uri()}/docs/course/3-lds.html")
-        self.browser.point_at(".content .theme-toggle", click=True)
-        self.addCleanup(self.browser.evaluate, "localStorage.clear()")
-        explorer = self.browser.evaluate("document.querySelector('.explorer-link').href")
+        self.page.emulate_media(color_scheme="light")
+        self.open(f"{SITE.as_uri()}/docs/course/3-lds.html")
+        self.page.click(".content .theme-toggle")
+        explorer = self.page.evaluate("document.querySelector('.explorer-link').href")
         for view in ["list", "instruction", "fragment", "tile"]:
-            self.browser.open(f"{explorer}#view={view}")
-            self.assertEqual(self.browser.evaluate("document.documentElement.dataset.theme"), "dark")
+            self.open(f"{explorer}#view={view}")
+            self.assertEqual(self.page.evaluate("document.documentElement.dataset.theme"), "dark")
             for link in ["manual", "guide"]:
                 self.assertTrue(
-                    Path(unquote(self.browser.evaluate(f"document.getElementById('{link}').pathname"))).is_file()
+                    Path(unquote(self.page.evaluate(f"document.getElementById('{link}').pathname"))).is_file()
                 )
 
     def test_links_into_the_explorer_are_understood(self) -> None:
         links = {link for path in SITE.rglob("*.html") for link in Page(path.read_text()).links}
         states = [link.partition("#")[2] for link in links if "/explorer.html#" in link and "=" in link]
         self.assertTrue(states)
-        self.browser.open(EXPLORER.as_uri())
+        self.open(EXPLORER.as_uri())
         faults = """(state) => {
             const choice = resolve(Object.fromEntries(new URLSearchParams(state)));
             return [choice.refused, choice.remarks];
         }"""
-        self.assertEqual(self.browser.evaluate(f"{states}.map({faults}).flat(2)"), [])
+        self.assertEqual(self.page.evaluate(f"{states}.map({faults}).flat(2)"), [])
 
     def test_pages_fit_a_phone(self) -> None:
-        self.browser.resize(390, 800)
+        self.resize(390, 800)
         for page in ["index", "docs/support", "docs/course/3-lds", "docs/reference/memory"]:
-            self.browser.open(f"{SITE.as_uri()}/{page}.html")
-            self.assertGreater(self.browser.evaluate("document.querySelector('article').clientWidth"), 330, page)
-            self.assertLessEqual(self.browser.evaluate("document.documentElement.scrollWidth"), 390, page)
+            self.open(f"{SITE.as_uri()}/{page}.html")
+            self.assertGreater(self.page.evaluate("document.querySelector('article').clientWidth"), 330, page)
+            self.assertLessEqual(self.page.evaluate("document.documentElement.scrollWidth"), 390, page)
 
     def test_light_and_dark(self) -> None:
         for scheme, background in [("dark", "rgb(16, 19, 23)"), ("light", "rgb(255, 255, 255)")]:
-            self.browser.prefer(scheme)
-            self.browser.open(f"{SITE.as_uri()}/index.html")
-            self.assertEqual(self.browser.evaluate("getComputedStyle(document.body).backgroundColor"), background)
+            self.page.emulate_media(color_scheme="dark" if scheme == "dark" else "light")
+            self.open(f"{SITE.as_uri()}/index.html")
+            self.assertEqual(self.style("body", "backgroundColor"), background)
 
 
 if __name__ == "__main__":
