@@ -61,6 +61,8 @@ class Lists(unittest.TestCase):
         self.assertEqual(names("gfx1100", "--type", "u8"), ["v_wmma_i32_16x16x16_iu8"])
         self.assertEqual(names("gfx1100", "--result-type", "f16"), [WMMA])
         self.assertEqual(len(names("gfx942", "--type", "fp8", "--search", "16X16X32")), 3)
+        self.assertEqual(names("--search", "RX 7900 XTX int8"), ["v_wmma_i32_16x16x16_iu8"])
+        self.assertEqual(names("gfx942", "--search", "tf32"), names("gfx942", "--type", "xf32"))
         self.assertEqual({row["target"] for row in ask("list", "--search", "smfmac")}, {"gfx942", "gfx950"})
 
 
@@ -222,6 +224,10 @@ class Refusals(unittest.TestCase):
                 (["what", "gfx1100", WMMA, "A", "--lane", "32"], "lane goes from 0 to 31"),
                 (["what", "gfx942", MFMA, "D", "-l", "0", "-r", "v4"], "from v0 to v3"),
                 (["show", "gfx942", "fragment<matrix_a, 0, 16, 16, float>"], "M goes from 1"),
+                (["list", "--wave-size", "48"], "32 or 64"),
+                (["picture", "gfx942", MFMA, "--lane", "64"], "from 0 to 63"),
+                (["show", "gfx942", "fragment<matrix_a, 16, 16, 16, float, void, single<64, 2, 2>>"], "from 0 to 1"),
+                (["show", "gfx942", MFMA, "-f", "pdf"], "table, csv, json, markdown, svg"),
             ]
         )
 

@@ -1,12 +1,12 @@
 """What the tests of the web page share."""
 
+import os
 import shlex
-import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
 from browser import BrowserTest
-from program import run
 
 
 def cell(grid: str, width: int, y: int, x: int) -> str:
@@ -16,14 +16,7 @@ def cell(grid: str, width: int, y: int, x: int) -> str:
 class PageTest(BrowserTest):
     """The page may ask for no other file."""
 
-    url: str
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        super().setUpClass()
-        file = Path(cls.enterClassContext(tempfile.TemporaryDirectory()), "explorer.html")
-        run("page", "-o", str(file))
-        cls.url = file.as_uri()
+    url = Path(os.environ["MFMAFRAG_PAGE"]).as_uri()
 
     def setUp(self) -> None:
         super().setUp()
@@ -32,12 +25,12 @@ class PageTest(BrowserTest):
 
     def navigate(self, statement: str) -> None:
         """Runs a statement that changes the URL, and waits until the page has followed."""
+        self.page.mouse.move(0, 0)  # Off the grids, as on its way to a link or a control.
         listen = "addEventListener('hashchange', () => done(), { once: true })"
         self.page.evaluate(f"new Promise((done) => {{ {listen}; {statement}; }})")
 
     def go_to(self, choice: str) -> None:
         """As when a link is pasted into the address bar."""
-        self.page.mouse.move(0, 0)
         self.navigate(f"history.replaceState(null, '', '#left'); scrollTo(0, 0); location.hash = {choice!r}")
 
     def follow(self, selector: str) -> None:
@@ -47,10 +40,17 @@ class PageTest(BrowserTest):
         return self.page.evaluate(f"document.getElementById('{identifier}')?.{attribute}")
 
     def select(self, identifier: str, value: str) -> None:
+        self.page.mouse.move(0, 0)
+        self.page.focus(f"#{identifier}")
         self.page.select_option(f"#{identifier}", value)
 
     def type_into(self, identifier: str, text: str) -> None:
-        self.page.locator(f"#{identifier}").press_sequentially(text)
+        """A drop-down starts a new word after a second. So the letters are stamped, however long each takes to draw."""
+        self.page.focus(f"#{identifier}")
+        session, start = self.page.context.new_cdp_session(self.page), time.time()
+        for index, letter in enumerate(text):
+            event = {"type": "keyDown", "key": letter, "text": letter, "timestamp": start + index / 1000}
+            session.send("Input.dispatchKeyEvent", event)
 
     def press(self, *keys: str) -> None:
         for key in keys:

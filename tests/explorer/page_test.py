@@ -17,43 +17,6 @@ CHOICES = [
     "target=sm_90&instruction=mma_i32_16x8x16_iu8&a_unsigned=1&clamp=1",
 ]
 
-# As the page of release 0.1 wrote them, with its instruction and its readout. Between them they have every key.
-RELEASED_LINKS = [
-    (
-        "target=gfx942&instruction=v_mfma_f32_4x4x4_16b_f16&cbsz=2&abid=3&blgp=3&block=5&cell=matrix-B-1-2",
-        "v_mfma_f32_4x4x4_16b_f16",
-        "B[1][2] of block 5 is in v0[31:16] of lane 38",
-    ),
-    (
-        "target=gfx908&instruction=v_mfma_f32_32x32x8f16&colour=register&theme=dark&cell=registers-D-9-40",
-        "v_mfma_f32_32x32x8f16",
-        "D[21][8] is in v9 of lane 40",
-    ),
-    (
-        "target=gfx950&instruction=v_mfma_scale_f32_32x32x64_f8f6f4&a_format=fp6"
-        "&b_format=fp4&a_scale_set=1&b_scale_set=3&cell=matrix-B-50-7",
-        "v_mfma_scale_f32_32x32x64_f8f6f4",
-        "B[50][7] is in v2[11:8] of lane 39",
-    ),
-    (
-        "target=gfx1100&wave_size=64&instruction=v_wmma_f16_16x16x16_f16&opsel=1"
-        "&tied=1&negate_a=1&negate_b=1&negate_c=1&absolute_c=1&cell=registers-D-3-18",
-        "v_wmma_f16_16x16x16_f16",
-        "D[5][2] is in v1[31:16] of lane 18",
-    ),
-    (
-        "target=gfx1201&wave_size=32&instruction=v_swmmac_i32_16x16x32_iu8&a_unsigned=1"
-        "&b_unsigned=1&clamp=1&index_set=1&cell=matrix-index-4-9",
-        "v_swmmac_i32_16x16x32_iu8",
-        "index[4][9] is in v0[19:18] of lane 20",
-    ),
-    (
-        "target=sm_80&instruction=mma_f32_16x8x16_f16&cell=matrix-A-9-3",
-        "mma_f32_16x8x16_f16",
-        "A[9][3] is in r1[31:16] of lane 5",
-    ),
-]
-
 
 def as_arguments(choice: str) -> list[str]:
     target, instruction, *rest = choice.split("&")
@@ -78,24 +41,6 @@ class Instructions(PageTest):
         self.select("wave_size", "64")
         self.assertIn("Each element is in 4 lanes", self.of("notes"))
 
-    def test_targets_answer_to_every_name(self) -> None:
-        families = {
-            "gfx1101": "gfx1100",
-            "gfx1102": "gfx1100",
-            "gfx1150": "gfx1100",
-            "gfx1151": "gfx1100",
-            "gfx1200": "gfx1201",
-        }
-        names = {name: row["target"] for row in ask("targets") if row["instructions"] for name in row["other_names"]}
-        names |= {"amd instinct mi300x": "gfx942", "gfx942:xnack-": "gfx942", "sm_90a": "sm_90"}
-        for name, target in names.items():
-            found = self.page.evaluate(
-                f"(({{ family, refused }}) => [family.name, refused])(resolve({{ target: {name!r} }}))"
-            )
-            self.assertEqual(found, [families.get(target, target), []], name)
-        self.go_to("target=Radeon+RX+7900+XTX-wave64")
-        self.assertEqual([self.of("target", "value"), self.of("wave_size", "value")], ["RX 7900 XTX", "64"])
-
     def test_typing_in_a_drop_down_is_one_step(self) -> None:
         self.go_to("instruction=v_mfma_f64_16x16x4_f64")
         self.type_into("target", "MI355")  # On its way it passes MI100, which has no f64.
@@ -113,7 +58,7 @@ class Instructions(PageTest):
         self.assertEqual(self.of("warning"), "")
         self.select("target", "gfx1201")
         self.assertEqual(self.of("subject"), "v_wmma_f32_16x16x16_f16")
-        self.assertRegex(self.of("warning"), "gfx1201 has no v_mfma_f32_4x4x4f16.*reset: cbsz=2")
+        self.assertRegex(self.of("warning"), "gfx1201 has no v_mfma_f32_4x4x4f16.*\n.*reset: cbsz=2")
         self.navigate("history.back()")
         self.assertEqual([self.of("subject"), self.of("cbsz", "value")], ["v_mfma_f32_4x4x4f16", "2"])
         self.go_to("instruction=v_smfmac_f32_16x16x64_bf8_fp8")
@@ -146,7 +91,9 @@ class Instructions(PageTest):
             ]:
                 self.go_to(f"{SCALED}&cell={name}")
                 self.assert_in_view(chosen)
-                self.assertGreaterEqual(self.page.locator(chosen).evaluate("(n) => n.getBoundingClientRect().width"), 7.5)
+                self.assertGreaterEqual(
+                    self.page.locator(chosen).evaluate("(n) => n.getBoundingClientRect().width"), 7.5
+                )
             self.assertIn("b_scale[0–3][15]", self.of("readout"))
             self.assert_in_view("#readout p + p")
             self.assertLessEqual(self.of("readout", "scrollHeight"), self.of("readout-room", "clientHeight"))
@@ -158,17 +105,6 @@ class Instructions(PageTest):
         )
         told = ask("what", *as_arguments(f"{SCALED}&a_format=fp6"), "A", "--lane", "0")
         self.assertEqual(drawn, ["lane", *(slot["held_in"] for slot in told)] * 2)
-
-    def test_links_of_release_0_1_show_what_they_showed(self) -> None:
-        for link, subject, headline in RELEASED_LINKS:
-            with self.subTest(link):
-                self.go_to(link)
-                self.assertEqual([self.of("subject"), self.of("warning")], [subject, ""])
-                self.assertEqual(self.of("readout").splitlines()[0], headline)
-                for name, value in (each.split("=") for each in link.split("&") if not each.startswith("cell")):
-                    self.assertIn(
-                        self.of(name, "matches('[type=checkbox]:checked')") or self.of(name, "value"), [value, True]
-                    )
 
     def test_pointing_at_d_lights_what_feeds_it(self) -> None:
         self.go_to("")
@@ -210,11 +146,6 @@ class Instructions(PageTest):
         self.assertEqual(self.page.inner_text("main"), before)
         self.assertIn("D[5][2] is in v1[31:16] of lane 18", before)
         self.assertEqual([self.of("colour", "value"), self.of("opsel", "checked")], ["register", True])
-
-    def test_a_link_to_what_does_not_exist_says_so(self) -> None:
-        self.go_to("target=<b>gfx1&cbsz=9&cell=matrix-D-99-x&colour=none")
-        self.assertIn("target=<b>gfx1, cbsz=9", self.of("warning"))
-        self.assertEqual(self.of("target", "value"), "gfx942")
 
     def test_colour_by_lane_or_register(self) -> None:
         def colours() -> list[str]:

@@ -1,14 +1,32 @@
 """The web page's list, fragments and shared tiles, in headless Chromium."""
 
+import itertools
 import random
+import re
+from pathlib import Path
 
 from page import PageTest, cell
-from program import EXTENDED, ask, main
+from program import EXTENDED, ask, attempt, main
 
-TARGETS = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1100-wave64", "gfx1201", "gfx1250", "sm_90"]
+TARGETS = ["gfx1030", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1100-wave64", "gfx1201", "gfx1250", "sm_90"]
+HEADERS = Path(__file__).parents[2] / "include/mfmafrag"
 
 
-def random_fragment(target: str, draw: random.Random) -> str:
+def schedulers() -> list[str]:
+    """Those that the library declares."""
+    text = "".join(header.read_text() for header in sorted(HEADERS.glob("*.hpp")))
+    bodies = re.findall(r"^namespace fragment_scheduler \{(.*?)^\}  // namespace", text, re.M | re.S)
+    return re.findall(r"^struct (\w+)", "".join(bodies), re.M)
+
+
+def pairs(draw: random.Random) -> list[tuple[str, str]]:
+    """Of targets and schedulers: all, or enough to have each once."""
+    if EXTENDED:
+        return [(target, scheduler) for target in TARGETS for scheduler in schedulers()]
+    return list(zip(itertools.cycle(draw.sample(TARGETS, len(TARGETS))), schedulers()))
+
+
+def random_fragment(target: str, scheduler: str, draw: random.Random) -> str:
     options = {
         "use": ["matrix_a", "matrix_b", "accumulator"],
         "m": ["16", "32", "64"],
@@ -16,7 +34,7 @@ def random_fragment(target: str, draw: random.Random) -> str:
         "k": ["16", "32", "64"],
         "type": ["float16_t", "bfloat16_t", "float8_t", "signed+char", "float", "double"],
         "layout": ["row_major", "col_major"],
-        "scheduler": ["default_schedule", "plain_tiles", "block_32x32", "chained_as_a", "chained_as_b"],
+        "scheduler": [scheduler],
     }
     return "&".join([f"target={target}", *(f"{name}={draw.choice(values)}" for name, values in options.items())])
 
@@ -24,6 +42,26 @@ def random_fragment(target: str, draw: random.Random) -> str:
 class Views(PageTest):
     def names(self) -> list[str]:
         return [row[0] for row in self.table("list")]
+
+    def select_at_random(self, names: list[str], draw: random.Random) -> None:
+        for name in names:
+            if count := self.of(name, "length"):
+                self.page.select_option(f"#{name}", index=draw.randrange(count))
+
+    def test_every_scheduler_is_offered(self) -> None:
+        self.go_to("view=fragment")
+        self.assertCountEqual(self.page.locator("#scheduler option").all_text_contents(), schedulers())
+
+    def test_a_click_turns_to_the_wave_that_has_the_element(self) -> None:
+        for view in ["fragment", "tile"]:
+            self.go_to(f"view={view}&scheduler=coop_row_major_2d&block_size=64x4")
+            (told,) = ask("where", "gfx942", re.findall("fragment<.*?>>", self.of("subject"))[0], "A[31][9]")
+            self.assertGreater(told["wave"], 0)
+            self.page.hover(cell("matrix A", 32, 31, 9))
+            self.assertIn(f"wave {told['wave']}", self.of("readout").lower())
+            self.page.click(cell("matrix A", 32, 31, 9))
+            self.assertEqual(self.of("wave", "value"), str(told["wave"]))
+            self.assertIn(f"lane {told['lane']}", self.of("readout"))
 
     def test_the_list_has_the_programs_figures(self) -> None:
         self.go_to("view=list")
@@ -75,14 +113,17 @@ class Views(PageTest):
 
     def test_fragments_agree_with_the_program(self) -> None:
         draw = random.Random(1)
-        for choice in [random_fragment(target, draw) for target in TARGETS * (10 if EXTENDED else 1)]:
+        for choice in [random_fragment(target, scheduler, draw) for target, scheduler in pairs(draw)]:
             with self.subTest(choice):
                 self.go_to(f"view=fragment&{choice}")
                 self.assertEqual(self.of("warning"), "")
+                self.select_at_random(["block_size", "wave"], draw)
+                wave = int(self.of("wave", "value") or 0)
                 places = [each for each in ask(*self.command())[0]["places"] if each["element"] != "padding"]
+                places = [each for each in places if each.get("wave", 0) == wave]
                 drawn = self.page.evaluate("choice.operand.places.map((p) => [p.lane, p.slot, p.row, p.col])")
                 self.assertEqual(drawn, [[each[key] for key in ["lane", "slot", "row", "col"]] for each in places])
-                calls = [row for row in ask("access", *self.command()[1:]) if row["memory"] in choice]
+                calls = [row for row in ask("access", *self.command()[1:]) if f"layout={row['memory']}" in choice]
                 told = [[str(row[key]) for key in ["call", "kind", "accesses", "bytes", "wave_run"]] for row in calls]
                 self.assertEqual(self.table("accesses"), told)
 
@@ -105,16 +146,17 @@ class Views(PageTest):
 
     def test_tiles_agree_with_the_program(self) -> None:
         draw = random.Random(2)
-        for target in TARGETS * (10 if EXTENDED else 1):
-            choice = random_fragment(target, draw).replace("block_32x32", "plain_tiles")
+        for target, scheduler in pairs(draw):
+            choice = random_fragment(target, scheduler, draw)
             choice += f"&tile_rows={draw.choice([128, 256])}&tile_cols={draw.choice([64, 128, 256])}"
             choice += f"&down={draw.randrange(2)}&no_swizzle={draw.choice([0, 0, 1])}"
             with self.subTest(choice):
                 self.go_to(f"view=tile&{choice}")
-                self.assertEqual(self.of("warning"), "")
-                for name in ["across", "read"]:
-                    if count := self.of(name, "length"):
-                        self.select(name, str(draw.randrange(count)))
+                self.select_at_random(["block_size", "wave", "across", "read"], draw)
+                if self.of("warning"):
+                    self.assertIn("too small", self.of("warning"))
+                    self.assertIn("too small", attempt("banks", target, self.of("subject")).stderr)
+                    continue
                 told = ask(*self.command())
                 self.assertIn(f"{told['extra_turns']} extra" if told["extra_turns"] else "none", self.of("figures"))
                 for row, lane in zip(self.table("lanes"), told["lanes"], strict=True):

@@ -141,7 +141,7 @@ class InChromium(BrowserTest):
         self.assertTrue(states)
         self.open(EXPLORER.as_uri())
         faults = """(state) => {
-            const choice = resolve(Object.fromEntries(new URLSearchParams(state)));
+            const choice = resolveUrl(state);
             return [choice.refused, choice.remarks];
         }"""
         self.assertEqual(self.page.evaluate(f"{states}.map({faults}).flat(2)"), [])

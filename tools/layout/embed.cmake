@@ -6,7 +6,7 @@ block()
   set(kernel_hip_in kernel.hip.in)
   set(page_index_html page/index.html)
   set(page_style_css page/style.css)
-  set(page_script model controls drawing pointing kernel instruction list fragment tile app)
+  set(page_script model targets controls drawing pointing kernel instruction list fragment tile app)
   list(TRANSFORM page_script REPLACE ".+" "page/\\0.js")
 
   set(text "// Written by embed.cmake.\n#include <embedded.hpp>\n\nnamespace explorer::embedded {\n")

@@ -53,20 +53,25 @@ inline std::string parse_choice(const std::string& kind, const std::string& name
   throw unknown(kind, name, known);
 }
 
+inline const strings one_wave_schedulers = {"default_schedule",        "plain_tiles", "block_32x32", "chained_as_a",
+                                            "chained_as_a_from_bytes", "chained_as_b"};
+/// These take the block's size.
+inline const strings cooperative_schedulers = {"coop_row_major_2d", "coop_col_major_2d", "coop_row_slice_2d",
+                                               "coop_col_slice_2d", "single"};
+
 inline void apply_scheduler(detail::fragment_shape& shape, const std::string& text, bool col_major, target gpu) {
   using detail::arrangement;
   const template_id id = parse_template_id(text);
-  const std::string name = parse_choice(
-      "scheduler", id.name,
-      {"default_schedule", "block_32x32", "plain_tiles", "chained_as_a", "chained_as_a_from_bytes", "chained_as_b",
-       "coop_row_major_2d", "coop_col_major_2d", "coop_row_slice_2d", "coop_col_slice_2d", "single"});
+  strings known = one_wave_schedulers;
+  known.insert(known.end(), cooperative_schedulers.begin(), cooperative_schedulers.end());
+  const std::string name = parse_choice("scheduler", id.name, known);
   if (name == "block_32x32") shape.arranged = arrangement::tiles_32x32;
   if (name == "plain_tiles") shape.arranged = arrangement::plain_tiles;
   if (name == (detail::is_nvidia(gpu.isa) ? "chained_as_b" : "chained_as_a"))
     shape.arranged = arrangement::swapped_tiles;
   if (name == "chained_as_a_from_bytes")
     shape.arranged = detail::is_nvidia(gpu.isa) ? arrangement::paired_tiles : arrangement::swapped_tiles;
-  if (!contains(name, "coop") && name != "single") return;
+  if (std::count(one_wave_schedulers.begin(), one_wave_schedulers.end(), name) > 0) return;
 
   if (id.arguments.size() < 2) throw std::invalid_argument(name + " takes the block's size: " + name + "<X, Y>");
   const int lanes = gpu.wave_size;
@@ -76,6 +81,7 @@ inline void apply_scheduler(detail::fragment_shape& shape, const std::string& te
     throw std::invalid_argument("the block must be made of whole waves of " + to_string(lanes) + " lanes");
   }
   const int waves = x * y / lanes, along_x = std::max(x / lanes, 1);
+  if (name == "single" && id.arguments.size() > 2) parse_number("the wave", id.arguments[2], 0, waves - 1);
   shape.arranged = col_major ? arrangement::by_cols : arrangement::by_rows;
   shape.waves = name == "single"              ? 1
                 : name == "coop_row_slice_2d" ? waves / along_x
@@ -94,6 +100,8 @@ struct fragment_type {
   std::string order;
   std::string scheduler;
 };
+
+inline bool is_cooperative(const fragment_type& type) { return contains(type.scheduler, "<"); }
 
 inline fragment_type parse_fragment_type(const std::string& text) {
   constexpr int largest = 512;  // Far more than the registers hold.

@@ -1,5 +1,5 @@
-// Fills in kernel.hip.in. What depends on the modifiers is kept apart, since the web page supplies that
-// itself.
+// Fills in kernel.hip.in. What depends on the modifiers or on the target's name is kept apart, since the web page
+// puts the parts together itself.
 #pragma once
 
 #include "embedded.hpp"
@@ -24,7 +24,7 @@ inline template_values instruction_values(const catalogue_entry& entry) {
   const mfmafrag::instruction_info& info = entry.info;
   const bool nvidia = detail::is_nvidia(entry.gpu.isa), integer = detail::is_integer(info.a);
   const int input_bits = integer ? bits_of(info.a) : 3;
-  std::string arguments = entry.gpu.name + (" " + short_name_of(entry));
+  std::string arguments = short_name_of(entry);
   if (has_forced_wave64(entry.gpu)) arguments += " --wave-size 64";
   if (info.selects_format) {
     arguments += std::string(" --a-format ") + name_of(info.a) + " --b-format " + name_of(info.b);
@@ -32,8 +32,6 @@ inline template_values instruction_values(const catalogue_entry& entry) {
   template_values values = {{"mnemonic", entry.mnemonic},
                             {"builtin", info.builtin},
                             {"type", replaced(entry.type, "number_format", "mfmafrag::number_format")},
-                            {"target", entry.gpu.name},
-                            {"target_macro", "__" + replaced(entry.gpu.name, "-", "_") + "__"},
                             {"arguments", arguments},
                             {"nvidia", nvidia ? "1" : ""},
                             {"api", nvidia ? "cuda" : "hip"},
@@ -54,6 +52,10 @@ inline template_values instruction_values(const catalogue_entry& entry) {
   return values;
 }
 
+inline template_values target_values(target gpu) {
+  return {{"target", gpu.name}, {"target_macro", "__" + replaced(gpu.name, "-", "_") + "__"}};
+}
+
 inline template_values modifier_values(const catalogue_entry& entry, const modifiers& with) {
   template_values values = {{"flags", flags_of(with)}};
   strings options;
@@ -72,6 +74,7 @@ inline template_values modifier_values(const catalogue_entry& entry, const modif
 inline std::string kernel_source(const catalogue_entry& entry, const modifiers& with) {
   check_modifiers(entry, with);
   template_values values = instruction_values(entry);
+  values.merge(target_values(entry.gpu));
   values.merge(modifier_values(entry, with));
   return expand(embedded::kernel_hip_in, values);
 }

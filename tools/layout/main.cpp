@@ -42,10 +42,15 @@ struct request {
     return result;
   }
 
-  /// The target that was named, or one of each family that has the wave size.
-  [[nodiscard]] std::vector<target> listed_targets() const {
-    if (!target_name.empty()) return {gpu()};
-    std::vector<target> targets = representative_targets();
+  /// The targets that were named, or one of each family that has the wave size.
+  [[nodiscard]] std::vector<target> listed_targets(const strings& searched) const {
+    std::vector<target> targets;
+    for (const std::string& name : searched) targets.push_back(parse_target(name));
+    if (targets.empty() && !target_name.empty()) return {gpu()};
+    if (wave_size && *wave_size != 32 && *wave_size != 64) {
+      throw std::invalid_argument("a wave size is 32 or 64, not " + to_string(*wave_size));
+    }
+    if (targets.empty()) targets = representative_targets();
     for (target& each : targets) each.wave_size = wave_size.value_or(each.wave_size);
     return targets;
   }
@@ -134,12 +139,13 @@ class command_line {
   void add_lists() {
     add_report("targets", "List the targets and their other names", list_targets);
     CLI::App& list = add_report("list", "List and search instructions", [this] {
-      return list_instructions(asked_.listed_targets(), asked_.input_type, asked_.result_type, asked_.search);
+      const search_terms search = parse_search(asked_.search);
+      return list_instructions(asked_.listed_targets(search.targets), asked_.input_type, asked_.result_type, search);
     });
     add_target(list);
     list.add_option("-t,--type", asked_.input_type, "Only those with A or B of this type, such as bf16");
     list.add_option("-r,--result-type", asked_.result_type, "Only those with D of this type");
-    list.add_option("-s,--search", asked_.search, "Only those with this in their name");
+    list.add_option("-s,--search", asked_.search, "Parts of a name, types and targets, such as '32x32 int8 MI300X'");
   }
 
   void add_views() {

@@ -1,135 +1,31 @@
-// Finds targets, number formats, instructions and operands by the names that people type.
+// Finds number formats, instructions and operands by the names that people type.
 #pragma once
 
-#include <mfmafrag/catalogue.hpp>
-
-#include <optional>
-
-#include "text.hpp"
+#include "targets.hpp"
 
 namespace explorer {
 
-namespace detail = mfmafrag::detail;
 using mfmafrag::catalogue_entry;
 using mfmafrag::modifiers;
 using mfmafrag::number_format;
 using mfmafrag::operand;
-using mfmafrag::target;
 
-/// Families and products. A family is listed with the one of its targets that stands for it.
-struct target_names {
-  std::string gpu;
-  std::string family;
-  strings products;
-};
-
-inline const std::vector<target_names> other_target_names = {
-    {"gfx906", "", {"MI50", "MI60"}},
-    {"gfx908", "CDNA1", {"MI100"}},
-    {"gfx90a", "CDNA2", {"MI200", "MI210", "MI250", "MI250X"}},
-    {"gfx942", "CDNA3", {"MI300", "MI300A", "MI300X", "MI325X"}},
-    {"gfx950", "CDNA4", {"MI350", "MI350X", "MI355X"}},
-    {"gfx1100", "RDNA3", {"RX 7900 XTX", "RX 7900 XT", "RX 7900 GRE", "W7900", "W7800"}},
-    {"gfx1101", "", {"RX 7800 XT", "RX 7700 XT", "W7700"}},
-    {"gfx1102", "", {"RX 7600"}},
-    {"gfx1150", "", {"Strix Point"}},
-    {"gfx1151", "RDNA3.5", {"Strix Halo"}},
-    {"gfx1200", "", {"RX 9060 XT"}},
-    {"gfx1201", "RDNA4", {"RX 9070", "RX 9070 XT", "R9700"}},
-    {"sm_80", "Ampere", {"A100"}},
-    {"sm_89", "Ada", {"L4", "L40S", "RTX 4090"}},
-    {"sm_90", "Hopper", {"H100", "H200"}}};
-
-inline strings aliases_of(target gpu) {
-  strings aliases;
-  for (const target_names& names : other_target_names) {
-    if (names.gpu != gpu.name) continue;
-    if (!names.family.empty()) aliases.push_back(names.family);
-    aliases.insert(aliases.end(), names.products.begin(), names.products.end());
-  }
-  return aliases;
-}
-
-inline std::vector<target> all_targets() {
-  const auto known = detail::known_targets();
-  return {std::begin(known.items), std::end(known.items)};
-}
-
-/// The default first. gfx10, gfx11 and gfx12 have a choice.
-inline std::vector<int> wave_sizes_of(target gpu) {
-  const int usual = mfmafrag::find_target(gpu.name).wave_size;
-  if (usual == 32 && !gpu.is_nvidia() && gpu.isa != mfmafrag::instruction_set::gfx1250) return {32, 64};
-  return {usual};
-}
-
-/// One target for each distinct set of instructions.
-inline std::vector<target> representative_targets() {
-  std::vector<target> targets;
-  for (const char* name : {"gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1170", "gfx1201", "gfx1250", "sm_80",
-                           "sm_89", "sm_90"}) {
-    targets.push_back(mfmafrag::find_target(name));
-  }
-  return targets;
-}
-
-/// Whether the target runs with another wave size than it would by default.
-inline bool has_forced_wave64(target gpu) { return gpu.wave_size != wave_sizes_of(gpu).front(); }
-
-inline std::string label_of(target gpu) {
-  return gpu.name + (wave_sizes_of(gpu).size() > 1 ? " (wave" + to_string(gpu.wave_size) + ")" : "");
-}
-
-inline target target_named(const std::string& name) {
-  std::string wanted = simplified(name.substr(0, name.find(':')));
-  for (const char* brand : {"amd", "instinct", "radeon", "pro", "nvidia"}) {
-    if (wanted.rfind(brand, 0) == 0) wanted.erase(0, std::string(brand).size());
-  }
-  strings known;
-  for (const target& gpu : all_targets()) {
-    strings names = aliases_of(gpu);
-    names.emplace_back(gpu.name);
-    for (const std::string& candidate : names) {
-      if (simplified(candidate) == wanted) return gpu;
-      known.push_back(candidate);
-    }
-  }
-  if (wanted.rfind("sm", 0) == 0) {
-    const target later = mfmafrag::find_target(("sm_" + wanted.substr(2)).c_str());
-    if (later.isa != mfmafrag::instruction_set::unknown) return later;
-  }
-  throw unknown("target", name, known);
-}
-
-/// A name that ends in -wave64, as the build spells it, sets the wave size too.
-inline target parse_target(const std::string& name, std::optional<int> wave_size = std::nullopt) {
-  const std::string plain = replaced(lower_case(name), "-wave64", "");
-  target gpu = target_named(plain);
-  gpu.wave_size = wave_size.value_or(plain.size() == name.size() ? gpu.wave_size : 64);
-  strings legal;
-  for (const int size : wave_sizes_of(gpu)) {
-    if (size == gpu.wave_size) return gpu;
-    legal.push_back(to_string(size));
-  }
-  throw std::invalid_argument(std::string(gpu.name) + " takes a wave size of " + join(legal, " or ") + ", not " +
-                              to_string(gpu.wave_size));
-}
-
-/// The C++ types that hold a format. Generated code uses the first.
+/// The C++ types that hold a format, and its other names. Generated code uses the first.
 inline const std::vector<std::pair<number_format, strings>> format_types = {
-    {number_format::f64, {"double", "float64_t"}},
-    {number_format::f32, {"float", "float32_t", "fp32"}},
-    {number_format::xf32, {"mfmafrag::xfloat32_t", "tf32"}},
+    {number_format::f64, {"double", "float64_t", "float64", "fp64"}},
+    {number_format::f32, {"float", "float32_t", "float32", "fp32"}},
+    {number_format::xf32, {"mfmafrag::xfloat32_t", "xfloat32", "tf32", "tfloat32"}},
     {number_format::f16, {"mfmafrag::float16_t", "_Float16", "__half", "fp16"}},
-    {number_format::bf16, {"mfmafrag::bfloat16_t", "hip_bfloat16", "__nv_bfloat16"}},
-    {number_format::fp8, {"mfmafrag::float8_t", "__hip_fp8_e4m3", "e4m3"}},
-    {number_format::bf8, {"mfmafrag::bfloat8_t", "__hip_fp8_e5m2", "e5m2"}},
-    {number_format::fp8_fnuz, {"mfmafrag::float8_fnuz_t", "__hip_fp8_e4m3_fnuz"}},
-    {number_format::bf8_fnuz, {"mfmafrag::bfloat8_fnuz_t", "__hip_fp8_e5m2_fnuz"}},
+    {number_format::bf16, {"mfmafrag::bfloat16_t", "hip_bfloat16", "__nv_bfloat16", "bfloat16"}},
+    {number_format::fp8, {"mfmafrag::float8_t", "__hip_fp8_e4m3", "e4m3", "float8", "float8_e4m3fn"}},
+    {number_format::bf8, {"mfmafrag::bfloat8_t", "__hip_fp8_e5m2", "e5m2", "bfloat8", "float8_e5m2"}},
+    {number_format::fp8_fnuz, {"mfmafrag::float8_fnuz_t", "__hip_fp8_e4m3_fnuz", "e4m3fnuz", "float8_e4m3fnuz"}},
+    {number_format::bf8_fnuz, {"mfmafrag::bfloat8_fnuz_t", "__hip_fp8_e5m2_fnuz", "e5m2fnuz", "float8_e5m2fnuz"}},
     {number_format::fp6, {"mfmafrag::float6_e2m3_t", "e2m3"}},
     {number_format::bf6, {"mfmafrag::float6_e3m2_t", "e3m2"}},
     {number_format::fp4, {"mfmafrag::float4_e2m1_t", "e2m1"}},
-    {number_format::i32, {"int", "int32_t"}},
-    {number_format::u32, {"unsigned", "unsigned int", "uint32_t"}},
+    {number_format::i32, {"int", "int32_t", "int32"}},
+    {number_format::u32, {"unsigned", "unsigned int", "uint32_t", "uint32"}},
     {number_format::i8, {"signed char", "int8_t", "int8"}},
     {number_format::u8, {"unsigned char", "uint8_t", "uint8"}},
     {number_format::i4, {"signed char", "int4_t", "int4"}},

@@ -51,10 +51,6 @@ inline json views_of(const catalogue_entry& entry, operand which, json_pool& poo
   return {{"modifiers", names}, {"views", views}};
 }
 
-inline std::string kind_of(const mfmafrag::instruction_info& info) {
-  return info.sparse ? "sparse" : info.scale_block > 0 ? "scaled" : info.blocks > 1 ? "multi-block" : "dense";
-}
-
 /// The types under which `list --type` finds an instruction.
 inline strings inputs_of(const mfmafrag::instruction_info& info) {
   strings names;
@@ -64,22 +60,12 @@ inline strings inputs_of(const mfmafrag::instruction_info& info) {
   return names;
 }
 
-/// Every name of the targets that have the instructions of `gpu`.
-inline strings names_for(target gpu) {
-  strings names;
-  for (const target& other : all_targets()) {
-    if (other.isa != gpu.isa) continue;
-    names.emplace_back(other.name);
-    for (const std::string& alias : aliases_of(other)) names.push_back(alias);
-  }
-  return names;
-}
-
 inline json page_entry(const catalogue_entry& entry, json_pool& pool) {
   json result = {{"name", short_name_of(entry)},
                  {"formats", {{"a_format", name_of(entry.info.a)}, {"b_format", name_of(entry.info.b)}}},
                  {"facts", facts_of(entry)},
                  {"kind", kind_of(entry.info)},
+                 {"text", searched_text(entry)},
                  {"result", name_of(entry.info.d)},
                  {"inputs", inputs_of(entry.info)},
                  {"highest", json::object()},
@@ -93,26 +79,43 @@ inline json page_entry(const catalogue_entry& entry, json_pool& pool) {
   return result;
 }
 
+/// Targets of one family have the same instructions and layouts, so the page holds those once.
+inline void add_targets(json& data, json_pool& pool) {
+  fragment_tables fragments(pool);
+  data["fragment_options"] = fragments.options();
+  std::map<std::pair<mfmafrag::instruction_set, int>, std::size_t> families;
+  for (target gpu : all_targets()) {
+    const auto [number, is_new] = families.emplace(std::pair(gpu.isa, gpu.wave_size), families.size());
+    data["targets"].push_back(
+        {{"name", gpu.name}, {"aliases", aliases_of(gpu)}, {"family", number->second}, {"kernel", target_values(gpu)}});
+    if (!is_new) continue;
+    json family;
+    for (const int size : wave_sizes_of(gpu)) {
+      gpu.wave_size = size;
+      json& entries = family["by_wave_size"][to_string(size)] = json::array();
+      for (const catalogue_entry& entry : instructions_of(gpu)) entries.push_back(page_entry(entry, pool));
+      family["fragments"][to_string(size)] = fragments.of(gpu);
+    }
+    data["families"].push_back(std::move(family));
+  }
+  for (const target& gpu : representative_targets()) data["representatives"].push_back(gpu.name);
+}
+
 inline json page_data(const std::string& manual) {
   json data = {{"manual", manual}, {"kernel_template", embedded::kernel_hip_in}};
   json_pool pool;
-  fragment_tables fragments(pool);
-  data["fragment_options"] = fragments.options();
+  add_targets(data, pool);
   for (const auto& field : mfmafrag::modifier_fields) {
     data["modifiers"].push_back({{"name", field.name},
                                  {"flag", flag_of(field)},
                                  {"meaning", meaning_of(field)},
                                  {"is_switch", field.flag != nullptr}});
   }
-  for (target gpu : representative_targets()) {
-    json family = {{"name", gpu.name}, {"aliases", aliases_of(gpu)}, {"names", names_for(gpu)}};
-    for (const int size : wave_sizes_of(gpu)) {
-      gpu.wave_size = size;
-      json& entries = family["by_wave_size"][to_string(size)];
-      for (const catalogue_entry& entry : instructions_of(gpu)) entries.push_back(page_entry(entry, pool));
-      family["fragments"][to_string(size)] = fragments.of(gpu);
-    }
-    data["targets"].push_back(std::move(family));
+  data["brands"] = brands;
+  for (const auto& [spelling, named] : target_spellings()) data["target_spellings"].push_back({spelling, named.name});
+  for (const auto& [phrase, terms] : search_vocabulary()) {
+    data["vocabulary"].push_back(
+        {phrase, {{"targets", terms.targets}, {"formats", terms.formats}, {"words", terms.words}}});
   }
   data["pool"] = pool.items();
   return data;

@@ -14,7 +14,12 @@ class fragment_tables {
 
   /// What can be chosen, in the order of the indices of `of`.
   [[nodiscard]] json options() const {
-    json result = {{"uses", uses_}, {"sides", sides_}, {"depths", depths_}, {"schedulers", schedulers_}};
+    json result = {{"uses", uses_},
+                   {"sides", sides_},
+                   {"depths", depths_},
+                   {"schedulers", one_wave_schedulers},
+                   {"cooperative_schedulers", cooperative_schedulers},
+                   {"block_sizes", block_sizes_}};
     for (const auto& [format, names] : format_types) {
       if (bits_of(format) >= 8) result["types"][without_namespaces(names.front())] = bits_of(format) / 8;
     }
@@ -28,9 +33,11 @@ class fragment_tables {
     return result;
   }
 
-  /// A target's fragments, as numbers in the pool, by use, rows, columns, size of element and scheduler.
+  /// A target's fragments, as numbers in the pool, by use, rows, columns, size of element and arrangement.
+  /// `arrangements` has the last index for each scheduler and layout.
   json of(target gpu) {
     fragments_.clear();
+    json arrangements = find_arrangements(gpu);
     json by_use;
     for (const std::string& use : uses_) {
       json& by_rows = by_use.emplace_back();
@@ -41,14 +48,35 @@ class fragment_tables {
         }
       }
     }
-    return by_use;
+    return {{"arrangements", arrangements}, {"by_use", by_use}};
   }
 
  private:
+  /// Many schedulers arrange a fragment alike. This keeps one for each arrangement, and says which that is.
+  json find_arrangements(target gpu) {
+    strings schedulers = one_wave_schedulers;
+    for (const std::string& name : cooperative_schedulers) {
+      for (const std::string& size : block_sizes_) schedulers.push_back(name + "<" + replaced(size, "x", ", ") + ">");
+    }
+    examples_.clear();
+    std::map<std::pair<detail::arrangement, int>, std::size_t> numbers;
+    json result;
+    for (const std::string& scheduler : schedulers) {
+      for (const std::string order : {"row_major", "col_major"}) {
+        detail::fragment_shape shape = {};
+        apply_scheduler(shape, scheduler, order == "col_major", gpu);
+        const auto [number, is_new] = numbers.emplace(std::pair(shape.arranged, shape.waves), numbers.size());
+        if (is_new) examples_.emplace_back(scheduler, order);
+        result[scheduler][order] = number->second;
+      }
+    }
+    return result;
+  }
+
   /// Writing JSON is most of the time, so equal layouts are found by this first.
   static std::string key_of(const mapping& matrix) {
     std::string key = matrix.name + matrix.summary();
-    for (const detail::digits& digits : {matrix.map.element, matrix.map.lane}) {
+    for (const detail::digits& digits : {matrix.map.element, matrix.map.lane, matrix.map.wave}) {
       for (const detail::digit& each : digits) {
         key += " " + to_string(each.extent) + "-rcb"[static_cast<int>(each.along)] + to_string(each.stride);
       }
@@ -60,25 +88,28 @@ class fragment_tables {
   json of_shape(target gpu, fragment_type type) {
     json by_size;
     for (const number_format format : one_of_each_size_) {
-      json& by_scheduler = by_size.emplace_back();
-      for (const std::string& scheduler : schedulers_) {
+      json& by_arrangement = by_size.emplace_back();
+      for (const auto& [scheduler, order] : examples_) {
         type.format = format;
         type.scheduler = scheduler;
+        type.order = order;
         const mapping matrix = mapping_of(gpu, type);
-        const auto [found, is_new] = fragments_.emplace(key_of(matrix), 0);
-        if (is_new) found->second = pool_.number_of(described(gpu, matrix, type, found->first));
-        by_scheduler.push_back(found->second);
+        const std::string key = key_of(matrix);
+        const auto [found, is_new] = fragments_.emplace(key + (is_cooperative(type) ? order : ""), 0);
+        if (is_new) found->second = pool_.number_of(described(gpu, matrix, type, key));
+        by_arrangement.push_back(found->second);
       }
     }
     return by_size;
   }
 
-  /// Its view, and then its accesses and its tile for row-major memory and for column-major.
+  /// Its view, and then its accesses and its tile for row-major memory and for column-major. A cooperative
+  /// fragment is arranged for one of them.
   json described(target gpu, const mapping& matrix, fragment_type type, const std::string& key) {
     const auto [view, is_new] = views_.emplace(key, 0);
     if (is_new) view->second = pool_.number_of(view_of(matrix, pool_));
     json result = json::array({view->second});
-    for (const char* order : {"row_major", "col_major"}) {
+    for (const std::string& order : is_cooperative(type) ? strings{type.order} : strings{"row_major", "col_major"}) {
       type.order = order;
       result.push_back(accesses(gpu, matrix, type.order == "col_major"));
       result.push_back(tile(gpu, plan_reads(gpu, matrix, type)));
@@ -111,16 +142,18 @@ class fragment_tables {
                             {"interleaving", pool_.number_of(as_json(reads.interleaving))},
                             {"slot", pool_.number_of(as_json(reads.plan.addresses.element))},
                             {"lane", pool_.number_of(as_json(reads.plan.addresses.lane))},
+                            {"wave", pool_.number_of(as_json(reads.plan.addresses.wave))},
                             {"swizzles", pool_.number_of(swizzles)},
                             {"banking", banking->second}});
   }
 
   const strings uses_ = {"matrix_a", "matrix_b", "accumulator"};
-  const strings schedulers_ = {"default_schedule", "plain_tiles", "block_32x32", "chained_as_a", "chained_as_b"};
+  const strings block_sizes_ = {"64x1", "64x2", "64x4", "128x1", "128x2", "256x1"};
   const std::vector<int> sides_ = {16, 32, 64}, depths_ = {16, 32, 64, 128}, tile_sides_ = {16, 32, 64, 128, 256};
   const std::vector<number_format> one_of_each_size_ = {number_format::i8, number_format::f16, number_format::f32,
                                                         number_format::f64};
   json_pool& pool_;
+  std::vector<std::pair<std::string, std::string>> examples_;  ///< A scheduler and a layout.
   std::map<std::string, std::size_t> fragments_, views_, bankings_;
 };
 

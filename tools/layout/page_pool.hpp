@@ -34,8 +34,10 @@ inline json view_of(const mapping& matrix, json_pool& pool) {
   json view = description_of(matrix);
   view["summary"] = matrix.summary();
   view["slot_names"] = pool.number_of(slot_names);
-  view["digits"] = {
-      {"slot", as_json(matrix.map.element)}, {"lane", as_json(matrix.map.lane)}, {"shared", as_json(matrix.shared)}};
+  view["digits"] = {{"slot", as_json(matrix.map.element)},
+                    {"lane", as_json(matrix.map.lane)},
+                    {"wave", as_json(matrix.map.wave)},
+                    {"shared", as_json(matrix.shared)}};
   view["used_slots"] = {matrix.used.slots.mask, matrix.used.slots.value};
   view["used_lanes"] = {matrix.used.lanes.mask, matrix.used.lanes.value};
   view["rotation"] = matrix.rotation;

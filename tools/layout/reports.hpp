@@ -5,6 +5,7 @@
 
 #include "formulas.hpp"
 #include "fragment.hpp"
+#include "search.hpp"
 #include "table.hpp"
 
 namespace explorer {
@@ -84,17 +85,8 @@ inline report list_targets() {
   return report_of("Targets", records);
 }
 
-/// FNUZ and OCP floats go by one name here, as do the signs that an instruction selects between.
-inline bool takes_input(const mfmafrag::instruction_info& info, number_format wanted) {
-  const std::string name = name_of(wanted);
-  const auto matches = [&](const std::string& input) {
-    return input == name || input == name + "_fnuz" || (info.selects_sign && "u" + input.substr(1) == name);
-  };
-  return matches(name_of(info.a)) || matches(name_of(info.b));
-}
-
 inline report list_instructions(const std::vector<target>& targets, const std::string& input_type,
-                                const std::string& result_type, const std::string& search) {
+                                const std::string& result_type, const search_terms& search) {
   json records, further;
   strings names;
   for (const target& gpu : targets) {
@@ -103,8 +95,7 @@ inline report list_instructions(const std::vector<target>& targets, const std::s
       if (!input_type.empty() && !takes_input(info, parse_format(input_type))) continue;
       if (!result_type.empty() && info.d != parse_format(result_type)) continue;
       names.push_back(short_name_of(entry));
-      const std::string spellings = simplified(entry.mnemonic + info.name + info.builtin + info.type);
-      if (!contains(spellings, simplified(search))) continue;
+      if (!matches(entry, search)) continue;
       records.push_back({{"target", gpu.name},
                          {"instruction", short_name_of(entry)},
                          {"MxNxK", shape_name(info)},
@@ -119,8 +110,9 @@ inline report list_instructions(const std::vector<target>& targets, const std::s
     }
   }
   if (records.empty()) {
+    const std::string words = join(search.words, " ");
     throw std::invalid_argument("no instruction matches" +
-                                (names.empty() ? "" : "; nearest: " + nearest(search, names)));
+                                (names.empty() || words.empty() ? "" : "; nearest: " + nearest(words, names)));
   }
   report result = report_of("Instructions", records);
   for (std::size_t i = 0; i < further.size(); ++i) result.data[i].update(further[i]);  // Too wide for a table.

@@ -98,7 +98,8 @@ inline std::string nearest(const std::string& name, const strings& candidates) {
 }
 
 inline std::invalid_argument unknown(const std::string& kind, const std::string& name, const strings& known) {
-  return std::invalid_argument("unknown " + kind + " '" + name + "'; nearest: " + nearest(name, known));
+  const std::string all = known.size() > 3 && known.size() <= 12 ? "; there are " + join(known, ", ") : "";
+  return std::invalid_argument("unknown " + kind + " '" + name + "'; nearest: " + nearest(name, known) + all);
 }
 
 inline void check_range(const std::string& subject, int value, int lowest, int highest) {

@@ -23,8 +23,7 @@ inline tile_reads plan_reads(target gpu, const mapping& reader, const fragment_t
   const bool turned = type.order == "col_major";
   const detail::layout map = turned ? reader.map.transposed() : reader.map;
   const int bytes = reader.bits / 8, chunk = detail::chunk_bytes / bytes;
-  const bool cooperative = contains(type.scheduler, "<");
-  const bool k_across_lines = !cooperative && type.use == (turned ? "matrix_a" : "matrix_b");
+  const bool k_across_lines = !is_cooperative(type) && type.use == (turned ? "matrix_a" : "matrix_b");
   const int depth = k_across_lines ? detail::interleaving_depth(gpu, map, bytes) : 1;
   const bool padded = map.extent(axis::row) * map.extent(axis::col) != reader.rows * reader.cols;
   if (padded || map.extent(axis::row) % depth != 0 || (depth > 1 && map.extent(axis::col) % chunk != 0)) return {};

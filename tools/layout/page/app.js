@@ -8,8 +8,12 @@ let choice;
 let typing = null; // The control that is being typed into, when it last changed, and the wishes before that began.
 let lastLetter = -Infinity;
 const remembered = {}; // The last wishes of each view, for its tab.
+let lastWaveSize; // On a target that had a choice.
 
 const urlOf = (wishes) => `#${new URLSearchParams(wishes)}`;
+const only = (wishes, names) => Object.fromEntries(Object.entries(wishes).filter(([name]) => names.includes(name)));
+const without = (wishes, names) => only(wishes, Object.keys(wishes).filter((name) => !names.includes(name)));
+const valueOf = (wanted) => choice.controls.find(({ name }) => name === wanted).value;
 
 function currentWishes() {
   const isWorthSaying = ({ isAlwaysSaid, value, usual }) => isAlwaysSaid || value !== usual;
@@ -18,7 +22,14 @@ function currentWishes() {
 }
 
 /** The manual keeps its theme under this key too, and says "auto" for the system's. */
-const storedTheme = () => localStorage.getItem("theme")?.replace("auto", "system");
+function storedTheme(newTheme) {
+  try {
+    if (newTheme) localStorage.setItem("theme", newTheme.replace("system", "auto"));
+    return localStorage.getItem("theme")?.replace("auto", "system");
+  } catch {
+    return undefined; // The browser denies storage, so the theme stays in the URL.
+  }
+}
 
 function resolve(wishes) {
   const chooser = new Chooser(wishes);
@@ -32,32 +43,30 @@ function resolve(wishes) {
   return { ...chooser, view, ...target, ...chosen, colourBy, theme };
 }
 
-/** A tab leads to its view as it was left, on the present target. A tile and its fragment share their type. */
+/** A tab leads to its view as it was left, on the present target. A tile and its fragment share their type and cell. */
 function showTabs() {
-  const only = (wishes, names) => Object.fromEntries(Object.entries(wishes).filter(([name]) => names.includes(name)));
   const wishes = currentWishes();
-  const { target, wave_size, cell, ...own } = wishes;
+  const common = ["target", "wave_size", "theme"];
+  const own = { ...without(wishes, common), ...(kept && { cell: nameOfElement(kept) }) };
   remembered[choice.view.name] = own;
-  if (choice.view === fragmentView || choice.view === tileView) {
-    const type = only(own, ["use", "m", "n", "k", "type", "layout", "scheduler"]);
-    remembered.fragment = type;
-    remembered.tile = choice.view === tileView ? own : type;
-  }
+  const partner = { fragment: "tile", tile: "fragment" }[choice.view.name];
+  const shared = [...FRAGMENT_WISHES, "cell"];
+  if (partner) remembered[partner] = { ...without(remembered[partner] ?? {}, shared), ...only(own, shared) };
   for (const tab of byId("tabs").children) {
     const { view } = tab.dataset;
-    tab.href = urlOf({ ...remembered[view], view, ...only(wishes, ["target", "wave_size"]) });
-    tab.ariaCurrent = view === choice.view.name ? "page" : null;
+    const isCurrent = view === choice.view.name;
+    tab.href = urlOf(isCurrent ? wishes : { ...remembered[view], view, ...only(wishes, common) });
+    tab.ariaCurrent = isCurrent ? "page" : null;
   }
 }
 
-function show(wishes, earlierRemarks = []) {
-  choice = resolve(wishes);
+function show(next, earlierRemarks = []) {
+  choice = next;
   const { view, refused, remarks, isEmpty } = choice;
+  if (waveSizesOf(choice.target).length > 1) lastWaveSize = choice.waveSize;
   document.documentElement.dataset.theme = choice.theme;
   document.title = `${view.titleOf(choice)} · mfmafrag layout explorer`;
   byId("subject").textContent = view.titleOf(choice);
-  const leftOut = refused.length ? [`Not available here, so left out: ${refused.join(", ")}.`] : [];
-  byId("warning").textContent = [...earlierRemarks, ...remarks, ...leftOut].join(" ");
   if (catalogue.manual) byId("guide").href = new URL(view.guide, byId("manual").href);
   for (const part of document.querySelectorAll("[data-views]")) {
     part.hidden = isEmpty || !part.dataset.views.split(" ").includes(view.name);
@@ -67,8 +76,11 @@ function show(wishes, earlierRemarks = []) {
   showControls(choice.controls);
 
   grids = [];
+  kept = null;
   for (const id of ["matrices", "registers", "banks"]) byId(id).replaceChildren();
-  startPointing(isEmpty ? [] : view.show(choice), choice.wishes.cell);
+  startPointing(isEmpty ? [] : view.show(choice), choice);
+  const warnings = [...earlierRemarks, ...remarks, ...refused.map((refusal) => `Left out ${refusal}.`)];
+  byId("warning").replaceChildren(...warnings.map((warning) => html("div", {}, warning)));
   showTabs();
 }
 
@@ -79,19 +91,22 @@ function show(wishes, earlierRemarks = []) {
 function change(changes, isTyped = performance.now() - lastLetter < 100) {
   const [name] = Object.keys(changes);
   const goesOn = isTyped && typing?.name === name && performance.now() - typing.time < 2000;
-  const before = goesOn ? typing.before : currentWishes();
+  const staysInItsPlace = [...OWN_WISHES, "colour", "theme"].includes(name);
+  const present = { ...currentWishes(), ...(kept && !staysInItsPlace && { cell: nameOfElement(kept) }) };
+  const before = goesOn ? typing.before : present;
   const wishes = { ...before };
   let remarks = [];
-  if (name === "theme") localStorage.setItem("theme", changes.theme.replace("system", "auto"));
+  if (name === "theme") storedTheme(changes.theme);
+  if (name === "target" && lastWaveSize && waveSizesOf(targetNamed(changes.target)).length > 1) wishes.wave_size = lastWaveSize;
   if (name === "instruction" && changes.instruction !== before.instruction) {
     remarks = dropModifiers(wishes);
     const offers = (key) => ({ name, formats }) => name === changes.instruction && formats[key] === wishes[key];
-    for (const key of ["a_format", "b_format"]) if (!entriesOf(choice.family).some(offers(key))) delete wishes[key];
+    for (const key of ["a_format", "b_format"]) if (!entriesOf(choice.target).some(offers(key))) delete wishes[key];
   }
-  if (![...OWN_WISHES, "colour", "theme", "no_swizzle"].includes(name)) delete wishes.cell;
 
   const { grid } = document.activeElement.dataset;
-  show({ ...wishes, ...changes }, remarks);
+  show(resolve({ ...wishes, ...changes }), remarks);
+  revealInDrawings();
   document.querySelector(`[data-grid="${grid}"]`)?.focus({ preventScroll: true });
   const url = urlOf(currentWishes());
   if (goesOn || name === "theme") history.replaceState(null, "", url);
@@ -99,10 +114,22 @@ function change(changes, isTyped = performance.now() - lastLetter < 100) {
   typing = isTyped ? { name, before, time: performance.now() } : null;
 }
 
+/** The choice that a URL's parameters make. It also refuses those that its view does not take, and repeated ones. */
+function resolveUrl(parameters) {
+  const given = [...new URLSearchParams(parameters)];
+  const next = resolve(Object.fromEntries(given));
+  const known = distinct([...next.controls.map(({ name }) => name), ...(next.view.explain ? ["cell"] : [])]);
+  given.forEach(([name, value], index) => {
+    if (!known.includes(name)) next.refused.push(`${name}=${value}: this view takes ${listed(known, "conjunction")}`);
+    else if (given.findLastIndex(([other]) => other === name) !== index) next.refused.push(`${name}=${value}: it is given again`);
+  });
+  return next;
+}
+
 function readUrl() {
   const earlier = choice?.view;
   typing = null;
-  show(Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
+  show(resolveUrl(location.hash.slice(1)));
   if (choice.view !== earlier) scrollTo(0, 0);
   if (kept) reveal(kept);
 }

@@ -82,7 +82,7 @@ function drawMatrix(parent, operand, { left, top, width, height, turned = false 
 
   // Cells too narrow for a label share one if it is true of them all.
   const count = stepsIn(12, width);
-  const textAt = (line, i) => colours.textOf(line[i].places[0]);
+  const textAt = (line, i) => line[i].places.length && String(colours.textOf(line[i].places[0]));
   for (const line of lines) {
     const agree = line.every((_, i) => textAt(line, i) === textAt(line, i - (i % count)));
     labelRuns(line, agree ? count : 1, colours.textOf);

@@ -10,7 +10,7 @@ function viewsOf(entry, modifiers) {
 
 /** C is drawn apart from D only where their formats differ. */
 function operandsOf(entry, modifiers) {
-  const operands = viewsOf(entry, modifiers).map(placeOperand);
+  const operands = viewsOf(entry, modifiers).map((view) => placeOperand(view));
   const [c, d] = ["C", "D"].map((name) => operands.find((operand) => operand.name === name));
   if (c.format !== d.format) return operands;
   d.title = "C and D";
@@ -24,7 +24,7 @@ const OWN_WISHES = [...catalogue.modifiers.map(({ name }) => name), "block"];
 function dropModifiers(wishes) {
   const set = catalogue.modifiers.filter(({ name }) => wishes[name] && wishes[name] !== "0");
   const remarks = set.length ? [`Modifiers were reset: ${set.map(({ name }) => `${name}=${wishes[name]}`).join(", ")}.`] : [];
-  for (const name of [...OWN_WISHES, "cell"]) delete wishes[name];
+  for (const name of OWN_WISHES) delete wishes[name];
   return remarks;
 }
 
@@ -43,21 +43,28 @@ function nearestTo(wanted, entries) {
 }
 
 /** An instruction of another target gives way to this target's name for it, or else to the one most like it. */
-function findStandIn(chooser, family, entries) {
+function findStandIn(chooser, target, entries) {
   const { wishes } = chooser;
   const isWanted = ({ name, formats }) =>
     name === wishes.instruction && Object.entries(formats).every(([key, format]) => (wishes[key] ?? format) === format);
-  const wanted = catalogue.targets.flatMap(entriesOf).find(isWanted);
+  const wanted = REPRESENTATIVES.flatMap(entriesOf).find(isWanted);
   if (!wanted || entries.some(({ name }) => name === wanted.name)) return;
   const nearest = nearestTo(wanted, entries);
   Object.assign(wishes, { instruction: nearest.name }, nearest.formats);
   if (nearest.facts.type === wanted.facts.type) return;
-  chooser.remarks.push(`${family.name} has no ${wanted.name}, so this is the nearest.`, ...dropModifiers(wishes));
+  chooser.remarks.push(`${target.name} has no ${wanted.name}, so this is the nearest.`, ...dropModifiers(wishes));
 }
 
-function chooseInstruction(chooser, { family, waveSize }) {
-  let entries = family.by_wave_size[waveSize];
-  findStandIn(chooser, family, entries);
+const noMatrixCores = ({ name }) => `${name} has no matrix cores. Its fragments and shared tiles have layouts all the same.`;
+
+function chooseInstruction(chooser, { target, waveSize }) {
+  let entries = target.by_wave_size[waveSize];
+  if (!entries.length) {
+    chooser.remarks.push(noMatrixCores(target));
+    chooser.hold("instruction", "a_format", "b_format", ...OWN_WISHES, "cell");
+    return { isEmpty: true };
+  }
+  findStandIn(chooser, target, entries);
   const names = distinct(entries.map(({ name }) => name));
   const usual = names.find((each) => /f32_16x\d+x16_?f16/.test(each));
   const name = chooser.choose("instruction", names, { usual, isAlwaysSaid: true });
@@ -125,7 +132,7 @@ const instructionView = {
   name: "instruction",
   guide: "docs/instructions.html",
   choose: chooseInstruction,
-  titleOf: ({ entry }) => entry.name,
+  titleOf: ({ entry }) => entry?.name ?? "No instruction",
   isWide: ({ operands }) => hasLongK(operands),
 
   show(chosen) {

@@ -16,11 +16,12 @@ function expand(pattern, values) {
   return text;
 }
 
-function kernelOf({ entry, modifiers, operands }) {
+function kernelOf({ target, entry, modifiers, operands }) {
   const chosen = catalogue.modifiers.filter(({ name }) => modifiers[name] !== 0);
   const { lane, slot } = operands.find(({ name }) => name === "B").to_place;
   return expand(catalogue.kernel_template, {
     ...entry.kernel,
+    ...target.kernel,
     ...modifiers,
     flags: chosen
       .map(({ name, flag, is_switch }) => ` ${flag}${is_switch ? "" : ` ${modifiers[name]}`}`)

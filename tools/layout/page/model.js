@@ -1,4 +1,4 @@
-// What all views share: layouts, targets and choices. No fact about any GPU is in these scripts. mfmafrag-layout
+// What all views share: layouts and choices. No fact about any GPU is in these scripts. mfmafrag-layout
 // wrote them into the page as the catalogue, where a layout is a list of digits.
 
 const catalogue = JSON.parse(document.getElementById("catalogue").textContent);
@@ -34,8 +34,8 @@ function indexOf(digits, element) {
   return digits.reduceRight((index, digit) => index * digit[0] + digitOf(digit), 0);
 }
 
-/** The view of an operand or a fragment, with every place that holds one of its elements. */
-function placeOperand(view) {
+/** The view of an operand or a fragment, with every place in one wave that holds one of its elements. */
+function placeOperand(view, wave = 0) {
   const { digits } = view;
   const lanes = sizeOf(digits.lane);
   const used = (count, [mask, value]) => range(count).filter((index) => (index & mask) === value);
@@ -45,6 +45,7 @@ function placeOperand(view) {
       for (const shared of range(sizeOf(digits.shared))) {
         const register = Math.floor((slot * view.bits) / 32);
         const place = { row: 0, col: 0, block: 0, lane: (lane + view.rotation) % lanes, slot, register };
+        advance(place, digits.wave, wave);
         advance(place, digits.lane, lane);
         advance(place, digits.slot, slot);
         advance(place, digits.shared, shared);
@@ -55,10 +56,19 @@ function placeOperand(view) {
   return { ...view, title: view.name, lanes, places, slot_names: catalogue.pool[view.slot_names] };
 }
 
+const listed = (items, conjunction) => new Intl.ListFormat("en-GB", { type: conjunction }).format(items.map(String));
+
+/** What a refusal says of the legal values. */
+function describeValues(name, values) {
+  if (values.length === 1) return `it can only be ${values[0]} here`;
+  if (values.length > 2 && values.every((value, i) => value === i)) return `it goes from 0 to ${values.at(-1)}`;
+  return values.length > 20 ? `choose one of the ${values.length} in the list of ${name}s` : `it is ${listed(values, "disjunction")}`;
+}
+
 /** Turns wishes, as a URL gives them, into a choice that exists, one part after another. */
 class Chooser {
   controls = []; // What each part may be, and is.
-  refused = []; // The wishes that could not be met.
+  refused = []; // The wishes that could not be met, each with what could.
   remarks = []; // What was done instead.
 
   constructor(wishes) {
@@ -69,7 +79,7 @@ class Chooser {
   choose(name, values, look = {}) {
     const wish = this.wishes[name];
     const found = values.find((value) => String(value) === wish);
-    if (found === undefined && wish !== undefined) this.refused.push(`${name}=${wish}`);
+    if (found === undefined && wish !== undefined) this.refused.push(`${name}=${wish}: ${describeValues(name, values)}`);
     const usual = values.includes(look.usual) ? look.usual : values[0];
     this.controls.push({ name, values, ...look, usual, value: found ?? usual });
     return found ?? usual;
@@ -81,30 +91,9 @@ class Chooser {
     this.controls.push({ name, ...look, usual: "", value });
     return value;
   }
+
+  /** Where there is nothing to show, these wishes wait for a choice that has a use for them. */
+  hold(...names) {
+    for (const name of names) this.controls.push({ name, values: [], value: this.wishes[name] });
+  }
 }
-
-const familyOf = (name) => catalogue.targets.find(({ names }) => names.includes(name));
-
-/** Takes what the command line takes: "MI300X", "AMD Radeon RX 7900 XTX", "gfx942:xnack-", "gfx1100-wave64". */
-function chooseTarget(chooser) {
-  const { wishes } = chooser;
-  const shown = catalogue.targets.map(({ name }) => name);
-  const others = catalogue.targets.flatMap(({ names }) => names).filter((name) => !shown.includes(name));
-  const names = [...shown, ...others];
-  const wanted = simplified((wishes.target ?? "").split(":")[0]).replace(/^(amd|instinct|radeon|pro|nvidia)+/, "");
-  if (wanted.endsWith("wave64")) wishes.wave_size ??= "64";
-  const bare = wanted.replace(/wave64$/, "").replace(/^(sm\d+)a$/, "$1");
-  wishes.target = names.find((name) => simplified(name) === bare) ?? wishes.target;
-
-  const family = familyOf(
-    chooser.choose("target", names, {
-      usual: "gfx942",
-      isAlwaysSaid: true,
-      textOf: (name) => [name, ...(shown.includes(name) ? familyOf(name).aliases.slice(0, 2) : [familyOf(name).name])].join(" · "),
-      groupOf: (name) => (shown.includes(name) ? "Families" : "Products and other names"),
-    }),
-  );
-  return { family, waveSize: chooser.choose("wave_size", Object.keys(family.by_wave_size)) };
-}
-
-const entriesOf = (family) => Object.values(family.by_wave_size).flat();

@@ -76,12 +76,34 @@ function reveal(cell) {
 
 const nameOfCell = ({ grid, y, x }) => [grid.kind, grid.operand.name, y, x].join("-");
 
+/** Another layout has the element in another register or bank, so this is the name that follows it there. */
+function nameOfElement(cell) {
+  const [place] = cell.places;
+  return place ? ["matrix", cell.grid.operand.name, place.row, place.col].join("-") : nameOfCell(cell);
+}
+
+const AXES = { matrix: ["rows", "columns"], registers: ["slots", "lanes"], banks: ["turns", "banks"] };
+
+/** The cell of that name, or else the reason why there is none. */
+function findCell(name) {
+  const [isWellFormed, kind, operand, y, x] = name.match(/^(\w+)-(\w+)-(\d+)-(\d+)$/) ?? [];
+  if (!isWellFormed) return { reason: `a cell is written as ${nameOfCell(grids[0].cells[0][1])}` };
+  const gridOf = (wanted) => grids.find((grid) => grid.kind === kind && grid.operand.name === wanted);
+  const grid = gridOf(operand) ?? (operand === "C" && gridOf("D")); // C is mostly drawn as one with D.
+  if (!grid) return { reason: `it starts with ${listed(grids.map(({ kind, operand }) => `${kind}-${operand.name}`), "disjunction")}` };
+  const [down, across] = AXES[kind];
+  const { cells } = grid;
+  const reason = `${operand} has ${down} 0 to ${cells.length - 1} and ${across} 0 to ${cells[0].length - 1} here`;
+  return { cell: cells[Number(y)]?.[Number(x)], reason };
+}
+
 /** Keeps a cell, or lets it go if it was kept. The view may turn to the block or the read that it belongs to. */
 function keep(cell) {
   kept = cell === kept ? null : cell;
   const changes = kept && choice.view.turnTo?.(kept, choice);
   if (changes) change({ ...changes, cell: nameOfCell(kept) });
   else history.replaceState(null, "", urlOf(currentWishes()));
+  showTabs();
   point(kept ?? cell);
   if (kept) reveal(kept);
 }
@@ -120,12 +142,15 @@ function listenTo(grid) {
 }
 
 /** Takes over newly drawn grids, and keeps the cell that the URL names. */
-function startPointing(drawn, cellName = "") {
+function startPointing(drawn, { wishes, refused }) {
   grids = drawn;
   grids.forEach(listenTo);
-  const [kind, name, y, x] = cellName.split("-");
-  kept = grids.find((grid) => grid.kind === kind && grid.operand.name === name)?.cells[Number(y)]?.[Number(x)] ?? null;
   if (!grids.length) return;
+  if (wishes.cell !== undefined) {
+    const { cell, reason } = findCell(wishes.cell);
+    kept = cell ?? null;
+    if (!kept) refused.push(`cell=${wishes.cell}: ${reason}`);
+  }
   reserveReadout();
   point(kept);
 }

@@ -2,7 +2,7 @@
 // library's, and this carries it out as banks.hpp does. A line is a row of a row-major tile, or else a column.
 
 /** Gives each element of the fragment's block its byte, and returns each read's lanes with what they address. */
-function planReads({ operand, tile, turned, rows, cols, corner, swizzle }) {
+function planReads({ operand, wave, tile, turned, rows, cols, corner, swizzle }) {
   const [interleaving, slotDigits, laneDigits, banking] = ["interleaving", "slot", "lane", "banking"].map((key) => catalogue.pool[tile[key]]);
   const bytes = operand.bits / 8;
   const chunk = 16 / bytes;
@@ -23,9 +23,10 @@ function planReads({ operand, tile, turned, rows, cols, corner, swizzle }) {
       elements.set(offset, { row, col, block: 0, offset, bank: (offset >> 2) % banking.banks, readers: [] });
     }
   }
+  const share = advance(inLines(...corner), catalogue.pool[tile.wave], wave);
   const reads = range(sizeOf(slotDigits) / tile.width).map((read) =>
     banking.phases.map((phase, lane) => {
-      const offset = offsetOf(advance(advance(inLines(...corner), slotDigits, read * tile.width), laneDigits, lane));
+      const offset = offsetOf(advance(advance({ ...share }, slotDigits, read * tile.width), laneDigits, lane));
       const places = range(tile.width).map((i) => elements.get(offset + i * bytes));
       const reader = { read, lane, phase, offset, places };
       for (const place of places) place.readers.push(reader);
@@ -62,6 +63,7 @@ function chooseTile(chooser, target) {
   const spelling = `shared_tile<${fragment.spelling}, ${rows}, ${cols}>`;
   if (!tile) {
     chooser.remarks.push("This fragment is too small for a shared tile on this target. Choose a larger one.");
+    chooser.hold("down", "across", "read", "no_swizzle", "cell");
     return { spelling, isEmpty: true };
   }
   const down = choose("down", range(rows / operand.rows), { title: "Fragments down" });
@@ -134,7 +136,7 @@ const tileView = {
     showNotes(notesOnTile(chosen));
     const lineFor = (each) => [each.lane, each.phase, each.offset, banksOf(each, plan), nameElements(operand, each.places)];
     showTable("lanes", ["Lane", "Phase", "Byte offset", "Banks", "Elements addressed"], plan.reads[read].map(lineFor));
-    const flags = Object.entries({ down, across, read }).flatMap(([name, value]) => (value ? [`--${name} ${value}`] : []));
+    const flags = Object.entries({ down, across, read, "wave-index": chosen.wave }).flatMap(([name, value]) => (value ? [`--${name} ${value}`] : []));
     showCommand("banks", chosen, chosen.spelling, ...flags, ...(isPlain ? ["--no-swizzle"] : []));
     const colours = colouring("bank", plan.banks);
     return [drawOneMatrix(byId("matrices"), operand, colours), drawBanks(byId("banks"), chosen, colours)];
@@ -150,17 +152,20 @@ const tileView = {
     const [{ offset, bank }] = cell.places;
     const readers = cell.readers ?? cell.places[0].readers;
     const [first] = readers;
+    const headline = `${nameElements(operand, cell.places)} is at byte ${offset}, in bank ${cell.readers ? cell.x : bank}`;
+    if (!first) return { headline, detail: `Wave ${waveOf(cell)} reads it.` };
     return {
       lit: readers.flatMap(({ places }) => places),
-      headline: `${nameElements(operand, cell.places)} is at byte ${offset}, in bank ${cell.readers ? cell.x : bank}`,
+      headline,
       detail:
         `Read ${first.read} takes ${nameElements(operand, first.places)} from bank${plan.readBytes > 4 ? "s" : ""} ` +
         `${banksOf(first, plan)} for ${nameLanes(readers.map(({ lane }) => lane))}, in phase ${spans(readers.map(({ phase }) => phase))}`,
     };
   },
 
-  turnTo({ places }, { read }) {
-    const reads = places[0]?.readers.map((reader) => reader.read) ?? [read];
+  turnTo(cell, { read }) {
+    const reads = cell.places[0]?.readers.map((reader) => reader.read) ?? [read];
+    if (!reads.length) return { wave: String(waveOf(cell)) };
     return reads.includes(read) ? null : { read: String(reads[0]) };
   },
 };
