@@ -1,22 +1,13 @@
 # shellcheck shell=bash
-# Reads what `ctest --output-junit` writes. An outcome is a line such as "passed gemm_test.gfx942".
+# The outcomes of tests. An outcome is a line such as "passed gemm_test.gfx942".
 
-# outcomes_in JUNIT_FILE. CTest also marks a program that is missing as skipped; here that is a failure.
-outcomes_in() {
-  awk -F'"' '
-    /<testcase /               { name = $2; outcome = /status="run"/ ? "passed" : "failed" }
-    /<skipped message="SKIP_/  { outcome = "skipped" }
-    /<\/testcase>/             { print outcome, name }' "$1"
-}
+junit_reader=$(realpath "$(dirname "${BASH_SOURCE[0]}")/junit.py")
 
-# output_of TEST JUNIT_FILE: what the test printed, still escaped for HTML.
-output_of() {
-  awk -F'"' -v test="$1" '
-    /<testcase /                    { name = $2 }
-    sub(/.*<system-out>/, "")       { inside = name == test }
-    sub(/<\/system-out>.*/, "")     { if (inside && $0 != "") print; inside = 0 }
-    inside' "$2"
-}
+# outcomes_in JUNIT_FILE
+outcomes_in() { python3 "$junit_reader" "$1" || echo "failed results"; }
+
+# output_of TEST JUNIT_FILE
+output_of() { python3 "$junit_reader" "$2" --output-of="$1"; }
 
 # Counts the outcomes on its input.
 count_outcomes() {
