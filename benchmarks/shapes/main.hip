@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <fstream>
 #include <functional>
+#include <iterator>
 #include <memory>
 #include <sstream>
 
@@ -11,6 +12,7 @@
 
 #include "operands.hpp"
 #include "peer.hpp"
+#include "shapes_file.hpp"
 
 namespace benchmark {
 namespace {
@@ -20,7 +22,7 @@ using mfmafrag::gemm_path;
 
 constexpr const char* usage =
     "Usage: shapes_benchmark [OPTION...] FILE\n"
-    "FILE has a line of headings, and then a group's name, m, n and k on each line.\n"
+    "FILE is a table with the headings m, n, k and perhaps group, between tabs, commas, semicolons or spaces.\n"
     "  --type TYPE     bf16, fp8 or int8; bf16 unless given\n"
     "  --wave-level    keep to the main loop that every target has\n"
     "  --no-workspace  give gemm none\n"
@@ -149,7 +151,7 @@ class comparison {
   std::unique_ptr<support::device_buffer<char>> workspace_;
 };
 
-int compare_all(const settings& asked, std::istream& shapes) {
+int compare_all(const settings& asked, const std::vector<shape>& shapes) {
   using namespace mfmafrag;
   const bool fnuz = is_native<float8_fnuz_t, float8_fnuz_t, float>(device_target());
   if (asked.type == "fp8" && !fnuz && !is_native<float8_t, float8_t, float>(device_target())) {
@@ -167,19 +169,16 @@ int compare_all(const settings& asked, std::istream& shapes) {
   std::printf(
       "group\tm\tn\tk\ttype\tour_us\tpeer_us\tratio\tour_error\tpeer_error\tpath\ttile_m\ttile_n\tcluster_m\tcluster_"
       "n\tsplits\tswapped\n");
-  std::string group;
-  std::getline(shapes, group);
   std::vector<double> ratios;
-  for (int m = 0, n = 0, k = 0; shapes >> group >> m >> n >> k;) {
+  for (const auto& [group, m, n, k] : shapes) {
     const std::string name = group + '\t' + std::to_string(m) + '\t' + std::to_string(n) + '\t' + std::to_string(k);
-    const double ratio = std::min({m, n, k}) > 0 ? comparison(asked, ours, m, n, k, cache_bytes).run(name) : 0;
+    const double ratio = comparison(asked, ours, m, n, k, cache_bytes).run(name);
     if (ratio > 0)
       ratios.push_back(ratio);
     else
       std::fprintf(stderr, "Skipped, since " PEER_NAME " does not take it: %s\n", name.c_str());
   }
-  if (ratios.empty() || !shapes.eof())
-    throw std::runtime_error("the file has a line that is no shape, or no shape that was timed");
+  if (ratios.empty()) throw std::runtime_error("no shape was timed");
   double logarithms = 0;
   for (const double ratio : ratios) logarithms += std::log(ratio);
   std::fprintf(stderr, "%s, %s, %zu shapes: %.3f of " PEER_NAME "'s speed as a geometric mean, and %.3f at worst\n",
@@ -206,16 +205,20 @@ int main(int argc, char** argv) try {
     if (found == 'n') asked.has_workspace = false;
     if (found == 'c') asked.tuned = std::stoi(optarg);
   }
-  std::ifstream shapes(optind + 1 == argc ? argv[optind] : "");
-  if (found == '?' || !shapes || (asked.type != "bf16" && asked.type != "fp8" && asked.type != "int8")) {
+  if (found == '?' || optind + 1 != argc || (asked.type != "bf16" && asked.type != "fp8" && asked.type != "int8")) {
     std::fputs(benchmark::usage, stderr);
     return 2;
   }
+  const std::string path = argv[optind];
+  std::ifstream text(path);
+  if (!text) throw std::runtime_error("cannot open " + path);
+  const benchmark::shapes_file file = benchmark::read_shapes({std::istreambuf_iterator<char>(text), {}}, path);
+  for (const std::string& name : file.unused_columns) std::fprintf(stderr, "The column %s is not used\n", name.c_str());
   if (const std::string reason = support::why_no_device(); !reason.empty()) {
     std::fprintf(stderr, "Skipped: %s\n", reason.c_str());
     return support::skipped;
   }
-  return benchmark::compare_all(asked, shapes);
+  return benchmark::compare_all(asked, file.shapes);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "FAILED: %s\n", error.what());
   return 1;

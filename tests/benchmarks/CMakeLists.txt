@@ -1,0 +1,1 @@
+mfmafrag_add_test(shapes_file_test EMULATE gfx942)
