@@ -10,9 +10,11 @@ import re
 import shutil
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import instructions
+import pictures
 import tomllib
 from reference import Reference
 
@@ -124,8 +126,9 @@ def main() -> None:
     folder = arguments.work / "pages"
     shutil.copytree("docs/images", folder / "docs/images")
     for path, text in texts.items():
-        (folder / staged(path)).parent.mkdir(parents=True, exist_ok=True)
-        (folder / staged(path)).write_text(text)
+        file = folder / staged(path)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(in_prose(text, partial(pictures.fill_in, file.parent)))
 
 
 if __name__ == "__main__":

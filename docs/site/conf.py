@@ -1,9 +1,12 @@
 """Sphinx's settings. Its sources are what build.py has written."""
 
+import sys
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).parent))
+
 project = "mfmafrag"
-extensions = ["myst_parser", "breathe", "sphinx_copybutton"]
+extensions = ["myst_parser", "breathe", "sphinx_copybutton", "search_index"]
 templates_path = ["templates"]
 highlight_language = "text"
 
@@ -21,6 +24,7 @@ html_favicon = "static/logo.svg"
 html_static_path = ["static"]
 html_css_files = ["site.css"]
 html_copy_source = False
+html_use_index = False
 html_show_copyright = False
 html_show_search_summary = False  # It fetches pages, which a browser refuses from file://.
 html_sidebars = {

@@ -11,6 +11,8 @@ HEADERS = Path("include/mfmafrag").resolve()
 ARGUMENTS = r"<(?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)*>"
 COMPARISON = re.compile(r"\) ?[<>] ?\d")  # Not a bracket.
 INTERNAL = re.compile(rf"(typename )?detail::\w+({ARGUMENTS})?(::\w+)*")
+# Internal types that only check a number, and what a caller passes for them.
+NUMBERS = {"detail::leading_dimension": "unsigned", "detail::matrix_extent": "int", "detail::size_t": "size_t"}
 
 
 def text_of(node: Element | None) -> str:
@@ -49,6 +51,10 @@ class Declaration:
         return HEADERS.parent / self.node.findall("location")[-1].attrib["file"]
 
     @property
+    def place(self) -> str:
+        return f"{self.file.relative_to(HEADERS.parents[1])}:{self.node.findall('location')[-1].attrib['line']}"
+
+    @property
     def header(self) -> str:
         """What a user includes to get it: mfmafrag.hpp if that does, or else the smallest public header that does."""
         public = sorted((path for path in HEADERS.glob("*.hpp") if self.file in included_by(path)), key=str)
@@ -62,15 +68,22 @@ def included_by(header: Path) -> frozenset[Path]:
     return frozenset([header]).union(*(included_by((header.parent / name).resolve()) for name in names))
 
 
+def template_name_of(parameter: Element) -> str:
+    return text_of(parameter.find("declname")) or re.sub(r"^(class|typename)\W*", "", text_of(parameter.find("type")))
+
+
+def mark_deduced(node: Element) -> None:
+    """Marks the template parameters that the arguments give, while the arguments' types are still whole."""
+    types = " ".join(text_of(parameter.find(part)) for parameter in node.findall("param") for part in ["type", "array"])
+    for parameter in node.findall("templateparamlist/param"):
+        if template_name_of(parameter) in re.findall(r"\w+", types):
+            parameter.set("deduced", "yes")
+
+
 def parameters_of(node: Element) -> list[str]:
     """The names that a caller must understand: the parameters, and the template parameters that are not deduced."""
-    names = [text_of(parameter.find("declname")) for parameter in node.findall("param")]
-    types = " ".join(text_of(parameter.find("type")) for parameter in node.findall("param"))
-    template = [
-        text_of(parameter.find("declname")) or re.sub(r"^(class|typename)\W*", "", text_of(parameter.find("type")))
-        for parameter in node.findall("templateparamlist/param")
-    ]
-    return [name for name in template if name and not re.search(rf"\b{name}\b", types)] + [n for n in names if n]
+    template = [template_name_of(each) for each in node.findall("templateparamlist/param") if not each.get("deduced")]
+    return [name for name in template + [text_of(each.find("declname")) for each in node.findall("param")] if name]
 
 
 def remove_all(root: Element, tag: str, unwanted: re.Pattern[str] | None = None) -> None:
@@ -81,6 +94,8 @@ def remove_all(root: Element, tag: str, unwanted: re.Pattern[str] | None = None)
 
 
 def hide_internals(root: Element) -> None:
+    for member in root.iter("memberdef"):
+        mark_deduced(member)
     for parent in list(root.iter()):
         parent[:] = [child for child in parent if child.get("prot", "public") == "public"]
     for tag in ["basecompoundref", "initializer"]:
@@ -91,7 +106,9 @@ def hide_internals(root: Element) -> None:
         parameters[:] = [each for each in parameters if len(each.findall("declname")) or each[0].text != "class"]
     for node in root.iter():
         if node.tag in ("type", "defval", "argsstring") and "detail::" in text_of(node):
-            set_text(node, INTERNAL.sub("unspecified", COMPARISON.sub("", text_of(node))))
+            set_text(
+                node, INTERNAL.sub(lambda name: NUMBERS.get(name[0], "unspecified"), COMPARISON.sub("", text_of(node)))
+            )
         elif node.tag in ("compoundname", "innerclass", "basecompoundref"):
             node.text = (node.text or "").removeprefix("mfmafrag::")
         elif node.tag == "memberdef":

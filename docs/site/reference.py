@@ -4,12 +4,14 @@ A page asks for an entry with a comment such as
 
     <!-- declarations: row_sum row_max option::* -->
 
-and gets the header to include, every overload of those names, and one table of their parameters. Breathe wants the
-exact signature of an overload, so each entry is handed to it as a Doxygen group.
+and gets the header to include, the main form of each name, a table of their parameters, and the other overloads folded
+away. The main form is the one whose comment describes most parameters. Breathe wants the exact signature of an
+overload, so each is handed to it as a Doxygen group.
 """
 
 import re
 from fnmatch import fnmatchcase
+from html import escape
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
@@ -27,21 +29,36 @@ def described_parameters(node: Element) -> list[tuple[list[str], str]]:
     ]
 
 
-def unexplained(nodes: list[Element]) -> list[str]:
-    """The parameters that no @param or @tparam of these overloads names."""
-    described = {name for node in nodes for names, _ in described_parameters(node) for name in names}
-    return list(dict.fromkeys(name for node in nodes for name in parameters_of(node) if name not in described))
+def explained_by(nodes: list[Element]) -> set[str]:
+    """The names that have a @param or @tparam."""
+    return {name for node in nodes for names, _ in described_parameters(node) for name in names}
 
 
-def table_of_parameters(nodes: list[Element]) -> str:
-    """Takes the parameters out of the nodes' descriptions. Overloads that differ on one share its row."""
-    rows: dict[str, dict[str, None]] = {}
+def named_by(nodes: list[Element]) -> set[str]:
+    """The names that the comments have as code."""
+    comments = [comment for node in nodes for comment in node if comment.tag.endswith("description")]
+    code = " ".join(text_of(each) for comment in comments for each in comment.iter("computeroutput"))
+    return set(re.findall(r"\w+", code))
+
+
+def take_parameters(nodes: list[Element]) -> dict[tuple[str, ...], str]:
+    """Takes the parameters out of the nodes' descriptions. Overloads that differ on one share its text."""
+    rows: dict[tuple[str, ...], list[str]] = {}
     for node in nodes:
         for names, text in described_parameters(node):
-            rows.setdefault(", ".join(f"<code>{name}</code>" for name in names), {})[text.replace("|", r"\|")] = None
+            texts = rows.setdefault(tuple(names), [])
+            if not any(text.rstrip(".") in earlier for earlier in texts):
+                texts.append(text)
         for paragraph in node.iter("para"):
             paragraph[:] = [child for child in paragraph if child.get("kind") not in ("param", "templateparam")]
-    lines = [f"| {names} | {' '.join(texts)} |" for names, texts in rows.items()]
+    return {names: " ".join(texts) for names, texts in rows.items()}
+
+
+def table_of(rows: dict[tuple[str, ...], str]) -> str:
+    lines = [
+        "| " + ", ".join(f"<code>{name}</code>" for name in names) + " | " + text.replace("|", r"\|") + " |"
+        for names, text in rows.items()
+    ]
     return "\n".join(["{.parameters}", "| Parameter | Meaning |", "|---|---|", *lines]) if lines else ""
 
 
@@ -84,29 +101,56 @@ class Reference:
             found = [each for each in self.declarations if fnmatchcase(each.name, pattern)]
             if not found:
                 self.faults.append(f"{page} asks for {pattern}, which the headers do not declare")
-            # The overload that explains most goes first, and a template before its specialisations.
-            shown += sorted(found, key=lambda each: (each.is_specialisation, -len(self.own_parameters(each))))
+            shown += found
         if not shown:
             return ""
         anchor = "api-" + re.sub(r"\W", "-", shown[0].name).lower()
         self.anchors |= {each.name: anchor for each in shown}
 
-        table = table_of_parameters([each.node for each in shown if not each.is_class])
-        headers = " ".join(f"`<{header}>`" for header in dict.fromkeys(each.header for each in shown))
-        groups = [self.group(f"{anchor}-{number}", each) for number, each in enumerate(shown)]
-        return "\n\n".join([f"({anchor})=\n{{.header}}\n{headers}", *groups, table])
+        self.check_parameters(shown)
+
+        # The others stay in their order, since a comment may refer to the one before it.
+        names = dict.fromkeys(each.name for each in shown)
+        main = [min((each for each in shown if each.name == name), key=self.rank) for name in names]
+        others = [each for each in shown if each not in main]
+        rows = take_parameters([each.node for each in main + others if not each.is_class])
+        in_main = {name for each in main for name in parameters_of(each.node)}
+        in_others = {name for each in others for name in parameters_of(each.node)} - in_main
+        folded = {names: rows.pop(names) for names in list(rows) if in_others.issuperset(names)}
+
+        def forms(some: list[Declaration]) -> list[str]:
+            headers = " ".join(f"`<{header}>`" for header in dict.fromkeys(each.header for each in some))
+            return [f"{{.header}}\n{headers}", *(self.group(f"{anchor}-{shown.index(each)}", each) for each in some)]
+
+        parts = [*forms(main), table_of(rows)]
+        if others:
+            subjects = ", ".join(dict.fromkeys(f"<code>{escape(each.name)}</code>" for each in others))
+            summary = f"<summary>{len(others)} more form{'s' if len(others) > 1 else ''} of {subjects}</summary>"
+            parts += [f'<details class="overloads">{summary}', *forms(others), table_of(folded), "</details>"]
+        return f"({anchor})=\n" + "\n\n".join(parts)
 
     @staticmethod
-    def own_parameters(declaration: Declaration) -> list[tuple[list[str], str]]:
-        return described_parameters(declaration.node) if declaration.is_function else []
+    def rank(declaration: Declaration) -> tuple[bool, int]:
+        """A template comes before its specialisations, and then the overload that explains most."""
+        return declaration.is_specialisation, -len(described_parameters(declaration.node))
 
     def check_parameters(self, shown: list[Declaration]) -> None:
-        """The declarations of an entry share their parameters' descriptions, and so do the members of a class."""
-        checked = {shown[0].name: [each.node for each in shown if not each.is_specialisation]}
-        checked |= {each.name + "'s members": each.node.findall(".//memberdef") for each in shown if each.is_class}
-        for name, nodes in checked.items():
-            if missing := unexplained(nodes):
-                self.faults.append(f"No @param or @tparam of {name} explains {', '.join(missing)}")
+        """A function's parameters need a @param. For a type or a member, a comment that names them as code will do.
+
+        The declarations of an entry share their descriptions, and so do the members of a class.
+        """
+        nodes = [each.node for each in shown]
+        for each in [each for each in shown if not each.is_specialisation]:
+            known = explained_by(nodes) | (set() if each.is_function else named_by(nodes))
+            missing = [name for name in parameters_of(each.node) if name not in known]
+            members = each.node.findall(".//memberdef")
+            known = explained_by(members) | named_by(members)
+            for member in members:
+                if not text_of(member.find("name")).startswith("operator"):
+                    missing += [name for name in parameters_of(member) if name not in known]
+            if missing:
+                names = ", ".join(dict.fromkeys(missing))
+                self.faults.append(f"{each.place}: no @param or @tparam of {each.name} explains {names}")
 
     def group(self, name: str, declaration: Declaration) -> str:
         group = Element("compounddef", id=name, kind="group")

@@ -172,13 +172,18 @@ class Formats(unittest.TestCase):
             for output in ["table", "csv", "json", "markdown", "svg"]:
                 self.assertIn(expected, run(*command, "--format", output), (command, output))
 
-    def test_the_picture_in_the_manual_is_current(self) -> None:
-        committed = Path(__file__).parents[2] / "docs/images/layout.svg"
-        with tempfile.TemporaryDirectory() as folder:
-            written = Path(folder, "layout.svg")
-            self.assertEqual(run("picture", "gfx942", MFMA, "--lane", "17", "-o", str(written)), "")
-            self.assertEqual(written.read_text(), committed.read_text())
-            self.assertIn("Lane 17 holds D[4..7][1]", written.read_text())
+    def test_the_pictures_in_the_manual_are_current(self) -> None:
+        for name, arguments, note in [
+            ("layout", ["gfx942", MFMA, "--lane", "17"], "Lane 17 holds D[4..7][1]"),
+            ("course-gfx11", ["gfx1100", WMMA, "--opsel", "--lane", "17"], "Lane 17 holds A[1][0..15]"),
+            ("course-gfx12", ["gfx1201", "v_wmma_f32_16x16x16_f16"], "Lane 0 holds D[0..7][0]"),
+        ]:
+            committed = Path(__file__).parents[2] / f"docs/images/{name}.svg"
+            with tempfile.TemporaryDirectory() as folder:
+                written = Path(folder, "picture.svg")
+                self.assertEqual(run("picture", *arguments, "-o", str(written)), "")
+                self.assertEqual(written.read_text(), committed.read_text())
+                self.assertIn(note, written.read_text())
 
 
 class Refusals(unittest.TestCase):

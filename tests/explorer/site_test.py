@@ -122,6 +122,29 @@ class InChromium(BrowserTest):
             found = self.page.evaluate("[...document.querySelectorAll('ul.search a')].map((a) => a.pathname)")
             self.assertIn(str(SITE / page), found[:5], word)
 
+    def test_a_function_has_one_row_in_the_search(self) -> None:
+        self.open(f"{SITE.as_uri()}/search.html?q=load_matrix_sync")
+        self.page.wait_for_function("document.querySelector('.search-summary')?.innerText")
+        self.assertEqual(self.page.locator("ul.search .kind-object a").all_inner_texts(), ["load_matrix_sync"])
+        self.assertEqual(self.page.locator("ul.search .kind-index").count(), 0)
+
+    def test_a_function_leads_with_its_main_form(self) -> None:
+        self.open(f"{SITE.as_uri()}/docs/reference/memory.html")
+        entry = self.page.locator("section#load-matrix-sync")
+        (form,) = entry.locator("dt:visible").all_inner_texts()
+        self.assertRegex(form, r"load_matrix_sync\(Fragment &frag, Pointer data, unsigned ld\)")
+        self.assertEqual(entry.locator("td:first-child:visible").all_inner_texts(), ["frag", "data", "ld"])
+        entry.locator("summary").click()
+        self.assertGreater(entry.locator("dt:visible").count(), 5)
+
+    def test_pictures_keep_their_size_on_a_phone(self) -> None:
+        self.resize(390, 800)
+        measure = "(all) => all.map((image) => [image.width / image.naturalWidth, image.getBoundingClientRect().right])"
+        for page, count in [("course/3-lds", 2), ("course/4-by-hand", 9)]:
+            self.open(f"{SITE.as_uri()}/docs/{page}.html")
+            sizes = self.page.locator("article img:visible").evaluate_all(measure)
+            self.assertEqual([(scale >= 1, right <= 390) for scale, right in sizes], [(True, True)] * count, page)
+
     def test_the_explorer_and_the_manual_lead_to_each_other_in_one_theme(self) -> None:
         self.page.emulate_media(color_scheme="light")
         self.open(f"{SITE.as_uri()}/docs/course/3-lds.html")
@@ -148,7 +171,7 @@ class InChromium(BrowserTest):
 
     def test_pages_fit_a_phone(self) -> None:
         self.resize(390, 800)
-        for page in ["index", "docs/support", "docs/course/3-lds", "docs/reference/memory"]:
+        for page in ["index", "docs/support", "docs/course/3-lds", "docs/reference/memory", "docs/timings"]:
             self.open(f"{SITE.as_uri()}/{page}.html")
             self.assertGreater(self.page.evaluate("document.querySelector('article').clientWidth"), 330, page)
             self.assertLessEqual(self.page.evaluate("document.documentElement.scrollWidth"), 390, page)

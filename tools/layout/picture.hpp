@@ -63,7 +63,9 @@ inline std::string picture_of(const subject& shown, int chosen_lane) {
     for (std::size_t i = 0; i < held.size(); ++i) {
       drawing.text(left, y += 18, (i == 0 ? "Lane " + to_string(chosen_lane) + " holds " : "and ") + held[i], "note");
     }
-    left += std::max(matrix.cols, 12) * picture_cell + 36;
+    const int width = std::max(matrix.cols, 12) * picture_cell + 36;
+    drawing.panel(matrix.name, left - 20, 30, width - 10, y - 18);
+    left += width;
   }
   return drawing.finish();
 }

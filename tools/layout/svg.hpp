@@ -30,6 +30,12 @@ class svg_drawing {
     reach(x + letter_width * static_cast<int>(words.size()) / (contains(classes, "centred") ? 2 : 1), y + 10);
   }
 
+  /// Marks a part that can be shown alone, as the manual does on a narrow screen.
+  void panel(const std::string& name, int x, int y, int width, int height) {
+    body_ += "<view id=\"" + name + "\" viewBox=\"" +
+             join({to_string(x), to_string(y), to_string(width), to_string(height)}, " ") + "\"/>\n";
+  }
+
   [[nodiscard]] std::string finish() const {
     return R"(<svg xmlns="http://www.w3.org/2000/svg" role="img")" + attribute("width", width_) +
            attribute("height", height_) + " viewBox=\"0 0 " + to_string(width_) + " " + to_string(height_) +
