@@ -117,6 +117,7 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE Fragment outer_product(const OfRows& of_rows,
 }
 
 /// Negates each element.
+/// @param operand  A fragment or a vector.
 template <class Operand, class = detail::unless_plain_values<Operand>>
 [[nodiscard]] MFMAFRAG_DEVICE detail::arithmetic_result<Operand, int> operator-(const Operand& operand) {
   return operand * -1;

@@ -12,7 +12,7 @@ struct bounds {
   int rows;  ///< The rows that exist.
   int cols;  ///< The columns that exist.
 
-  /// Takes any integers. An unsigned difference that has wrapped round counts as negative.
+  /// `row_count` and `col_count` are any integers. An unsigned difference that has wrapped round counts as negative.
   template <class Rows, class Cols>
   MFMAFRAG_CONSTEXPR bounds(Rows row_count, Cols col_count) : rows(clamp(row_count)), cols(clamp(col_count)) {}
 
@@ -47,14 +47,14 @@ struct simple_bounds : bounds {
 /// Bounds on the rows alone: all columns exist. A load, a gather or a copy of a row-major matrix then takes no branch,
 /// and the rows beyond become zero. Elsewhere, and with a value for what is outside, it acts as `bounds`.
 struct row_bounds : detail::simple_bounds<detail::bounded::in_rows> {
-  /// Takes any integer, as `bounds` does.
+  /// `row_count` is any integer, as for `bounds`.
   template <class Rows>
   MFMAFRAG_CONSTEXPR explicit row_bounds(Rows row_count) : simple_bounds(row_count, detail::plenty) {}
 };
 
 /// Bounds on the columns alone: what `row_bounds` is, for a column-major matrix.
 struct col_bounds : detail::simple_bounds<detail::bounded::in_cols> {
-  /// Takes any integer, as `bounds` does.
+  /// `col_count` is any integer, as for `bounds`.
   template <class Cols>
   MFMAFRAG_CONSTEXPR explicit col_bounds(Cols col_count) : simple_bounds(detail::plenty, col_count) {}
 };
@@ -65,7 +65,7 @@ struct col_bounds : detail::simple_bounds<detail::bounded::in_cols> {
 /// The matrix must have an element, and each row (or column, if col_major) must be readable up to the next multiple
 /// of 16 bytes from its start.
 struct loose_bounds : detail::simple_bounds<detail::bounded::loosely> {
-  /// Takes any integers, as `bounds` does.
+  /// `row_count` and `col_count` are any integers, as for `bounds`.
   template <class Rows, class Cols>
   MFMAFRAG_CONSTEXPR loose_bounds(Rows row_count, Cols col_count) : simple_bounds(row_count, col_count) {}
 };

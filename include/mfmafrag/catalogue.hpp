@@ -56,7 +56,7 @@ struct modifier_field {
   [[nodiscard]] constexpr int get(const modifiers& with) const {
     return flag != nullptr ? static_cast<int>(with.*flag) : with.*number;
   }
-  /// Changes its value in `with`.
+  /// Changes it to `value` in `with`.
   constexpr void set(modifiers& with, int value) const {
     if (flag != nullptr) {
       with.*flag = value != 0;
@@ -148,6 +148,8 @@ inline catalogue_entry entry_on(const instruction_info& info, target gpu) {
 
 /// The instructions that a target has at its wave size. An opcode that selects its formats has an entry for
 /// each pair of them.
+///
+/// @param gpu  From `find_target`; change its `wave_size` for the other size.
 inline std::vector<catalogue_entry> instructions_of(target gpu) {
   static constexpr auto all = detail::infos_of(detail::all_instructions{});
   std::vector<catalogue_entry> entries;
@@ -158,6 +160,7 @@ inline std::vector<catalogue_entry> instructions_of(target gpu) {
 }
 
 /// Those of a target's instructions that have `name` as their mnemonic on any target, builtin or type name.
+/// @param name  In lower case, such as `v_mfma_f32_16x16x16_f16`.
 inline std::vector<catalogue_entry> find_instructions(target gpu, std::string_view name) {
   const auto differs = [name](const catalogue_entry& entry) {
     const instruction_info& info = entry.info;
@@ -170,6 +173,8 @@ inline std::vector<catalogue_entry> find_instructions(target gpu, std::string_vi
 }
 
 /// @throws std::invalid_argument naming the first modifier that is illegal, and its legal range.
+/// @param entry  From `instructions_of` or `find_instructions`.
+/// @param with   The modifiers to check.
 inline void check_modifiers(const catalogue_entry& entry, const modifiers& with) {
   modifiers highest = entry.highest;
   highest.abid = (1 << std::clamp(with.cbsz, 0, highest.cbsz)) - 1;
@@ -186,6 +191,8 @@ inline void check_modifiers(const catalogue_entry& entry, const modifiers& with)
 }
 
 /// @throws std::invalid_argument if the instruction lacks the operand.
+/// @param entry  From `instructions_of` or `find_instructions`.
+/// @param which  Such as `operand::a`.
 inline operand_shape shape_of(const catalogue_entry& entry, operand which) {
   const instruction_info& info = entry.info;
   if (!has_operand(info, which)) {
@@ -203,6 +210,8 @@ inline operand_shape shape_of(const catalogue_entry& entry, operand which) {
 /// Where the instruction reads or writes each element of an operand. On gfx11 an element of A or B has
 /// several places; under CBSZ or BLGP a place has several elements.
 /// @throws std::invalid_argument if the instruction lacks the operand or a modifier is illegal.
+///
+/// @param with  The modifiers; none unless given.
 inline std::vector<element_place> places_of(const catalogue_entry& entry, operand which, const modifiers& with = {}) {
   check_modifiers(entry, with);
   const int slots = shape_of(entry, which).slots;

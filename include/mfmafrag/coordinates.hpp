@@ -47,6 +47,8 @@ class lane_positions {
 /// The position of `frag.x[i]` in the running lane.
 ///
 /// In an unrolled loop, the row and the column are each one register plus a constant.
+///
+/// @param i  From 0 to `num_elements - 1`.
 template <class Fragment>
 MFMAFRAG_DEVICE element_position position_of(const Fragment& /*frag*/, unsigned i) {
   return detail::lane_positions<Fragment>()(detail::locate<detail::map_of<Fragment>, &detail::layout::element>(i));

@@ -202,6 +202,8 @@ MFMAFRAG_DEVICE Result map_into(Function function, const Operands&... operands) 
 }  // namespace detail
 
 /// The fragment, or vector, of `function(element...)`. Its element type is the one that `function` returns.
+/// @param function  Takes one element of each operand.
+/// @param operands  Fragments of one shape, their vectors, or plain values.
 template <class Function, class... Operands>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto map_elements(Function function, const Operands&... operands) {
   using T = decltype(function(detail::element_of<Operands>()...));
@@ -249,6 +251,7 @@ MFMAFRAG_DEVICE void for_each_element(Function function, const Operands&... oper
 }
 
 /// Whether `predicate(element...)` holds anywhere. All lanes get the same answer, so they may branch on it.
+/// @param predicate  Takes one element of each operand, and returns a `bool`.
 template <class Predicate, class... Operands>
 [[nodiscard]] MFMAFRAG_DEVICE bool any_element(Predicate predicate, const Operands&... operands) {
   using shape = detail::shape_of<Operands...>;
@@ -265,6 +268,8 @@ template <class Predicate, class... Operands>
 
 /// Two to the power `x` in one instruction, for softmax and activations. It is off by at most two units in
 /// the last place, and results below 2^-126 are zero.
+///
+/// @param x  The exponent.
 MFMAFRAG_DEVICE float fast_exp2(float x) { return detail::approximate_exp2(x); }
 
 }  // namespace mfmafrag

@@ -16,6 +16,8 @@
 namespace mfmafrag {
 
 /// Converts each value to `T` as `convert_value` does, and packs the codes from each byte's lowest bit up.
+/// @tparam T      The format of the codes, such as `int4_t`.
+/// @param values  Any numbers.
 template <class T, class Value>
 std::vector<unsigned char> pack(const std::vector<Value>& values) {
   constexpr std::size_t bits = bits_of(format_of<T>);
@@ -30,6 +32,7 @@ std::vector<unsigned char> pack(const std::vector<Value>& values) {
 }
 
 /// The value of every whole code in `bytes`.
+/// @param bytes  As `pack` returns them.
 template <class T>
 std::vector<float> unpack(const std::vector<unsigned char>& bytes) {
   constexpr std::size_t bits = bits_of(format_of<T>);
@@ -56,6 +59,9 @@ struct scaled_array {
 ///
 /// The scale takes the block's largest magnitude to `T`'s highest exponent. The values then round to nearest
 /// even and saturate. A block with a NaN or an infinity gets the NaN scale.
+///
+/// @tparam T      The format of the codes, as for `scaled`.
+/// @param values  Any numbers, a multiple of 32 of them.
 template <class T, class Value>
 scaled_array<T> quantize(const std::vector<Value>& values) {
   if (values.size() % scale_block != 0) {
@@ -82,6 +88,7 @@ scaled_array<T> quantize(const std::vector<Value>& values) {
 }
 
 /// Each code times its block's scale.
+/// @param array  As `quantize` returns it.
 template <class T>
 std::vector<float> dequantize(const scaled_array<T>& array) {
   std::vector<float> values = unpack<T>(array.codes);
@@ -103,6 +110,9 @@ struct sparse_array {
 ///
 /// A group with fewer than two non-zeros keeps its first zeros too. A group with more is refused, and the
 /// message names its row and its number within the row.
+///
+/// @param dense  The matrix, with at most two non-zeros in each group of four along a row.
+/// @param cols   The length of a row.
 template <class T>
 sparse_array<T> compress(const std::vector<T>& dense, std::size_t cols) {
   if (cols == 0 || cols % 8 != 0 || dense.size() % cols != 0) {

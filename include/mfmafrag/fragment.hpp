@@ -82,6 +82,7 @@ inline constexpr int bytes_of = sizeof(typename Fragment::element_type);
 /// operation on a fragment, with the same arguments.
 ///
 /// @tparam Use       matrix_a, matrix_b or accumulator.
+/// @tparam SizeM, SizeN, SizeK  The product's sizes: A is M x K, B is K x N, and an accumulator M x N.
 /// @tparam T         The element type; see `format_of`.
 /// @tparam Layout    row_major or col_major, or `void` to name the layout at each load and store.
 /// @tparam Schedule  One of fragment_scheduler.
@@ -138,6 +139,8 @@ struct fragment {
 };
 
 /// Sets every element to `value`, which is converted as by `convert_value`.
+/// @param frag   A fragment or a vector.
+/// @param value  Any number.
 template <class Fragment, class Value>
 MFMAFRAG_DEVICE void fill_fragment(Fragment& frag, Value value) {
   detail::refuse_layout<Value>();

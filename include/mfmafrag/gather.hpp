@@ -12,6 +12,10 @@
 namespace mfmafrag {
 
 /// Loads row `i` from `address_of(i)`. Given `bounds`, the rest is not read, and becomes `outside`.
+/// @param frag        A gather fills it, and a scatter stores it.
+/// @param address_of  Takes a row's or a column's number in the fragment, and returns a pointer to its first element.
+/// @param part        `bounds`, or one of their simpler kinds; the whole fragment unless given.
+/// @param outside     Any number; zero unless given.
 template <class Fragment, class AddressOf, class Bounds = detail::unbounded, class Value = detail::zero_outside>
 MFMAFRAG_DEVICE void gather_rows(Fragment& frag, AddressOf address_of, Bounds part = {}, Value outside = {}) {
   detail::load<row_major>(frag, detail::gathered_lines<AddressOf>{address_of}, part, outside);

@@ -107,6 +107,7 @@ using negate_b = detail::sets_modifier<&modifiers::negate_b, true>;      ///< Se
 using negate_c = detail::sets_modifier<&modifiers::negate_c, true>;      ///< Sets `modifiers::negate_c`.
 using absolute_c = detail::sets_modifier<&modifiers::absolute_c, true>;  ///< Sets `modifiers::absolute_c`.
 /// Sets `modifiers::cbsz`.
+/// @tparam Value  From 0 to what `highest_modifiers` gives.
 template <int Value>
 using cbsz = detail::sets_modifier<&modifiers::cbsz, Value>;
 /// Sets `modifiers::abid`.
@@ -131,6 +132,9 @@ using b_scale_set = detail::sets_modifier<&modifiers::b_scale_set, Value>;
 /// Its elements are read and written as a type `T` of the operand's format. `float` serves for xf32, and
 /// either sign where the instruction selects it. Elements of under 8 bits, indices and scales are
 /// `unsigned char` or `signed char`, one to a byte.
+///
+/// @tparam Instruction  A type in `instructions`.
+/// @tparam Which        The operand.
 template <class Instruction, operand Which>
 struct instruction_operand {
   static_assert(has_operand(Instruction::info, Which),
@@ -142,7 +146,7 @@ struct instruction_operand {
 
   detail::words<slots * bits / 32> registers = {};  ///< Index them with `[]`. Slot s starts at bit s * bits.
 
-  /// The element in a slot.
+  /// The element in a `slot`, as a `T`.
   template <class T>
   [[nodiscard]] MFMAFRAG_DEVICE T get(int slot) const {
     check<T>();
@@ -158,7 +162,7 @@ struct instruction_operand {
     }
   }
 
-  /// Puts an element in a slot.
+  /// Puts `value` in a `slot`.
   template <class T>
   MFMAFRAG_DEVICE void set(int slot, T value) {
     check<T>();
@@ -267,6 +271,10 @@ MFMAFRAG_DEVICE d_operand<Instruction> issue(const a_operand<Instruction>& a, co
 
 /// Loads an operand with the whole wave. `opsel`, `index_set`, `a_scale_set` and `b_scale_set` choose the
 /// part of the registers to fill, and the rest stays as it was. Other options change nothing here.
+///
+/// @tparam Options  From `option`.
+/// @param to, from  One is the operand, and the other points to its matrix's first element.
+/// @param strides   Those of the matrix in memory.
 template <class... Options, class Instruction, operand Which, class T>
 MFMAFRAG_DEVICE void load_operand(instruction_operand<Instruction, Which>& to, const T* from, operand_strides strides) {
   detail::for_each_used_slot<Instruction, Which, detail::checked_modifiers<Instruction, Options...>>(
@@ -284,6 +292,9 @@ MFMAFRAG_DEVICE void store_operand(T* to, const instruction_operand<Instruction,
 
 /// Returns A * B + C from one instruction, which the whole wave must execute. `Options` come from `option`;
 /// one that the instruction does not take on this target is a compile error.
+///
+/// @tparam Options  The modifiers, such as `option::cbsz<4>`.
+/// @param a, b, c   This lane's registers. Their types name the instruction.
 template <class... Options, class Instruction>
 [[nodiscard]] MFMAFRAG_DEVICE d_operand<Instruction> execute(const a_operand<Instruction>& a,
                                                              const b_operand<Instruction>& b,
@@ -293,7 +304,8 @@ template <class... Options, class Instruction>
   return detail::issue<Instruction, detail::checked_modifiers<Instruction, Options...>>(a, b, c);
 }
 
-/// The same for a sparse A. Of each pair of indices, the first must be the lower.
+/// The same for a sparse A.
+/// @param index  Each kept value's column in its group of four. Of each pair, the first must be the lower.
 template <class... Options, class Instruction>
 [[nodiscard]] MFMAFRAG_DEVICE d_operand<Instruction> execute(const a_operand<Instruction>& a,
                                                              const b_operand<Instruction>& b,
@@ -303,6 +315,7 @@ template <class... Options, class Instruction>
 }
 
 /// The same with A and B scaled.
+/// @param a_scale, b_scale  An E8M0 byte for each block along K: the exponent plus 127.
 template <class... Options, class Instruction>
 [[nodiscard]] MFMAFRAG_DEVICE d_operand<Instruction> execute(const a_operand<Instruction>& a,
                                                              const b_operand<Instruction>& b,

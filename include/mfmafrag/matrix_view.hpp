@@ -8,7 +8,7 @@
 
 namespace mfmafrag {
 
-/// A pointer with a promise; see `aligned_to`.
+/// A pointer to `T` with the promise of `aligned_to<Bytes>`.
 template <class T, int Bytes>
 struct aligned_pointer {
   T* address;  ///< The matrix's first element.
@@ -21,6 +21,9 @@ struct aligned_pointer {
 ///
 /// NVIDIA needs this for accesses wider than an element, and 16 for ldmatrix. AMD's plain accesses do not, but
 /// its transposing loads do, and so do the 16-byte copies that go straight to LDS.
+///
+/// @tparam Bytes   A power of two, and at least the element's size.
+/// @param address  The matrix's first element.
 template <int Bytes, class T>
 MFMAFRAG_HOST_DEVICE aligned_pointer<T, Bytes> aligned_to(T* address) {
   static_assert(Bytes >= static_cast<int>(sizeof(T)) && Bytes == detail::even_part(Bytes),
@@ -96,11 +99,11 @@ struct matrix_view {
   pointer data;  ///< The first element.
   unsigned ld;   ///< The leading dimension.
 
-  /// From its first element and its leading dimension. One that does not fit `ld` makes a view that `gemm` refuses.
+  /// From its `first` element and `leading_dimension`. One that does not fit `ld` makes a view that `gemm` refuses.
   MFMAFRAG_CONSTEXPR matrix_view(pointer first, detail::leading_dimension leading_dimension)
       : data(first), ld(leading_dimension.value) {}
 
-  /// The part of the matrix that starts at an element.
+  /// The part of the matrix that starts at (`row`, `col`).
   [[nodiscard]] MFMAFRAG_HOST_DEVICE matrix_view from(detail::size_t row, detail::size_t col) const {
     return {data + (layout == mem_row_major ? row * ld + col : col * ld + row), ld};
   }
@@ -115,6 +118,7 @@ struct matrix_view {
 };
 
 /// The view with the promise that `aligned_to` makes of its pointer.
+/// @param view  Of plain, packed, scaled or sparse data.
 template <int Bytes, class T, class Layout>
 MFMAFRAG_HOST_DEVICE auto aligned_to(matrix_view<T, Layout> view) {
   const auto data = aligned_to<Bytes>(view.data);  // Unqualified, to find those of narrow data.

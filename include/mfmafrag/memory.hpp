@@ -1,11 +1,6 @@
 /// @file
 /// Loading and storing fragments, in global memory or LDS.
 ///
-/// `data` is a pointer to the matrix's first element, or that pointer through `aligned_to`. Its elements
-/// may have another type than the fragment's, and are then converted as by `convert_value`. A load also takes a
-/// `packed_pointer`, `scaled_pointer` or `sparse_pointer`, and a store a `writable_packed_pointer` or
-/// `writable_scaled_pointer`. A `matrix_view` stands for `data`, `ld` and the layout.
-/// `ld`, the leading dimension, is the distance in elements between rows (row-major) or columns.
 /// Only the fragment's own elements are touched, and they must span less than 4 GiB, or the access faults.
 /// A wave can load what it has stored at once; other waves need `synchronize_workgroup` first.
 #pragma once
@@ -16,13 +11,20 @@
 
 namespace mfmafrag {
 
-/// Loads a fragment from memory in the fragment's layout. An `ld` of 0 repeats one row or column.
+/// Loads a fragment from memory in the fragment's layout.
+/// @param frag  Gets the elements.
+/// @param data  Points to the fragment's first element, in global memory or LDS: a plain pointer, one from
+///              `aligned_to`, or a packed, scaled or sparse one. Elements of another type are converted as by
+///              `convert_value`.
+/// @param ld    The leading dimension: the distance in elements from one row to the next, or from one column to the
+///              next if col_major. 0 repeats one row or column.
 template <class Fragment, class Pointer>
 MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, detail::leading_dimension ld) {
   detail::load<typename Fragment::layout_type>(frag, detail::lines_at(data, ld), detail::unbounded());
 }
 
 /// Loads a fragment from memory in the given layout.
+/// @param layout  `mem_row_major` or `mem_col_major`.
 template <class Fragment, class Pointer>
 MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, detail::leading_dimension ld, layout_t layout) {
   if (layout == mem_row_major) return detail::load<row_major>(frag, detail::lines_at(data, ld), detail::unbounded());
@@ -30,6 +32,8 @@ MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, detail::lead
 }
 
 /// Loads the part of a fragment that is within bounds. The rest is not read, and becomes `outside`.
+/// @param part     The rows and columns that exist, counted from the fragment's first element.
+/// @param outside  Any number; zero unless given.
 template <class Fragment, class Pointer, class Value = detail::zero_outside>
 MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, Pointer data, detail::leading_dimension ld, bounds part,
                                       Value outside = {}) {
@@ -73,18 +77,25 @@ MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, matrix_view<T, Layout> vie
 }
 
 /// Loads a fragment from the start of a view, in the view's layout.
+/// @param view  Stands for `data`, `ld` and the layout.
 template <class Fragment, class T, class Layout>
 MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, matrix_view<T, Layout> view) {
   detail::load<Layout>(frag, detail::lines_at(view.data, view.ld), detail::unbounded());
 }
 
 /// Stores a fragment to memory in the fragment's layout.
+/// @param data  Where the fragment's first element goes, in global memory or LDS: a plain pointer, or one from
+///              `aligned_to`.
+/// @param frag  Its elements are converted to those of `data` as by `convert_value`.
+/// @param ld    The leading dimension: the distance in elements from one row to the next, or from one column to the
+///              next if col_major.
 template <class Pointer, class Fragment>
 MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, detail::leading_dimension ld) {
   detail::store<typename Fragment::layout_type>(detail::lines_at(data, ld), frag, detail::unbounded());
 }
 
 /// Stores a fragment to memory in the given layout.
+/// @param layout  `mem_row_major` or `mem_col_major`.
 template <class Pointer, class Fragment>
 MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, detail::leading_dimension ld,
                                        layout_t layout) {
@@ -92,6 +103,7 @@ MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, detai
 }
 
 /// Stores the part of a fragment that is within bounds.
+/// @param part  The rows and columns that exist, counted from the fragment's first element.
 template <class Pointer, class Fragment>
 MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, detail::leading_dimension ld, bounds part) {
   detail::store<typename Fragment::layout_type>(detail::lines_at(data, ld), frag, part);
@@ -105,6 +117,7 @@ MFMAFRAG_DEVICE void store_matrix_sync(Pointer data, const Fragment& frag, detai
 }
 
 /// Stores a fragment to the start of a view, in the view's layout.
+/// @param view  Stands for `data`, `ld` and the layout.
 template <class T, class Layout, class Fragment>
 MFMAFRAG_DEVICE void store_matrix_sync(matrix_view<T, Layout> view, const Fragment& frag) {
   detail::store<Layout>(detail::lines_at(view.data, view.ld), frag, detail::unbounded());

@@ -12,7 +12,7 @@ struct narrow_integer {
   unsigned char bits;  ///< The value in two's complement, in the lowest four bits.
 
   narrow_integer() = default;
-  /// Keeps the lowest four bits.
+  /// Keeps the lowest four bits of `value`.
   MFMAFRAG_CONSTEXPR narrow_integer(int value) : bits(static_cast<unsigned char>(value & 15)) {}
   /// The value.
   MFMAFRAG_CONSTEXPR operator int() const {

@@ -17,6 +17,9 @@ namespace mfmafrag {
 ///
 /// It loads a fragment of its own type, or converts into any ordinary one. The leading dimension and the bounds count
 /// values, and lines end on a whole byte.
+///
+/// @tparam T          The type of a value.
+/// @tparam Alignment  In bytes; `aligned_to` sets it.
 template <class T, int Alignment = 1>
 struct packed_pointer {
   static_assert(bits_of(format_of<T>) == 4, "mfmafrag: a packed_pointer is to int4_t, uint4_t or float4_e2m1_t");
@@ -31,6 +34,7 @@ struct packed_pointer {
 };
 
 /// Promises that the address and the leading dimension, in bytes, are multiples of `Bytes`.
+/// @param data  A packed, scaled or sparse pointer.
 template <int Bytes, class T>
 MFMAFRAG_HOST_DEVICE packed_pointer<T, Bytes> aligned_to(packed_pointer<T> data) {
   return {aligned_to<Bytes>(data.bytes).address};

@@ -11,6 +11,9 @@ namespace mfmafrag {
 /// Prints a fragment or a vector as a matrix, under a line with its name, shape and format.
 ///
 /// All lanes of a wave call it. The output of several waves may mingle, so let one wave print at a time.
+///
+/// @param frag  A fragment or a vector.
+/// @param name  Starts the first line.
 template <class Fragment>
 MFMAFRAG_DEVICE void print_fragment(const Fragment& frag, const char* name = "fragment") {
   static_assert(!Fragment::schedule_type::cooperative,

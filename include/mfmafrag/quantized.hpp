@@ -46,12 +46,12 @@ struct quantized_view {
   detail::size_t left = 0;               ///< The column at which it starts.
   long long stride = detail::no_stride;  ///< See `with_stride`.
 
-  /// The part of the matrix that starts at an element.
+  /// The part of the matrix that starts at (`row`, `col`).
   [[nodiscard]] MFMAFRAG_HOST_DEVICE quantized_view from(detail::size_t row, detail::size_t col) const {
     return {codes.from(row, col), scales, zero_points, top + row, left + col, stride};
   }
 
-  /// The view for batches or groups whose scales, and zero points, lie so many elements apart; 0 if all share them.
+  /// The view for batches or groups whose scales, and zero points, lie `of_scales` elements apart; 0 if all share them.
   /// It holds whether or not the codes have a stride. Without it, codes that have one are an invalid value.
   [[nodiscard]] MFMAFRAG_HOST_DEVICE quantized_view with_stride(long long of_scales) const {
     return {codes, scales, zero_points, top, left, of_scales};
@@ -70,7 +70,8 @@ MFMAFRAG_HOST_DEVICE quantized_view<Codes, Scales, Rows, Cols, false> with_scale
   return {codes, scales, nullptr};
 }
 
-/// The same with zero points, which lie as the scales do. Each is a byte that holds a code: at most 15 for `uint4_t`.
+/// The same with zero points.
+/// @param zero_points  They lie as the scales do. Each is a byte that holds a code: at most 15 for `uint4_t`.
 template <int Rows, int Cols, class Codes, class Scales>
 MFMAFRAG_HOST_DEVICE quantized_view<Codes, Scales, Rows, Cols, true> with_scales(Codes codes, Scales scales,
                                                                                  const unsigned char* zero_points) {

@@ -113,6 +113,10 @@ MFMAFRAG_DEVICE auto reduce_runs(const Fragment& frag, Combine combine, Identity
 
 /// The `per_row` of each row's elements, converted to the type that `combine` returns and combined by it in
 /// any order. `identity` must leave any value unchanged. Integers are converted as C++ converts arguments.
+///
+/// @param frag      A fragment or a vector.
+/// @param identity  Where each reduction starts, such as 0 for a sum.
+/// @param combine   Takes two values and returns one, in any order and grouping.
 template <class Fragment, class Identity, class Combine>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto reduce_rows(const Fragment& frag, Identity identity, Combine combine) {
   return detail::reduce<detail::axis::row, detail::sharing::copies>(frag, identity, combine);
@@ -125,6 +129,7 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto reduce_cols(const Fragment& frag, Identi
 }
 
 /// Each row's sum, as a `per_row`.
+/// @param frag  A fragment, a vector or a partial reduction.
 template <class Fragment>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto row_sum(const Fragment& frag) {
   return detail::reduce_by<detail::arithmetic<'+'>, detail::axis::row>(frag);
@@ -219,7 +224,7 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto col_min(const Fragment& frag) {
   return detail::reduce_runs<Run, 1>(frag, detail::extreme<false>());
 }
 
-/// A `T` for each row in each of the lanes that share it: a reduction that has moved nothing between lanes.
+/// A `T` for each row of a `Fragment` in each lane that shares it: a reduction that has moved nothing between lanes.
 ///
 /// It is a matrix with a column for each such lane. A loop can add these up, or scale them by a `per_row`,
 /// and pay for the lane moves once, in the `row_sum` or `row_max` that finishes it.
@@ -231,6 +236,7 @@ template <class Fragment, class T = typename Fragment::element_type>
 using partial_per_col = detail::vector_of<Fragment, detail::axis::col, T, detail::sharing::parts>;
 
 /// The `partial_per_row` that `reduce_rows` would go on to combine.
+/// @param frag, identity, combine  As for `reduce_rows`.
 template <class Fragment, class Identity, class Combine>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto partial_reduce_rows(const Fragment& frag, Identity identity, Combine combine) {
   return detail::reduce<detail::axis::row, detail::sharing::parts>(frag, identity, combine);

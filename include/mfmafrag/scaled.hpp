@@ -22,6 +22,8 @@ struct scaled {};
 ///
 /// It loads a fragment of `scaled<T>`, or the scaled values into an ordinary one. The leading dimension and the bounds
 /// count values, place both arrays' lines, and are multiples of 32 along a line.
+///
+/// @tparam Alignment  In bytes; `aligned_to` sets it.
 template <class T, int Alignment = 1>
 struct scaled_pointer {
   const unsigned char* codes;   ///< The values' codes, without gaps, from each byte's lowest bit up.

@@ -136,6 +136,7 @@ template <unsigned BlockX, unsigned BlockY>
 struct coop_row_major_2d : detail::team_of_waves<detail::wave_order::row_major, BlockX, BlockY> {};
 
 /// All waves share the fragment, numbered along x first.
+/// @tparam BlockX, BlockY  The block's size in threads, which must make whole waves.
 template <unsigned BlockX, unsigned BlockY>
 struct coop_col_major_2d : detail::team_of_waves<detail::wave_order::col_major, BlockX, BlockY> {};
 

@@ -19,6 +19,8 @@ struct sparse {};
 ///
 /// It loads a fragment of `sparse<T>`. The leading dimension and the bounds are those of the dense matrix, and
 /// multiples of 8 along a row.
+///
+/// @tparam Alignment  In bytes; `aligned_to` sets it.
 template <class T, int Alignment = sizeof(T)>
 struct sparse_pointer {
   const T* values;  ///< The two values that each group of four keeps.

@@ -16,6 +16,7 @@ namespace mfmafrag {
 /// hidden from the device pass by `#if`: it adds an empty kernel to the file.
 ///
 /// @tparam File  Leave it out: the default differs in each source file.
+/// @param device  The runtime's number for it.
 template <class File = detail::this_file>
 target device_target(int device = 0) {
   return detail::query_target<File>(device);

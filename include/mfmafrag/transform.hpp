@@ -123,18 +123,19 @@ MFMAFRAG_DEVICE Result as_fragment(const Fragment& frag) {
 
 }  // namespace detail
 
-/// The type of a fragment's transpose: A and B trade places, and so do M and N, and the memory layouts.
+/// The type of the transpose of a `Fragment`: A and B trade places, and so do M and N, and the memory layouts.
 template <class Fragment>
 using apply_transpose_t = detail::transposed_fragment<Fragment, detail::usual_schedule<Fragment>>;
 
-/// A fragment's type with another memory layout. A register file remains one.
+/// The type `Fragment` with another memory layout. A register file remains one.
 template <class Fragment, class Layout>
 using apply_data_layout_t =
     detail::conditional<detail::arrangement_of<Fragment> == detail::arrangement::register_file,
                         detail::relabelled<Fragment, Layout>,
                         detail::with_layout<Fragment, Layout, detail::usual_schedule<Fragment>>>;
 
-/// The matrix whose row i is `x[i]` and whose column l is lane l. Cooperating waves' rows follow each other.
+/// The matrix whose row i is `x[i]` of a `Fragment`, and whose column l is lane l. Cooperating waves' rows follow each
+/// other.
 template <class Fragment>
 using apply_register_file_t =
     fragment<matrix_b, detail::wave_size, detail::wave_size, Fragment::num_elements * Fragment::schedule_type::waves,
@@ -145,6 +146,8 @@ using apply_register_file_t =
 ///
 /// Between A and B this costs nothing, f64 on CDNA aside. An accumulator's elements move between lanes.
 /// Where cooperating waves must trade them, this uses LDS and synchronises the workgroup.
+///
+/// @param frag  An A, a B or an accumulator.
 template <class Fragment>
 MFMAFRAG_DEVICE apply_transpose_t<Fragment> apply_transpose(const Fragment& frag) {
   detail::await_products<Fragment>();
@@ -155,6 +158,9 @@ MFMAFRAG_DEVICE apply_transpose_t<Fragment> apply_transpose(const Fragment& frag
 ///
 /// The result is an `apply_data_layout_t`, or for a cooperative fragment converts to one. That conversion
 /// moves elements between lanes; storing the result directly does not.
+///
+/// @tparam Layout  `row_major` or `col_major`.
+/// @param frag     It is left as it is.
 template <class Layout, class Fragment>
 MFMAFRAG_DEVICE detail::relabelled<Fragment, Layout> apply_data_layout(const Fragment& frag) {
   using result_type = detail::relabelled<Fragment, Layout>;
@@ -169,6 +175,9 @@ MFMAFRAG_DEVICE detail::relabelled<Fragment, Layout> apply_data_layout(const Fra
 /// next product's A or B. Elements are converted as by `convert_value`.
 ///
 /// Where cooperating waves must trade elements, this uses LDS and synchronises the workgroup.
+///
+/// @tparam Result  A fragment type with the same rows and columns.
+/// @param frag     It is left as it is.
 template <class Result, class Fragment>
 MFMAFRAG_DEVICE Result apply_fragment(const Fragment& frag) {
   return detail::as_fragment<Result, rounding::nearest_even>(frag);
@@ -188,6 +197,7 @@ MFMAFRAG_DEVICE Result apply_fragment(const Fragment& frag) {
 }
 
 /// A fragment's registers seen as a matrix, for instance to park them in LDS without bank conflicts.
+/// @param frag  Any fragment that has `x[i]`.
 template <class Fragment>
 MFMAFRAG_DEVICE apply_register_file_t<Fragment> to_register_file(const Fragment& frag) {
   detail::await_products<Fragment>();
@@ -195,6 +205,8 @@ MFMAFRAG_DEVICE apply_register_file_t<Fragment> to_register_file(const Fragment&
 }
 
 /// The inverse of `to_register_file`.
+/// @tparam Result  The type of the fragment that `to_register_file` took.
+/// @param file     An `apply_register_file_t<Result>`.
 template <class Result, class RegisterFile>
 MFMAFRAG_DEVICE Result from_register_file(const RegisterFile& file) {
   static_assert(detail::arrangement_of<RegisterFile> == detail::arrangement::register_file &&

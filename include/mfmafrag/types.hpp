@@ -28,14 +28,14 @@ struct __hip_fp8_e5m2_fnuz;
 
 namespace mfmafrag {
 
-/// The number format of an element type, or `number_format::none` for any other type.
+/// The number format of an element type `T`, or `number_format::none` for any other type.
 template <class T>
 inline constexpr number_format format_of = number_format::none;
 
 template <class To, class From>
 MFMAFRAG_HOST_DEVICE To convert_value(From value);
 
-/// A floating-point format that C++ lacks. It converts to and from `float`, in which its arithmetic is done.
+/// A floating-point `Format` that C++ lacks. It converts to and from `float`, in which its arithmetic is done.
 template <number_format Format>
 struct narrow_float {
   /// The encoded value, in the lowest bits.
@@ -44,7 +44,7 @@ struct narrow_float {
       bits;
 
   narrow_float() = default;
-  /// Rounds as `convert_value` does.
+  /// Rounds `value` as `convert_value` does.
   template <class From, class = decltype(static_cast<double>(From()))>
   MFMAFRAG_HOST_DEVICE narrow_float(From value) : bits(convert_value<narrow_float>(value).bits) {}
   /// The exact value.
@@ -174,6 +174,9 @@ MFMAFRAG_HOST_DEVICE To narrow(float value) {
 ///
 /// It rounds once, to nearest even. Integers and floats of 8 bits or fewer saturate, and NaN becomes the
 /// integer 0.
+///
+/// @tparam To    An element type.
+/// @param value  Of any element type or arithmetic type.
 template <class To, class From>
 MFMAFRAG_HOST_DEVICE To convert_value(From value) {
   constexpr number_format format = format_of<To>;

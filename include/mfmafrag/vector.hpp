@@ -12,7 +12,8 @@
 
 namespace mfmafrag {
 
-/// The type behind `per_row`, `per_col` and their partial forms. Name it through those.
+/// The type behind `per_row`, `per_col` and their partial forms. Name it through those, which choose its
+/// `Use`, `Length` and `Schedule`.
 template <class Use, unsigned Length, class T, class Schedule>
 struct fragment_vector {
   static_assert(bits_of(format_of<T>) == 8 * sizeof(T),
@@ -103,6 +104,8 @@ template <class Fragment, class T = typename Fragment::element_type>
 using per_col = detail::vector_of<Fragment, detail::axis::col, T>;
 
 /// Loads a vector from adjacent elements, which are converted as by `convert_value`.
+/// @param values  A `per_row` or a `per_col`.
+/// @param data    Points to the first row's or column's value, in global memory or LDS.
 template <class Vector, class Pointer>
 MFMAFRAG_DEVICE void load_vector(Vector& values, Pointer data) {
   detail::load_line(values, detail::lines_at(data, 0), detail::vector_bounds<Vector>(detail::unbounded()));
@@ -110,12 +113,15 @@ MFMAFRAG_DEVICE void load_vector(Vector& values, Pointer data) {
 
 /// Loads a vector's first `count` values, counted as by `bounds`. The rest are not read, and become
 /// `outside`.
+///
+/// @param outside  Any number; zero unless given.
 template <class Vector, class Pointer, class Count, class Value = detail::zero_outside>
 MFMAFRAG_DEVICE void load_vector(Vector& values, Pointer data, Count count, Value outside = {}) {
   detail::load_line(values, detail::lines_at(data, 0), detail::vector_bounds<Vector>(count), outside);
 }
 
 /// Stores a vector, or its first `count` values, to adjacent elements.
+/// @param count  How many values exist in memory; all unless given.
 template <class Pointer, class Vector, class Count = detail::unbounded>
 MFMAFRAG_DEVICE void store_vector(Pointer data, const Vector& values, Count count = {}) {
   detail::store<typename Vector::layout_type>(detail::lines_at(data, 0), values, detail::vector_bounds<Vector>(count));

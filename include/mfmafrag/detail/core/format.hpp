@@ -113,6 +113,7 @@ using sum_type_of = conditional<sum_format_of(Input) == number_format::i32, int,
 }  // namespace detail
 
 /// The format's name, as spelt in `number_format`.
+/// @param format  Such as `format_of<float16_t>`.
 MFMAFRAG_CONSTEXPR const char* name_of(number_format format) { return detail::facts_of(format).name; }
 
 /// The bits that one value of the format takes.

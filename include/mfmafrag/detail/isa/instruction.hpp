@@ -31,7 +31,7 @@ struct instruction_info {
   bool selects_sign = false;              ///< Modifiers can make A or B unsigned; `a` and `b` name the signed format.
   bool in_compiler = true;                ///< False where this compiler is too old to issue it.
 
-  /// Whether the target has the instruction, at its wave size, and this compiler can issue it.
+  /// Whether `gpu` has the instruction, at its wave size, and this compiler can issue it.
   [[nodiscard]] MFMAFRAG_CONSTEXPR bool runs_on(target gpu) const {
     if (!in_compiler || gpu.wave_size != wave_size) return false;
     const instruction_set isa = detail::listed_as(gpu.isa);

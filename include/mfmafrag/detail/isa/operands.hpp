@@ -17,6 +17,8 @@ enum class operand {
 };
 
 /// Whether the instruction has the operand.
+/// @param info   An instruction's `info`.
+/// @param which  Such as `operand::index`.
 MFMAFRAG_CONSTEXPR bool has_operand(const instruction_info& info, operand which) {
   return which == operand::index ? info.sparse : which < operand::index || info.scale_block != 0;
 }
@@ -124,6 +126,9 @@ MFMAFRAG_CONSTEXPR bool negates_in_software(const instruction_info& info) {
 
 /// The highest legal value of each modifier, on a target that has the instruction. The lowest is 0 or false.
 /// `abid` must also be below 2^`cbsz`.
+///
+/// @param info  An instruction's `info`.
+/// @param isa   The target's `isa`.
 MFMAFRAG_CONSTEXPR modifiers highest_modifiers(const instruction_info& info, instruction_set isa) {
   using rules = detail::modifier_rules;
   const rules taken = detail::family_of(isa).modifiers;

@@ -126,6 +126,8 @@ MFMAFRAG_CONSTEXPR bool names_match(const char* known, const char* name) {
 
 /// Looks a target up by a name such as `gfx942`, `gfx942:sramecc+:xnack-` or `sm_90a`.
 /// A name that is not listed gives `instruction_set::unknown`.
+///
+/// @param name  As a compiler or `gcnArchName` spells it.
 MFMAFRAG_CONSTEXPR target find_target(const char* name) {
   const auto targets = detail::known_targets();
   for (const target& known : targets.items) {
