@@ -50,6 +50,11 @@ gemm_status gemm(detail::matrix_extent m, detail::matrix_extent n, detail::matri
 
 /// Launches a batch of products as one. `a`, `b` and `d` are the first matrices, and the rest is as for `gemm`. A
 /// negative count or stride is invalid, and so are Ds that share bytes.
+///
+/// @tparam Tiles, File               As for `gemm`.
+/// @param batches                    Their count, and the distances between their matrices.
+/// @param m, n, k, a, b, d           As for `gemm`.
+/// @param epilogue, stream, options  As for `gemm`.
 template <class Tiles = default_tiles, class ViewA, class ViewB, class ViewD, class Epilogue = no_epilogue,
           class File = detail::this_file>
 gemm_status batched_gemm(const strided_batches& batches, detail::matrix_extent m, detail::matrix_extent n,
@@ -62,6 +67,8 @@ gemm_status batched_gemm(const strided_batches& batches, detail::matrix_extent m
 
 /// Launches a product whose rows form groups, each with its own B: a layer of experts. `m` is the rows of all groups
 /// together, or more; `b` is the first group's. A and D are row-major. The rest is as for `gemm`.
+///
+/// @param groups  Their count and sizes, the distance between their Bs, and any gather or scatter.
 template <class Tiles = default_tiles, class ViewA, class ViewB, class ViewD, class Epilogue = no_epilogue,
           class File = detail::this_file>
 gemm_status grouped_gemm(const row_groups& groups, detail::matrix_extent m, detail::matrix_extent n,
@@ -77,12 +84,12 @@ gemm_status grouped_gemm(const row_groups& groups, detail::matrix_extent m, deta
 /// The sizes of a product, for the questions below.
 class gemm_sizes {
  public:
-  /// Those of a call of `gemm`.
+  /// The `m`, `n` and `k` of a call of `gemm`.
   gemm_sizes(detail::matrix_extent m, detail::matrix_extent n, detail::matrix_extent k) : shape_{m, n, k, 1, false} {}
-  /// Those of a call of `batched_gemm`.
+  /// Those of a call of `batched_gemm`, with its `batches`.
   gemm_sizes(const strided_batches& batches, detail::matrix_extent m, detail::matrix_extent n, detail::matrix_extent k)
       : shape_{m, n, k, batches.count, false} {}
-  /// Those of a call of `grouped_gemm`.
+  /// Those of a call of `grouped_gemm`, with its `groups`.
   gemm_sizes(const row_groups& groups, detail::matrix_extent m, detail::matrix_extent n, detail::matrix_extent k)
       : shape_{m, n, k, groups.count, true}, gathers_(groups.gather.index != nullptr) {}
 

@@ -10,6 +10,9 @@ namespace mfmafrag {
 /// Whether a target's matrix cores multiply `ElementA` by `ElementB` into an accumulator of type `Accumulator`.
 ///
 /// Without an argument it answers for the target being compiled for, and so says no in the host pass.
+///
+/// @tparam ElementA, ElementB, Accumulator  The element types of the three fragments.
+/// @param gpu                               From `device_target` or `find_target`.
 template <class ElementA, class ElementB, class Accumulator>
 MFMAFRAG_CONSTEXPR bool is_native(target gpu = current_target()) {
   return detail::product<ElementA, ElementB>::sums_into(format_of<Accumulator>) &&
@@ -21,6 +24,10 @@ MFMAFRAG_CONSTEXPR bool is_native(target gpu = current_target()) {
 /// Integers may be signed or unsigned, each operand on its own, and their sums wrap. Where the target has no
 /// instruction for the types, this does not compile, unless the target has no matrix cores at all or
 /// `MFMAFRAG_SOFTWARE_FALLBACK` is defined.
+///
+/// @param d     The accumulator that gets the result.
+/// @param a, b  A `matrix_a` and a `matrix_b` of the same product and scheduler.
+/// @param c     The accumulator that is added.
 template <class FragmentD, class FragmentA, class FragmentB, class FragmentC>
 MFMAFRAG_DEVICE void mma_sync(FragmentD& d, const FragmentA& a, const FragmentB& b, const FragmentC& c) {
   detail::multiply_add<detail::usual_mixing>(d, a, b, c);

@@ -37,12 +37,14 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, Pointer data, det
 }
 
 /// Starts to copy from the start of a view, which has the tile's layout.
+/// @param view  Stands for `data` and `ld`.
 template <unsigned Threads, class Tile, class T, class Layout>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, matrix_view<T, Layout> view) {
   return detail::copy_to_tile<Threads>(tile, detail::lines_for_tile<Tile>(view), detail::unbounded());
 }
 
 /// Starts to copy the part of a view that is within bounds. The rest is not read, and becomes zero.
+/// @param part  The rows and columns that exist, counted from the tile's first element.
 template <unsigned Threads, class Tile, class T, class Layout>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, matrix_view<T, Layout> view, bounds part) {
   return detail::copy_to_tile<Threads>(tile, detail::lines_for_tile<Tile>(view), part);
@@ -91,6 +93,7 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto find_lines(AddressOf address_of) {
 }
 
 /// Starts to copy lines that `find_lines` has found.
+/// @param lines  From `find_lines`, for the same `Threads` and type of tile.
 template <unsigned Threads, class Tile, class Found>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto start_copy(Tile& tile, const detail::found_lines<Threads, Tile, Found>& lines) {
   return detail::copy_to_tile<Threads>(tile, lines, detail::unbounded());
@@ -115,6 +118,7 @@ struct copy_pair {
 }  // namespace detail
 
 /// Makes one copy of several, for a function that returns them.
+/// @param first, more  What `start_copy` or `join_copies` returned.
 template <class First, class... More>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto join_copies(const First& first, const More&... more) {
   if constexpr (sizeof...(More) == 0) {
@@ -128,6 +132,8 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto join_copies(const First& first, const Mo
 /// Hands copies over to LDS, as one group. Call it as late as possible, since it may wait for their loads.
 ///
 /// Without arguments it makes an empty group, which keeps the count of `wait_for_copies` in step.
+///
+/// @param copies  What `start_copy` or `join_copies` returned.
 template <class... Copies>
 MFMAFRAG_DEVICE void finish_copies(const Copies&... copies) {
   (copies.finish(), ...);
@@ -135,6 +141,7 @@ MFMAFRAG_DEVICE void finish_copies(const Copies&... copies) {
 }
 
 /// Waits until all groups of copies but the `Pending` latest have arrived, and synchronises the workgroup.
+/// @tparam Pending  How many calls of `finish_copies` may still be under way.
 template <int Pending = 0>
 MFMAFRAG_DEVICE void wait_for_copies() {
   static_assert(Pending >= 0, "mfmafrag: the number of pending groups cannot be negative");
@@ -161,7 +168,7 @@ class pipeline {
   /// The stage to fill next.
   [[nodiscard]] MFMAFRAG_DEVICE int next() const { return next_; }
 
-  /// Finishes the copies into stage `next()`, and moves on.
+  /// Finishes the `copies` into stage `next()`, and moves on.
   template <class... Copies>
   MFMAFRAG_DEVICE void submit(const Copies&... copies) {
     detail::keep_order();

@@ -40,6 +40,8 @@ struct shared_tile {
 };
 
 /// Loads the block of a tile that is `down` fragments from the top and `across` fragments from the left.
+/// @param tile          A `shared_tile`.
+/// @param down, across  Counted in fragments, from 0.
 template <class Fragment, class Reader, unsigned Rows, unsigned Cols>
 MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, const shared_tile<Reader, Rows, Cols>& tile, int down,
                                       int across) {
@@ -49,6 +51,8 @@ MFMAFRAG_DEVICE void load_matrix_sync(Fragment& frag, const shared_tile<Reader, 
 }
 
 /// Stores to the block of a tile that is `down` fragments from the top and `across` fragments from the left.
+/// @param tile          A `shared_tile`.
+/// @param down, across  Counted in fragments, from 0.
 template <class Fragment, class Reader, unsigned Rows, unsigned Cols>
 MFMAFRAG_DEVICE void store_matrix_sync(shared_tile<Reader, Rows, Cols>& tile, const Fragment& frag, int down,
                                        int across) {

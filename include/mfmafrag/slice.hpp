@@ -12,7 +12,7 @@
 
 namespace mfmafrag {
 
-/// The type of a `Rows` x `Cols` slice of a fragment.
+/// The type of a `Rows` x `Cols` slice of a `Fragment`.
 template <class Fragment, unsigned Rows, unsigned Cols>
 using slice_t =
     detail::resized<Fragment, Rows, Cols, typename detail::derivation<typename Fragment::schedule_type>::origin>;
@@ -89,6 +89,10 @@ MFMAFRAG_DEVICE void assign_if(bool condition, T (&to)[Count], const T (&from)[C
 ///
 /// Constant indices, such as an unrolled loop's, cost nothing. Others select among the registers. A slice that the
 /// fragment does not have is a compile error at constant indices, and otherwise stops the kernel.
+///
+/// @tparam Rows, Cols  A slice's size, which divides the fragment's.
+/// @param frag         The whole fragment.
+/// @param row, col     Counted in slices, from 0.
 template <unsigned Rows, unsigned Cols, class Fragment>
 [[nodiscard]] MFMAFRAG_DEVICE slice_t<Fragment, Rows, Cols> get_slice(const Fragment& frag, int row, int col) {
   using grid = detail::slice_grid<Fragment, slice_t<Fragment, Rows, Cols>>;
@@ -101,6 +105,7 @@ template <unsigned Rows, unsigned Cols, class Fragment>
 }
 
 /// Replaces the slice that `get_slice` would return, converting `slice` as by `apply_fragment`.
+/// @param slice  A fragment, whose size is that of a slice.
 template <class Fragment, class Slice>
 MFMAFRAG_DEVICE void set_slice(Fragment& frag, int row, int col, const Slice& slice) {
   using expected = slice_t<Fragment, Slice::rows, Slice::cols>;

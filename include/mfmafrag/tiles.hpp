@@ -60,7 +60,7 @@ inline constexpr int longest_tuned_side = 256;
 /// The tile sizes that suit each target and element type, multiplied by `mma_sync` on every target. `sizes` gives those
 /// for large products; `gemm` also has smaller ones to choose from.
 struct wave_level_tiles {
-  /// The sizes for a target, and the format of A. A type of your own with this member serves too. It must
+  /// The sizes for `gpu`, and the `format` of A. A type of your own with this member serves too. It must
   /// give all NVIDIA targets the same sizes, and all that can run one generic AMD build the same but for `k`
   /// and `stages`.
   static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu, number_format format) {
@@ -72,6 +72,7 @@ struct wave_level_tiles {
 struct default_tiles : wave_level_tiles {};
 
 /// The same `tile_sizes` on every target.
+/// @tparam SizeM, SizeN, SizeK, WaveM, WaveN, Stages  The members of `tile_sizes`, in order.
 template <int SizeM, int SizeN, int SizeK, int WaveM, int WaveN, int Stages = 2>
 struct fixed_tiles {
   /// The template's arguments.

@@ -18,6 +18,7 @@ MFMAFRAG_DEVICE int lane() { return static_cast<int>(detail::lane_id()); }
 MFMAFRAG_DEVICE int index() { return static_cast<int>(detail::uniform(detail::wave_in_block())); }
 
 /// Whether `vote` is true in any lane. All lanes of the wave must call it together.
+/// @param vote  This lane's.
 MFMAFRAG_DEVICE bool any(bool vote) {
   detail::check_whole_wave();
   return detail::any_lane(vote);

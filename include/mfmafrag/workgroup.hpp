@@ -28,6 +28,7 @@ struct no_function {
 /// Each wave calls it in its own time, so it must not synchronise the workgroup. It may call `for_each_fragment`.
 ///
 /// @tparam Depth  A block's length: a multiple of the product's `sizes.k`.
+/// @param function  Takes the block's number.
 template <int Depth, class Function>
 MFMAFRAG_DEVICE detail::block_function<Depth, Function> after_each_block(Function function) {
   return {function};
