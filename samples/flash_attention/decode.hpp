@@ -152,9 +152,18 @@ class decoder {
     return {key, p_.block_table[batch_ * p_.table_stride + token / p_.page_size]};
   }
 
+  /// The value in the even or the odd one of two neighbouring lanes.
+  __device__ static int from_pair(int value, int lane) {
+#ifdef MFMAFRAG_EMULATOR  // The mask tells it that the wave is whole. ROCm 6 has this form only as an option.
+    return __shfl_sync(~0ULL, value, lane, 2);
+#else
+    return __shfl(value, lane, 2);
+#endif
+  }
+
   /// Keys from `end` on are not read, and become zeros.
   __device__ auto fetch(int stage, const step_pages& pages, int end) {
-    const int first = __shfl(pages.page, 0, 2), last = __shfl(pages.page, 1, 2),
+    const int first = from_pair(pages.page, 0), last = from_pair(pages.page, 1),
               offset = static_cast<unsigned>(pages.key) % p_.page_size;
     const auto tokens_of = [&](const tensor& cache) {
       const Cache* in_page = address<const Cache>(cache, first, kv_head_, offset);

@@ -57,5 +57,9 @@ mfmafrag_add_compile_failure_test(emulator_copied_owner SOURCE misuse.hip DEFINE
   EMULATE gfx942 MESSAGE "an argument has a destructor")
 mfmafrag_add_compile_failure_test(emulator_half_conversions SOURCE misuse.hip DEFINES __HIP_NO_HALF_CONVERSIONS__
   EMULATE gfx942 MESSAGE "conversion from .*float.* to .*__half")
+mfmafrag_add_compile_failure_test(emulator_volatile SOURCE misuse.hip DEFINES VOLATILE_MEMORY
+  EMULATE gfx942 MESSAGE "volatile_needs_mfmafrag_emulate")
+mfmafrag_add_compile_failure_test(emulator_volatile_in_header SOURCE misuse.hip DEFINES VOLATILE_IN_HEADER
+  EMULATE gfx942 MESSAGE "Compile with mfmafrag-emulate|volatile_needs_mfmafrag_emulate")
 mfmafrag_add_compile_failure_test(emulator_two_targets SOURCE misuse.hip DEFINES __gfx908__
   EMULATE gfx942 MESSAGE "define exactly one known target")

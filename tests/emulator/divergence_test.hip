@@ -1,4 +1,5 @@
 // Votes and shuffles in branches and loops, on random conditions, against what lanes in step would get.
+#include <catch2/generators/catch_generators.hpp>
 #include <random>
 
 #include "harness.hpp"
@@ -19,14 +20,14 @@ struct pattern {
   mask (*on_device)(const conditions& holds, int lane);
   // The masks, in order. A lane sees those that it is in.
   std::vector<mask> (*in_step)(const mask* holds, mask all);
-  enum { decided, may_stop, needs_every_branch } plain_compile;
+  enum { decided, guessed, may_stop, needs_every_branch } plain_compile;
 };
 
 #line 5000
 __attribute__((noinline)) mask late_in_the_file() { return __activemask(); }
 #line 1
 mask early_in_the_file() { return __ballot(1); }
-#line 33
+#line 34
 
 // clang-format off: lines must not matter.
 const pattern patterns[] = {
@@ -68,7 +69,7 @@ const pattern patterns[] = {
        for (int step = 0; step < steps; ++step) { if (holds(step, lane)) seen += __ballot(1); seen += __ballot(1); }
        return seen;
      },
-     [](const mask* holds, mask all) { return std::vector{holds[0], holds[1], holds[2], all, all, all}; }, pattern::decided},
+     [](const mask* holds, mask all) { return std::vector{holds[0], holds[1], holds[2], all, all, all}; }, pattern::guessed},
     {"a vote of all in a loop, then a branch",
      [](const conditions& holds, int lane) {
        mask seen = 0;
@@ -86,7 +87,7 @@ const pattern patterns[] = {
     {"the same in a while loop, after more branches than a trace holds",
      [](const conditions& holds, int lane) {
        mask seen = 0;
-       for (volatile int idle = 0; idle < 50 * lane; idle = idle + 1) {}
+       for (__volatile__ int idle = 0; idle < 50 * lane; idle = idle + 1) {}
        int step = -1;
        while (++step < steps) { if (!holds(step, lane)) continue; seen += holds(0, lane) ? __ballot(1) : __ballot(1); }
        return seen;
@@ -110,7 +111,7 @@ const pattern patterns[] = {
      pattern::needs_every_branch},
     {"different functions through one call",
      [](const conditions& holds, int lane) {
-       int (*const volatile functions[])(int) = {[](int x) { return x + 1; }, [](int x) { return x + 2; }};
+       int (*const __volatile__ functions[])(int) = {[](int x) { return x + 1; }, [](int x) { return x + 2; }};
        const int result = functions[holds(0, lane)](lane);
        return static_cast<mask>(__ballot(result));
      },
@@ -128,25 +129,28 @@ constexpr bool sees_every_branch = false, sees_every_call = true;
 }  // namespace
 
 TEST_CASE("votes see the lanes that hardware would run together, or the emulator says that it cannot decide") {
-  const guessing allowed;
+  const bool guesses = GENERATE(false, true);
   std::mt19937_64 random(5);
   const mask all = ~0ULL >> (64 - wave);
   for (const pattern& each : patterns) {
     // Optimising clang may make one call of those in two arms.
     const bool is_merged = !sees_every_call && &each == &patterns[1];
-    if (is_merged || (each.plain_compile == pattern::needs_every_branch && !sees_every_branch)) continue;
-    for (int trial = 0; trial < 6; ++trial) {
+    if (guesses && (is_merged || (each.plain_compile == pattern::needs_every_branch && !sees_every_branch))) continue;
+    for (int trial = 0; trial < (guesses ? 6 : 2); ++trial) {
       const conditions holds = {{random() & all, random() & all, random() & all}};
       std::vector<mask> expected(wave), seen(wave);
       for (const mask together : each.in_step(holds.of_step, all)) {
         for (int lane = 0; lane < wave; ++lane) expected[lane] += (together >> lane & 1) * together;
       }
       const outcome result = outcome_of([&] {
+        settings.allows_guesses = guesses;
         run([&](int lane) { seen[lane] = each.on_device(holds, lane); });
         std::fputs(seen == expected ? "right" : "wrong", stderr);
       });
       INFO(each.name << ": " << result.message);
-      const bool must_decide = sees_every_branch || (sees_every_call && each.plain_compile == pattern::decided);
+      const bool must_decide =
+          sees_every_branch ||
+          (sees_every_call && each.plain_compile <= (guesses ? pattern::guessed : pattern::decided));
       CHECK_THAT(result.message, says(must_decide || !result.failed ? "right" : "cannot decide"));
     }
   }
@@ -167,4 +171,103 @@ TEST_CASE("a reduction in a branch ends before the shuffles that follow it") {
   });
   CHECK_THAT(result.message,
              says(sees_every_call || !result.failed ? std::to_string(120 + wave - 16) : "cannot decide"));
+}
+
+namespace {
+
+// Each reads `value` in the neighbouring lane, and gives 0 if that is inactive.
+using lane_move = int (*)(int lane, int value);
+constexpr lane_move moves[] = {
+    [](int, int value) { return __shfl_xor(value, 1); },
+    [](int lane, int value) { return static_cast<int>(__shfl(1.0 * value, lane ^ 1)); },
+    [](int lane, int value) { return __builtin_amdgcn_ds_bpermute(4 * (lane ^ 1), value); },
+    [](int lane, int value) { return __builtin_amdgcn_ds_permute(4 * (lane ^ 1), value); },
+    [](int, int value) { return __builtin_amdgcn_ds_swizzle(value, 0x041f); },
+    [](int, int value) { return __builtin_amdgcn_mov_dpp(value, 0xb1, 0xf, 0xf, true); },
+};
+
+// A lane moves its step in those steps for which its condition holds.
+template <int Move>
+int in_rounds(const conditions& holds, int lane, int count) {
+  int seen = 0;
+  for (int step = 0; step < count; ++step) {
+    if (holds(step, lane)) seen = 10 * seen + moves[Move](lane, step + 1);
+  }
+  return seen;
+}
+
+void check_right_or_refused(const std::function<double(int)>& on_the_device, const std::function<double(int)>& in_step,
+                            bool must_decide) {
+  const outcome result =
+      outcome_of([&] { std::fputs(on_device(on_the_device) == for_each_lane(in_step) ? "right" : "wrong", stderr); });
+  CHECK_THAT(result.message, says(must_decide || !result.failed ? "right" : "cannot decide"));
+}
+
+}  // namespace
+
+TEST_CASE("a lane move in different rounds of a loop gives the card's value, or stops") {
+  std::mt19937_64 random(7);
+  for (const auto kernel : {in_rounds<0>, in_rounds<1>, in_rounds<2>, in_rounds<3>, in_rounds<4>, in_rounds<5>}) {
+    // Every lane moves equally often, so that only the rounds differ.
+    const mask first = random();
+    const conditions holds = {{first, ~first, random() % 2 == 0 ? 0 : ~0ULL}};
+    const auto in_step = [&](int lane) {
+      int seen = 0;
+      for (int step = 0; step < steps; ++step) {
+        if (holds(step, lane)) seen = 10 * seen + (holds(step, lane ^ 1) ? step + 1 : 0);
+      }
+      return seen;
+    };
+    check_right_or_refused([&](int lane) { return kernel(holds, lane, steps); }, in_step, sees_every_branch);
+  }
+}
+
+TEST_CASE("so do moves in nested loops, and votes and masks that agree each time only because rounds are mixed") {
+  __volatile__ int two = 2;
+  const auto nested = [&](int lane) {
+    int seen = 0;
+    for (int outer = 0; outer < two; ++outer) {
+      int inner = (lane + outer) % 2;
+      do seen += __shfl_xor(1, 1);
+      while (++inner < two);
+    }
+    return seen;
+  };
+  check_right_or_refused(nested, [](int) { return 2; }, sees_every_branch);
+  const auto votes = [&](int lane) {
+    int seen = 0, made = 0;
+    for (int round = 0; round <= two; ++round) {
+      if (round != lane % 2 * 2) seen += __any(made++);
+    }
+    return seen;
+  };
+  check_right_or_refused(votes, [](int lane) { return 2 - lane % 2; }, sees_every_branch);
+  const auto masks = [&](int lane) {
+    int seen = 0;
+    for (int round = 0; round < two; ++round) {
+      if (lane <= round) seen += __shfl_sync(2 * round + 1, round + 1, 0);
+    }
+    return seen;
+  };
+  check_right_or_refused(masks, [](int lane) { return lane < 2 ? 3 - lane : 0; }, sees_every_branch);
+}
+
+TEST_CASE("a reduction runs if no other loop is around it, or if it has a mask") {
+  const auto once = [](int lane) {
+    double sum = 0;
+    for (int index = lane; index < 100; index += wave) sum += index;
+    for (int distance = wave / 2; distance > 0; distance /= 2) sum += __shfl_xor(sum, distance);
+    return sum;
+  };
+  check_right_or_refused(once, [](int) { return 4950; }, sees_every_call);
+  const auto for_each_row = [](int /*lane*/) {
+    int sum = 0;
+    for (int row = 0; row < wave; ++row) {
+      int part = row;
+      for (int distance = wave / 2; distance > 0; distance /= 2) part += __shfl_xor_sync(~0ULL, part, distance);
+      sum += part;
+    }
+    return sum;
+  };
+  check_right_or_refused(for_each_row, [](int) { return wave * wave * (wave - 1) / 2; }, true);
 }

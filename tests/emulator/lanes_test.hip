@@ -40,6 +40,10 @@ TEST_CASE("ds_bpermute wraps, and reads zero from an inactive lane") {
   CHECK_LANES(lane == 2 ? 0 : __builtin_amdgcn_ds_bpermute(4 * (lane ^ 1), 9), lane / 2 == 1 ? 0 : 9);
 }
 
+TEST_CASE("ds_permute sends: the highest sender wins, and a lane without one gets zero") {
+  CHECK_LANES(__builtin_amdgcn_ds_permute(4 * (lane & ~1), lane + 1), lane % 2 == 0 ? lane + 2 : 0);
+}
+
 TEST_CASE("ds_swizzle") {
   CHECK_LANES(__builtin_amdgcn_ds_swizzle(lane, 0x401f), lane ^ 16);
   CHECK_LANES(__builtin_amdgcn_ds_swizzle(lane, 0x0078), (lane & ~7) + 3);
@@ -122,13 +126,10 @@ TEST_CASE("lanes meet again after a loop that they leave at different times") {
   CHECK(results == for_each_lane([](int lane) { return (lane % 3 == 0 ? 0 : lane % 3 == 1 ? 400 : 600) + wave; }));
 }
 
-TEST_CASE(
-    "without mfmafrag-emulate, a vote runs only if it does not matter who takes part, or the call says who does") {
-  CHECK_LANES(__any(lane < 0) + 2 * __all(lane >= 0) + 4 * __builtin_amdgcn_readfirstlane(3) + __ballot(0), 14);
-  CHECK_LANES(lane < 4 ? __ballot_sync(0xf, lane != 1) : 0, lane < 4 ? 0xd : 0);
+TEST_CASE("without mfmafrag-emulate, a call that some rounds of a loop skip is refused by name") {
   const auto in_rounds = [](auto vote) {
     return stop_of([&](int lane) {
-      for (int round = 0; round < 2; ++round) {
+      for (int round = 0; round < wave; ++round) {
         if (lane % 2 == round) vote(lane);
       }
     });
@@ -140,6 +141,21 @@ TEST_CASE(
   CHECK_THAT(in_rounds([](int) { __activemask(); }), refuses("__activemask"));
   CHECK_THAT(in_rounds([](int) { __builtin_amdgcn_read_exec(); }), refuses("read_exec"));
   CHECK_THAT(in_rounds([](int lane) { __builtin_amdgcn_readfirstlane(lane); }), refuses("readfirstlane"));
+  CHECK_THAT(in_rounds([](int lane) { __builtin_amdgcn_readlane(lane, 1); }), refuses("readlane"));
+  CHECK_THAT(in_rounds([](int lane) { __shfl_down(lane, 1); }), refuses("__shfl_down"));
+}
+
+TEST_CASE("such a call runs if it does not matter who takes part, or if its mask says who does") {
+  const auto results = on_device([](int lane) {
+    unsigned long long sum = 0;
+    for (int round = 0; round < wave; ++round) {
+      if (lane >= 4 || round != 2) continue;
+      sum += __any(lane < 0) + 2 * __all(lane >= 0) + 4 * __builtin_amdgcn_readfirstlane(3) + __ballot(0);
+      sum += 100 * __ballot_sync(0xf, lane != 1);
+    }
+    return static_cast<double>(sum);
+  });
+  CHECK(results == for_each_lane([](int lane) { return lane < 4 ? 1314 : 0; }));
 }
 
 TEST_CASE("a fence makes a wave's stores visible to its loads") {

@@ -32,7 +32,7 @@ __global__ void store_fragment_at(int first) {
 template <int Count>
 __global__ void store_at(int index) {
   __shared__ int values[Count];
-  int* volatile pointer = values;
+  int* __volatile__ pointer = values;
   pointer[index] = 1;
 }
 
@@ -51,7 +51,7 @@ __global__ void __launch_bounds__(2 * Threads, 2) bounded_template(int* flag) {
 
 template <std::size_t Bytes>
 __global__ void large_frame(int index) {
-  volatile char frame[Bytes];
+  __volatile__ char frame[Bytes];
   frame[index] = 1;
   frame[index + 1] = frame[index];
 }

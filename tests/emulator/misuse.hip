@@ -2,6 +2,8 @@
 #include <hip/hip_fp16.h>
 #include <hip/hip_runtime.h>
 
+#include "volatile_in_header.hpp"
+
 template <int Count>
 struct words {
   unsigned word[Count];
@@ -22,9 +24,12 @@ __global__ void kernel() {
   __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(words<8>{}, words<8>{}, words<8>{});
 #elif defined(MISSING_LANE_MOVE)
   __builtin_amdgcn_permlanex16(0, 0, 0, 0, false, false);
+#elif defined(VOLATILE_MEMORY)
+  __shared__ volatile int values[64];
 #elif defined(__HIP_NO_HALF_CONVERSIONS__)
   [[maybe_unused]] const __half value = 1.0F;
 #endif
+  asm volatile("" ::: "memory");
 }
 
 #ifdef COPIED_OWNER

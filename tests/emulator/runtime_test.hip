@@ -102,7 +102,7 @@ TEST_CASE("a wave waits for a later one through an atomic, and a wait that canno
              }),
              says("block (0, 0, 0), ") && says("seems to wait for ever"));
   CHECK_THAT(stop_of_blocks([] {
-               while (*static_cast<volatile int*>(&later) == 0) {
+               while (*static_cast<__volatile__ int*>(&later) == 0) {
                }
              }),
              says("seems to wait for ever"));
@@ -241,7 +241,7 @@ TEST_CASE("atomics return the old value, and integers wrap") {
 TEST_CASE("host threads may launch at the same time") {
   int count = 0;
   const auto launches = [&] {
-    for (int repeat = 0; repeat < 20; ++repeat) run([&](int) { atomicAdd(&count, __shfl_xor(1, 1)); });
+    for (int repeat = 0; repeat < 20; ++repeat) run([&](int) { atomicAdd(&count, __shfl_xor_sync(~0ULL, 1, 1)); });
   };
   std::thread other(launches);
   launches();
@@ -301,7 +301,7 @@ TEST_CASE("blocks that run at once have LDS of their own") {
     mine = static_cast<int>(blockIdx.x);
     __atomic_add_fetch(&started, 1, __ATOMIC_SEQ_CST);
     while (__atomic_load_n(&started, __ATOMIC_SEQ_CST) < 3) usleep(100);
-    seen[blockIdx.x] = *static_cast<volatile int*>(&mine);
+    seen[blockIdx.x] = *static_cast<__volatile__ int*>(&mine);
   };
   hipLaunchKernelGGL(kernel, 3, 1, 0, nullptr);
   CHECK((seen[0] == 0 && seen[1] == 1 && seen[2] == 2));

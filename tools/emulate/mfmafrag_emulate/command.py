@@ -218,7 +218,8 @@ def main(include: Path) -> int:
     options = [group for group in groups if group[0].startswith("-") and group[0][:2] not in ("-x", "-l", "-L")]
     options = [group for group in options if group not in dependencies + outputs and not group[0].startswith("-Wl,")]
     dialect = CLANG if b"clang" in run([*compiler, "--version"], subprocess.PIPE) else GCC
-    compilation = Compilation(compiler, dialect, [*dialect.source_lines, *own, *flat(options)], arguments.strict)
+    always = [*dialect.source_lines, "-DMFMAFRAG_EMULATOR_WRAPPED"]
+    compilation = Compilation(compiler, dialect, [*always, *own, *flat(options)], arguments.strict)
     links = not any(group[0] in ("-c", "-S") for group in outputs)
     with tempfile.TemporaryDirectory() as folder:
         for number, group in enumerate(groups):

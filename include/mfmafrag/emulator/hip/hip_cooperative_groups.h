@@ -115,7 +115,8 @@ class coalesced_group : public thread_group {
 
   template <class T>
   [[nodiscard]] T shfl(T value, int rank, call_site site = call_site::here()) const {
-    return mfmafrag_emulator::detail::shuffle(value, members().lane_of(static_cast<unsigned>(rank) % size()), site);
+    return mfmafrag_emulator::detail::shuffle(value, members().lane_of(static_cast<unsigned>(rank) % size()),
+                                              {"a group's shuffle", site, members().lanes});
   }
   template <class T>
   [[nodiscard]] T shfl_up(T value, unsigned distance, call_site site = call_site::here()) const {

@@ -22,10 +22,14 @@
 #include "detail/shuffles.hpp"
 #include "detail/synchronization.hpp"
 #include "detail/transposing_loads.hpp"
+#include "detail/votes.hpp"
 #include "detail/wmma.hpp"
 #include "detail/wmma_gfx1250.hpp"
 #include "hip_runtime_api.h"
 #include "hip_vector_types.h"
+
+// After all the rest, since it redefines a keyword.
+#include "detail/plain_volatile.hpp"
 
 #ifndef MFMAFRAG_CHECKS
 /// The library's device assertions are always on in the emulator.

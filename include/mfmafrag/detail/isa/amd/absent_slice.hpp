@@ -14,7 +14,7 @@ MFMAFRAG_DEVICE bool unknown_truth() {
 #if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
   __asm__ volatile("" : "+s"(one));
 #else
-  const volatile unsigned stored = one;
+  const __volatile__ unsigned stored = one;
   one = stored;
 #endif
   return one != 0;

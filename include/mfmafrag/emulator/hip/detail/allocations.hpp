@@ -41,12 +41,8 @@ struct allocation_table {
 
   // The index of the first that begins after `address`.
   [[nodiscard]] std::ptrdiff_t index_after(std::uintptr_t address) const {
-    std::size_t low = 0;
-    for (std::size_t high = live.size(); low < high;) {
-      const std::size_t middle = (low + high) / 2;
-      live[middle].begin <= address ? low = middle + 1 : high = middle;
-    }
-    return static_cast<std::ptrdiff_t>(low);
+    return index_of_first(static_cast<std::ptrdiff_t>(live.size()),
+                          [&](std::ptrdiff_t index) { return live[index].begin > address; });
   }
 };
 

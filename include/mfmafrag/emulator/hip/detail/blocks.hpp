@@ -113,6 +113,7 @@ inline bool run_to_barrier(int waves) {
 inline void run_block(std::uint64_t number) {
   if (device.block == nullptr) {
     device.block = new block_state;
+    device.block->lane_entry = address_of(&lane_main);
     device.lanes_of_wave = device.block->lanes;
     fault_handler::give_thread_a_stack();
     __atomic_store_n(&this_worker.value->state, &device, __ATOMIC_RELEASE);
@@ -130,6 +131,7 @@ inline void run_block(std::uint64_t number) {
     const int lanes = threads - index * wave_size;
     wave.live = lanes >= wave_size ? all_lanes : bit(lanes) - 1;
     wave.partings.clear();
+    wave.histories.clear();
   }
   start_block();
   while (run_to_barrier(waves)) {

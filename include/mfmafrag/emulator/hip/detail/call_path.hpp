@@ -1,7 +1,6 @@
 // The chain of calls that led a lane to where it is. Equal chains are one object, so they compare as pointers.
 #pragma once
 
-#include <unistd.h>
 #include <unwind.h>
 
 #include <cstdint>
@@ -19,7 +18,13 @@ struct call_path {
   int calls = 0;
   std::uintptr_t returns[max_calls] = {};  // From the innermost call outward.
   std::uint32_t stamp = 0;                 // See races.hpp.
+  bool keeps_to_rounds = false;            // It has been shown to; see loops.hpp.
 };
+
+// The start of the function that holds the byte before `address`, or 0.
+inline std::uintptr_t function_before(std::uintptr_t address) {
+  return address_of(_Unwind_FindEnclosingFunction(reinterpret_cast<void*>(address)));
+}
 
 // Whether `a` comes first in the code of the innermost function that both are in.
 inline bool comes_before(const call_path& a, const call_path& b) {
@@ -102,12 +107,9 @@ inline std::string source_line(const call_path& path) {
   for (int call = 0; call < path.calls; ++call) {
     const module* owner = module_at(path.returns[call]);
     if (owner == nullptr) continue;
-    const bool is_executable = owner == program().modules.data();
-    const std::string file = is_executable ? "/proc/" + std::to_string(getpid()) + "/exe" : owner->path;
     char text[4096];
-    std::snprintf(text, sizeof(text), "addr2line -i -e '%s' %zx 2>/dev/null", file.c_str(),
-                  path.returns[call] - 1 - owner->base);
-    std::FILE* lines = file.find('\'') == std::string::npos ? popen(text, "r") : nullptr;
+    std::snprintf(text, sizeof(text), "%zx", path.returns[call] - 1 - owner->base);
+    std::FILE* lines = run_on_module("addr2line -i -e", *owner, text);
     if (lines == nullptr) break;
     std::string found;
     while (found.empty() && std::fscanf(lines, " %4095[^\n]", text) == 1) {

@@ -2,22 +2,39 @@
 #pragma once
 
 #include <type_traits>
+#include <utility>
 
-#include "settings.hpp"
+#include "participation.hpp"
 #include "wave.hpp"
 
 namespace mfmafrag_emulator::detail {
 
 inline constexpr int first_active_lane = -2;
 
-struct lane_read {
+struct lane_read : lane_request {
   std::uint32_t offered;
   int source;
   std::uint32_t value = 0;
   bool found = false;  // False when there is no such lane or it is inactive.
 };
 
+inline void check_readers(lane_mask active) {
+  const auto& first = request_of<lane_read>(first_lane(active));
+  bool is_sure = true;
+  for (lane_mask rest = active; rest != 0; rest &= rest - 1) {
+    const int lane = first_lane(rest);
+    const auto& read = request_of<lane_read>(lane);
+    if (read.source == first_active_lane) {
+      is_sure &= read.offered == first.offered;
+    } else if (read.source != no_lane && read.source != lane) {
+      is_sure &= (read.call->promised & bit(read.source)) != 0 && is_promise_kept(lane, active);
+    }
+  }
+  require_known_lanes(active, !is_sure ? depends_on_lanes : first.source == first_active_lane ? first.offered : 0);
+}
+
 inline void execute_lane_reads(lane_mask active) {
+  if (may_be_guessed(active)) check_readers(active);
   for (lane_mask rest = active; rest != 0; rest &= rest - 1) {
     auto& read = request_of<lane_read>(first_lane(rest));
     const int source = read.source == first_active_lane ? first_lane(active) : read.source;
@@ -26,79 +43,37 @@ inline void execute_lane_reads(lane_mask active) {
   }
 }
 
-inline lane_read read_lane(std::uint32_t offered, int source, call_site site) {
+inline lane_read read_lane(std::uint32_t offered, int source, const lane_call& call) {
   static constexpr operation move{"a lane move", needs::any_lanes, execute_lane_reads};
-  lane_read read{offered, source};
-  meet(move, &read, site, source >= 0 ? bit(source) : source == no_lane ? 0 : all_lanes);
+  lane_read read{{&call}, offered, source};
+  meet(move, &read, call.site, source >= 0 ? bit(source) : source == no_lane ? 0 : all_lanes);
   return read;
 }
 
 // For instructions that ignore EXEC. An inactive lane has not computed the value, so there is none to give.
-inline std::uint32_t read_active_lane(std::uint32_t offered, int source, call_site site) {
-  const lane_read read = read_lane(offered, source, site);
-  if (!read.found)
-    stop(device.lane, "the lane move at %s:%d reads a register of inactive lane %d", site.file, site.line, source);
-  return read.value;
+inline std::uint32_t value_of_active_lane(const lane_read& read) {
+  if (read.found) return read.value;
+  stop(device.lane, "the lane move at %s:%d reads a register of inactive lane %d", read.call->site.file,
+       read.call->site.line, read.source);
 }
 
-struct tally {
-  lane_mask votes, voters;
-};
-
-inline void execute_ballot(lane_mask active) {
-  lane_mask votes = 0;
-  for (lane_mask rest = active; rest != 0; rest &= rest - 1) votes |= request_of<tally>(first_lane(rest)).votes;
-  for (lane_mask rest = active; rest != 0; rest &= rest - 1) request_of<tally>(first_lane(rest)) = {votes, active};
+// In wave64, gfx10 and gfx11 permute each half of the wave by itself.
+inline int lane_within_reach(int lane) {
+  constexpr int reach = gfx10 || gfx11 ? 31 : wave_size - 1;
+  return (device.lane & ~reach) | (lane & reach);
 }
 
-inline tally count_votes(bool vote, call_site site) {
-  static constexpr operation count{"a ballot", needs::any_lanes, execute_ballot};
-  tally result{vote ? bit(device.lane) : 0, 0};
-  meet(count, &result, site);
-  return result;
+// The highest lane that sends to one wins.
+inline void execute_lane_writes(lane_mask active) {
+  if (may_be_guessed(active)) require_known_lanes(active, depends_on_lanes);
+  for (lane_mask rest = active; rest != 0; rest &= rest - 1) {
+    const auto& sent = request_of<lane_read>(first_lane(rest));
+    if ((active & bit(sent.source)) != 0) request_of<lane_read>(sent.source).value = sent.offered;
+  }
 }
 
-// For a result that depends on who takes part. Where branches are out of sight, lanes that reach one call in different
-// rounds of a loop look just like lanes in step. The library checks that its waves are whole.
-MFMAFRAG_EMULATOR_ENTRY void require_known_lanes(const char* name, call_site site) {
-  const lane_mask live = this_wave().live;
-  if (device.follows_branches || settings().allows_guesses || live == bit(device.lane) || is_in_library(site)) return;
-  stop(device.lane,
-       "cannot decide which lanes take part in %s at %s:%d: compile with mfmafrag-emulate, which follows every branch. "
-       "If you know that lanes never reach it in different rounds of a loop, set MFMAFRAG_EMULATOR_GUESSES=allow",
-       name, site.file, site.line);
-}
-
-inline lane_mask ballot(bool vote, const char* name, call_site site) {
-  const lane_mask votes = count_votes(vote, site).votes;
-  if (votes != 0) require_known_lanes(name, site);
-  return votes;
-}
-
-inline bool any_vote(bool vote, const char* name, call_site site) {
-  const auto [votes, voters] = count_votes(vote, site);
-  if (votes != 0 && votes != voters) require_known_lanes(name, site);
-  return votes != 0;
-}
-
-// The caller says that `members` are together.
-inline lane_mask ballot_among(lane_mask members, bool vote, const char* name, call_site site) {
-  const auto [votes, voters] = count_votes(vote, site);
-  if ((members & this_wave().live & ~voters) != 0) require_known_lanes(name, site);
-  return votes & members;
-}
-
-// Code reads EXEC to check that the wave is whole, so lanes that are still in a branch get to catch up.
-inline lane_mask active_lanes(call_site site) {
-  static constexpr operation count{"read_exec", needs::wave_if_possible, execute_ballot};
-  tally result{};
-  meet(count, &result, site);
-  require_known_lanes("read_exec", site);
-  return result.voters;
-}
-
-// The lane that `lane` reads under a DPP control. A row is 16 lanes.
-inline int dpp_source(int lane, int control) {
+// The lane that `lane` reads under a DPP control. A row is 16 lanes. Inlined, its jump table would defeat loops.hpp.
+__attribute__((noinline)) inline int dpp_source(int lane, int control) {
   const int row = lane & ~15;
   const int position = lane & 15;
   const int amount = control & 15;
@@ -137,28 +112,33 @@ inline int swizzle_source(int lane, int pattern) {
 
 // `selectors` has four bits for each lane of a row. `other_row` is 16 to read the neighbouring row.
 inline unsigned permute_row(unsigned old, unsigned value, std::uint64_t selectors, int other_row, bool fetch_inactive,
-                            bool bound_control, call_site site) {
+                            bool bound_control, const lane_call& call) {
   const int source = ((device.lane & ~15) ^ other_row) | static_cast<int>(selectors >> 4 * (device.lane & 15) & 15);
-  if (fetch_inactive) return read_active_lane(value, source, site);
-  const lane_read read = read_lane(value, source, site);
-  return read.found || bound_control ? read.value : old;
+  const lane_read read = read_lane(value, source, call);
+  return fetch_inactive ? value_of_active_lane(read) : read.found || bound_control ? read.value : old;
 }
 
 // Exchanges `first` of the lanes that have the bit `distance` set with `second` of those that have not.
-inline vector<unsigned, 2> swap_rows(unsigned first, unsigned second, int distance, call_site site) {
+inline vector<unsigned, 2> swap_rows(unsigned first, unsigned second, int distance, const lane_call& call) {
   const bool upper = (device.lane & distance) != 0;
-  const unsigned received = read_active_lane(upper ? first : second, device.lane ^ distance, site);
+  const unsigned received = value_of_active_lane(read_lane(upper ? first : second, device.lane ^ distance, call));
   return vector<unsigned, 2>{upper ? received : first, upper ? second : received};
+}
+
+// With no loop, so that each word has a call of its own; see loops.hpp.
+template <class T, class Move, std::size_t... Index>
+T move_words(T value, Move move, std::index_sequence<Index...> /*indices*/) {
+  std::uint32_t words[sizeof...(Index)] = {};
+  std::memcpy(words, &value, sizeof(T));
+  ((words[Index] = move(words[Index], Index)), ...);
+  std::memcpy(static_cast<void*>(&value), words, sizeof(T));
+  return value;
 }
 
 // Applies `move(word, index)` to each 32-bit word of a value.
 template <class T, class Move>
 T move_words(T value, Move move) {
-  std::uint32_t words[(sizeof(T) + 3) / 4] = {};
-  std::memcpy(words, &value, sizeof(T));
-  for (std::size_t index = 0; index < (sizeof(T) + 3) / 4; ++index) words[index] = move(words[index], index);
-  std::memcpy(static_cast<void*>(&value), words, sizeof(T));
-  return value;
+  return move_words(value, move, std::make_index_sequence<(sizeof(T) + 3) / 4>());
 }
 
 namespace global {
@@ -172,43 +152,35 @@ inline unsigned __builtin_amdgcn_mbcnt_hi(unsigned mask, unsigned base) {
   return base + static_cast<unsigned>(__builtin_popcountll(mask & (bit(device.lane) - 1) >> 32));
 }
 
-template <class T = void>
-unsigned __builtin_amdgcn_ballot_w32(bool vote, call_site site = call_site::here()) {
-  MFMAFRAG_EMULATOR_REQUIRE(wave_size == 32, T, "ballot_w32");
-  return static_cast<unsigned>(ballot(vote, "ballot_w32", site));
-}
-inline lane_mask __builtin_amdgcn_ballot_w64(bool vote, call_site site = call_site::here()) {
-  return ballot(vote, "ballot_w64", site);
-}
-inline lane_mask __builtin_amdgcn_read_exec(call_site site = call_site::here()) { return active_lanes(site); }
-inline unsigned __builtin_amdgcn_read_exec_lo(call_site site = call_site::here()) {
-  return static_cast<unsigned>(active_lanes(site));
-}
-inline unsigned __builtin_amdgcn_read_exec_hi(call_site site = call_site::here()) {
-  return static_cast<unsigned>(active_lanes(site) >> 32);
-}
-
 inline int __builtin_amdgcn_readfirstlane(int value, call_site site = call_site::here()) {
-  const auto first = static_cast<int>(read_lane(static_cast<unsigned>(value), first_active_lane, site).value);
-  if (first != value) require_known_lanes("readfirstlane", site);
-  return first;
+  return static_cast<int>(read_lane(static_cast<unsigned>(value), first_active_lane, {"readfirstlane", site}).value);
 }
 inline int __builtin_amdgcn_readlane(int value, int lane, call_site site = call_site::here()) {
   // The lane number is a scalar operand, so the first active lane's counts.
-  const int source = __builtin_amdgcn_readfirstlane(lane, site) & (wave_size - 1);
-  return static_cast<int>(read_active_lane(static_cast<unsigned>(value), source, site));
+  const lane_call call{"readlane", site};
+  const auto source =
+      static_cast<int>(read_lane(static_cast<unsigned>(lane), first_active_lane, call).value % wave_size);
+  return static_cast<int>(value_of_active_lane(read_lane(static_cast<unsigned>(value), source, call)));
 }
 
-// In wave64, gfx10 and gfx11 permute each half of the wave by itself.
 inline int __builtin_amdgcn_ds_bpermute(int byte_address, int value, call_site site = call_site::here()) {
-  constexpr int reach = gfx10 || gfx11 ? 31 : wave_size - 1;
-  const int source = (device.lane & ~reach) | (byte_address >> 2 & reach);
-  return static_cast<int>(read_lane(static_cast<unsigned>(value), source, site).value);
+  return static_cast<int>(
+      read_lane(static_cast<unsigned>(value), lane_within_reach(byte_address >> 2), {"ds_bpermute", site}).value);
+}
+
+// A lane to which nobody sends gets 0.
+inline int __builtin_amdgcn_ds_permute(int byte_address, int value, call_site site = call_site::here()) {
+  static constexpr operation move{"a lane move", needs::any_lanes, execute_lane_writes};
+  const lane_call call{"ds_permute", site};
+  lane_read sent{{&call}, static_cast<unsigned>(value), lane_within_reach(byte_address >> 2)};
+  meet(move, &sent, site);
+  return static_cast<int>(sent.value);
 }
 
 inline int __builtin_amdgcn_ds_swizzle(int value, int pattern, call_site site = call_site::here()) {
   return static_cast<int>(
-      read_lane(static_cast<unsigned>(value), swizzle_source(device.lane, pattern & 0xffff), site).value);
+      read_lane(static_cast<unsigned>(value), swizzle_source(device.lane, pattern & 0xffff), {"ds_swizzle", site})
+          .value);
 }
 
 template <class Old, class T>
@@ -222,7 +194,7 @@ T __builtin_amdgcn_update_dpp(Old old, T value, int control, int row_mask, int b
   std::uint32_t old_words[(sizeof(T) + 3) / 4] = {};
   std::memcpy(old_words, &old, sizeof(T));
   return move_words(value, [&](std::uint32_t word, std::size_t index) {
-    const lane_read read = read_lane(word, dpp_source(lane, control), site);
+    const lane_read read = read_lane(word, dpp_source(lane, control), {"a DPP move", site});
     return enabled && (read.found || bound_control) ? read.value : old_words[index];
   });
 }
@@ -240,42 +212,45 @@ template <class T>
 T __builtin_amdgcn_mov_dpp8(T value, unsigned selectors, call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_REQUIRE(!gfx9, T, "mov_dpp8");
   const int source = (device.lane & ~7) | static_cast<int>(selectors >> 3 * (device.lane & 7) & 7);
-  return move_words(value, [&](std::uint32_t word, std::size_t) { return read_lane(word, source, site).value; });
+  return move_words(value,
+                    [&](std::uint32_t word, std::size_t) { return read_lane(word, source, {"mov_dpp8", site}).value; });
 }
 
 template <class T = void>
 unsigned __builtin_amdgcn_permlane16(unsigned old, unsigned value, unsigned low, unsigned high, bool fetch_inactive,
                                      bool bound_control, call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_REQUIRE(!gfx9, T, "permlane16");
-  return permute_row(old, value, std::uint64_t{high} << 32 | low, 0, fetch_inactive, bound_control, site);
+  return permute_row(old, value, std::uint64_t{high} << 32 | low, 0, fetch_inactive, bound_control,
+                     {"permlane16", site});
 }
 
 template <class T = void>
 unsigned __builtin_amdgcn_permlanex16(unsigned old, unsigned value, unsigned low, unsigned high, bool fetch_inactive,
                                       bool bound_control, call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_REQUIRE(!gfx9, T, "permlanex16");
-  return permute_row(old, value, std::uint64_t{high} << 32 | low, 16, fetch_inactive, bound_control, site);
+  return permute_row(old, value, std::uint64_t{high} << 32 | low, 16, fetch_inactive, bound_control,
+                     {"permlanex16", site});
 }
 
 // In wave32 the instruction does nothing, so using it there is a mistake.
 template <class T = void>
 unsigned __builtin_amdgcn_permlane64(unsigned value, call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_REQUIRE((gfx11 || gfx12) && wave_size == 64, T, "permlane64");
-  return read_active_lane(value, device.lane ^ 32, site);
+  return value_of_active_lane(read_lane(value, device.lane ^ 32, {"permlane64", site}));
 }
 
 template <class T = void>
 vector<unsigned, 2> __builtin_amdgcn_permlane16_swap(unsigned first, unsigned second, bool /*fetch_inactive*/,
                                                      bool /*bound_control*/, call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_REQUIRE(gfx950 || gfx1250, T, "permlane16_swap");
-  return swap_rows(first, second, 16, site);
+  return swap_rows(first, second, 16, {"permlane16_swap", site});
 }
 
 template <class T = void>
 vector<unsigned, 2> __builtin_amdgcn_permlane32_swap(unsigned first, unsigned second, bool /*fetch_inactive*/,
                                                      bool /*bound_control*/, call_site site = call_site::here()) {
   MFMAFRAG_EMULATOR_REQUIRE(gfx950, T, "permlane32_swap");
-  return swap_rows(first, second, 32, site);
+  return swap_rows(first, second, 32, {"permlane32_swap", site});
 }
 
 }  // namespace global

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cstdint>
+#include <cstdio>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,17 @@ struct address_range {
 template <class Pointer>
 MFMAFRAG_EMULATOR_INLINE std::uintptr_t address_of(Pointer pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+// The first index below `count` for which `holds` does, as it must for all later ones. <algorithm> is slow to compile.
+template <class Index, class Predicate>
+Index index_of_first(Index count, Predicate holds) {
+  Index low = 0;
+  while (low < count) {
+    const Index middle = low + (count - low) / 2;
+    holds(middle) ? count = middle : low = middle + 1;
+  }
+  return low;
 }
 
 using elf_symbol = ElfW(Sym);
@@ -112,6 +124,14 @@ inline const module* module_at(std::uintptr_t address) {
     if (each.image.holds(address)) return &each;
   }
   return nullptr;
+}
+
+// What one of binutils' programs prints about a module, or null. Close it with pclose.
+inline std::FILE* run_on_module(const char* command, const module& owner, const char* arguments) {
+  const bool is_executable = &owner == program().modules.data();
+  const std::string file = is_executable ? "/proc/" + std::to_string(getpid()) + "/exe" : owner.path;
+  if (file.find('\'') != std::string::npos) return nullptr;
+  return popen((std::string(command) + " '" + file + "' " + arguments + " 2>/dev/null").c_str(), "r");
 }
 
 // The mangled name of a function in a module that has LDS, or null.

@@ -64,6 +64,12 @@ struct parting : place {
   lane_mask doubted = 0;  // Absent lanes that may still be in the loop's round before.
 };
 
+// A vote or a lane move since the wave was last whole; see participation.hpp.
+struct call_history : place {
+  lane_mask always_present = 0;
+  std::int64_t outcome = 0;
+};
+
 struct pending_copy;
 
 struct wave_state {
@@ -71,6 +77,7 @@ struct wave_state {
   lane_mask ready = 0;  // Live and not waiting.
   pending_copy* copies = nullptr;
   std::vector<parting> partings;
+  std::vector<call_history> histories;
 };
 
 // What the compiler lets the emulator see of a kernel.
@@ -119,6 +126,7 @@ struct block_state {
   wave_state waves[max_block_threads / wave_size];
   lane_state lanes[max_block_threads];
   fiber host;
+  std::uintptr_t lane_entry = 0;  // The function at the root of each lane's stack.
   known_paths paths;
   call_path no_path;
   int votes = 0;  // Of __syncthreads_count.

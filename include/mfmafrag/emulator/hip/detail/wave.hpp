@@ -34,6 +34,7 @@ __attribute__((noinline)) inline void run_next_operation() {
                                                               : group;
   if (group != required) stop_for_absent_lane(group, first_lane(required & ~group));
   if (next.lanes != needs::any_lanes) ++device.done.rounds;
+  if (next.lanes >= needs::whole_wave) wave.histories.clear();
   if (next.execute != nullptr) next.execute(group);
   if (next.lanes != needs::workgroup) wave.ready = group;
 }
