@@ -19,7 +19,7 @@ mfmafrag_add_test(emulator_builtin_gemm SOURCES builtin_gemm_test.hip
 # What the emulator finds. Source lines need debugging information.
 mfmafrag_add_test(emulator_races SOURCES races_test.hip EMULATE gfx950 EXTENDED_EMULATE gfx942 gfx1201 OPTIONS -g1)
 mfmafrag_add_test(emulator_memory SOURCES memory_test.hip EMULATE gfx942 SANITIZE gfx942)
-mfmafrag_add_test(emulator_strict SOURCES strict_test.hip STRICT EMULATE gfx942 CLANG gfx942)
+mfmafrag_add_test(emulator_strict SOURCES strict_test.hip global_races_test.hip STRICT EMULATE gfx942 CLANG gfx942)
 mfmafrag_add_test(emulator_divergence SOURCES divergence_test.hip EMULATE gfx942 CLANG gfx942 OPTIONS -O2)
 mfmafrag_add_test(emulator_every_branch SOURCES divergence_test.hip REWRITTEN EMULATE gfx1201 CLANG gfx1201)
 mfmafrag_add_test(emulator_lockstep SOURCES lockstep_test.hip REWRITTEN EMULATE gfx942 CLANG gfx942)

@@ -61,7 +61,73 @@ T* on_the_device(std::size_t count) {
   return memory;
 }
 
+struct padded {
+  char tag;
+  double value;
+  short tail;
+};
+
+struct unpadded {
+  int first, second;
+};
+
+__global__ void copy_structs(padded* out, unpadded* half_written) {
+  __shared__ padded staged[2];
+  __shared__ unpadded pair;
+  for (padded& each : staged) each.tag = 1, each.value = 2, each.tail = 3;
+  std::memcpy(out, staged, sizeof(staged));
+  out[1] = staged[0];
+  pair.second = 1;
+  if (half_written != nullptr) *half_written = pair;
+}
+
+__global__ void use_heap(int* out, int index, bool frees_early) {
+  int *allocated = static_cast<int*>(malloc(2 * sizeof(int))), *made = new int(4);
+  allocated[index] = static_cast<int>(blockIdx.x);
+  int* const kept[] = {allocated};
+  if (frees_early) free(allocated);
+  out[blockIdx.x * blockDim.x + threadIdx.x] = kept[0][index] + *made;
+  if (!frees_early) free(allocated);
+  delete made;
+}
+
+int on_host[2] = {1, 2};
+__device__ int declared[2] = {3, 4};
+__managed__ int managed[2] = {5, 6};
+
+__global__ void fetch(int* out, const int* in) { *out = *in; }
+
 }  // namespace
+
+TEST_CASE("a struct's padding in LDS is not unwritten, but its members can be") {
+  auto* out = on_the_device<padded>(2);
+  hipLaunchKernelGGL(copy_structs, 1, 1, 0, nullptr, out, nullptr);
+  CHECK((out[0].value == 2 && out[1].tail == 3));
+  CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(copy_structs, 1, 1, 0, nullptr, out, on_the_device<unpadded>(1)); }),
+             says("reads byte 0 of `pair`"));
+}
+
+TEST_CASE("what a kernel allocates is device memory, to its end and until it is freed") {
+  int* out = on_the_device<int>(384);
+  hipLaunchKernelGGL(use_heap, 3, 128, 0, nullptr, out, 1, false);
+  CHECK((out[0] == 4 && out[383] == 6));
+  CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(use_heap, 1, 1, 0, nullptr, out, 2, false); }),
+             says("writes 4 bytes at"));
+  CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(use_heap, 1, 1, 0, nullptr, out, 1, true); }),
+             says("reads 4 bytes at"));
+}
+
+TEST_CASE("the host's address of a static variable is no argument, unless it is managed") {
+  int* out = on_the_device<int>(1);
+  for (const int* address : {on_host + 1, declared + 1})
+    CHECK_THAT(failure_of([&] { hipLaunchKernelGGL(fetch, 1, 1, 0, nullptr, out, address); }), says("argument 2"));
+  void* symbol = nullptr;
+  REQUIRE(hipGetSymbolAddress(&symbol, declared) == hipSuccess);
+  hipLaunchKernelGGL(fetch, 1, 1, 0, nullptr, out, static_cast<int*>(symbol) + 1);
+  CHECK(*out == 4);
+  hipLaunchKernelGGL(fetch, 1, 1, 0, nullptr, out, managed + 1);
+  CHECK(*out == 6);
+}
 
 TEST_CASE("a plain race is found, whichever wave ran first") {
   int* out = on_the_device<int>(128);

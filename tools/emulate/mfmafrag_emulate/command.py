@@ -60,7 +60,6 @@ CLANG = Dialect(
     every_access=[
         "-Xclang=-fsanitize=thread",
         "-mllvm=-tsan-instrument-func-entry-exit=0",
-        "-mllvm=-tsan-instrument-atomics=0",
         "-mllvm=-tsan-distinguish-volatile",
         "-mllvm=-tsan-instrument-read-before-write",
     ],

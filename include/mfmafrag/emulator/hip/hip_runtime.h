@@ -16,6 +16,7 @@
 #include "detail/instrumentation.hpp"
 #include "detail/integer_functions.hpp"
 #include "detail/kernel_call.hpp"
+#include "detail/kernel_heap.hpp"
 #include "detail/lane_moves.hpp"
 #include "detail/loads_to_lds.hpp"
 #include "detail/mfma.hpp"

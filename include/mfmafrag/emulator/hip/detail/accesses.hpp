@@ -2,6 +2,7 @@
 #pragma once
 
 #include "allocations.hpp"
+#include "global_races.hpp"
 #include "races.hpp"
 #include "wave.hpp"
 
@@ -18,7 +19,7 @@ struct recent_memory {
 inline thread_local recent_memory recent;
 
 inline constexpr const char* advice_on_host_memory =
-    "it is the host's, or has been freed. Use hipMalloc, hipMallocManaged or hipHostRegister";
+    "it is the host's, or has been freed. Use hipMalloc, hipMallocManaged, hipHostRegister or hipGetSymbolAddress";
 
 // The variable that holds the access. It is null if the program was stripped of its symbols, or if a plain access is
 // to something else that is thread-local.
@@ -57,7 +58,8 @@ inline void check_global_access(std::uintptr_t address, std::size_t bytes, touch
   const char* const verb = touch_verbs[static_cast<int>(kind)];
   if (owner == nullptr) {
     if (is_in_lds(address - bytes)) find_lds_region(address, bytes, kind, path);  // A library's LDS ends with no gap.
-    if (settings().allows_host_memory) return;
+    const allocation* on_heap = find_allocation(address, kernel_heap());
+    if (settings().allows_host_memory || (on_heap != nullptr && on_heap->holds(address, bytes))) return;
     stop(device.lane, "%s %zu bytes at %s that are no device memory: %s", verb, bytes, source_line(path).c_str(),
          advice_on_host_memory);
   }
@@ -99,9 +101,16 @@ MFMAFRAG_EMULATOR_INLINE lds_region* check_access(std::uintptr_t address, std::s
   return region;
 }
 
-// For the running lane. With --strict a write of the library's comes here twice, and `is_last` the second time.
+// How the emulator learns of an access.
+enum class seen_as : std::uint8_t {
+  announced,  // By the library or a builtin. With --strict it then comes again, as a plain one.
+  plain,
+  signal,  // One that is there to race: a volatile one, a comparing exchange, or an atomic load or store.
+};
+
+// For the running lane.
 MFMAFRAG_EMULATOR_ENTRY MFMAFRAG_EMULATOR_UNCHECKED void note_access(const void* pointer, std::size_t bytes, touch kind,
-                                                                     bool is_last = false) {
+                                                                     seen_as how = seen_as::announced) {
   if (device.runs_emulator) return;
   lane_state& lane = lane_at(device.lane);
   if (kind == touch::repeat) {
@@ -110,27 +119,26 @@ MFMAFRAG_EMULATOR_ENTRY MFMAFRAG_EMULATOR_UNCHECKED void note_access(const void*
   }
   if (kind == touch::write && lane.repeats_next_write) {
     kind = touch::repeat;
-    lane.repeats_next_write = device.job->sees.every_access && !is_last;
+    lane.repeats_next_write = device.job->sees.every_access && how == seen_as::announced;
   }
   const std::uintptr_t address = address_of(pointer);
-  if (recent_region(address, bytes) == nullptr && is_recently_allowed(address, bytes)) return;
+  if (device.races == nullptr && recent_region(address, bytes) == nullptr && is_recently_allowed(address, bytes))
+    return;
   device.runs_emulator = true;
   if (device.in_lockstep && kind != touch::atomic && is_in_lds(address)) keep_in_step();
-  if (!lane.stack.stack_holds(pointer)) check_access(address, bytes, kind, *MFMAFRAG_EMULATOR_CALLERS_PATH());
+  if (!lane.stack.stack_holds(pointer)) {
+    call_path& path = *MFMAFRAG_EMULATOR_CALLERS_PATH();
+    const bool had_unwritten = lds().unwritten.path != nullptr;
+    const lds_region* region = check_access(address, bytes, kind, path);
+    if (region != nullptr && how == seen_as::plain && !had_unwritten && lds().unwritten.path != nullptr &&
+        may_be_padding(*region, address - region->begin, bytes))
+      lds().unwritten = {};
+    if (device.races != nullptr && kind != touch::repeat && how != seen_as::signal && region == nullptr &&
+        !is_in_lds(address))
+      device.races->note(address, bytes, kind, path);
+  }
   device.runs_emulator = false;
 }
-
-// While it lives, the running lane's accesses and branches are the emulator's own, and are not checked.
-class unobserved {
- public:
-  MFMAFRAG_EMULATOR_INLINE unobserved() : before_(device.runs_emulator) { device.runs_emulator = true; }
-  MFMAFRAG_EMULATOR_INLINE ~unobserved() { device.runs_emulator = before_; }
-  unobserved(const unobserved&) = delete;
-  unobserved& operator=(const unobserved&) = delete;
-
- private:
-  bool before_;
-};
 
 }  // namespace mfmafrag_emulator::detail
 

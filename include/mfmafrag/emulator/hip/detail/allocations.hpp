@@ -9,6 +9,9 @@
 
 #include "state.hpp"
 
+// Where `__managed__` variables lie with --strict. The linker defines the two if there are any.
+extern "C" __attribute__((weak)) char __start_mfmafrag_managed[], __stop_mfmafrag_managed[];
+
 namespace mfmafrag_emulator::detail {
 
 // Host threads take turns on the device. A launch holds it, so kernels may read the table without.
@@ -38,6 +41,7 @@ struct allocation : address_range {
 struct allocation_table {
   std::vector<allocation> live, freed;
   std::size_t freed_bytes = 0;
+  std::vector<address_range> symbols;  // Those whose addresses the host has been given.
 
   // The index of the first that begins after `address`.
   [[nodiscard]] std::ptrdiff_t index_after(std::uintptr_t address) const {
@@ -51,22 +55,38 @@ inline allocation_table& allocations() {
   return table;
 }
 
+// What kernels have allocated; see kernel_heap.hpp.
+inline allocation_table& kernel_heap() {
+  static allocation_table& table = *new allocation_table;
+  return table;
+}
+
 // The allocation that holds `address` or is near it, or null.
-inline allocation* find_allocation(std::uintptr_t address) {
-  std::vector<allocation>& live = allocations().live;
-  const auto after = live.begin() + allocations().index_after(address);
+inline allocation* find_allocation(std::uintptr_t address, allocation_table& table = allocations()) {
+  std::vector<allocation>& live = table.live;
+  const auto after = live.begin() + table.index_after(address);
   if (after != live.begin() && after[-1].is_near(address)) return &after[-1];
   return after != live.end() && after->is_near(address) ? &*after : nullptr;
 }
 
-inline void add_allocation(const allocation& added) {
-  allocation_table& table = allocations();
+inline void add_allocation(const allocation& added, allocation_table& table = allocations()) {
   table.live.insert(table.live.begin() + table.index_after(added.begin), added);
 }
 
-inline void remove_allocation(const allocation& removed) {
-  std::vector<allocation>& live = allocations().live;
+inline void remove_allocation(const allocation& removed, allocation_table& table = allocations()) {
+  std::vector<allocation>& live = table.live;
   live.erase(live.begin() + (&removed - live.data()));
+}
+
+// Whether the host may give a kernel that address. A card has its own copy of a `__device__` variable, at another.
+inline bool is_device_pointer(std::uintptr_t address, bool is_strict) {
+  if (find_allocation(address) != nullptr || find_allocation(address, kernel_heap()) != nullptr) return true;
+  if (module_at(address) == nullptr) return false;
+  if (!is_strict || function_before(address + 1) == address) return true;
+  for (const address_range& symbol : allocations().symbols) {
+    if (address - symbol.begin <= symbol.bytes) return true;
+  }
+  return address >= address_of(__start_mfmafrag_managed) && address <= address_of(__stop_mfmafrag_managed);
 }
 
 MFMAFRAG_EMULATOR_ENTRY void* allocate_on_device(std::size_t bytes) {

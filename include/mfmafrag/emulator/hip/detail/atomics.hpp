@@ -24,20 +24,24 @@ auto wrapping(T value) {
   }
 }
 
+// An exchange may be the first write of LDS. A comparing one is given what a plain read has seen, which is no race.
+enum class update_kind : std::uint8_t { arithmetic, exchange, comparing };
+
 __attribute__((noinline)) MFMAFRAG_EMULATOR_UNCHECKED inline void note_atomic(const void* address, std::size_t bytes,
-                                                                              bool may_be_first_write) {
+                                                                              update_kind kind) {
   if (device.runs_emulator) return;
   keep_in_step();
   const call_path*& unwritten = lds_of_thread.value->unwritten.path;
   const call_path* const before = unwritten;
-  note_access(address, bytes, touch::atomic);
-  if (may_be_first_write) unwritten = before;
+  note_signal(touch::atomic);
+  note_access(address, bytes, touch::atomic, kind == update_kind::comparing ? seen_as::signal : seen_as::announced);
+  if (kind == update_kind::exchange) unwritten = before;
 }
 
 // Replaces the value by `change(old)`, and returns the old one.
 template <class T, class Change>
-T update(T* address, Change change, bool may_be_first_write = false) {
-  note_atomic(address, sizeof(T), may_be_first_write);
+T update(T* address, Change change, update_kind kind = update_kind::arithmetic) {
+  note_atomic(address, sizeof(T), kind);
   const unobserved unseen;
   if (device.job != nullptr && !is_in_lds(address_of(address))) wait_for_turn();
   const T old = *address;
@@ -103,7 +107,7 @@ MFMAFRAG_EMULATOR_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
 
 template <class T>
 T atomicExch(T* address, converted<T> value) {
-  return update(address, [&](T /*old*/) { return value; }, /*may_be_first_write=*/true);
+  return update(address, [&](T /*old*/) { return value; }, update_kind::exchange);
 }
 template <class T>
 T atomicExch_system(T* address, converted<T> value) {
@@ -113,7 +117,9 @@ T atomicExch_system(T* address, converted<T> value) {
 // Compares bits, so a NaN can be replaced.
 template <class T>
 T atomicCAS(T* address, converted<T> expected, converted<T> value) {
-  return update(address, [&](const T old) { return __builtin_memcmp(&old, &expected, sizeof(T)) == 0 ? value : old; });
+  return update(
+      address, [&](const T old) { return __builtin_memcmp(&old, &expected, sizeof(T)) == 0 ? value : old; },
+      update_kind::comparing);
 }
 template <class T>
 T atomicCAS_system(T* address, converted<T> expected, converted<T> value) {

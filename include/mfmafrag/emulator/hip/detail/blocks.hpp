@@ -73,6 +73,7 @@ inline void prepare_launch(const launch_job& job, int threads) {
   global::blockDim = block;
   global::gridDim = job.shape.grid;
   recent = {};
+  device.races = nullptr;
   device.follows_branches = false;
   device.in_lockstep = job.sees.volatiles;
   if (job.sees.every_branch) follow_branches();
@@ -93,6 +94,11 @@ inline bool take_turn(wave_state& wave) {
 // Takes every wave to its next barrier or to its end, and returns whether any is at a barrier.
 inline bool run_to_barrier(int waves) {
   wave_state* const all = device.block->waves;
+  ++device.block->barriers;
+  if (device.job->sees.every_access) {  // Blocks take turns; see launch_order.hpp.
+    wait_for_turn();
+    prepare_global_races(*device.job);
+  }
   for (int index = 0; index < waves; ++index) all[index].ready = all[index].live;
   // Waves that wait for each other through memory order their accesses as a barrier would.
   for (bool is_anyone_waiting = true; is_anyone_waiting;) {
@@ -105,6 +111,7 @@ inline bool run_to_barrier(int waves) {
     }
   }
   report_unwritten_read();
+  if (device.races != nullptr) device.races->order.pass_barrier();
   lane_mask live = 0;
   for (int index = 0; index < waves; ++index) live |= all[index].live;
   return live != 0;
@@ -139,6 +146,7 @@ inline void run_block(std::uint64_t number) {
     device.waits_for_grid = false;
   }
   refresh_lds();
+  if (device.races != nullptr) device.races->order.end_block();
   device.job = nullptr;
 }
 

@@ -18,6 +18,7 @@ struct call_path {
   int calls = 0;
   std::uintptr_t returns[max_calls] = {};  // From the innermost call outward.
   std::uint32_t stamp = 0;                 // See races.hpp.
+  std::uint32_t access = 0;                // See launch_order.hpp.
   bool keeps_to_rounds = false;            // It has been shown to; see loops.hpp.
 };
 

@@ -47,6 +47,15 @@ inline bool is_symbol(const void* address) {
   return module_at(address_of(address)) != nullptr;
 }
 
+inline hipError_t give_symbol(void** address, const void* symbol, std::size_t bytes) {
+  if (!is_symbol(symbol)) return record(hipErrorInvalidSymbol);
+  const scoped_lock lock(runtime_mutex);
+  bool is_known = false;
+  for (const address_range& known : allocations().symbols) is_known |= known.holds(address_of(symbol), bytes);
+  if (!is_known) allocations().symbols.push_back({address_of(symbol), bytes});
+  return answer(address, const_cast<void*>(symbol));
+}
+
 // The allocation that begins at `pointer`, or null.
 inline const allocation* allocation_at(const void* pointer) {
   const allocation* owner = find_allocation(address_of(pointer));
@@ -169,7 +178,7 @@ inline hipError_t hipMemsetAsync(void* destination, int value, std::size_t bytes
 
 // As in HIP, a symbol is the variable itself, or its address as a `const void*`.
 inline hipError_t hipGetSymbolAddress(void** address, const void* symbol) {
-  return is_symbol(symbol) ? answer(address, const_cast<void*>(symbol)) : record(hipErrorInvalidSymbol);
+  return give_symbol(address, symbol, /*bytes=*/INT32_MAX);  // Its size is not known.
 }
 inline hipError_t hipMemcpyToSymbol(const void* symbol, const void* source, std::size_t bytes, std::size_t offset = 0,
                                     hipMemcpyKind kind = hipMemcpyHostToDevice) {
@@ -184,7 +193,7 @@ inline hipError_t hipMemcpyFromSymbol(void* destination, const void* symbol, std
 
 template <class T>
 hipError_t hipGetSymbolAddress(void** address, T& symbol) {
-  return hipGetSymbolAddress(address, static_cast<const void*>(&symbol));
+  return give_symbol(address, &symbol, sizeof(T));
 }
 template <class T>
 hipError_t hipGetSymbolSize(std::size_t* bytes, const T& symbol) {

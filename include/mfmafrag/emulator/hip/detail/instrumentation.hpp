@@ -56,7 +56,15 @@ __attribute__((noinline)) MFMAFRAG_EMULATOR_UNCHECKED inline void note_plain_acc
   if (is_volatile && kind == touch::write) ++device.done.changes;
   if (is_lds ? !is_checked : is_volatile) keep_in_step();  // note_access does so for the rest of LDS.
   device.runs_emulator = false;
-  if (is_checked) note_access(pointer, bytes, kind, true);
+  if (is_volatile) note_signal(kind);
+  if (is_checked) note_access(pointer, bytes, kind, is_volatile ? seen_as::signal : seen_as::plain);
+}
+
+// One of the compiler's own atomics, which has its fence within it.
+MFMAFRAG_EMULATOR_INLINE void note_ordering(touch kind, int order) {
+  if (device.runs_emulator) return;
+  if (kind != touch::read && order >= __ATOMIC_RELEASE) note_fence(reach::device);
+  note_signal(kind);
 }
 
 }  // namespace mfmafrag_emulator::detail
@@ -111,43 +119,64 @@ MFMAFRAG_EMULATOR_BULK(memcpy, const void*, MFMAFRAG_EMULATOR_NOTE(from, bytes, 
 MFMAFRAG_EMULATOR_BULK(memmove, const void*, MFMAFRAG_EMULATOR_NOTE(from, bytes, read))
 MFMAFRAG_EMULATOR_BULK(memset, int, void())
 
-// The instrumentation replaces atomics, the host's too, so these carry them out.
-#define MFMAFRAG_EMULATOR_UPDATE(bits, name, builtin)                                                       \
-  MFMAFRAG_EMULATOR_HOOK std::uint##bits##_t __tsan_atomic##bits##_##name(volatile void* at,                \
-                                                                          std::uint##bits##_t value, int) { \
-    MFMAFRAG_EMULATOR_NOTE(at, (bits) / 8, atomic);                                                         \
-    return builtin(static_cast<volatile std::uint##bits##_t*>(at), value, __ATOMIC_SEQ_CST);                \
+// The instrumentation replaces atomics, the host's too, so these carry them out. Clang would replace those in here.
+#ifdef __clang__
+#define MFMAFRAG_EMULATOR_ATOMIC_HOOK \
+  extern "C" __attribute__((used, noinline, disable_sanitizer_instrumentation)) MFMAFRAG_EMULATOR_UNCHECKED inline
+#else
+#define MFMAFRAG_EMULATOR_ATOMIC_HOOK MFMAFRAG_EMULATOR_HOOK
+#endif
+#define MFMAFRAG_EMULATOR_ORDER(kind) \
+  ::mfmafrag_emulator::detail::note_ordering(::mfmafrag_emulator::detail::touch::kind, order)
+#define MFMAFRAG_EMULATOR_UPDATE(bits, name, builtin)                                        \
+  MFMAFRAG_EMULATOR_ATOMIC_HOOK std::uint##bits##_t __tsan_atomic##bits##_##name(            \
+      volatile void* at, std::uint##bits##_t value, int order) {                             \
+    MFMAFRAG_EMULATOR_ORDER(atomic);                                                         \
+    MFMAFRAG_EMULATOR_NOTE(at, (bits) / 8, atomic);                                          \
+    return builtin(static_cast<volatile std::uint##bits##_t*>(at), value, __ATOMIC_SEQ_CST); \
   }
 #define MFMAFRAG_EMULATOR_SWAP(bits, name)                                                                          \
-  MFMAFRAG_EMULATOR_HOOK bool __tsan_atomic##bits##_compare_exchange_##name(volatile void* at, void* expected,      \
-                                                                            std::uint##bits##_t value, int, int) {  \
-    MFMAFRAG_EMULATOR_NOTE(at, (bits) / 8, atomic);                                                                 \
+  MFMAFRAG_EMULATOR_ATOMIC_HOOK bool __tsan_atomic##bits##_compare_exchange_##name(                                 \
+      volatile void* at, void* expected, std::uint##bits##_t value, int order, int) {                               \
+    MFMAFRAG_EMULATOR_ORDER(atomic);                                                                                \
+    MFMAFRAG_EMULATOR_NOTE(at, (bits) / 8, atomic, true);                                                           \
     return __atomic_compare_exchange_n(static_cast<volatile std::uint##bits##_t*>(at),                              \
                                        static_cast<std::uint##bits##_t*>(expected), value, false, __ATOMIC_SEQ_CST, \
                                        __ATOMIC_SEQ_CST);                                                           \
   }
-#define MFMAFRAG_EMULATOR_ATOMICS(bits)                                                                        \
-  MFMAFRAG_EMULATOR_UPDATE(bits, exchange, __atomic_exchange_n)                                                \
-  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_add, __atomic_fetch_add)                                                \
-  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_sub, __atomic_fetch_sub)                                                \
-  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_and, __atomic_fetch_and)                                                \
-  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_or, __atomic_fetch_or)                                                  \
-  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_xor, __atomic_fetch_xor)                                                \
-  MFMAFRAG_EMULATOR_SWAP(bits, strong)                                                                         \
-  MFMAFRAG_EMULATOR_SWAP(bits, weak)                                                                           \
-  MFMAFRAG_EMULATOR_HOOK std::uint##bits##_t __tsan_atomic##bits##_load(const volatile void* at, int) {        \
-    return __atomic_load_n(static_cast<const volatile std::uint##bits##_t*>(at), __ATOMIC_SEQ_CST);            \
-  }                                                                                                            \
-  MFMAFRAG_EMULATOR_HOOK void __tsan_atomic##bits##_store(volatile void* at, std::uint##bits##_t value, int) { \
-    __atomic_store_n(static_cast<volatile std::uint##bits##_t*>(at), value, __ATOMIC_SEQ_CST);                 \
+#define MFMAFRAG_EMULATOR_ATOMICS(bits)                                                                              \
+  MFMAFRAG_EMULATOR_UPDATE(bits, exchange, __atomic_exchange_n)                                                      \
+  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_add, __atomic_fetch_add)                                                      \
+  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_sub, __atomic_fetch_sub)                                                      \
+  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_and, __atomic_fetch_and)                                                      \
+  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_or, __atomic_fetch_or)                                                        \
+  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_xor, __atomic_fetch_xor)                                                      \
+  MFMAFRAG_EMULATOR_UPDATE(bits, fetch_nand, __atomic_fetch_nand)                                                    \
+  MFMAFRAG_EMULATOR_SWAP(bits, strong)                                                                               \
+  MFMAFRAG_EMULATOR_SWAP(bits, weak)                                                                                 \
+  MFMAFRAG_EMULATOR_ATOMIC_HOOK std::uint##bits##_t __tsan_atomic##bits##_compare_exchange_val(                      \
+      volatile void* at, std::uint##bits##_t expected, std::uint##bits##_t value, int order, int) {                  \
+    __tsan_atomic##bits##_compare_exchange_strong(at, &expected, value, order, order);                               \
+    return expected;                                                                                                 \
+  }                                                                                                                  \
+  MFMAFRAG_EMULATOR_ATOMIC_HOOK std::uint##bits##_t __tsan_atomic##bits##_load(const volatile void* at, int order) { \
+    MFMAFRAG_EMULATOR_ORDER(read);                                                                                   \
+    return __atomic_load_n(static_cast<const volatile std::uint##bits##_t*>(at), __ATOMIC_SEQ_CST);                  \
+  }                                                                                                                  \
+  MFMAFRAG_EMULATOR_ATOMIC_HOOK void __tsan_atomic##bits##_store(volatile void* at, std::uint##bits##_t value,       \
+                                                                 int order) {                                        \
+    MFMAFRAG_EMULATOR_ORDER(write);                                                                                  \
+    __atomic_store_n(static_cast<volatile std::uint##bits##_t*>(at), value, __ATOMIC_SEQ_CST);                       \
   }
 
-#ifndef __clang__  // Clang can be told to leave atomics alone.
 MFMAFRAG_EMULATOR_ATOMICS(8)
 MFMAFRAG_EMULATOR_ATOMICS(16)
 MFMAFRAG_EMULATOR_ATOMICS(32)
 MFMAFRAG_EMULATOR_ATOMICS(64)
-MFMAFRAG_EMULATOR_HOOK void __tsan_atomic_thread_fence(int /*order*/) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+MFMAFRAG_EMULATOR_ATOMIC_HOOK void __tsan_atomic_thread_fence(int order) {
+  using namespace mfmafrag_emulator::detail;
+  if (!device.runs_emulator && order >= __ATOMIC_RELEASE) note_fence(reach::device);
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
 MFMAFRAG_EMULATOR_HOOK void __tsan_atomic_signal_fence(int /*order*/) {}
-#endif
 #endif

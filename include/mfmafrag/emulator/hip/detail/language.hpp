@@ -29,7 +29,11 @@
 #define __global__
 #endif
 #define __constant__
+#ifdef MFMAFRAG_EMULATOR_EVERY_ACCESS
+#define __managed__ __attribute__((section("mfmafrag_managed")))  // See is_device_pointer.
+#else
 #define __managed__
+#endif
 #define __forceinline__ inline
 // On a card a barrier holds even for memory that is `restrict`. Here it is only a call.
 #define __restrict__

@@ -60,10 +60,10 @@ inline bool is_possible(const launch_shape& shape) {
   return 1.0 * block[0] * block[1] * block[2] <= max_block_threads;
 }
 
-inline void check_pointer(const char* kernel, std::size_t argument, std::uintptr_t address) {
-  if (address == 0 || find_allocation(address) != nullptr || module_at(address) != nullptr) return;
+inline void check_pointer(const launch_job& job, std::size_t argument, std::uintptr_t address) {
+  if (address == 0 || is_device_pointer(address, job.sees.every_access)) return;
   if (settings().allows_host_memory) return;
-  stop(no_lane, "argument %zu of kernel %s is no device memory: %s", argument, kernel, advice_on_host_memory);
+  stop(no_lane, "argument %zu of kernel %s is no device memory: %s", argument, job.name, advice_on_host_memory);
 }
 
 // `pointers` has each argument that is one, and 0 for the others.
@@ -75,7 +75,7 @@ MFMAFRAG_EMULATOR_ENTRY hipError_t run_grid(launch_job job, std::initializer_lis
     stop(no_lane, "kernel %s asks for %zu bytes of LDS, and the target has %u", job.name, shared_bytes, lds_bytes);
   update_program_map();
   std::size_t argument = 0;
-  for (const std::uintptr_t pointer : pointers) check_pointer(job.name, ++argument, pointer);
+  for (const std::uintptr_t pointer : pointers) check_pointer(job, ++argument, pointer);
 
   const int threads = static_cast<int>(block.x * block.y * block.z);
   const std::uint64_t blocks = std::uint64_t{grid.x} * grid.y * grid.z;

@@ -161,6 +161,22 @@ MFMAFRAG_EMULATOR_UNCHECKED inline void note_lds_access(lds_region& region, std:
   }
 }
 
+// Whether the unwritten bytes of a read may all be a struct's padding: each run of them ends at a multiple of more than
+// its length, and something is written.
+inline bool may_be_padding(const lds_region& region, std::size_t offset, std::size_t bytes) {
+  std::size_t run = 0;
+  for (std::size_t byte = offset; byte <= offset + bytes; ++byte) {
+    const auto has = [&](touch kind) { return stamp_of(region, kind, byte) >= clock_of_lds.block_start; };
+    if (byte < offset + bytes && !has(touch::write) && !has(touch::atomic) && region.is_fresh(byte, byte + 1)) {
+      ++run;
+    } else {
+      if (run > 0 && (run == bytes || run >= (byte & -byte))) return false;
+      run = 0;
+    }
+  }
+  return true;
+}
+
 // Waits until all waves have had their turns, since a write that comes later makes it a race.
 inline void report_unwritten_read() {
   const auto& [region, byte, wave, lane, path] = lds().unwritten;

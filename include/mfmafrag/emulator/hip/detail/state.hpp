@@ -75,6 +75,7 @@ struct pending_copy;
 struct wave_state {
   lane_mask live = 0;   // Launched and not yet returned.
   lane_mask ready = 0;  // Live and not waiting.
+  std::uint64_t meetings = 0;
   pending_copy* copies = nullptr;
   std::vector<parting> partings;
   std::vector<call_history> histories;
@@ -129,6 +130,7 @@ struct block_state {
   std::uintptr_t lane_entry = 0;  // The function at the root of each lane's stack.
   known_paths paths;
   call_path no_path;
+  std::uint32_t barriers = 0;
   int votes = 0;  // Of __syncthreads_count.
 };
 
@@ -138,6 +140,8 @@ struct activity {
   unsigned rounds = 0;          // A barrier, or an operation of a whole wave.
   unsigned repeated_polls = 0;  // A lane looked again where it had last looked.
 };
+
+class global_races;
 
 struct device_state {
   launch_job* job = nullptr;  // Null outside a kernel.
@@ -151,6 +155,7 @@ struct device_state {
   bool waits_for_grid = false;
   int polls = 0;  // In the running wave's turn.
   activity done;
+  global_races* races = nullptr;       // Null unless they are looked for.
   const char* library_file = nullptr;  // The latest that was found to be one of the library's headers.
   std::uint64_t prepared_for = 0;      // The serial number of a launch.
 };
@@ -165,6 +170,18 @@ inline thread_local dim3 threadIdx, blockIdx, blockDim, gridDim;
 inline constexpr const int& warpSize = lanes_per_wave;
 
 }  // namespace global
+
+// While it lives, the running lane's accesses and branches are the emulator's own, and are not checked.
+class unobserved {
+ public:
+  MFMAFRAG_EMULATOR_INLINE unobserved() : before_(device.runs_emulator) { device.runs_emulator = true; }
+  MFMAFRAG_EMULATOR_INLINE ~unobserved() { device.runs_emulator = before_; }
+  unobserved(const unobserved&) = delete;
+  unobserved& operator=(const unobserved&) = delete;
+
+ private:
+  bool before_;
+};
 
 MFMAFRAG_EMULATOR_INLINE wave_state& this_wave() { return *device.running_wave; }
 MFMAFRAG_EMULATOR_INLINE lane_state& lane_at(int lane) { return device.lanes_of_wave[lane]; }

@@ -65,8 +65,10 @@ inline void __builtin_amdgcn_fence(int order, const char* scope, const char* spa
   // own.
   static constexpr operation fence{"a fence", needs::any_lanes, nullptr};
   if (device.job != nullptr && !is_in_library(site)) meet(fence, nullptr, site, 0);
-  if (gfx1250 || !has_pending_copies() || order == __ATOMIC_ACQUIRE) return;
+  if ((device.races == nullptr && !has_pending_copies()) || order == __ATOMIC_ACQUIRE) return;
   if (std::strcmp(scope, "wavefront") == 0 || std::strcmp(scope, "singlethread") == 0) return;
+  note_fence(std::strcmp(scope, "workgroup") == 0 ? reach::block : reach::device);
+  if (gfx1250) return;
   if (std::strcmp(space, "local") == 0 || std::strcmp(second_space, "local") == 0) wait_for_copies(0, site);
 }
 
@@ -90,8 +92,10 @@ inline void __builtin_amdgcn_s_setprio(int /*priority*/) {}
 inline void __threadfence_block(call_site site = call_site::here()) {
   __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup", "local", "global", site);
 }
-inline void __threadfence(call_site site = call_site::here()) { __threadfence_block(site); }
-inline void __threadfence_system(call_site site = call_site::here()) { __threadfence_block(site); }
+inline void __threadfence(call_site site = call_site::here()) {
+  __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent", "local", "global", site);
+}
+inline void __threadfence_system(call_site site = call_site::here()) { __threadfence(site); }
 
 inline void __syncthreads(call_site site = call_site::here()) {
   if (!gfx1250) wait_for_copies(0, site);

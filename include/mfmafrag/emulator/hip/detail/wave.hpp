@@ -33,6 +33,7 @@ __attribute__((noinline)) inline void run_next_operation() {
                              : next.lanes == needs::workgroup ? wave.live
                                                               : group;
   if (group != required) stop_for_absent_lane(group, first_lane(required & ~group));
+  ++wave.meetings;
   if (next.lanes != needs::any_lanes) ++device.done.rounds;
   if (next.lanes >= needs::whole_wave) wave.histories.clear();
   if (next.execute != nullptr) next.execute(group);
