@@ -15,11 +15,13 @@ mfmafrag_add_test(emulator_matrix_rules SOURCES matrix_rules_test.hip EMULATE gf
 mfmafrag_add_test(emulator_arithmetic SOURCES arithmetic_test.hip EMULATE gfx908 gfx90a gfx942 gfx1100 gfx1201)
 mfmafrag_add_test(emulator_builtin_gemm SOURCES builtin_gemm_test.hip
   EMULATE gfx942 gfx1100 SANITIZE gfx1201 HIP gfx942 gfx1100 gfx1201)
+mfmafrag_add_test(emulator_compute_units SOURCES compute_units_test.hip EMULATE gfx942 EXTENDED_EMULATE gfx1201)
 
 # What the emulator finds. Source lines need debugging information.
 mfmafrag_add_test(emulator_races SOURCES races_test.hip EMULATE gfx950 EXTENDED_EMULATE gfx942 gfx1201 OPTIONS -g1)
 mfmafrag_add_test(emulator_memory SOURCES memory_test.hip EMULATE gfx942 SANITIZE gfx942)
 mfmafrag_add_test(emulator_strict SOURCES strict_test.hip global_races_test.hip STRICT EMULATE gfx942 CLANG gfx942)
+mfmafrag_add_test(emulator_strict_gemm SOURCES compute_units_test.hip STRICT TIER extended EMULATE gfx942 gfx1201)
 mfmafrag_add_test(emulator_divergence SOURCES divergence_test.hip EMULATE gfx942 CLANG gfx942 OPTIONS -O2)
 mfmafrag_add_test(emulator_every_branch SOURCES divergence_test.hip REWRITTEN EMULATE gfx1201 CLANG gfx1201)
 mfmafrag_add_test(emulator_lockstep SOURCES lockstep_test.hip REWRITTEN EMULATE gfx942 CLANG gfx942)

@@ -87,6 +87,18 @@ TEST_CASE("permlane16 and permlanex16") {
 #endif
 
 #ifdef MFMAFRAG_WAVE64
+TEST_CASE("each group of 16 lanes may have its own order of K") {
+  const auto sum = [](int lane) {
+    vec<std::int8_t, 16> a, b;
+    for (int i = 0; i < 16; ++i) {
+      const int k = i * (lane / 16 * 2 + 1) % 16;
+      a[i] = static_cast<std::int8_t>(k + lane % 16), b[i] = static_cast<std::int8_t>(k == lane % 16 ? -1 : 0);
+    }
+    return __builtin_amdgcn_wmma_i32_16x16x16_iu8_w64(true, a, true, b, vec<int, 4>{}, false)[1];
+  };
+  CHECK_LANES(sum(lane), -(lane % 16 + 4 + lane / 16));
+}
+
 TEST_CASE("permlane64") { CHECK_LANES(__builtin_amdgcn_permlane64(lane), lane ^ 32); }
 #endif
 
@@ -104,6 +116,25 @@ TEST_CASE("shuffles stay within their width") {
   CHECK_LANES(__shfl_up(lane, 2, 8), lane % 8 < 2 ? lane : lane - 2);
   CHECK_LANES(__shfl_down(lane, 2, 8), lane % 8 > 5 ? lane : lane + 2);
   CHECK_LANES(__shfl_xor(lane, 5), lane ^ 5);
+}
+
+TEST_CASE("HIP's other names for the lane moves") {
+  CHECK_LANES(__hip_ds_permutef(4 * (lane ^ 3), 0.5F * static_cast<float>(lane)), 0.5 * (lane ^ 3));
+  CHECK_LANES(__hip_ds_bpermute(4 * (lane ^ 5), lane), lane ^ 5);
+  CHECK_LANES(__hip_ds_swizzle(lane, 0x401f), lane ^ 16);
+  CHECK_LANES(__hip_move_dpp(lane, 0xb1, 0xf, 0xf, true), lane ^ 1);
+}
+
+TEST_CASE("matches and reductions") {
+  CHECK_LANES(lane < 8 ? __match_any(lane / 2 * 0.5) : 0, lane < 8 ? 3 << (lane & ~1) : 0);
+  const auto match_all = [](int value) {
+    int all = -1;
+    const unsigned long long lanes = __match_all_sync(0xf, value, &all);
+    return 10 * lanes + all;
+  };
+  CHECK_LANES(lane < 4 ? match_all(7) + match_all(lane) : 0, lane < 4 ? 151 : 0);
+  CHECK_LANES(__reduce_add_sync(~0ULL, lane) + __reduce_min_sync(~0ULL, -lane), (wave - 2) * (wave - 1) / 2);
+  CHECK_LANES(lane < 3 ? __reduce_xor_sync(7, 4U << lane | 1) : 0, lane < 3 ? 29 : 0);
 }
 
 TEST_CASE("lanes meet again after a branch, whichever line comes first") {
@@ -143,6 +174,12 @@ TEST_CASE("without mfmafrag-emulate, a call that some rounds of a loop skip is r
   CHECK_THAT(in_rounds([](int lane) { __builtin_amdgcn_readfirstlane(lane); }), refuses("readfirstlane"));
   CHECK_THAT(in_rounds([](int lane) { __builtin_amdgcn_readlane(lane, 1); }), refuses("readlane"));
   CHECK_THAT(in_rounds([](int lane) { __shfl_down(lane, 1); }), refuses("__shfl_down"));
+#ifdef __GFX9__
+  static const int source = 7;
+  static __shared__ int copies[2][64];
+  CHECK_THAT(in_rounds([](int lane) { __builtin_amdgcn_global_load_lds(&source, copies[lane % 2], 4, 0, 0); }),
+             refuses("a load to LDS"));
+#endif
 }
 
 TEST_CASE("such a call runs if it does not matter who takes part, or if its mask says who does") {

@@ -110,7 +110,7 @@ TEST_CASE("gfx11: A and B must be repeated in the upper lanes") {
   CHECK_THAT(stop_of([](int lane) { multiply_halves(1, lane); }), says("B differs from that of lane 0"));
 }
 
-TEST_CASE("gfx11: the upper lanes may have the halves of K swapped, in both A and B") {
+TEST_CASE("gfx11: the upper lanes may have another order of K, in both A and B") {
   const auto times_identity = [](int lane, int turn_a, int turn_b) {
     vec<_Float16, 16> a, b;
     for (int i = 0; i < 16; ++i) {
@@ -119,9 +119,11 @@ TEST_CASE("gfx11: the upper lanes may have the halves of K swapped, in both A an
     }
     return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(a, b, splat<float, 8>(1))[3];
   };
-  CHECK_LANES(times_identity(lane, 8, 8), 1 + (6 + lane / 16) * 16 + lane % 16);
+  for (const int turn : {8, 1, 13}) CHECK_LANES(times_identity(lane, turn, turn), 1 + (6 + lane / 16) * 16 + lane % 16);
   CHECK_THAT(stop_of([&](int lane) { times_identity(lane, 0, 8); }), says("B differs from that of lane 0"));
   CHECK_THAT(stop_of([&](int lane) { times_identity(lane, 8, 4); }), says("A differs from that of lane 0"));
+  const guessing allowed;
+  CHECK_LANES(times_identity(lane, 1, 0), 1 + (6 + lane / 16) * 16 + (lane + lane / 16) % 16);
 }
 
 TEST_CASE("gfx11: only the tied builtin keeps the other half of the accumulator") {

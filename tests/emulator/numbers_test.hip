@@ -4,6 +4,8 @@
 #include <hip/hip_fp16.h>
 #include <hip/hip_fp8.h>
 
+#include <random>
+
 #include "harness.hpp"
 
 namespace {
@@ -106,4 +108,24 @@ TEST_CASE("device mathematics") {
   CHECK(rsqrtf(4) + __expf(0) * std::expf(0) + max(1, 2) + min(NAN, 0.5F) == 4);
   CHECK((make_float4(1, 2, 3, 4) * 2 + make_float4(0, 0, 0, 1)).w == 9);
   CHECK((alignof(float4) == 16 && sizeof(int3) == 12));
+}
+
+TEST_CASE("conversions that round down and up enclose their argument, and are neighbours") {
+  std::mt19937_64 random(2);
+  for (int trial = 0; trial < 200; ++trial) {
+    const auto whole = static_cast<long long>(random()) >> random() % 64;
+    const double real = std::ldexp(static_cast<double>(whole), static_cast<int>(random() % 400) - 230);
+    const auto check = [](long double exact, auto down, auto up, auto to_zero) {
+      CHECK((down <= exact && exact <= up && (down == exact ? up == exact : std::nextafter(down, up) == up)));
+      CHECK(to_zero == (exact > 0 ? down : up));
+    };
+    check(real, __double2float_rd(real), __double2float_ru(real), __double2float_rz(real));
+    check(whole, __ll2float_rd(whole), __ll2float_ru(whole), __ll2float_rz(whole));
+    check(whole, __ll2double_rd(whole), __ll2double_ru(whole), __ll2double_rz(whole));
+    CHECK(__hiloint2double(__double2hiint(real), __double2loint(real)) == real);
+  }
+  CHECK((__half2float(__float2half_ru(2049)) == 2050 && __half2float(__float2half_rd(-2049)) == -2050));
+  CHECK((__half2float(__float2half_ru(-2051)) == -2050 && __half2float(__float2half_rd(1e6F)) == 65504));
+  CHECK((__half2int_rn(__float2half(2.75F)) == 2 && __half2float(__ll2half_rz(2051)) == 2052));
+  CHECK((__hadd(INT32_MAX, INT32_MAX - 1) == INT32_MAX - 1 && __urhadd(UINT32_MAX, 0) == 1U << 31));
 }

@@ -110,3 +110,24 @@ TEST_CASE("cooperative groups") {
   for (std::size_t block = 0; block < 3; ++block) expected[16 * block] = expected[16 * (2 - block) + 8];
   CHECK(out.to_host() == expected);
 }
+
+__global__ void count_blocks(int* count, int* seen) {
+  if (threadIdx.x == 0) atomicAdd(count, 1);
+  cg::this_grid().sync();
+  if (blockIdx.x == 0 && threadIdx.x == 0) *seen = *count;
+}
+
+TEST_CASE("a cooperative launch may fill the device") {
+  support::device_or_skip();
+  int units = 0, each = 0;
+  REQUIRE(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0) == hipSuccess);
+  for (const int threads : {32, 256}) {
+    REQUIRE(hipOccupancyMaxActiveBlocksPerMultiprocessor(&each, count_blocks, threads, 0) == hipSuccess);
+    const buffer counts(std::vector{0, 0});
+    int *count = counts.data(), *seen = count + 1;
+    void* arguments[] = {static_cast<void*>(&count), static_cast<void*>(&seen)};
+    REQUIRE(hipLaunchCooperativeKernel(count_blocks, dim3(units * each), dim3(threads), arguments, 0, nullptr) ==
+            hipSuccess);
+    CHECK(counts.to_host()[1] == units * each);
+  }
+}

@@ -143,6 +143,7 @@ TEST_CASE("the device describes the target") {
   REQUIRE(hipGetDeviceProperties(&properties, 0) == hipSuccess);
   CHECK(std::string(properties.gcnArchName) == "gfx942");
   CHECK(properties.warpSize == 64);
+  CHECK(properties.multiProcessorCount == 304);
   CHECK(properties.sharedMemPerBlock == 65536);
   CHECK(properties.major * 10 + properties.minor == 94);
   CHECK(hipSetDevice(1) == hipErrorInvalidDevice);

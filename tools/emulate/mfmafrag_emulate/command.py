@@ -17,6 +17,7 @@ from .rewrite import has_lane_operations, may_wait, needs_lockstep, rewrite, wit
 
 SOURCE_SUFFIXES = {".hip", ".cu", ".cpp", ".cc", ".cxx"}
 OPTIONS_WITH_VALUE = {"-o", "-x", "-MF", "-MT", "-MQ", "-include", "-I", "-isystem", "-D", "-Xclang", "-Xlinker"}
+WRAPPED = "-DMFMAFRAG_EMULATOR_WRAPPED"  # Without it the headers refuse `volatile`.
 DEPENDENCY_OPTIONS = {"-MD", "-MMD", "-MP", "-MF", "-MT", "-MQ"}
 
 
@@ -209,7 +210,7 @@ def main(include: Path) -> int:
         parser.error("--strict takes the place of AddressSanitizer and ThreadSanitizer: use one at a time")
 
     if {"c++-header", "-emit-pch", "-E"} & set(arguments.command):  # Nothing that will run is made.
-        return subprocess.run(arguments.command, check=False).returncode
+        return subprocess.run([*arguments.command, WRAPPED], check=False).returncode
 
     own = target_options(arguments.gpu, include) if arguments.gpu else []
     dependencies = [group for group in groups if group[0] in DEPENDENCY_OPTIONS]
@@ -217,7 +218,7 @@ def main(include: Path) -> int:
     options = [group for group in groups if group[0].startswith("-") and group[0][:2] not in ("-x", "-l", "-L")]
     options = [group for group in options if group not in dependencies + outputs and not group[0].startswith("-Wl,")]
     dialect = CLANG if b"clang" in run([*compiler, "--version"], subprocess.PIPE) else GCC
-    always = [*dialect.source_lines, "-DMFMAFRAG_EMULATOR_WRAPPED"]
+    always = [*dialect.source_lines, WRAPPED]
     compilation = Compilation(compiler, dialect, [*always, *own, *flat(options)], arguments.strict)
     links = not any(group[0] in ("-c", "-S") for group in outputs)
     with tempfile.TemporaryDirectory() as folder:

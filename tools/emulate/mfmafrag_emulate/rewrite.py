@@ -19,7 +19,8 @@ WORTH_READING = re.compile(r"<<<|__launch_bounds__|__shared__")
 MAY_BE_ENDLESS = re.compile(r"while\s*\(\s*(?!0|false)\w+\s*\)|;\s*\)")
 # Their results depend on which lanes take part.
 LANE_OPERATION = re.compile(
-    r"__(shfl\w*|ballot\w*|any(_sync)?|all(_sync)?|activemask)|coalesced_threads|tiled_partition"
+    r"__(shfl\w*|ballot\w*|any(_sync)?|all(_sync)?|activemask|match_\w+|reduce_\w+|hip_(ds_\w+|move_dpp))"
+    r"|coalesced_threads|tiled_partition"
     r"|__builtin_amdgcn_(ballot|read|ds_b?permute|ds_swizzle|(mov|update)_dpp|permlane)\w*"
 )
 OWN_HEADER = re.compile(r"mfmafrag/(emulator/hip/|detail/|compat/rocwmma/|\w+\.hpp$)")

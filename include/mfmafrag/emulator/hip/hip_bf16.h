@@ -48,6 +48,10 @@ inline float2 __bfloat1622float2(__hip_bfloat162 pair) { return {pair.x, pair.y}
 template <>
 inline constexpr auto mfmafrag_emulator::detail::format_of<__hip_bfloat16> = mfmafrag_emulator::detail::formats::bf16;
 
+inline __hip_bfloat16 __int2bfloat16_rn(int value) {
+  return mfmafrag_emulator::detail::narrowed<__hip_bfloat16>(value);
+}
+
 MFMAFRAG_EMULATOR_HALF_FUNCTIONS(__hip_bfloat16, __hip_bfloat162, bfloat16, bfloat162)
 MFMAFRAG_EMULATOR_OPERATORS(__hip_bfloat16, __bfloat162float, __float2bfloat16)
 MFMAFRAG_EMULATOR_PAIR_OPERATORS(__hip_bfloat162)

@@ -9,6 +9,10 @@ namespace mfmafrag_emulator::detail {
 inline unsigned rank_in(dim3 index, dim3 size) { return (index.z * size.y + index.y) * size.x + index.x; }
 inline unsigned count_of(dim3 size) { return size.x * size.y * size.z; }
 
+// It is initialised, before `main`, only in a program that asks for its grid.
+template <class>
+inline const bool announces_grid = uses_grid_groups = true;
+
 enum class group_scope : std::uint8_t { lanes, block, grid };
 
 // Some lanes of the running wave.
@@ -163,7 +167,11 @@ class thread_block_tile : public coalesced_group {
 };
 
 inline thread_block this_thread_block() { return {}; }
-inline grid_group this_grid() { return grid_group(); }
+template <class T = void>
+grid_group this_grid() {
+  static_cast<void>(&mfmafrag_emulator::detail::announces_grid<T>);
+  return grid_group();
+}
 inline thread_group this_thread() { return coalesced_group({__lanemask_eq()}); }
 
 inline coalesced_group coalesced_threads(

@@ -56,13 +56,34 @@ inline __half __float2half_rn(float value) { return __double2half(value); }
 inline __half __float2half_rz(float value) {
   return mfmafrag_emulator::detail::narrowed<__half>(value, mfmafrag_emulator::detail::rounding::toward_zero);
 }
-inline __half __uint2half_rn(unsigned value) { return __double2half(value); }
-inline __half __short2half_rn(short value) { return __double2half(value); }
-inline __half __ushort2half_rn(unsigned short value) { return __double2half(value); }
-inline int __half2int_rz(__half value) { return mfmafrag_emulator::detail::saturated<int>(__half2float(value)); }
-inline unsigned __half2uint_rz(__half value) {
-  return mfmafrag_emulator::detail::saturated<unsigned>(__half2float(value));
+// Truncation rounds a negative number up already.
+inline __half __float2half_ru(float value) {
+  const __half truncated = __float2half_rz(value);
+  const int step = __half2float(truncated) < value ? 1 : 0;
+  return __builtin_bit_cast(__half, static_cast<unsigned short>(__builtin_bit_cast(unsigned short, truncated) + step));
 }
+inline __half __float2half_rd(float value) { return __float2half(-__half2float(__float2half_ru(-value))); }
+
+// Whatever the suffix says, ROCm 7 truncates to an integer, and rounds an integer to the nearest half.
+#define MFMAFRAG_EMULATOR_HALF_AND_INTEGER(name, Integer, suffix)              \
+  inline Integer __half2##name##suffix(__half value) {                         \
+    return mfmafrag_emulator::detail::saturated<Integer>(__half2float(value)); \
+  }                                                                            \
+  inline __half __##name##2half##suffix(Integer value) { return __double2half(static_cast<double>(value)); }
+#define MFMAFRAG_EMULATOR_HALF_AND_INTEGERS(suffix)                  \
+  MFMAFRAG_EMULATOR_HALF_AND_INTEGER(short, short, suffix)           \
+  MFMAFRAG_EMULATOR_HALF_AND_INTEGER(ushort, unsigned short, suffix) \
+  MFMAFRAG_EMULATOR_HALF_AND_INTEGER(int, int, suffix)               \
+  MFMAFRAG_EMULATOR_HALF_AND_INTEGER(uint, unsigned, suffix)         \
+  MFMAFRAG_EMULATOR_HALF_AND_INTEGER(ll, long long, suffix)          \
+  MFMAFRAG_EMULATOR_HALF_AND_INTEGER(ull, unsigned long long, suffix)
+
+MFMAFRAG_EMULATOR_HALF_AND_INTEGERS(_rn)
+MFMAFRAG_EMULATOR_HALF_AND_INTEGERS(_rz)
+MFMAFRAG_EMULATOR_HALF_AND_INTEGERS(_rd)
+MFMAFRAG_EMULATOR_HALF_AND_INTEGERS(_ru)
+#undef MFMAFRAG_EMULATOR_HALF_AND_INTEGERS
+#undef MFMAFRAG_EMULATOR_HALF_AND_INTEGER
 
 inline __half2 make_half2(__half low, __half high) { return {low, high}; }
 inline __half2 __floats2half2_rn(float low, float high) { return {__float2half(low), __float2half(high)}; }

@@ -12,6 +12,7 @@
 #include "detail/arithmetic.hpp"
 #include "detail/atomics.hpp"
 #include "detail/buffers.hpp"
+#include "detail/collectives.hpp"
 #include "detail/device_functions.hpp"
 #include "detail/instrumentation.hpp"
 #include "detail/integer_functions.hpp"

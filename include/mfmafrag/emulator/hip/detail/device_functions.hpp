@@ -28,6 +28,19 @@ using ::acosf, ::asinf, ::atanf, ::atan2f, ::ceilf, ::cosf, ::coshf, ::expf, ::f
 }  // namespace std
 // NOLINTEND(bugprone-std-namespace-modification, misc-unused-using-decls)
 
+namespace mfmafrag_emulator::detail {
+
+// `direction` is -1 to round down, and 1 to round up. A long double holds every integer.
+template <class To>
+To round_toward(int direction, long double exact) {
+  const auto nearest = static_cast<To>(exact);
+  const bool is_beyond = direction < 0 ? nearest > exact : nearest < exact;
+  return is_beyond ? std::nextafter(nearest, static_cast<To>(direction) * std::numeric_limits<To>::infinity())
+                   : nearest;
+}
+
+}  // namespace mfmafrag_emulator::detail
+
 namespace mfmafrag_emulator::detail::global {
 
 // Templates, so that they yield to a C library that has these C23 functions.
@@ -50,7 +63,6 @@ inline float __fmul_rn(float a, float b) { return a * b; }
 inline float __fdiv_rn(float a, float b) { return a / b; }
 inline float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
 inline float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
-inline float __double2float_rn(double x) { return static_cast<float>(x); }
 
 inline int __float_as_int(float x) { return __builtin_bit_cast(int, x); }
 inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }
@@ -59,23 +71,26 @@ inline float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); 
 inline long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
 inline double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
 
-#define MFMAFRAG_EMULATOR_TO_INTEGER(From, name, Integer)                                                      \
-  inline Integer __##From##2##name##_rn(From x) { return saturated<Integer>(rint(x)); }                        \
-  inline Integer __##From##2##name##_rz(From x) { return saturated<Integer>(x); }                              \
-  inline Integer __##From##2##name##_rd(From x) { return saturated<Integer>(floor(x)); }                       \
-  inline Integer __##From##2##name##_ru(From x) { return saturated<Integer>(ceil(x)); }                        \
-  inline From __##name##2##From##_rn(Integer x) { return static_cast<From>(x); }                               \
-  inline From __##name##2##From##_rd(Integer x) {                                                              \
-    const auto nearest = static_cast<From>(x);                                                                 \
-    return nearest > static_cast<long double>(x) ? std::nextafter(nearest, -2 * std::fabs(nearest)) : nearest; \
-  }                                                                                                            \
-  inline From __##name##2##From##_ru(Integer x) {                                                              \
-    const auto nearest = static_cast<From>(x);                                                                 \
-    return nearest < static_cast<long double>(x) ? std::nextafter(nearest, 2 * std::fabs(nearest)) : nearest;  \
-  }                                                                                                            \
-  inline From __##name##2##From##_rz(Integer x) {                                                              \
-    return x > 0 ? __##name##2##From##_rd(x) : __##name##2##From##_ru(x);                                      \
-  }
+inline int __double2hiint(double x) { return static_cast<int>(__double_as_longlong(x) >> 32); }
+inline int __double2loint(double x) { return static_cast<int>(__double_as_longlong(x)); }
+inline double __hiloint2double(int high, int low) {
+  return __builtin_bit_cast(double, static_cast<unsigned long long>(high) << 32 | static_cast<unsigned>(low));
+}
+
+#define MFMAFRAG_EMULATOR_TO_REAL(name, From, To)                            \
+  inline To __##name##2##To##_rn(From x) { return static_cast<To>(x); }      \
+  inline To __##name##2##To##_rd(From x) { return round_toward<To>(-1, x); } \
+  inline To __##name##2##To##_ru(From x) { return round_toward<To>(1, x); }  \
+  inline To __##name##2##To##_rz(From x) { return round_toward<To>(x > 0 ? -1 : 1, x); }
+
+MFMAFRAG_EMULATOR_TO_REAL(double, double, float)
+
+#define MFMAFRAG_EMULATOR_TO_INTEGER(From, name, Integer)                                \
+  inline Integer __##From##2##name##_rn(From x) { return saturated<Integer>(rint(x)); }  \
+  inline Integer __##From##2##name##_rz(From x) { return saturated<Integer>(x); }        \
+  inline Integer __##From##2##name##_rd(From x) { return saturated<Integer>(floor(x)); } \
+  inline Integer __##From##2##name##_ru(From x) { return saturated<Integer>(ceil(x)); }  \
+  MFMAFRAG_EMULATOR_TO_REAL(name, Integer, From)
 
 MFMAFRAG_EMULATOR_TO_INTEGER(float, int, int)
 MFMAFRAG_EMULATOR_TO_INTEGER(float, uint, unsigned)
@@ -86,6 +101,7 @@ MFMAFRAG_EMULATOR_TO_INTEGER(double, uint, unsigned)
 MFMAFRAG_EMULATOR_TO_INTEGER(double, ll, long long)
 MFMAFRAG_EMULATOR_TO_INTEGER(double, ull, unsigned long long)
 #undef MFMAFRAG_EMULATOR_TO_INTEGER
+#undef MFMAFRAG_EMULATOR_TO_REAL
 
 #define MFMAFRAG_EMULATOR_MIN_MAX(result, first, second)                                                   \
   inline result min(first a, second b) { return static_cast<result>(b) < static_cast<result>(a) ? b : a; } \

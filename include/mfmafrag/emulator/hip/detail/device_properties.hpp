@@ -7,7 +7,45 @@
 #include <cstdint>
 
 #include "errors.hpp"
+#include "settings.hpp"
 #include "target.hpp"
+
+namespace mfmafrag_emulator::detail {
+
+// What the target's largest card reports: on RDNA its workgroup processors. A target whose cards we do not know has the
+// number of its family's.
+constexpr int units_of_card() {
+  constexpr struct {
+    const char* prefix;
+    int units;
+  } cards[] = {{"gfx900", 64},  {"gfx906", 64},  {"gfx908", 120}, {"gfx90a", 110}, {"gfx950", 256},
+               {"gfx9", 304},   {"gfx1012", 12}, {"gfx101", 20},  {"gfx1031", 20}, {"gfx1032", 16},
+               {"gfx1033", 4},  {"gfx1034", 8},  {"gfx1035", 6},  {"gfx1036", 1},  {"gfx10", 40},
+               {"gfx1101", 30}, {"gfx1102", 16}, {"gfx1103", 6},  {"gfx1151", 20}, {"gfx1152", 4},
+               {"gfx115", 8},   {"gfx11", 48},   {"gfx1200", 16}, {"gfx125", 256}, {"gfx12-5", 256}};
+  for (const auto& card : cards) {
+    if (target_starts_with(card.prefix)) return card.units;
+  }
+  return 32;
+}
+
+// All lanes of a cooperative launch need stacks at once, and each takes two of the mappings that Linux allows a
+// process.
+inline constexpr int resident_lanes = 8192, units_of_grid = resident_lanes / max_block_threads;
+inline bool uses_grid_groups = false;
+
+// A program that has a grid's barrier sizes its grid by this, so it gets a device whose blocks can all run at once.
+inline int compute_units() {
+  if (settings().compute_units > 0) return settings().compute_units;
+  return uses_grid_groups && units_of_card() > units_of_grid ? units_of_grid : units_of_card();
+}
+
+// How many blocks may run at once.
+constexpr int resident_blocks(int threads) {
+  return threads <= resident_lanes / max_workers ? max_workers : resident_lanes / threads;
+}
+
+}  // namespace mfmafrag_emulator::detail
 
 /// The properties that mean something on the emulator. A default-constructed value describes its device.
 struct hipDeviceProp_t {
@@ -23,7 +61,7 @@ struct hipDeviceProp_t {
   int maxThreadsPerMultiProcessor = maxThreadsPerBlock;
   int maxThreadsDim[3] = {maxThreadsPerBlock, maxThreadsPerBlock, maxThreadsPerBlock};
   int maxGridSize[3] = {INT32_MAX, 65536, 65536};
-  int multiProcessorCount = 1;
+  int multiProcessorCount = mfmafrag_emulator::detail::compute_units();
   int clockRate = 1000000;          ///< In kHz, and nominal: the emulator has no timing.
   int memoryClockRate = clockRate;  ///< Nominal.
   int memoryBusWidth = 64;          ///< Nominal.
@@ -53,16 +91,6 @@ enum hipFuncAttribute : int {
 };
 
 using hipDevice_t = int;
-
-namespace mfmafrag_emulator::detail {
-
-// How many blocks may run at once. Each lane takes two of the mappings that Linux allows a process.
-constexpr int resident_blocks(int threads) {
-  constexpr int lanes = 8192;
-  return threads <= lanes / max_workers ? max_workers : lanes / threads;
-}
-
-}  // namespace mfmafrag_emulator::detail
 
 namespace mfmafrag_emulator::detail::global {
 
@@ -104,7 +132,7 @@ template <class Kernel>
 hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*kernel*/, int threads,
                                                         std::size_t shared_bytes) {
   if (threads <= 0) return record(hipErrorInvalidValue);
-  return answer(blocks, shared_bytes > lds_bytes ? 0 : max_block_threads / (threads < wave_size ? wave_size : threads));
+  return answer(blocks, shared_bytes > lds_bytes ? 0 : resident_blocks(threads) / units_of_grid);
 }
 
 // AMD targets give a kernel all of LDS without being asked, so only the value is checked.

@@ -88,7 +88,6 @@
   inline Pair __lowhigh2highlow(Pair value) { return {value.y, value.x}; }                                   \
   inline float __low2float(Pair value) { return __##one##2float(value.x); }                                  \
   inline float __high2float(Pair value) { return __##one##2float(value.y); }                                 \
-  inline One __int2##one##_rn(int value) { return mfmafrag_emulator::detail::narrowed<One>(value); }         \
   inline One __ushort_as_##one(unsigned short bits) { return __builtin_bit_cast(One, bits); }                \
   inline One __short_as_##one(short bits) { return __builtin_bit_cast(One, bits); }                          \
   inline unsigned short __##one##_as_ushort(One value) { return __builtin_bit_cast(unsigned short, value); } \

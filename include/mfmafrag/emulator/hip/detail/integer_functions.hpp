@@ -53,6 +53,10 @@ inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b)
 }
 inline int __mul24(int a, int b) { return static_cast<int>(field_of<int>(a, 0, 24) * field_of<int>(b, 0, 24)); }
 inline int __umul24(unsigned a, unsigned b) { return static_cast<int>((a & 0xffffff) * (b & 0xffffff)); }
+inline int __hadd(int a, int b) { return static_cast<int>((1LL * a + b) >> 1); }
+inline int __rhadd(int a, int b) { return static_cast<int>((1LL * a + b + 1) >> 1); }
+inline unsigned __uhadd(unsigned a, unsigned b) { return static_cast<unsigned>((1ULL * a + b) >> 1); }
+inline unsigned __urhadd(unsigned a, unsigned b) { return static_cast<unsigned>((1ULL * a + b + 1) >> 1); }
 inline unsigned __usad(unsigned a, unsigned b, unsigned sum) { return (a > b ? a - b : b - a) + sum; }
 inline unsigned __sad(int a, int b, unsigned sum) { return __usad(a ^ 1U << 31, b ^ 1U << 31, sum); }
 

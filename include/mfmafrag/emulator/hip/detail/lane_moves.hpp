@@ -30,7 +30,10 @@ inline void check_readers(lane_mask active) {
       is_sure &= (read.call->promised & bit(read.source)) != 0 && is_promise_kept(lane, active);
     }
   }
-  require_known_lanes(active, !is_sure ? depends_on_lanes : first.source == first_active_lane ? first.offered : 0);
+  require_known_lanes(active, name_of_call(active),
+                      !is_sure                            ? depends_on_lanes
+                      : first.source == first_active_lane ? first.offered
+                                                          : 0);
 }
 
 inline void execute_lane_reads(lane_mask active) {
@@ -65,7 +68,7 @@ inline int lane_within_reach(int lane) {
 
 // The highest lane that sends to one wins.
 inline void execute_lane_writes(lane_mask active) {
-  if (may_be_guessed(active)) require_known_lanes(active, depends_on_lanes);
+  if (may_be_guessed(active)) require_known_lanes(active, name_of_call(active), depends_on_lanes);
   for (lane_mask rest = active; rest != 0; rest &= rest - 1) {
     const auto& sent = request_of<lane_read>(first_lane(rest));
     if ((active & bit(sent.source)) != 0) request_of<lane_read>(sent.source).value = sent.offered;

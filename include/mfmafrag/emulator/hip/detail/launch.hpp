@@ -105,7 +105,9 @@ hipError_t hipOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Kernel k
   const int bound = bound_of(address_of(kernel));
   const hipError_t error = answer(threads, most_threads > 0 && most_threads < bound ? most_threads : bound);
   if (error != hipSuccess) return error;
-  return hipOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, *threads, shared_bytes);
+  int each = 0;
+  static_cast<void>(hipOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, *threads, shared_bytes));
+  return answer(blocks, each * compute_units());
 }
 
 }  // namespace global

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "buffers.hpp"
+#include "participation.hpp"
 #include "synchronization.hpp"
 #include "wave.hpp"
 
@@ -14,11 +15,25 @@ struct lds_load {
   char data[16] = {};
 };
 
+// Whether the lanes agree on where the wave's data goes: all give that place, or each gives its own part of it.
+inline bool agree_on_destination(lane_mask active, std::ptrdiff_t stride) {
+  const char* const first = request_of<lds_load>(first_lane(active)).destination;
+  bool give_place = true, give_parts = first_lane(active) == 0;
+  for (; active != 0; active &= active - 1) {
+    const char* const own = request_of<lds_load>(first_lane(active)).destination;
+    give_place &= own == first;
+    give_parts &= own == first + first_lane(active) * stride;
+  }
+  return give_place || give_parts;
+}
+
 // Before gfx1250 the destination is a scalar, taken from the first active lane, and lanes write side by side:
 // a word each, or four words if they load more than one.
 MFMAFRAG_EMULATOR_ENTRY void execute_lds_load(lane_mask active) {
   const auto& first = request_of<lds_load>(first_lane(active));
   const std::ptrdiff_t stride = first.bytes <= 4 ? 4 : 16;
+  if (!gfx1250 && may_be_guessed(active))
+    require_known_lanes(active, "a load to LDS", agree_on_destination(active, stride) ? 0 : depends_on_lanes);
   const lane_state& leader = lane_at(first_lane(active));
   const touch kind = leader.repeats_next_write ? touch::repeat : touch::write;
   auto* copy =

@@ -129,15 +129,6 @@ MFMAFRAG_EMULATOR_INLINE std::uint64_t read_field(const void* registers, int fir
 
 using input_member = matrix_input matrix_request::*;
 
-inline void check_duplicates(const wave_registers& registers, std::size_t bytes, const char* operand) {
-  if (std::memcmp(registers.bytes, registers.bytes + 16 * bytes, (wave_size - 16) * bytes) == 0) return;
-  int lane = 16;
-  while (std::memcmp(registers.bytes + lane * bytes, registers.bytes + lane % 16 * bytes, bytes) == 0) ++lane;
-  const lane_state& state = lane_at(lane);
-  stop(lane, "%s at %s:%d: %s differs from that of lane %d, and gfx11 needs it repeated every 16 lanes",
-       state.waits_for->name, state.site.file, state.site.line, operand, lane % 16);
-}
-
 // Copies fields, which lie `stride` bits apart, to their places among the codes.
 MFMAFRAG_EMULATOR_INLINE void gather_fields(const unsigned char* registers, int bits, int stride, std::size_t count,
                                             const std::uint16_t* index, std::uint64_t* codes) {
@@ -258,7 +249,6 @@ MFMAFRAG_EMULATOR_INLINE void gather_operand(matrix_unit& unit, input_member mem
   const int slots = layout.slots(), count = slots * layout.lanes;
   const std::size_t bytes = unit.lane_bytes[is_a ? 0 : is_c ? 2 : 1];
   const int stride = is_c ? accumulator_slot_bits(bits) : bits;
-  if (rdna3 && !is_c) check_duplicates(registers, bytes, is_a ? "A" : "B");
 
   const std::uint16_t* index = dense_indices(layout, is_a);
   const unsigned char* first = registers.bytes + (is_c && request.upper_half ? 2 : 0);

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "accesses.hpp"
+#include "lane_groups.hpp"
 #include "matrix_arithmetic.hpp"
 #include "matrix_operands.hpp"
 #include "settings.hpp"
@@ -88,37 +89,11 @@ MFMAFRAG_EMULATOR_UNCHECKED inline void multiply_on_this_cpu() {
   multiply_operands();
 }
 
-// Whether each of the lanes 16 to 31 has the operand of the lane 16 below, with the two halves of K exchanged.
-MFMAFRAG_EMULATOR_INLINE bool has_swapped_halves(const wave_registers& registers, std::size_t bytes) {
-  for (std::size_t half = 0; half < 32; ++half) {
-    const unsigned char* lower = registers.bytes + half * bytes / 2;
-    if (std::memcmp(lower, registers.bytes + (32 + (half ^ 1)) * bytes / 2, bytes / 2) != 0) return false;
-  }
-  return true;
-}
-
-// AMD's manual wants gfx11's A and B repeated in lanes 16 to 31, but rocWMMA has swapped halves there, in both. That
-// gives the product if each half of the wave sums its own rows of D from its own copies, which is what this does.
-MFMAFRAG_EMULATOR_INLINE void multiply_each_half(matrix_unit& unit) {
-  const std::size_t bytes = unit.lane_bytes[0], half_of_d = 16 * unit.lane_bytes[2];
-  unsigned char even_rows[16 * wave_registers::most_bytes];
-  for (int pass = 0; pass < 2; ++pass) {
-    for (unsigned char* lanes : {unit.a.bytes, unit.b.bytes}) {
-      for (std::size_t half = 0; pass == 1 && half < 32; ++half)
-        std::memcpy(lanes + half * bytes / 2, lanes + (32 + (half ^ 1)) * bytes / 2, bytes / 2);
-      std::memcpy(lanes + 16 * bytes, lanes, 16 * bytes);
-    }
-    multiply_on_this_cpu();
-    if (pass == 0) std::memcpy(even_rows, unit.d.bytes, half_of_d);
-  }
-  std::memcpy(unit.d.bytes, even_rows, half_of_d);
-}
-
 MFMAFRAG_EMULATOR_ENTRY MFMAFRAG_EMULATOR_UNCHECKED void execute_matrix_instruction(lane_mask /*whole wave*/) {
-  if constexpr (rdna3 && wave_size == 32) {
+  if constexpr (rdna3) {
     matrix_unit& unit = *unit_of_thread.value;
-    if (has_swapped_halves(unit.a, unit.lane_bytes[0]) && has_swapped_halves(unit.b, unit.lane_bytes[1]))
-      return multiply_each_half(unit);
+    if (!is_repeated(unit.a, unit.lane_bytes[0]) || !is_repeated(unit.b, unit.lane_bytes[1]))
+      return multiply_each_group(unit, multiply_on_this_cpu);
   }
   multiply_on_this_cpu();
 }

@@ -22,6 +22,8 @@ struct lane_request {
   const lane_call* call;
 };
 
+inline const char* name_of_call(lane_mask group) { return request_of<lane_request>(first_lane(group)).call->name; }
+
 // Whether the lanes that the caller named are here, and name the same.
 inline bool is_promise_kept(int lane, lane_mask group) {
   const lane_mask promised = request_of<lane_request>(lane).call->promised;
@@ -32,6 +34,12 @@ inline bool is_promise_kept(int lane, lane_mask group) {
   return true;
 }
 
+inline bool are_promises_kept(lane_mask group) {
+  bool are_kept = true;
+  for (lane_mask rest = group; rest != 0; rest &= rest - 1) are_kept &= is_promise_kept(first_lane(rest), group);
+  return are_kept;
+}
+
 // The library checks that its waves are whole.
 MFMAFRAG_EMULATOR_INLINE bool may_be_guessed(lane_mask group) {
   return !device.follows_branches && !is_in_library(lane_at(first_lane(group)).site) && !settings().allows_guesses;
@@ -40,7 +48,7 @@ MFMAFRAG_EMULATOR_INLINE bool may_be_guessed(lane_mask group) {
 inline constexpr std::int64_t depends_on_lanes = -1;
 
 // `outcome` is what any of `group` would get without the others, or beside further lanes that have the same outcome.
-MFMAFRAG_EMULATOR_ENTRY void require_known_lanes(lane_mask group, std::int64_t outcome) {
+MFMAFRAG_EMULATOR_ENTRY void require_known_lanes(lane_mask group, const char* name, std::int64_t outcome) {
   const lane_state& leader = lane_at(first_lane(group));
   call_history* history = nullptr;
   for (call_history& each : this_wave().histories) {
@@ -58,7 +66,7 @@ MFMAFRAG_EMULATOR_ENTRY void require_known_lanes(lane_mask group, std::int64_t o
   stop(first_lane(group),
        "cannot decide which lanes take part in %s at %s:%d: compile with mfmafrag-emulate, which follows every branch. "
        "If you know that lanes never reach it in different rounds of a loop, set MFMAFRAG_EMULATOR_GUESSES=allow",
-       request_of<lane_request>(first_lane(group)).call->name, leader.site.file, leader.site.line);
+       name, leader.site.file, leader.site.line);
 }
 
 }  // namespace mfmafrag_emulator::detail

@@ -21,8 +21,10 @@ inline bool environment_chooses(const char* variable, const char* first, const c
 inline int environment_number(const char* variable, int unset) {
   const char* value = std::getenv(variable);
   if (value == nullptr) return unset;
-  if (std::atoi(value) > 0) return std::atoi(value);
-  std::fprintf(stderr, "mfmafrag emulator: %s is '%s': give a positive number\n", variable, value);
+  char* rest = nullptr;
+  const long number = std::strtol(value, &rest, 10);
+  if (number > 0 && number <= 1'000'000'000 && *rest == 0) return static_cast<int>(number);
+  std::fprintf(stderr, "mfmafrag emulator: %s is '%s': give a positive whole number\n", variable, value);
   std::abort();
 }
 
@@ -38,7 +40,8 @@ struct run_settings {
   bool allows_host_memory = environment_chooses("MFMAFRAG_EMULATOR_HOST_MEMORY", "stop", "allow");
   bool allows_guesses = environment_chooses("MFMAFRAG_EMULATOR_GUESSES", "stop", "allow");
   int threads = environment_number("MFMAFRAG_EMULATOR_THREADS", core_count());
-  double patience = environment_number("MFMAFRAG_EMULATOR_PATIENCE", 3);  // In seconds; see waiting.hpp.
+  int compute_units = environment_number("MFMAFRAG_EMULATOR_COMPUTE_UNITS", 0);  // 0 for the card's.
+  double patience = environment_number("MFMAFRAG_EMULATOR_PATIENCE", 3);         // In seconds; see waiting.hpp.
 };
 
 inline run_settings& settings() {

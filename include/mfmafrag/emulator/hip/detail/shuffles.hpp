@@ -1,4 +1,4 @@
-// HIP's shuffles, which it builds on ds_bpermute.
+// HIP's shuffles, which it builds on ds_bpermute, and its names for the builtins.
 #pragma once
 
 #include "lane_moves.hpp"
@@ -39,6 +39,29 @@ MFMAFRAG_EMULATOR_SHUFFLE(__shfl_up, unsigned,
 MFMAFRAG_EMULATOR_SHUFFLE(__shfl_down, unsigned, source_or_self(device.lane + static_cast<int>(operand), width))
 MFMAFRAG_EMULATOR_SHUFFLE(__shfl_xor, int, source_or_self(device.lane ^ operand, width))
 #undef MFMAFRAG_EMULATOR_SHUFFLE
+
+inline unsigned __mbcnt_lo(unsigned mask, unsigned base) { return __builtin_amdgcn_mbcnt_lo(mask, base); }
+inline unsigned __mbcnt_hi(unsigned mask, unsigned base) { return __builtin_amdgcn_mbcnt_hi(mask, base); }
+
+#define MFMAFRAG_EMULATOR_PERMUTES(suffix, T)                                                         \
+  inline T __hip_ds_permute##suffix(int byte_address, T value, call_site site = call_site::here()) {  \
+    return bit_cast<T>(__builtin_amdgcn_ds_permute(byte_address, bit_cast<int>(value), site));        \
+  }                                                                                                   \
+  inline T __hip_ds_bpermute##suffix(int byte_address, T value, call_site site = call_site::here()) { \
+    return bit_cast<T>(__builtin_amdgcn_ds_bpermute(byte_address, bit_cast<int>(value), site));       \
+  }                                                                                                   \
+  inline T __hip_ds_swizzle##suffix(T value, int pattern, call_site site = call_site::here()) {       \
+    return bit_cast<T>(__builtin_amdgcn_ds_swizzle(bit_cast<int>(value), pattern, site));             \
+  }
+
+MFMAFRAG_EMULATOR_PERMUTES(, unsigned)
+MFMAFRAG_EMULATOR_PERMUTES(f, float)
+#undef MFMAFRAG_EMULATOR_PERMUTES
+
+inline int __hip_move_dpp(int value, int control, int row_mask, int bank_mask, bool bound_control,
+                          call_site site = call_site::here()) {
+  return __builtin_amdgcn_mov_dpp(value, control, row_mask, bank_mask, bound_control, site);
+}
 
 }  // namespace global
 }  // namespace mfmafrag_emulator::detail

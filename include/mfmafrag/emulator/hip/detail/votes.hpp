@@ -12,11 +12,13 @@ struct tally : lane_request {
 };
 
 inline void check_voters(lane_mask active, lane_mask votes) {
-  bool are_promised = true;
-  for (lane_mask rest = active; rest != 0; rest &= rest - 1) are_promised &= is_promise_kept(first_lane(rest), active);
   const bool agree = votes == 0 || (votes == active && request_of<tally>(first_lane(active)).needs_only_any);
   constexpr std::int64_t as_promised = 2;
-  require_known_lanes(active, are_promised ? as_promised : !agree ? depends_on_lanes : votes != 0 ? 1 : 0);
+  require_known_lanes(active, name_of_call(active),
+                      are_promises_kept(active) ? as_promised
+                      : !agree                  ? depends_on_lanes
+                      : votes != 0              ? 1
+                                                : 0);
 }
 
 inline void execute_ballot(lane_mask active) {
@@ -61,6 +63,7 @@ inline unsigned __builtin_amdgcn_read_exec_hi(call_site site = call_site::here()
 inline unsigned long long __ballot(int vote, call_site site = call_site::here()) {
   return ballot(vote != 0, {"__ballot", site});
 }
+inline unsigned long long __ballot64(int vote, call_site site = call_site::here()) { return __ballot(vote, site); }
 inline unsigned long long __activemask(call_site site = call_site::here()) {
   return ballot(true, {"__activemask", site});
 }
