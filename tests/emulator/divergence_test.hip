@@ -271,3 +271,13 @@ TEST_CASE("a reduction runs if no other loop is around it, or if it has a mask")
   };
   check_right_or_refused(for_each_row, [](int) { return wave * wave * (wave - 1) / 2; }, true);
 }
+
+TEST_CASE("lanes that vote as they leave a loop do so together, as in hipcc's code, or the emulator stops") {
+  const auto leaving = [](int lane) {
+    for (int round = 0; round < wave; ++round) {
+      if (lane % 2 == round) return __popcll(__ballot(1));
+    }
+    return 0U;
+  };
+  check_right_or_refused(leaving, [](int) { return wave; }, /*must_decide=*/false);
+}

@@ -126,14 +126,14 @@ TEST_CASE("HIP's other names for the lane moves") {
 }
 
 TEST_CASE("matches and reductions") {
-  CHECK_LANES(lane < 8 ? __match_any(lane / 2 * 0.5) : 0, lane < 8 ? 3 << (lane & ~1) : 0);
+  CHECK_LANES(lane < 8 ? __match_any((lane & ~1) * 0.5) : 0, lane < 8 ? 3 << (lane & ~1) : 0);
   const auto match_all = [](int value) {
     int all = -1;
     const unsigned long long lanes = __match_all_sync(0xf, value, &all);
     return 10 * lanes + all;
   };
   CHECK_LANES(lane < 4 ? match_all(7) + match_all(lane) : 0, lane < 4 ? 151 : 0);
-  CHECK_LANES(__reduce_add_sync(~0ULL, lane) + __reduce_min_sync(~0ULL, -lane), (wave - 2) * (wave - 1) / 2);
+  CHECK_LANES(__reduce_add_sync(~0ULL, lane) + __reduce_min_sync(~0ULL, -lane), (wave - 2) * (wave - 1) * 0.5);
   CHECK_LANES(lane < 3 ? __reduce_xor_sync(7, 4U << lane | 1) : 0, lane < 3 ? 29 : 0);
 }
 

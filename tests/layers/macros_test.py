@@ -54,7 +54,8 @@ class Macros(unittest.TestCase):
         self.assertEqual({name: words for name, words in found.items() if words}, {})
 
     def test_every_macro_has_a_prefix(self) -> None:
-        self.assertEqual({name: macros_of(text) for name, text in texts().items() if macros_of(text)}, {})
+        found = {name: macros_of(text) for name, text in texts().items() if macros_of(text)}
+        self.assertEqual(found, {"emulator/hip/detail/plain_volatile.hpp": {"volatile"}})  # Which it refuses.
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ struct call_path {
   std::uintptr_t returns[max_calls] = {};  // From the innermost call outward.
   std::uint32_t stamp = 0;                 // See races.hpp.
   std::uint32_t access = 0;                // See launch_order.hpp.
-  bool keeps_to_rounds = false;            // It has been shown to; see loops.hpp.
+  bool is_decided = false;                 // Its loops leave no doubt; see participation.hpp.
 };
 
 // The start of the function that holds the byte before `address`, or 0.

@@ -53,6 +53,18 @@ class control_flow {
     return repetition::once;
   }
 
+  // Whether the call lies within a loop's text, on a way out of it. Only for code that is in the source's order.
+  [[nodiscard]] bool is_on_way_out(std::uintptr_t return_address) const {
+    if (code_.empty() || has_unknown_jumps_) return false;
+    const int call = index_after(return_address - 1) - 1;
+    for (int index = call + 1; index < count(); ++index) {
+      const instruction& jump = code_[index];
+      if (jump.target == 0 || jump.leaves || jump.target > code_[call].address) continue;
+      if (reached({call}, -1, /*first=*/jump.next.back(), /*last=*/index)[index] == 0) return true;
+    }
+    return false;
+  }
+
  private:
   using flags = std::vector<int>;  // One for each instruction.
 
@@ -117,13 +129,15 @@ class control_flow {
     }
   }
 
-  [[nodiscard]] flags reached(std::vector<int> from, int avoided) const {
+  [[nodiscard]] flags reached(std::vector<int> from, int avoided, int first = 0, int last = INT32_MAX) const {
     flags seen(code_.size());
     while (!from.empty()) {
       const int index = from.back();
       from.pop_back();
       if (index == avoided || seen[index]++ != 0) continue;
-      for (const int next : code_[index].next) from.push_back(next);
+      for (const int next : code_[index].next) {
+        if (next >= first && next <= last) from.push_back(next);
+      }
     }
     return seen;
   }
@@ -187,15 +201,28 @@ inline const control_flow& control_flow_of(std::uintptr_t function) {
   return *known.emplace_back(new control_flow(function));
 }
 
-// Whether the first call along `path` is in the same round for every lane, and so are the second and the rest. That is
-// so if it is in no loop, or in one whose every round makes it once. The path begins inside `outermost`.
-inline bool keeps_to_rounds(const call_path& path, std::uintptr_t outermost) {
-#ifndef __x86_64__
-  return false;
+// How many of the path's calls are inside `outermost`, or 0 if their code cannot be read.
+inline int calls_inside([[maybe_unused]] const call_path& path, [[maybe_unused]] std::uintptr_t outermost) {
+#ifdef __x86_64__
+  for (int call = path.calls - 1; call >= 0; --call) {
+    if (function_before(path.returns[call]) == outermost) return call;
+  }
 #endif
-  int call = path.calls - 1;
-  while (call >= 0 && function_before(path.returns[call]) != outermost) --call;
-  if (call < 0) return false;
+  return 0;
+}
+
+inline bool leaves_loop(const call_path& path, std::uintptr_t outermost) {
+  for (int call = calls_inside(path, outermost); --call >= 0;) {
+    if (control_flow_of(function_before(path.returns[call])).is_on_way_out(path.returns[call])) return true;
+  }
+  return false;
+}
+
+// Whether the first call along `path` is in the same round for every lane, and so are the second and the rest. That is
+// so if it is in no loop, or in one whose every round makes it once.
+inline bool keeps_to_rounds(const call_path& path, std::uintptr_t outermost) {
+  int call = calls_inside(path, outermost);
+  if (call == 0) return false;
   for (bool is_in_loop = false; --call >= 0;) {
     const control_flow& function = control_flow_of(function_before(path.returns[call]));
     const repetition made = function.repetition_of(path.returns[call]);

@@ -42,7 +42,8 @@ inline bool are_promises_kept(lane_mask group) {
 
 // The library checks that its waves are whole.
 MFMAFRAG_EMULATOR_INLINE bool may_be_guessed(lane_mask group) {
-  return !device.follows_branches && !is_in_library(lane_at(first_lane(group)).site) && !settings().allows_guesses;
+  if (device.follows_branches && group == this_wave().live && this_wave().histories.empty()) return false;
+  return !is_in_library(lane_at(first_lane(group)).site) && !settings().allows_guesses;
 }
 
 inline constexpr std::int64_t depends_on_lanes = -1;
@@ -60,9 +61,19 @@ MFMAFRAG_EMULATOR_ENTRY void require_known_lanes(lane_mask group, const char* na
   if (history->outcome != outcome) history->outcome = depends_on_lanes;
   if (history->outcome != depends_on_lanes) return;
 
-  bool& keeps = leader.path->keeps_to_rounds;
-  keeps = device.job->sees.exact_calls && (keeps || keeps_to_rounds(*leader.path, device.block->lane_entry));
-  if (keeps && history->always_present != 0) return;
+  bool& is_decided = leader.path->is_decided;
+  const bool has_late_lanes = history->always_present == 0;
+  if (device.follows_branches) {
+    if (!has_late_lanes || is_decided) return;
+    is_decided = !leaves_loop(*leader.path, device.block->lane_entry);
+    if (is_decided) return;
+    stop(first_lane(group),
+         "cannot decide which lanes take part in %s at %s:%d: lanes reach it as they leave a loop in different rounds, "
+         "and hipcc may run it for all of them together. Move it behind the loop",
+         name, leader.site.file, leader.site.line);
+  }
+  is_decided = is_decided || (device.job->sees.exact_calls && keeps_to_rounds(*leader.path, device.block->lane_entry));
+  if (is_decided && !has_late_lanes) return;
   stop(first_lane(group),
        "cannot decide which lanes take part in %s at %s:%d: compile with mfmafrag-emulate, which follows every branch. "
        "If you know that lanes never reach it in different rounds of a loop, set MFMAFRAG_EMULATOR_GUESSES=allow",

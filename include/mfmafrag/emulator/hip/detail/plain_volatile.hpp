@@ -7,7 +7,8 @@
 
 #include "language.hpp"
 
-#ifndef MFMAFRAG_EMULATOR_WRAPPED
+// clang-tidy is given a build's commands without the wrapper, and makes nothing that runs.
+#if !defined(MFMAFRAG_EMULATOR_WRAPPED) && !defined(__clang_analyzer__)
 
 #ifdef __clang__
 #pragma clang diagnostic push
@@ -21,7 +22,7 @@
 #endif
 
 // An unknown word, unless a parenthesis follows.
-#define volatile_needs_mfmafrag_emulate(...) __volatile__(__VA_ARGS__)
+#define __volatile_needs_mfmafrag_emulate(...) __volatile__(__VA_ARGS__)
 
 #define MFMAFRAG_EMULATOR_SECOND(...) MFMAFRAG_EMULATOR_SECOND_OF(__VA_ARGS__, )
 #define MFMAFRAG_EMULATOR_SECOND_OF(first, second, ...) second
@@ -29,7 +30,7 @@
 #define MFMAFRAG_EMULATOR_VOLATILE(level) MFMAFRAG_EMULATOR_VOLATILE_AT(level)
 #define MFMAFRAG_EMULATOR_VOLATILE_AT(level) \
   MFMAFRAG_EMULATOR_SECOND(MFMAFRAG_EMULATOR_LEVEL_##level, MFMAFRAG_EMULATOR_VOLATILE_IN_HEADER)()
-#define MFMAFRAG_EMULATOR_REFUSED_VOLATILE() volatile_needs_mfmafrag_emulate
+#define MFMAFRAG_EMULATOR_REFUSED_VOLATILE() __volatile_needs_mfmafrag_emulate
 
 #if defined(__clang__)
 // To clang a qualifier that is given twice is a warning, which it leaves out in the system's headers.
@@ -49,7 +50,7 @@
   MFMAFRAG_EMULATOR_PRAGMA(action(MFMAFRAG_EMULATOR_TEXT(MFMAFRAG_EMULATOR_MEANING key)))
 #define MFMAFRAG_EMULATOR_MEAN(key) MFMAFRAG_EMULATOR_STACK(pop_macro, key) MFMAFRAG_EMULATOR_STACK(push_macro, key)
 
-#define MFMAFRAG_EMULATOR_MEANING() volatile_needs_mfmafrag_emulate
+#define MFMAFRAG_EMULATOR_MEANING() __volatile_needs_mfmafrag_emulate
 MFMAFRAG_EMULATOR_STACK(push_macro, refused)
 #undef MFMAFRAG_EMULATOR_MEANING
 #define MFMAFRAG_EMULATOR_MEANING() \
