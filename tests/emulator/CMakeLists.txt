@@ -29,6 +29,8 @@ mfmafrag_add_test(emulator_lockstep SOURCES lockstep_test.hip REWRITTEN EMULATE 
 # Unedited HIP, which hipcc compiles too.
 mfmafrag_add_test(emulator_ordinary SOURCES ordinary_test.hip REWRITTEN EMULATE gfx942 CLANG gfx942 HIP gfx942)
 mfmafrag_add_test(emulator_host_pass SOURCES host_pass_test.hip REWRITTEN EMULATE gfx942 CLANG gfx942 EXTENDED_HIP gfx942)
+mfmafrag_add_test(emulator_launch_arguments SOURCES launch_arguments_test.hip REWRITTEN EMULATE gfx942 CLANG gfx942
+  EXTENDED_HIP gfx942)
 if(MFMAFRAG_RUNNER STREQUAL "emulator")
   add_test(NAME emulator_driver COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER}
     python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/driver_test.py)
@@ -57,6 +59,8 @@ mfmafrag_add_compile_failure_test(emulator_missing_lane_move SOURCE misuse.hip D
   EMULATE gfx942 MESSAGE "permlanex16 does not exist on gfx942")
 mfmafrag_add_compile_failure_test(emulator_copied_owner SOURCE misuse.hip DEFINES COPIED_OWNER
   EMULATE gfx942 MESSAGE "an argument has a destructor")
+mfmafrag_add_compile_failure_test(emulator_default_argument SOURCE misuse.hip DEFINES DEFAULT_ARGUMENT
+  EMULATE gfx942 MESSAGE "each lane would evaluate the kernel's default arguments")
 mfmafrag_add_compile_failure_test(emulator_half_conversions SOURCE misuse.hip DEFINES __HIP_NO_HALF_CONVERSIONS__
   EMULATE gfx942 MESSAGE "conversion from .*float.* to .*__half")
 mfmafrag_add_compile_failure_test(emulator_volatile SOURCE misuse.hip DEFINES VOLATILE_MEMORY

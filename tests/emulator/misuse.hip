@@ -35,11 +35,17 @@ __global__ void kernel() {
 #ifdef COPIED_OWNER
 struct owner {
   ~owner();
-  operator int*() const;
 };
 
 template <class T>
-__global__ void deduce(int* /*out*/, T /*value*/) {}
+__global__ void deduce(T /*memory*/, long /*size*/) {}
 
 void launch(const owner& memory) { hipLaunchKernelGGL(deduce, 1, 1, 0, nullptr, memory, 1); }
+#endif
+
+#ifdef DEFAULT_ARGUMENT
+template <class T>
+__global__ void fill(T* /*out*/, int /*value*/ = 0) {}
+
+void launch(int* memory) { hipLaunchKernelGGL(fill, 1, 1, 0, nullptr, memory); }
 #endif

@@ -10,10 +10,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from pathlib import Path
 
 from .outline import (
-    MARKER,
     Declaration,
     Function,
     Item,
@@ -27,13 +25,9 @@ from .outline import (
     with_calls_marked,
     words_of,
 )
-from .rewrite import LINE_MARKER, is_users_file
+from .unit import Unit, marker_at
 
-DEVICE_MACRO = re.compile(r"__(HIP_DEVICE_COMPILE|gfx\w+|GFX\d+)__")
-SIDE_OR_LITERAL = re.compile(r"""\b__(?:host|device|global)__\b|(R"(\w*)\([\s\S]*?\)\2"|'"'|"(?:\\.|[^"\\\n])*")""")
-COUNTED = re.compile(r"(?<=[A-Za-z_]{8})\d+$")
 ATTRIBUTE = re.compile(r"__attribute__ \( \( (\w+ (, )?)*\) \) |\b(inline|__host__|__device__) ")
-RUNTIME = "bool runs_on_host()"
 ON_HOST = "::mfmafrag_emulator::detail::runs_on_host()"
 # For functions that come before the emulator's header.
 DECLARATIONS = (
@@ -67,10 +61,11 @@ def stop_at(name: str, file: str, line: int) -> str:
 
 
 class Merger:
-    def __init__(self, device: str, host: str) -> None:
-        (self.device, device_count), (self.host, host_count) = device.rsplit(maxsplit=1), host.rsplit(maxsplit=1)
-        self.counts_differ = device_count != host_count
-        self.items, host_items = parse(self.device), parse(self.host)
+    def __init__(self, device: Unit, host: Unit, counted: set[str]) -> None:
+        """`counted` has the names made from __COUNTER__, which may count differently in the two."""
+        self.device, self.host, self.counted = device.text, host.text, counted
+        self.items, host_items = parse(device), parse(host)
+        self.uses = Counter(word.text for word in words_of(host))
         self.ambiguous: set[str] = set()
         self.added: list[tuple[int, list[Item]]] = []  # Where the host's own declarations go.
         self.host_declarations = declarations_in(host_items)
@@ -81,13 +76,12 @@ class Merger:
         self.takes_host_text = True
 
     def reading(self, items: list[Item]) -> str:
-        texts = spelling(items)
-        return " ".join([COUNTED.sub("", text) for text in texts] if self.counts_differ else texts)
+        return " ".join(re.sub(r"\d+", "", text) if text in self.counted else text for text in spelling(items))
 
     def signature(self, declaration: Declaration) -> tuple[object, ...]:
         """Equal for two declarations that mean the same, once their functions have both bodies."""
         bodies = [self.reading(f.items) for f in functions_in(declaration.items) if "constexpr" in declaration.texts]
-        scopes = [frozenset() if self.counts_differ else frozenset(scope.names) for scope in declaration.scopes]
+        scopes = [frozenset(scope.names - self.counted) for scope in declaration.scopes]
         return (ATTRIBUTE.sub("", self.reading(declaration.items)), *bodies, *scopes)
 
     def compare(self, device: list[Declaration], host: list[Declaration]) -> None:
@@ -177,55 +171,26 @@ class Merger:
             parts.append(self.text(self.device, start, end, [i for i in self.items if start <= i.start < end]))
             if items and isinstance(first := items[0], Word):
                 added = self.text(self.host, first.start, end_of(items[-1]), items)
-                parts.append(f'\n# {first.line} "{first.file}"\n{added}\n{self.marker_at(end)}\n')
+                parts.append(f'\n# {first.line} "{first.file}"\n{added}\n{marker_at(self.device, end)}\n')
             start = end
         return "".join([*parts, *self.stops_at_start()])
 
     def stops_at_start(self) -> Iterator[str]:
         """A variable that nothing names is there for what its initializer does."""
-        uses = Counter(word.text for word in words_of(self.host)) if self.ambiguous else {}
         for declaration in self.host_declarations:
             for name in declaration.names & self.ambiguous:
-                if uses[name] == 1 and declaration.may_run_at_start and isinstance(word := declaration.items[0], Word):
+                if self.uses[name] == 1 and declaration.may_run_at_start and isinstance(word := declaration.items[0], Word):
                     stop = stop_at(name, word.file, word.line)
                     yield f"\nstatic const int mfmafrag_stop_at_{name} = [] {{ {stop} return 0; }}();"
 
-    def marker_at(self, position: int) -> str:
-        *_, marker = MARKER.finditer(self.device, 0, position)
-        line = int(marker[1]) - 1 + self.device.count("\n", marker.end(), position)
-        return f'# {line} "{marker[2]}"'
 
-
-def asks_for_pass(unit: str) -> bool:
-    """Whether a file of the user's names one of the macros. The unit itself has lost its conditions."""
-    files = {Path(file) for _, file in LINE_MARKER.findall(unit) if is_users_file(file)}
-    return any(DEVICE_MACRO.search(file.read_text(errors="replace")) for file in files if file.is_file())
-
-
-def headers_of_host(device: str, host: str) -> list[str]:
-    """What the device's text lacks: the standard headers, and ours, that the user's files include for the host."""
-    known = {file for _, file, _ in MARKER.findall(device)}
-    files = [(file, flags.split()) for _, file, flags in MARKER.findall(host)]
-    headers = [
-        file
-        for (parent, _), (file, flags) in zip(files, files[1:], strict=False)
-        if "1" in flags and is_users_file(parent) and not is_users_file(file) and file not in known
-    ]
-    lacks_runtime = RUNTIME not in device and spelling([*words_of(device)]) != spelling([*words_of(host)])
-    return [*headers, "hip/hip_runtime.h"] if lacks_runtime else headers
-
-
-def with_host_pass(device: str, host: str) -> Iterator[str]:
-    """The two preprocessed passes as one source, and then the device's with stops. Nothing if it serves the host too.
-
-    Each pass ends with its count of __COUNTER__.
-    """
-    if RUNTIME not in device:
-        return
-    merger = Merger(device, host)
+def with_host_pass(device: Unit, host: Unit, counted: set[str]) -> Iterator[Unit]:
+    """The two passes as one source, and then the device's with stops."""
+    merger = Merger(device, host, counted)
     for _ in range(2):
-        if (merged := merger.merged()) == merger.device:
+        merged = merger.merged()
+        start = merged.index("\n", merged.index('"<built-in>"')) + 1
+        yield Unit(f"{merged[:start]}{DECLARATIONS}\n{merged[start:]}\n")
+        if merged == device.text:
             return
-        first_marker, rest = SIDE_OR_LITERAL.sub(r"\1", merged).split("\n", 1)
-        yield f"{first_marker}\n{DECLARATIONS}\n{rest}\n"
         merger.give_up_host_text()

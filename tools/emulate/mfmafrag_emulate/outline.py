@@ -1,14 +1,13 @@
 """Finds the functions and declarations of the user's files in a preprocessed source, from its tokens alone."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from .rewrite import TOKEN, is_users_file
+from .unit import MARKER, TOKEN, Unit
 
-MARKER = re.compile(r'^# (\d+) "(.*)"(.*)', re.MULTILINE)
 SIDES = {"__host__", "__device__"}
+ON_DEVICE = {"__device__", "__constant__", "__managed__"}
 QUALIFIERS = {"const", "volatile", "&", "noexcept", "override", "final", "mutable", "constexpr", "try", *SIDES}
 NOT_DECLARED = {"__attribute__", "alignas", "decltype", "noexcept", "public", "private", "protected"}
 CLASS_KEYS = {"struct", "class", "union"}
@@ -71,14 +70,16 @@ def functions_in(items: list[Item]) -> Iterator[Function]:
             yield from functions_in(item.items)
 
 
-def words_of(unit: str) -> Iterator[Word]:
+def words_of(unit: Unit) -> Iterator[Word]:
     """Those of the user's own files."""
-    markers = list(MARKER.finditer(unit))
-    for marker, end in zip(markers, [*(marker.start() for marker in markers[1:]), len(unit)], strict=True):
-        line, start = int(marker[1]) - 1, marker.end()
-        for match in TOKEN.finditer(unit, start, end) if is_users_file(marker[2]) else ():
-            line, start = line + unit.count("\n", start, match.start()), match.start()
-            yield Word(match[0], marker[2], line, start)
+    for run in unit.users_runs():
+        line = position = 0
+        for match in TOKEN.finditer(run.text):
+            line, position = line + run.text.count("\n", position, match.start()), match.start()
+            if not match["skipped"]:
+                yield Word(match[0], run.file, line, run.start + position)
+            elif marker := MARKER.match(match[0]):
+                line = int(marker[1]) - 1
 
 
 def head_of_body(items: list[Item], in_function: bool) -> list[str] | None:
@@ -106,7 +107,7 @@ def head_of_body(items: list[Item], in_function: bool) -> list[str] | None:
     return head if is_function and not in_function else None
 
 
-def parse(unit: str) -> list[Item]:
+def parse(unit: Unit) -> list[Item]:
     open_functions, depths = [Function(("", 0, 0), [])], [0]
     bodies_on_line: dict[tuple[str, int], int] = {}
     for word in words_of(unit):
@@ -175,7 +176,10 @@ class Declaration:
 
     @property
     def is_for_device(self) -> bool:
-        return "__global__" in self.outline or (isinstance(last := self.items[-1], Function) and last.is_for_device)
+        if isinstance(last := self.items[-1], Function):
+            return last.is_for_device
+        is_constant = {"const", "constexpr"} & set(self.outline)  # The host has its own of those.
+        return "__global__" in self.outline or bool(ON_DEVICE & set(self.outline) and not is_constant and not self.is_function)
 
     @cached_property
     def names(self) -> set[str]:

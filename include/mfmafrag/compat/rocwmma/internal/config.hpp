@@ -158,6 +158,7 @@ struct Constants {
   static constexpr unsigned AMDGCN_DWORD_SIZE_BYTES = 4;
   static constexpr unsigned AMDGCN_REGISTER_ELEMENT_SIZE_BYTES = 4;
   static constexpr unsigned AMDGCN_REGISTER_SIZE_BYTES = 4 * AMDGCN_WAVE_SIZE;
+  static constexpr unsigned AMDGCN_REGISTER_SIZE_BYTES_64 = 4 * AMDGCN_WAVE_SIZE_64;  // The host pass's.
   static constexpr unsigned AMDGCN_CACHE_LINE_SIZE_BYTES = 64;
   static constexpr unsigned AMDGCN_LDS_MAX_SIZE_BYTES = 64 * 1024;
 };

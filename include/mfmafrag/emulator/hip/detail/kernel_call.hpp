@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "late_arguments.hpp"
 #include "launch.hpp"
 
 namespace mfmafrag_emulator::detail {
@@ -15,13 +16,6 @@ template <class Argument>
 std::uintptr_t if_pointer([[maybe_unused]] const Argument& argument) {
   if constexpr (std::is_pointer_v<Argument>) return address_of(argument);
   return 0;
-}
-
-template <class Closure>
-hipError_t run_closure(const char* name, std::uintptr_t address, const launch_shape& shape, const Closure& closure,
-                       std::initializer_list<std::uintptr_t> pointers) {
-  const auto run = [](const void* erased) { (*static_cast<const Closure*>(erased))(); };
-  return run_grid({name, address, run, &closure, shape, MFMAFRAG_EMULATOR_VISIBILITY}, pointers);
 }
 
 // How a lane is given a parameter without running a constructor or a destructor.
@@ -69,6 +63,12 @@ struct function_of {
   auto operator()(void (*kernel)(Arguments...)) const { return kernel; }
 };
 
+// An object is not copied before it is converted, since it may own what it converts to.
+template <class Argument>
+inline constexpr bool is_object_of_class = !std::is_scalar_v<std::decay_t<Argument>>;
+template <class Argument>
+using held = std::conditional_t<is_object_of_class<Argument>, Argument&, std::decay_t<Argument>>;
+
 // A kernel as its launch names it. Both lambdas hold that name, so overloads, deduced template arguments and default
 // arguments work as they do with hipcc: `call` calls it, and `give` passes it to one of the two above.
 template <class Call, class Give>
@@ -77,20 +77,27 @@ struct named_kernel {
   Call call;
   Give give;
 
+  template <class... Arguments>
+  void run_with_copies(const launch_shape& shape, Arguments... arguments) const {
+    run_kernel(name, give(function_of<Arguments...>()), shape, arguments...);
+  }
+
   // Where C++ cannot tell the parameters, each lane makes the call. The kernel is then a name, and has no effects.
   template <class... Arguments>
-  void run(const launch_shape& shape, Arguments&... arguments) const {
-    if constexpr (std::is_invocable_v<Give, function_of<Arguments...>>) {
-      run_kernel(name, give(function_of<Arguments...>()), shape, arguments...);
+  void run(const launch_shape& shape, Arguments&&... arguments) const {
+    if constexpr (std::is_invocable_v<Give, function_of<std::decay_t<Arguments>...>>) {
+      run_with_copies(shape, std::forward<Arguments>(arguments)...);
     } else {
-      static_assert((std::is_trivially_destructible_v<Arguments> && ...),
-                    "mfmafrag emulator: an argument has a destructor, and each lane would copy it, since the kernel's "
-                    "parameters are not known: give all its template arguments and default arguments, or convert "
-                    "every argument to its parameter's type");
-      std::uintptr_t address = 0;
-      if constexpr (std::is_invocable_v<Give, any_function>) address = address_of(give(any_function()));
-      run_closure(name, address, shape, [&] { call(arguments...); }, {if_pointer(arguments)...});
+      run_by_name<held<Arguments>...>(shape, arguments...);
     }
+  }
+
+  template <class... Held>
+  void run_by_name(const launch_shape& shape, Held... arguments) const {
+    std::uintptr_t address = 0;
+    if constexpr (std::is_invocable_v<Give, any_function>) address = address_of(give(any_function()));
+    call_by_name<Call, std::index_sequence_for<Held...>, std::remove_reference_t<Held>...>::run(
+        name, address, shape, call, {if_pointer(arguments)...}, arguments...);
   }
 };
 
@@ -105,31 +112,38 @@ inline launch_shape shape_of(const launch_shape& /*configured*/, dim3 grid, dim3
   return {grid, block, shared_bytes};
 }
 
-// A kernel that waits for its arguments. If `Leading` is not empty, it is the launch's shape, which comes before them.
-template <class Kernel, class Function, class... Leading>
+// A kernel that waits for its arguments, if there are fewer than `Limit`. If `Leading` is not empty, it is the launch's
+// shape, which comes before them.
+template <class Kernel, std::size_t Limit, class... Leading>
 struct launcher {
   Kernel kernel;
   launch_shape shape;
 
-  template <class... Arguments>
+  template <class... Arguments,
+            std::enable_if_t<(sizeof...(Arguments) < Limit && (is_object_of_class<Arguments> || ...)), int> = 0>
+  void operator()(Leading... leading, Arguments&&... arguments) const {
+    kernel.run(shape_of(shape, leading...), std::forward<Arguments>(arguments)...);
+  }
+
+  // No reference binds to a bit-field.
+  template <class... Arguments,
+            std::enable_if_t<(sizeof...(Arguments) < Limit && !(is_object_of_class<Arguments> || ...)), int> = 0>
   void operator()(Leading... leading, Arguments... arguments) const {
     kernel.run(shape_of(shape, leading...), arguments...);
   }
 };
 
+// One whose name alone tells its parameters. Fewer arguments leave some to their defaults.
+template <class Kernel, class Function, class... Leading>
+struct typed_launcher;
+
 template <class Kernel, class... Parameters, class... Leading>
-struct launcher<Kernel, void (*)(Parameters...), Leading...> {
-  Kernel kernel;
-  launch_shape shape;
+struct typed_launcher<Kernel, void (*)(Parameters...), Leading...>
+    : launcher<Kernel, sizeof...(Parameters), Leading...> {
+  using launcher<Kernel, sizeof...(Parameters), Leading...>::operator();
 
   void operator()(Leading... leading, Parameters... arguments) const {
-    run_kernel(kernel.name, kernel.give(any_function()), shape_of(shape, leading...), arguments...);
-  }
-
-  // With default arguments.
-  template <class... Arguments, class = std::enable_if_t<(sizeof...(Arguments) < sizeof...(Parameters))>>
-  void operator()(Leading... leading, Arguments... arguments) const {
-    kernel.run(shape_of(shape, leading...), arguments...);
+    run_kernel(this->kernel.name, this->kernel.give(any_function()), shape_of(this->shape, leading...), arguments...);
   }
 };
 
@@ -138,9 +152,9 @@ auto configure(const Kernel& kernel, dim3 grid = {}, dim3 block = {}, std::size_
                hipStream_t /*stream*/ = nullptr) {
   const launch_shape shape{grid, block, shared_bytes};
   if constexpr (std::is_invocable_v<decltype(Kernel::give), any_function>) {
-    return launcher<Kernel, decltype(kernel.give(any_function())), Leading...>{kernel, shape};
+    return typed_launcher<Kernel, decltype(kernel.give(any_function())), Leading...>{{kernel, shape}};
   } else {
-    return launcher<Kernel, void, Leading...>{kernel, shape};
+    return launcher<Kernel, SIZE_MAX, Leading...>{kernel, shape};
   }
 }
 
@@ -169,13 +183,16 @@ hipError_t hipLaunchCooperativeKernel(void (*kernel)(Parameters...), dim3 grid, 
 }  // namespace global
 }  // namespace mfmafrag_emulator::detail
 
-// What mfmafrag-emulate writes for `kernel<<<`.
-#define MFMAFRAG_EMULATOR_CONFIGURE ::mfmafrag_emulator::detail::configure
-#define MFMAFRAG_EMULATOR_KERNEL(...)                                                           \
-  ::mfmafrag_emulator::detail::name_kernel(                                                     \
-      #__VA_ARGS__, [&](auto&... mfmafrag_arguments) { (__VA_ARGS__)(mfmafrag_arguments...); }, \
+// mfmafrag-emulate writes the same for `kernel<<<`.
+#define MFMAFRAG_EMULATOR_KERNEL(...)                                                      \
+  ::mfmafrag_emulator::detail::name_kernel(                                                \
+      #__VA_ARGS__,                                                                        \
+      [&](auto&... mfmafrag_arguments) -> decltype((__VA_ARGS__)(mfmafrag_arguments...)) { \
+        (__VA_ARGS__)(mfmafrag_arguments...);                                              \
+      },                                                                                   \
       [&](auto mfmafrag_take) -> decltype(mfmafrag_take(__VA_ARGS__)) { return mfmafrag_take(__VA_ARGS__); })
 
 /// Runs `kernel` to its end. The other arguments: grid, block, dynamic LDS bytes, stream, and the kernel's own.
-#define hipLaunchKernelGGL(kernel, ...) \
-  MFMAFRAG_EMULATOR_CONFIGURE<dim3, dim3, std::size_t, hipStream_t>(MFMAFRAG_EMULATOR_KERNEL(kernel))(__VA_ARGS__)
+#define hipLaunchKernelGGL(kernel, ...)                                                                           \
+  ::mfmafrag_emulator::detail::configure<dim3, dim3, std::size_t, hipStream_t>(MFMAFRAG_EMULATOR_KERNEL(kernel))( \
+      __VA_ARGS__)

@@ -27,7 +27,6 @@
 #define __host__
 #define __device__
 #define __global__
-#endif
 #define __constant__
 #ifdef MFMAFRAG_EMULATOR_EVERY_ACCESS
 #define __managed__ __attribute__((section("mfmafrag_managed")))  // See is_device_pointer.
@@ -44,12 +43,17 @@
 // gap behind each for overruns to land in; see lds.hpp.
 #define __shared__ __attribute__((aligned(::mfmafrag_emulator::detail::lds_spacing))) thread_local
 
+#ifdef MFMAFRAG_EMULATOR_KEEP_SIDES  // It reads these too.
+#define __launch_bounds__(...) __launch_bounds__(__VA_ARGS__) MFMAFRAG_EMULATOR_BOUNDS(__VA_ARGS__)
+#else
+#define __launch_bounds__(...) MFMAFRAG_EMULATOR_BOUNDS(__VA_ARGS__)
+#endif
 #if defined(__clang__)
-#define __launch_bounds__(...)
+#define MFMAFRAG_EMULATOR_BOUNDS(...)
 #else
 // The one attribute that carries a number from a declaration to the running program: that many idle instructions
 // before the function. g++ 12 cannot link two copies of such a function, so kernels in headers go without.
-#define __launch_bounds__(...) \
+#define MFMAFRAG_EMULATOR_BOUNDS(...) \
   MFMAFRAG_EMULATOR_PREFIX(::mfmafrag_emulator::detail::first_of(__VA_ARGS__) * (__GNUC__ > 12 || !__INCLUDE_LEVEL__))
 #define MFMAFRAG_EMULATOR_PREFIX(count) __attribute__((patchable_function_entry(count, count)))
 #endif

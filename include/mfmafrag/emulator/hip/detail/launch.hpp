@@ -97,6 +97,13 @@ MFMAFRAG_EMULATOR_ENTRY hipError_t run_grid(launch_job job, std::initializer_lis
   return record(hipErrorLaunchFailure);
 }
 
+template <class Closure>
+hipError_t run_closure(const char* name, std::uintptr_t address, const launch_shape& shape, const Closure& closure,
+                       std::initializer_list<std::uintptr_t> pointers) {
+  const auto run = [](const void* erased) { (*static_cast<const Closure*>(erased))(); };
+  return run_grid({name, address, run, &closure, shape, MFMAFRAG_EMULATOR_VISIBILITY}, pointers);
+}
+
 namespace global {
 
 template <class Kernel>
@@ -112,7 +119,3 @@ hipError_t hipOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Kernel k
 
 }  // namespace global
 }  // namespace mfmafrag_emulator::detail
-
-// What mfmafrag-emulate writes at the start of a kernel that has __launch_bounds__.
-#define MFMAFRAG_EMULATOR_BOUNDS(...) \
-  if (::mfmafrag_emulator::detail::exceeds_bound(::mfmafrag_emulator::detail::first_of(__VA_ARGS__))) return;
