@@ -20,6 +20,6 @@ install_conda_tools() {
 }
 
 install_debian_tools() {
-  scripts/install-debian cmake g++ git ninja-build clang-22 clang-format-22 clang-tidy-22 libclang-rt-22-dev \
-    python3 shellcheck chromium
+  scripts/install-debian ccache cmake g++ make git ninja-build clang-22 clang-format-22 clang-tidy-22 libclang-rt-22-dev \
+    python3 shellcheck
 }

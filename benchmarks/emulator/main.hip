@@ -42,6 +42,6 @@ int main(int count, char** arguments) {
 
   double checksum = 0;
   for (std::size_t index = 0; index < elements; ++index) checksum += d[index];
-  std::printf("%s: %.2f s wall, %.2f s CPU, checksum %a\n", __amdgcn_processor__, wall.count(), cpu, checksum);
+  std::printf("%s: %.2f s wall, %.2f s CPU, checksum %a\n", device_target().name, wall.count(), cpu, checksum);
   return status.error == hipSuccess ? 0 : 1;
 }

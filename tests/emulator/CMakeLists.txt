@@ -33,7 +33,7 @@ mfmafrag_add_test(emulator_launch_arguments SOURCES launch_arguments_test.hip RE
   EXTENDED_HIP gfx942)
 if(MFMAFRAG_RUNNER STREQUAL "emulator")
   add_test(NAME emulator_driver COMMAND ${CMAKE_COMMAND} -E env CXX=${CMAKE_CXX_COMPILER}
-    python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/driver_test.py)
+    python3 -B -m unittest discover -s ${CMAKE_CURRENT_SOURCE_DIR}/wrapper -p *_test.py)
   mfmafrag_label_test(emulator_driver regression)
   if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
     set_property(TEST emulator_driver APPEND PROPERTY LABELS clang)

@@ -13,14 +13,20 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-from .driver import HEADER, PREPROCESSED, SOURCE, Argument, Driver, Input, names_program, run, words_of
+from .driver import HEADER, PREPROCESSED, SOURCE, Argument, Driver, Input, has_linker, names_program, run, words_of
 from .instrumentation import Sight, sight_for
 from .preprocessor import STAND_IN, Preprocessor, value_in, write
 from .translation import ONE_PASS, Translation, sight_of_finished
 from .unit import MARKER
 
 # Binutils 2.40 misreads clang's DWARF 5. Each step gets all options, and uses some.
-CLANG_DEFAULTS = ["-g1", "-fdebug-default-version=4", "-Qunused-arguments", "-Wno-unknown-warning-option", "-Wno-ignored-gch"]
+CLANG_DEFAULTS = [
+    "-g1",
+    "-fdebug-default-version=4",
+    "-Qunused-arguments",
+    "-Wno-unknown-warning-option",
+    "-Wno-ignored-gch",
+]
 GCC_DEFAULTS = ["-g1"]
 # The compilers leave these out where code comes from a macro or has a comment, which preprocessed text does not show.
 GCC_FALSE_WARNINGS = ["implicit-fallthrough", "misleading-indentation", "tautological-compare", "address"]
@@ -46,7 +52,10 @@ class Compilation:
 
     def compile(self, source: Input, output: list[str]) -> None:
         """`output` redirects the object, if the command goes on to link it."""
-        piped = sys.stdin.buffer.read() if source.path == "-" else None
+        piped = None
+        if source.path == "-" or Path(source.path).is_fifo():  # It is read several times.
+            piped = sys.stdin.buffer.read() if source.path == "-" else Path(source.path).read_bytes()
+            source = Input("-", source.language)
         if source.language == PREPROCESSED:
             text = os.fsdecode(Path(source.path).read_bytes() if piped is None else piped)
             sight = sight_of_finished(source.path, text)
@@ -59,16 +68,16 @@ class Compilation:
             preprocessor.job = self.driver.jobs([*self.options, *options, source])[0]
         translation = Translation(preprocessor, sight)
         is_hip = translation.device.unit.has_emulator
+        if is_hip or len(jobs) == 1:
+            translation.device.report()
         if len(jobs) == 1 and preprocessor.output != preprocessor.rules_file:
             # With -P or -dM the text is only for reading.
             is_whole = is_hip and MARKER.match(translation.device.text) is not None
             write(preprocessor.output, os.fsencode(next(translation.texts()) if is_whole else translation.device.text))
-        elif len(jobs) > 1 and not is_hip:
+        elif len(jobs) > 1 and not is_hip:  # Plain C++ is compiled as it is.
             run([*self.driver.command, *self.options, *output, *words_of([source])], piped)
         elif header := precompiled_header_of(jobs[-1]):
-            includes = [jobs[0][at + 1] for at, word in enumerate(jobs[0]) if word == "-include"]
-            files = [os.path.abspath(file) if os.path.exists(file) else file for file in [*includes, source.path]]
-            write(header, STAND_IN + os.fsencode("".join(f'#include "{file}"\n' for file in files)))
+            write(header, STAND_IN + os.fsencode(f'#include "{os.path.abspath(source.path)}"\n'))
         elif len(jobs) > 1:
             self.compile_texts(source, translation, output)
         if preprocessor.rules_file:
@@ -134,8 +143,9 @@ def build(driver: Driver, arguments: list[Argument], target: list[str], strict: 
     options = [argument for argument in arguments if isinstance(argument, str)]
     sources = [a for a in arguments if isinstance(a, Input) and a.language in (SOURCE, HEADER, PREPROCESSED)]
     defaults = CLANG_DEFAULTS if driver.is_clang else GCC_DEFAULTS
-    links = driver.links([*defaults, *arguments])
-    if not driver.jobs([*defaults, *arguments]) or "-###" in options:  # It only answers, as to --version.
+    jobs = driver.jobs([*defaults, *arguments])
+    links = has_linker(jobs)
+    if not jobs or "-###" in options:  # It only answers, as to --version.
         sources = []
     # Files that go with an object, such as those of coverage, must outlast it.
     compilation = Compilation(driver, [*defaults, "-Wno-psabi", *target, *["-dumpdir", "./"] * links, *options], strict)

@@ -27,17 +27,17 @@ class Input:
     path: str
     language: str  # As -x names it.
 
-    @property
-    def words(self) -> list[str]:
-        return ["-x", self.language, self.path, "-x", "none"] if self.language != "none" else [self.path]
-
 
 Argument = str | Input
 
 
 def words_of(arguments: list[Argument]) -> list[str]:
-    words = [word for argument in arguments for word in ([argument] if isinstance(argument, str) else argument.words)]
-    return words[:-2] if words[-2:] == ["-x", "none"] else words  # There it would draw a warning.
+    words, language = [], "none"
+    for argument in arguments:
+        if isinstance(argument, Input) and argument.language != language:
+            words += ["-x", language := argument.language]
+        words.append(argument if isinstance(argument, str) else argument.path)
+    return words
 
 
 def run(command: list[str], text: bytes | None = None) -> None:
@@ -71,10 +71,11 @@ class Driver:
     def is_clang(self) -> bool:
         return b"clang" in subprocess.run([*self.command, "--version"], stdout=subprocess.PIPE, check=False).stdout
 
-    def awaits_value(self, words: list[str]) -> bool:
+    def awaits_value(self, arguments: list[Argument]) -> bool:
         """If so, the driver takes one more option for that value, and does not answer it."""
-        if not words or not words[-1].startswith("-"):
+        if not arguments or isinstance(last := arguments[-1], Input) or not last.startswith("-"):
             return False
+        words = [argument for argument in arguments if isinstance(argument, str)]
         question = [*self.command, "-###", *words, "-dumpmachine"]
         return not subprocess.run(question, capture_output=True, check=False).stdout
 
@@ -86,7 +87,7 @@ class Driver:
         for word in words:
             is_file = word == "-" or (not word.startswith("-") and os.path.exists(word) and not os.path.isdir(word))
             sets_language = re.fullmatch(r"(?:-x|--language=?)(.*)", word)
-            if not (is_file or sets_language) or self.awaits_value([a for a in found if isinstance(a, str)]):
+            if not (is_file or sets_language) or self.awaits_value(found):
                 found.append(word)
             elif sets_language:
                 language = sets_language[1] or next(words, "")
@@ -108,5 +109,6 @@ class Driver:
             for job in JOB.findall(os.fsdecode(done.stderr))
         ]
 
-    def links(self, arguments: list[Argument]) -> bool:
-        return any(SIGN_OF_LINKER in job for job in self.jobs(arguments))
+
+def has_linker(jobs: list[list[str]]) -> bool:
+    return any(SIGN_OF_LINKER in job for job in jobs)

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+from .library_on_host import UNKNOWN
 from .outline import (
     Declaration,
     Function,
@@ -19,12 +20,11 @@ from .outline import (
     declarations_in,
     end_of,
     functions_in,
-    names_used_by,
     parse,
     spelling,
-    with_calls_marked,
     words_of,
 )
+from .reach import names_in_reach_of_device, names_in_reach_of_host, names_used_by, with_names_marked
 from .unit import Unit, marker_at
 
 ATTRIBUTE = re.compile(r"__attribute__ \( \( (\w+ (, )?)*\) \) |\b(inline|__host__|__device__) ")
@@ -36,11 +36,12 @@ DECLARATIONS = (
 )
 
 
-def words_in(declaration: Declaration) -> set[str]:
+def words_in(declaration: Declaration, qualified: set[str]) -> set[str]:
     """All that its meaning can depend on. An ordinary function's body looks after itself."""
     bodies = [function for function in functions_in(declaration.items) if "constexpr" in declaration.texts]
     own = declaration.parameters | {name for name in declaration.names if declaration.texts.count(name) == 1}
-    return (set(with_calls_marked(declaration.texts)) - own).union(*map(names_used_by, bodies))
+    words = set(with_names_marked(declaration.texts, qualified)) - own
+    return words.union(*(names_used_by(body, qualified) for body in bodies))
 
 
 def whole_groups(declarations: list[Declaration]) -> Iterator[list[Declaration]]:
@@ -61,16 +62,23 @@ def stop_at(name: str, file: str, line: int) -> str:
 
 
 class Merger:
-    def __init__(self, device: Unit, host: Unit, counted: set[str]) -> None:
-        """`counted` has the names made from __COUNTER__, which may count differently in the two."""
+    def __init__(self, device: Unit, host: Unit, counted: set[str], has_sides: bool) -> None:
+        """`counted` has the names made from __COUNTER__, which may count differently in the two.
+
+        `has_sides` says that no macro of the user's has taken `__device__` out of the text.
+        """
         self.device, self.host, self.counted = device.text, host.text, counted
         self.items, host_items = parse(device), parse(host)
         self.uses = Counter(word.text for word in words_of(host))
-        self.ambiguous: set[str] = set()
-        self.added: list[tuple[int, list[Item]]] = []  # Where the host's own declarations go.
+        self.ambiguous = {UNKNOWN}
+        self.added: list[tuple[int, int, list[Item]]] = []  # The host's own declarations, and what they replace.
         self.host_declarations = declarations_in(host_items)
         self.host_names = {name for declaration in self.host_declarations for name in declaration.names}
-        self.compare(declarations_in(self.items), self.host_declarations)
+        self.qualified = {name for declaration in self.host_declarations for name in declaration.qualified_names}
+        declarations = declarations_in(self.items)
+        self.for_host_alone = self.host_names - names_in_reach_of_device(declarations) if has_sides else set()
+        self.in_reach = names_in_reach_of_host(self.host_declarations)
+        self.compare(declarations, self.host_declarations)
         self.on_device = {function.place: function for function in functions_in(self.items)}
         self.on_host = {function.place: function for function in functions_in(host_items)}
         self.takes_host_text = True
@@ -95,6 +103,9 @@ class Merger:
                 for one, other in zip(*pairs, strict=True):
                     other.place = one.place
                 continue
+            for one, other in [(d, h) for d in ours for h in own if self.is_hosts_variable(d, h, ours + own)]:
+                self.added.append((one.items[0].start, end_of(one.items[-1]), other.items))
+                ours, own = [d for d in ours if d is not one], [h for h in own if h is not other]
             # What the device alone declares matters if the host has the name too, or needs none to reach it.
             changed += [d for d in ours if d.names & self.host_names or d.is_part_of_objects or not d.names]
             for group in whole_groups(own):
@@ -103,32 +114,62 @@ class Merger:
                 names = {name for d in group if len(d.scopes) == len(group[0].scopes) for name in d.names}
                 is_new = not names & of_device if names else all(d.names or len(d.items) == 1 for d in ours)
                 if is_whole and is_new and len(group[0].scopes) == (len(device[end].scopes) if device[end:] else 0):
-                    self.added.append((end_of(device[end - 1].items[-1]) if end else len(self.device), items))
+                    position = (
+                        end_of(device[end - 1].items[-1])
+                        if end
+                        else self.items[0].start
+                        if device
+                        else len(self.device)
+                    )
+                    self.added.append((position, position, items))
                 else:
                     changed += group
         self.doubt(changed)
+
+    def is_hosts_variable(self, one: Declaration, other: Declaration, beside: list[Declaration]) -> bool:
+        """Whether both declare a variable that no kernel reads. One that is inline may be read in another source."""
+        return (
+            one.names == other.names <= self.for_host_alone
+            and one.scopes == other.scopes
+            and all(d.may_be_variable and not d.is_function and not d.is_for_device for d in (one, other))
+            and not {"inline", "{}", UNKNOWN} & {*one.texts, *other.texts}
+            and sum(bool(declaration.names & one.names) for declaration in beside) == 2
+        )
 
     def affected_by(self, declaration: Declaration) -> set[str]:
         """The names through which host code can reach a declaration."""
         if declaration.is_for_device or "static_assert" in declaration.outline or len(declaration.items) == 1:
             return set()
+        if any(scope.is_class and scope.names and not scope.names & self.in_reach for scope in declaration.scopes):
+            return set()
         if declaration.is_part_of_objects:
-            return declaration.scopes[-1].names
+            return self.with_scopes(declaration.scopes[-1].names)
         if declaration.outline[:2] == ["using", "namespace"]:
             members = [d for d in self.host_declarations if any(declaration.outline[-2] in s.names for s in d.scopes)]
             return {name for member in members for name in member.names}
-        if declaration.names and declaration.is_function:
-            return declaration.names | {f"{name}()" for name in declaration.names}
-        return declaration.names or self.host_names & set(declaration.texts)  # An operator comes with its operands.
+        names = declaration.names | declaration.qualified_names
+        if "template" in declaration.outline:  # It may specialize one of another scope.
+            names |= self.with_scopes(declaration.names)
+        if names and declaration.is_function:
+            return self.with_scopes(declaration.names) | {f"{name}()" for name in declaration.names}
+        # It may define a member, as in `int shape::size = 1;`.
+        names |= set(with_names_marked(tuple(declaration.outline), self.qualified)) & self.with_scopes(names)
+        # An operator comes with its operands.
+        return names or self.with_scopes(self.host_names & set(declaration.texts))
+
+    def with_scopes(self, names: set[str]) -> set[str]:
+        return names | {name for name in self.qualified if name.partition("::")[2] in names}
 
     def doubt(self, changed: list[Declaration]) -> None:
         while changed:  # What is made from such a name is no better.
             names = {name for declaration in changed for name in self.affected_by(declaration)} - self.ambiguous
             self.ambiguous |= names
-            changed = [declaration for declaration in self.host_declarations if words_in(declaration) & names]
+            changed = [
+                declaration for declaration in self.host_declarations if words_in(declaration, self.qualified) & names
+            ]
 
     def give_up_host_text(self) -> None:
-        added = {item.start for _, items in self.added for item in items}
+        added = {item.start for _, _, items in self.added for item in items}
         self.doubt([declaration for declaration in self.host_declarations if declaration.items[0].start in added])
         self.takes_host_text, self.added = False, []
 
@@ -150,7 +191,7 @@ class Merger:
             is_guarded = is_rival and function.is_for_device and "constexpr" not in function.head
             return (stop_at("definition", file, line) if is_guarded else "") + source[chosen.start : chosen.end]
         differs = device is not None and self.reading(device.items) != self.reading(host.items)
-        doubtful = sorted(names_used_by(host) & self.ambiguous)
+        doubtful = sorted(names_used_by(host, self.qualified) & self.ambiguous)
         # The functions of a local class would get the host's text.
         has_device_class = "__device__" in spelling(host.items) and {"struct", "class"} & set(spelling(host.items))
         if differs and (has_device_class or not self.takes_host_text):
@@ -167,26 +208,27 @@ class Merger:
 
     def merged(self) -> str:
         parts, start = [], 0
-        for end, items in [*self.added, (len(self.device), [])]:
+        for end, resume, items in [*sorted(self.added, key=lambda each: each[:2]), (len(self.device), 0, [])]:
             parts.append(self.text(self.device, start, end, [i for i in self.items if start <= i.start < end]))
             if items and isinstance(first := items[0], Word):
                 added = self.text(self.host, first.start, end_of(items[-1]), items)
-                parts.append(f'\n# {first.line} "{first.file}"\n{added}\n{marker_at(self.device, end)}\n')
-            start = end
+                parts.append(f'\n# {first.line} "{first.file}"\n{added}\n{marker_at(self.device, resume)}\n')
+            start = resume
         return "".join([*parts, *self.stops_at_start()])
 
     def stops_at_start(self) -> Iterator[str]:
-        """A variable that nothing names is there for what its initializer does."""
+        """A variable that nothing names is there for what its initializer does, or for another source."""
         for declaration in self.host_declarations:
-            for name in declaration.names & self.ambiguous:
-                if self.uses[name] == 1 and declaration.may_run_at_start and isinstance(word := declaration.items[0], Word):
+            for name in sorted(declaration.names & self.ambiguous):
+                is_unseen = self.uses[name] == 1 and (declaration.may_run_at_start or declaration.may_be_exported)
+                if is_unseen and not declaration.is_for_device and isinstance(word := declaration.items[0], Word):
                     stop = stop_at(name, word.file, word.line)
                     yield f"\nstatic const int mfmafrag_stop_at_{name} = [] {{ {stop} return 0; }}();"
 
 
-def with_host_pass(device: Unit, host: Unit, counted: set[str]) -> Iterator[Unit]:
+def with_host_pass(device: Unit, host: Unit, counted: set[str], has_sides: bool) -> Iterator[Unit]:
     """The two passes as one source, and then the device's with stops."""
-    merger = Merger(device, host, counted)
+    merger = Merger(device, host, counted, has_sides)
     for _ in range(2):
         merged = merger.merged()
         start = merged.index("\n", merged.index('"<built-in>"')) + 1

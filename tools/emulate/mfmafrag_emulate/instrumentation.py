@@ -49,7 +49,12 @@ class Sight(Enum):
     def options(self, is_clang: bool) -> list[str]:
         if not self.has_branches:
             return ["-DMFMAFRAG_EMULATOR_NO_WAITS"] if self is Sight.CALLS_WITHOUT_WAITS else []
-        options = ["-O0", "-fno-lto", "-DMFMAFRAG_EMULATOR_EVERY_BRANCH", *(CLANG_BRANCHES if is_clang else GCC_BRANCHES)]
+        options = [
+            "-O0",
+            "-fno-lto",
+            "-DMFMAFRAG_EMULATOR_EVERY_BRANCH",
+            *(CLANG_BRANCHES if is_clang else GCC_BRANCHES),
+        ]
         if self is not Sight.BRANCHES:
             options += ["-DMFMAFRAG_EMULATOR_LOCKSTEP", "-U_FORTIFY_SOURCE", "-fno-sanitize=address"]
             options += CLANG_ACCESSES if is_clang else GCC_ACCESSES

@@ -179,24 +179,33 @@ class Declaration:
         if isinstance(last := self.items[-1], Function):
             return last.is_for_device
         is_constant = {"const", "constexpr"} & set(self.outline)  # The host has its own of those.
-        return "__global__" in self.outline or bool(ON_DEVICE & set(self.outline) and not is_constant and not self.is_function)
+        return "__global__" in self.outline or bool(
+            ON_DEVICE & set(self.outline) and not is_constant and not self.is_function
+        )
 
     @cached_property
     def names(self) -> set[str]:
         """Those that stand before a value, a parameter list or the end, and enumerators."""
         if {"operator", "static_assert"} & set(self.outline) or self.outline[:2] == ["using", "namespace"]:
             return set()
-        names, in_value = set(), False
+        names, in_value, angles = set(), False, 0
         words = [text for text in self.outline if text != "final"]
         for before, text, following in zip(["", *words], words, words[1:], strict=False):
-            in_value = text == "=" or (text == ":" and before not in NOT_DECLARED) or (in_value and text != ",")
-            if not in_value and following in ("=", "(", "[", "{", ";", ",", ":"):
+            angles = 0 if text == "=" else angles + (text == "<") - len(text) * (text in (">", ">>>"))
+            ends_value = text == "," and angles <= 0
+            in_value = text == "=" or (text == ":" and before not in NOT_DECLARED) or (in_value and not ends_value)
+            if (before, following) == (",", "=") or (not in_value and following in ("=", "(", "[", "{", ";", ",", ":")):
                 names.add(text)
         for before, text, following in zip(self.texts, self.texts[1:], self.texts[2:], strict=False):
             is_enumerator = "enum" in words and before in ("{", ",")
             if is_enumerator or (before in ("*", "&") and following == ")" and "{}" not in words):  # int (*name)()
                 names.add(text)
         return set(filter(str.isidentifier, names)) - NOT_DECLARED - QUALIFIERS - CLASS_KEYS - {"enum", "namespace"}
+
+    @property
+    def qualified_names(self) -> set[str]:
+        """Each with the namespace or class that it is declared in."""
+        return {f"{outer}::{name}" for scope in self.scopes[-1:] for outer in scope.names for name in self.names}
 
     @cached_property
     def parameters(self) -> set[str]:
@@ -214,11 +223,22 @@ class Declaration:
         return names
 
     @property
+    def may_be_variable(self) -> bool:
+        """One that is no member."""
+        others = {"using", "typedef", "template", "enum", "namespace", "{}", *CLASS_KEYS}
+        return bool(self.names) and not others & set(self.outline) and not any(scope.is_class for scope in self.scopes)
+
+    @property
     def may_run_at_start(self) -> bool:
         """Whether it may be a variable whose initializer calls something."""
-        others = {"constexpr", "using", "typedef", "extern", "template", "enum", "namespace", "{}", *CLASS_KEYS}
         calls = any(a.isidentifier() and b in ("(", "{") for a, b in zip(self.texts, self.texts[1:], strict=False))
-        return calls and not others & set(self.outline) and not any(scope.is_class for scope in self.scopes)
+        return calls and self.may_be_variable and not {"constexpr", "extern"} & set(self.outline)
+
+    @property
+    def may_be_exported(self) -> bool:
+        """Whether it is a variable with a value that another source could name."""
+        is_internal = {"static", "constexpr", "const"} & set(self.outline) and "extern" not in self.outline
+        return self.may_be_variable and not self.is_function and not is_internal
 
     @property
     def is_part_of_objects(self) -> bool:
@@ -253,29 +273,3 @@ def declarations_in(items: list[Item]) -> list[Declaration]:
         if opens:
             scopes.append(Scope(set(declaration.names), is_class))
     return found
-
-
-def with_calls_marked(texts: tuple[str, ...]) -> list[str]:
-    """A method that is called ends in `()`, which tells it from a constant of that name."""
-    neighbours = zip(("", *texts), texts, (*texts[1:], ""), strict=False)
-    return [f"{text}()" if before in (".", "->") and after == "(" else text for before, text, after in neighbours]
-
-
-def names_used_by(function: Function) -> set[str]:
-    """The words of a body, but for those that plainly name its own variables."""
-    used: set[str] = set()
-    blocks: list[set[str]] = [set(function.parameters)]
-    texts = ("", "", *with_calls_marked(spelling(function.items)), "", "")
-    for at in range(2, len(texts) - 2):
-        earlier, before, text, following, later = texts[at - 2 : at + 3]
-        is_after_declarator = before == "," or (before in ("*", "&", ">") and ends_type(earlier))
-        is_given_value = following == "=" and later != "="
-        if text in ("(", "{"):
-            blocks.append(set())
-        elif text in (")", "}"):
-            blocks = blocks[:-1] or [set()]
-        elif (ends_type(before) and following in ("=", ";", ",", "[")) or (is_after_declarator and is_given_value):
-            blocks[-1].add(text)
-        elif before in ("::", ".", "->") or not any(text in block for block in blocks):
-            used.add(text)
-    return used

@@ -39,6 +39,21 @@ def is_stand_in(path: str) -> bool:
         return file.read(len(STAND_IN)) == STAND_IN
 
 
+def with_lines_of_raw_strings(text: str) -> str:
+    """Clang does not count the lines in a raw string, and so adds as many after it."""
+    extra = 0
+
+    def replace(match: re.Match[str]) -> str:
+        nonlocal extra
+        if match[0].startswith("R"):
+            extra += match[0].count("\n")
+            return match[0]
+        kept, extra = max(1, len(match[0]) - extra), 0
+        return "\n" * kept
+
+    return re.sub(rf"{RAW_STRING}|\n+", replace, text) if re.search(RAW_STRING, text) else text
+
+
 def with_macros_of_pragmas(text: str) -> str:
     """Clang expands macros in these pragmas only when it compiles. So each gets its own, and all others go."""
     macros: dict[str, str] = {}
@@ -53,7 +68,9 @@ def with_macros_of_pragmas(text: str) -> str:
         if not (used := [name for name in names if macros.get(name)]):
             return match[0]
         here = marker_at(text, match.start())
-        return "\n".join([*map(macros.__getitem__, used), here, match[0], *(f"#undef {name}" for name in used), here, ""])
+        return "\n".join(
+            [*map(macros.__getitem__, used), here, match[0], *(f"#undef {name}" for name in used), here, ""]
+        )
 
     return MACRO_OR_PRAGMA.sub(replace, text)
 
@@ -105,7 +122,7 @@ class Preprocessor:
         return any(re.fullmatch(rf"(-D)?{macro}(=.*)?", word) for word in self.job)
 
     def run(self, *options: str) -> Pass:
-        job = list(self.job)
+        job = [word for word in self.job if word != "-emit-pch"]  # CMake hides that from the driver.
         for at, word in enumerate(job):
             if word == "-o":
                 job[at + 1] = "-"
@@ -118,7 +135,8 @@ class Preprocessor:
             done = subprocess.run(job, input=self.standard_input, capture_output=True, check=False)
             made = Path(rules.name).read_bytes() if done.returncode == 0 else b""
             Path(rules.name).touch()  # Clang removes it if it fails.
-        result = Pass(os.fsdecode(done.stdout), made, done.stderr, done.returncode)
+        text = os.fsdecode(done.stdout)
+        result = Pass(with_lines_of_raw_strings(text) if self.is_clang else text, made, done.stderr, done.returncode)
         if self.is_clang and "-dD" not in job and any(result.unit.users_runs(f"{PRAGMA_WITH_VALUE}[A-Za-z]")):
             result = self.run(*options, "-dD")
             return Pass(with_macros_of_pragmas(result.text), result.rules, result.messages, result.status)

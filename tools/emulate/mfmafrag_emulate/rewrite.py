@@ -9,7 +9,9 @@ from .unit import LITERAL, Edit, Run, Token, Unit
 
 MAY_BE_ENDLESS = r"while\s*\(\s*(?!0|false)\w+\s*\)|;\s*\)"
 SIDE = r"\b__(?:host|device|global|constant|managed)__\b"
-BRACE = re.compile(rf"{LITERAL} | (?:\bnamespace\b(?P<name>[\w:\s]*) | (?P<linkage>extern\s*\"C\+*\"\s*))?\{{ | \}}", re.VERBOSE)
+BRACE = re.compile(
+    rf"{LITERAL} | (?:\bnamespace\b(?P<name>[\w:\s]*) | (?P<linkage>extern\s*\"C\+*\"\s*))?\{{ | \}}", re.VERBOSE
+)
 
 Rewriter = Callable[[list[Token], int], Iterator[Edit]]
 
@@ -117,10 +119,16 @@ def endless_loop_end(tokens: list[Token], at: int) -> Iterator[Edit]:
 
 
 def rewrite(unit: Unit) -> Unit:
-    rewriters: dict[str, Rewriter] = {"<<<": launch, "__global__": default_arguments, "lds_spacing": DynamicShared(unit)}
+    rewriters: dict[str, Rewriter] = {
+        "<<<": launch,
+        "__global__": default_arguments,
+        "lds_spacing": DynamicShared(unit),
+    }
     edits = [edit for run in unit.users_runs("|".join(rewriters)) for edit in edits_in(run, rewriters)]
     bounded = (run for run in unit.runs if "__launch_bounds__" in run.text)
-    return unit.edited([*edits, *(edit for run in bounded for edit in edits_in(run, {"__launch_bounds__": launch_bounds}))])
+    return unit.edited(
+        [*edits, *(edit for run in bounded for edit in edits_in(run, {"__launch_bounds__": launch_bounds}))]
+    )
 
 
 def with_loop_ends(unit: Unit, is_clang: bool) -> Unit:

@@ -4,41 +4,19 @@ import re
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from .host_pass import with_host_pass
 from .instrumentation import Sight
+from .library_on_host import with_hosts_meanings
 from .preprocessor import Pass, Preprocessor
 from .rewrite import rewrite, with_loop_ends, without_sides
 from .unit import MARKER, Unit
 
 ONE_PASS = "MFMAFRAG_EMULATOR_ONE_PASS"
 STAMP = re.compile(r'^# 1 "<mfmafrag-emulate (\w+)>"', re.MULTILINE)
+DEFINED_SIDE = re.compile(rb"define\s+__(device|global)__")
 FIXED_COUNTER = ("-w", "-U__COUNTER__", "-D__COUNTER__=9876543210")
-
-# The library's headers are compiled as the device reads them. So where their constants are another thing in hipcc's
-# host pass, the host's text names that thing. Each row has a name that shows its header to be included.
-HOST_TARGET = '::mfmafrag::target{"host", ::mfmafrag::instruction_set::portable, 64}'
-MEANINGS_ON_HOST = [
-    ("target current_target()", r"(?<![\w.>:])(?:::)?(?:\w+::)*current_target\s*\( *\)", HOST_TARGET),
-    ("bool is_native(", r"\bis_native\s*<(?:(?!>\s*\()[^;{}])*>\s*\((?=\s*\))", rf"\g<0>{HOST_TARGET}"),
-    ("AMDGCN_ARCH_ID_NONE =", r"(?<=::)AMDGCN_CURRENT_ARCH_ID\b", "AMDGCN_ARCH_ID_NONE"),
-]
-MEANINGS_WITH_32_LANES = [
-    ("AMDGCN_WAVE_SIZE_64 =", r"(?<=::)AMDGCN_WAVE_SIZE\b", "AMDGCN_WAVE_SIZE_64"),
-    ("AMDGCN_WAVE_SIZE_64 =", r"(?<=::)AMDGCN_REGISTER_SIZE_BYTES\b", "AMDGCN_REGISTER_SIZE_BYTES_64"),
-]
-
-
-def with_hosts_meanings(host: Unit, has_32_lanes: bool) -> Unit:
-    rows = [row for row in MEANINGS_ON_HOST + MEANINGS_WITH_32_LANES * has_32_lanes if row[0] in host.text]
-    return host.edited(
-        (run.start + match.start(), run.start + match.end(), match.expand(meaning))
-        for _, pattern, meaning in rows
-        for run in host.users_runs(pattern)
-        for literals in [[token for token in run.tokens if '"' in token.text]]
-        for match in re.finditer(pattern, run.text)
-        if not any(token.start <= run.start + match.start() < token.end for token in literals)
-    )
 
 
 def differing_files(device: Unit, host: Unit) -> set[str]:
@@ -74,22 +52,13 @@ class Translation:
         self.preprocessor, self.sight = preprocessor, sight
         self.has_one_pass = preprocessor.defines(ONE_PASS)
         self.includes: list[str] = []
-        self.device, self.host = self.passes()
-        if self.device.status == 0 and self.host.status != 0:
-            advice = f"mfmafrag-emulate: that is in the host pass, which has no target. -D{ONE_PASS} does without it\n"
-            self.host.messages += advice.encode()
-            self.host.report()
-        self.device.report()
-        self.compare()
+        self.read()
         headers = headers_of_host(self.device.unit, self.host_unit)
         if self.differing and not self.device.unit.has_emulator:
             headers.append("hip/hip_runtime.h")
         if self.differing and headers:
             self.includes = [word for header in headers for word in ("-include", header)]
-            self.device, self.host = self.passes()
-            if self.device.status != 0:
-                self.device.report()
-            self.compare()
+            self.read()
 
     def passes(self, *options: str) -> tuple[Pass, Pass]:
         with ThreadPoolExecutor() as pool:
@@ -99,9 +68,18 @@ class Translation:
             host = self.preprocessor.run(*self.includes, *options, *self.preprocessor.host_options)
             return device.result(), host
 
-    def compare(self) -> None:
-        is_gfx9 = self.preprocessor.defines(r"__gfx9\w+__") or self.preprocessor.defines("MFMAFRAG_WAVE64")
-        self.host_unit = self.host.unit if self.has_one_pass else with_hosts_meanings(self.host.unit, not is_gfx9)
+    def read(self) -> None:
+        self.device, self.host = self.passes()
+        if self.device.status != 0:
+            self.device.report()
+        if self.host.status != 0:
+            advice = f"mfmafrag-emulate: that is in the host pass, which has no target. -D{ONE_PASS} does without it\n"
+            self.host.messages += advice.encode()
+            self.host.report()
+        is_gfx9, is_wave64 = map(self.preprocessor.defines, (r"__gfx9\w+__", "MFMAFRAG_WAVE64"))
+        self.host_unit = (
+            self.host.unit if self.has_one_pass else with_hosts_meanings(self.host.unit, is_gfx9, is_wave64)
+        )
         self.differing = differing_files(self.device.unit, self.host_unit)
 
     @property
@@ -115,6 +93,11 @@ class Translation:
                 names |= set(real.unit.users_words()) - set(fixed.unit.users_words())
         return set(filter(str.isidentifier, names))
 
+    def has_sides(self) -> bool:
+        """A portable header may define `__device__` as nothing where it does not find HIP's compiler."""
+        files = (Path(file) for file in self.device.unit.users_files)
+        return not any(DEFINED_SIDE.search(file.read_bytes()) for file in files if file.is_file())
+
     def rewritten(self, unit: Unit) -> Unit:
         unit.users_files |= self.differing
         unit = rewrite(unit)
@@ -127,7 +110,11 @@ class Translation:
         files = [file for file in self.host.unit.files if file not in self.device.unit.files]
         ending = "".join(f'\n# 1 "{file}"' for file in [*files, f"<mfmafrag-emulate {self.sight.name}>"])
         device = self.rewritten(self.device.unit)
-        units = with_host_pass(device, self.rewritten(self.host_unit), self.counted_names()) if self.differing else [device]
+        units = (
+            with_host_pass(device, self.rewritten(self.host_unit), self.counted_names(), self.has_sides())
+            if self.differing
+            else [device]
+        )
         return (f"{without_sides(unit)}{ending}\n" for unit in units)
 
 

@@ -25,59 +25,68 @@
 
 // The target's number, read as hexadecimal. A generic target gets one in its family that no GPU has.
 #if !defined(__amdgcn_processor__)
-#define MFMAFRAG_ROCWMMA_ID 0
+#define MFMAFRAG_ROCWMMA_NUMBER 0
 #elif defined(__gfx908__)
-#define MFMAFRAG_ROCWMMA_ID 0x908
+#define MFMAFRAG_ROCWMMA_NUMBER 0x908
 #elif defined(__gfx90a__)
-#define MFMAFRAG_ROCWMMA_ID 0x90a
+#define MFMAFRAG_ROCWMMA_NUMBER 0x90a
 #elif defined(__gfx942__)
-#define MFMAFRAG_ROCWMMA_ID 0x942
+#define MFMAFRAG_ROCWMMA_NUMBER 0x942
 #elif defined(__gfx950__)
-#define MFMAFRAG_ROCWMMA_ID 0x950
+#define MFMAFRAG_ROCWMMA_NUMBER 0x950
 #elif defined(__gfx1100__)
-#define MFMAFRAG_ROCWMMA_ID 0x1100
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1100
 #elif defined(__gfx1101__)
-#define MFMAFRAG_ROCWMMA_ID 0x1101
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1101
 #elif defined(__gfx1102__)
-#define MFMAFRAG_ROCWMMA_ID 0x1102
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1102
 #elif defined(__gfx1103__)
-#define MFMAFRAG_ROCWMMA_ID 0x1103
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1103
 #elif defined(__gfx1150__)
-#define MFMAFRAG_ROCWMMA_ID 0x1150
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1150
 #elif defined(__gfx1151__)
-#define MFMAFRAG_ROCWMMA_ID 0x1151
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1151
 #elif defined(__gfx1152__)
-#define MFMAFRAG_ROCWMMA_ID 0x1152
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1152
 #elif defined(__gfx1153__)
-#define MFMAFRAG_ROCWMMA_ID 0x1153
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1153
 #elif defined(__gfx1154__)
-#define MFMAFRAG_ROCWMMA_ID 0x1154
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1154
 #elif defined(__gfx1170__)
-#define MFMAFRAG_ROCWMMA_ID 0x1170
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1170
 #elif defined(__gfx1171__)
-#define MFMAFRAG_ROCWMMA_ID 0x1171
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1171
 #elif defined(__gfx1172__)
-#define MFMAFRAG_ROCWMMA_ID 0x1172
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1172
 #elif defined(__gfx1200__)
-#define MFMAFRAG_ROCWMMA_ID 0x1200
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1200
 #elif defined(__gfx1201__)
-#define MFMAFRAG_ROCWMMA_ID 0x1201
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1201
 #elif defined(__gfx1250__)
-#define MFMAFRAG_ROCWMMA_ID 0x1250
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1250
 #elif defined(__gfx1251__)
-#define MFMAFRAG_ROCWMMA_ID 0x1251
+#define MFMAFRAG_ROCWMMA_NUMBER 0x1251
 #elif defined(__gfx9_4_generic__)
-#define MFMAFRAG_ROCWMMA_ID 0x9ff
+#define MFMAFRAG_ROCWMMA_NUMBER 0x9ff
 #elif defined(__gfx11_generic__)
-#define MFMAFRAG_ROCWMMA_ID 0x11ff
+#define MFMAFRAG_ROCWMMA_NUMBER 0x11ff
 #elif defined(__gfx11_7_generic__)
-#define MFMAFRAG_ROCWMMA_ID 0x117f
+#define MFMAFRAG_ROCWMMA_NUMBER 0x117f
 #elif defined(__gfx12_5_generic__)
-#define MFMAFRAG_ROCWMMA_ID 0x125f
+#define MFMAFRAG_ROCWMMA_NUMBER 0x125f
 #elif defined(__gfx12_generic__)
-#define MFMAFRAG_ROCWMMA_ID 0x12ff
+#define MFMAFRAG_ROCWMMA_NUMBER 0x12ff
 #else
-#define MFMAFRAG_ROCWMMA_ID 1  // A GPU that rocWMMA does not support.
+#define MFMAFRAG_ROCWMMA_NUMBER 1  // A GPU that rocWMMA does not support.
+#endif
+
+#if defined(MFMAFRAG_ON_EMULATOR) && !defined(MFMAFRAG_EMULATOR_KEEP_SIDES) && !defined(MFMAFRAG_EMULATOR_ONE_PASS)
+// Without mfmafrag-emulate there is no host pass, so the host stops if it evaluates these macros. `#if` takes the
+// object's name for 0.
+inline constexpr mfmafrag_emulator::detail::only_on_device mfmafrag_only_on_device{};
+#define MFMAFRAG_ROCWMMA_ID (mfmafrag_only_on_device + MFMAFRAG_ROCWMMA_NUMBER)
+#else
+#define MFMAFRAG_ROCWMMA_ID MFMAFRAG_ROCWMMA_NUMBER
 #endif
 
 #define ROCWMMA_ARCH_HOST (MFMAFRAG_ROCWMMA_ID == 0)
@@ -146,7 +155,7 @@ struct Constants {
   static constexpr unsigned AMDGCN_ARCH_ID_GFX1200 = 0x1200;
   static constexpr unsigned AMDGCN_ARCH_ID_GFX1201 = 0x1201;
   static constexpr unsigned AMDGCN_ARCH_ID_GFX1250 = 0x1250;
-  static constexpr unsigned AMDGCN_CURRENT_ARCH_ID = MFMAFRAG_ROCWMMA_ID == 1 ? 0 : MFMAFRAG_ROCWMMA_ID;
+  static constexpr unsigned AMDGCN_CURRENT_ARCH_ID = MFMAFRAG_ROCWMMA_NUMBER == 1 ? 0 : MFMAFRAG_ROCWMMA_NUMBER;
 
   static constexpr unsigned AMDGCN_WAVE_SIZE_NONE = 0;
   static constexpr unsigned AMDGCN_WAVE_SIZE_32 = 32;

@@ -27,6 +27,15 @@ inline bool check_one_target(const char* name, int lanes) {
 }
 [[maybe_unused]] static const bool target_is_checked = check_one_target(MFMAFRAG_EMULATOR_TARGET, wave_size);
 
+// Added to a number that hipcc's host pass has another value for.
+struct only_on_device {
+  constexpr int operator+(int number) const {
+    if (!__builtin_is_constant_evaluated() && runs_on_host())
+      stop(no_lane, "the host evaluates a macro that depends on the target: compile with mfmafrag-emulate");
+    return number;
+  }
+};
+
 // The first argument of a kernel's __launch_bounds__, as far as it is known.
 inline int bound_of(std::uintptr_t kernel) {
 #ifdef __x86_64__
