@@ -108,7 +108,7 @@ class BuildTools(Project):
             self.assertEqual(self.succeed(program), value)
 
     def write_makefile(self, compiler: list[str]) -> None:
-        rules = f"out/k: out/k.o\n\t$(C) -o $@ $<\nout/k.o: k.hip\n\t$(C) -MMD -MP -c $< -o $@\n-include out/k.d\n"
+        rules = "out/k: out/k.o\n\t$(C) -o $@ $<\nout/k.o: k.hip\n\t$(C) -MMD -MP -c $< -o $@\n-include out/k.d\n"
         self.write({"Makefile": f"C = {shlex.join(compiler)}\n{rules}", "out/.keep": ""})
 
     @unittest.skipUnless(shutil.which("make"), "needs make")

@@ -128,7 +128,8 @@ class Programs(Project):
             struct for_kernels { static constexpr int size = TILE; };
             struct namesake { int size; };
             __host__ __device__ void report(const char* side) {
-              printf("%s %d %d %d %d %x %u %s\\n", side, ROCWMMA_ARCH_HOST, ROCWMMA_ARCH_GFX1100, ROCWMMA_WAVE32_MODE, TILE,
+              printf("%s %d %d %d %d %x %u %s\\n", side,
+                     ROCWMMA_ARCH_HOST, ROCWMMA_ARCH_GFX1100, ROCWMMA_WAVE32_MODE, TILE,
                      Constants::AMDGCN_CURRENT_ARCH_ID, Constants::AMDGCN_WAVE_SIZE, mfmafrag::current_target().name);
             }
             __global__ void k() { report("current_target()"), printf("%d %d\\n", rows, for_kernels::size); }

@@ -34,7 +34,7 @@ def ends_operand(tokens: list[Token], last: int) -> bool:
         return is_name(tokens[last]) or tokens[last].text == ">"
     opening = opening_of(tokens, last)
     is_cast_or_attribute = tokens[opening + 1].text in ("void", "[")
-    return not is_cast_or_attribute and not (tokens[opening - 1].text in CONTROL - {"else", "do", "return"})
+    return not is_cast_or_attribute and tokens[opening - 1].text not in CONTROL - {"else", "do", "return"}
 
 
 def start_of_kernel(tokens: list[Token], last: int) -> int:
