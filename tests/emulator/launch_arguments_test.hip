@@ -26,7 +26,10 @@ struct ticket {
 
 // A copy would free the memory.
 struct owner {
-  operator int*() const { return ++evaluations, memory.data(); }
+  operator int*() const {
+    evaluations += memory.to_host().empty() ? 0 : 1;  // It may call the runtime.
+    return memory.data();
+  }
   support::device_buffer<int> memory{128};
 };
 

@@ -78,6 +78,9 @@ class Programs(Project):
             namespace two { constexpr int chosen = 2; }
             template <class> struct trait { static constexpr int number = 1; };
             struct by_method { constexpr int get() const { return SIDE; } };
+            constexpr int operator""_sides(unsigned long long) { return SIDE; }
+            struct by_union { union { char bytes[SIDE]; }; };
+            constexpr int by_lambda = [] { return SIDE; }();
             int overloaded(double) { return 1; }
             #if SIDE == 2
             using namespace two;
@@ -91,12 +94,12 @@ class Programs(Project):
               [] { return by_member().value; }, [] { return by_constructor().value; }, [] { return by_operator()(); },
               [] { return int(sizeof(unnamed)); }, [] { return chosen; }, [] { return trait<int>::number; },
               [] { return overloaded(1.0f); }, [] { return closure()(); }, [] { return by_method().get(); },
-              [] { return 0; }};
-            int main(int, char** arguments) { return cases[arguments[1][0] - '0'](); }"""
+              [] { return 1_sides; }, [] { return int(sizeof(by_union)); }, [] { return by_lambda; }, [] { return 0; }};
+            int main(int, char** arguments) { return cases[atoi(arguments[1])](); }"""
         self.build({"a.hip": source}, "-Wno-unused-const-variable")
-        for case in "0123456789":
+        for case in map(str, range(13)):
             ran = self.attempt("./a.out", case)
-            self.assertEqual("the host runs the function" in ran.stderr, case != "9", case)
+            self.assertEqual("the host runs the function" in ran.stderr, case != "12", case)
 
     def test_a_kernel_with_no_way_to_wait_is_given_time(self) -> None:
         source = """#include <hip/hip_runtime.h>

@@ -1,9 +1,10 @@
 """Gives host code the meaning that it has in hipcc's host pass, where the target's macros are not defined.
 
 The emulator compiles a source once, as the device pass. Here that is compared with the host pass, both preprocessed.
-A function whose bodies differ gets both, and picks one when it runs. What only the host declares is added. A name
-with two meanings, such as a constant's, cannot have both, so host code that uses it stops. If the result does not
-compile, the device's text is used alone, and host code stops wherever it would have needed its own.
+A function whose bodies differ gets both, and picks one when it runs. What only the host declares is added, and a
+variable that only the host uses gets its value. Any other name with two meanings cannot have both, so host code that
+uses it stops. If the result does not compile, the device's text is used alone, and host code stops wherever it would
+have needed its own.
 """
 
 import re
@@ -72,6 +73,7 @@ class Merger:
         self.uses = Counter(word.text for word in words_of(host))
         self.ambiguous = {UNKNOWN}
         self.added: list[tuple[int, int, list[Item]]] = []  # The host's own declarations, and what they replace.
+        self.unwanted: list[Declaration] = []  # The device's own variables whose initializers would run on the host.
         self.host_declarations = declarations_in(host_items)
         self.host_names = {name for declaration in self.host_declarations for name in declaration.names}
         self.qualified = {name for declaration in self.host_declarations for name in declaration.qualified_names}
@@ -95,7 +97,9 @@ class Merger:
     def compare(self, device: list[Declaration], host: list[Declaration]) -> None:
         matcher = SequenceMatcher(None, [*map(self.signature, device)], [*map(self.signature, host)], autojunk=False)
         of_device = {name for declaration in device for name in declaration.names}
-        changed: list[Declaration] = []
+        packings = [[text for d in side for text in d.texts if text.startswith("#pragma")] for side in (device, host)]
+        changed = [d for d in host if d.is_part_of_objects] if packings[0] != packings[1] else []
+        start = device[0].items[0].start if device else len(self.device)
         for kind, first, end, host_first, host_end in matcher.get_opcodes():
             ours, own = device[first:end], host[host_first:host_end]
             if kind == "equal":  # A function may be defined twice, in the two branches of a condition.
@@ -108,19 +112,14 @@ class Merger:
                 ours, own = [d for d in ours if d is not one], [h for h in own if h is not other]
             # What the device alone declares matters if the host has the name too, or needs none to reach it.
             changed += [d for d in ours if d.names & self.host_names or d.is_part_of_objects or not d.names]
+            self.unwanted += [d for d in ours if d.runs_at_start and not d.names & self.host_names]
             for group in whole_groups(own):
                 items = [item for declaration in group for item in declaration.items]
                 is_whole = spelling(items).count("{") == spelling(items).count("}")
                 names = {name for d in group if len(d.scopes) == len(group[0].scopes) for name in d.names}
                 is_new = not names & of_device if names else all(d.names or len(d.items) == 1 for d in ours)
                 if is_whole and is_new and len(group[0].scopes) == (len(device[end].scopes) if device[end:] else 0):
-                    position = (
-                        end_of(device[end - 1].items[-1])
-                        if end
-                        else self.items[0].start
-                        if device
-                        else len(self.device)
-                    )
+                    position = end_of(device[end - 1].items[-1]) if end else start
                     self.added.append((position, position, items))
                 else:
                     changed += group
@@ -143,7 +142,9 @@ class Merger:
         if any(scope.is_class and scope.names and not scope.names & self.in_reach for scope in declaration.scopes):
             return set()
         if declaration.is_part_of_objects:
-            return self.with_scopes(declaration.scopes[-1].names)
+            return self.with_scopes(declaration.class_names)
+        if '""' in declaration.outline:  # The suffix of a literal.
+            return {text for text in declaration.outline if text.startswith("_")}
         if declaration.outline[:2] == ["using", "namespace"]:
             members = [d for d in self.host_declarations if any(declaration.outline[-2] in s.names for s in d.scopes)]
             return {name for member in members for name in member.names}
@@ -218,12 +219,12 @@ class Merger:
 
     def stops_at_start(self) -> Iterator[str]:
         """A variable that nothing names is there for what its initializer does, or for another source."""
-        for declaration in self.host_declarations:
-            for name in sorted(declaration.names & self.ambiguous):
-                is_unseen = self.uses[name] == 1 and (declaration.may_run_at_start or declaration.may_be_exported)
+        for declaration in self.host_declarations + self.unwanted:
+            for name in sorted(name for name in declaration.names if name in self.ambiguous or not self.uses[name]):
+                is_unseen = self.uses[name] <= 1 and (declaration.may_run_at_start or declaration.may_be_exported)
                 if is_unseen and not declaration.is_for_device and isinstance(word := declaration.items[0], Word):
                     stop = stop_at(name, word.file, word.line)
-                    yield f"\nstatic const int mfmafrag_stop_at_{name} = [] {{ {stop} return 0; }}();"
+                    yield f"\nstatic const int mfmafrag_stop_at_{name}_{word.start} = [] {{ {stop} return 0; }}();"
 
 
 def with_host_pass(device: Unit, host: Unit, counted: set[str], has_sides: bool) -> Iterator[Unit]:

@@ -203,6 +203,11 @@ class Declaration:
         return set(filter(str.isidentifier, names)) - NOT_DECLARED - QUALIFIERS - CLASS_KEYS - {"enum", "namespace"}
 
     @property
+    def class_names(self) -> set[str]:
+        """Those of its class, or of the one around that if it has none."""
+        return next((scope.names for scope in reversed(self.scopes) if scope.is_class and scope.names), set())
+
+    @property
     def qualified_names(self) -> set[str]:
         """Each with the namespace or class that it is declared in."""
         return {f"{outer}::{name}" for scope in self.scopes[-1:] for outer in scope.names for name in self.names}
@@ -233,6 +238,11 @@ class Declaration:
         """Whether it may be a variable whose initializer calls something."""
         calls = any(a.isidentifier() and b in ("(", "{") for a, b in zip(self.texts, self.texts[1:], strict=False))
         return calls and self.may_be_variable and not {"constexpr", "extern"} & set(self.outline)
+
+    @property
+    def runs_at_start(self) -> bool:
+        """Whether it surely is one, and no constant."""
+        return self.may_run_at_start and "=" in self.outline and "const" not in self.outline
 
     @property
     def may_be_exported(self) -> bool:
@@ -266,6 +276,8 @@ def declarations_in(items: list[Item]) -> list[Declaration]:
         found.append(declaration)
         if isinstance(function := items[at], Function):
             function.parameters = declaration.parameters
+            if "constexpr" in declaration.outline:  # So is the lambda that gives such a variable its value.
+                function.head.append("constexpr")
         start = at + 1
         if closed and closed.is_class:
             closed.names |= declaration.names

@@ -128,7 +128,7 @@ class Preprocessor:
                 job[at + 1] = "-"
             elif word == "-include-pch" and is_stand_in(job[at + 1]):
                 job[at] = "-include"
-        job += ["-DMFMAFRAG_EMULATOR_KEEP_SIDES", *options, *([] if self.is_clang else ["-fno-pch-preprocess"])]
+        job += ["-DMFMAFRAG_EMULATOR_WRAPPED", *options, *([] if self.is_clang else ["-fno-pch-preprocess"])]
         with tempfile.NamedTemporaryFile() as rules:
             if self.rules_file:
                 job += ["-dependency-file" if self.is_clang else "-MF", rules.name]

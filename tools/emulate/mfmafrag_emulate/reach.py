@@ -11,6 +11,8 @@ def with_names_marked(texts: tuple[str, ...], qualified: set[str]) -> list[str]:
     for scope, before, text, after in zip(("", "", *texts), ("", *texts), texts, (*texts[1:], ""), strict=False):
         if before in (".", "->") and after == "(":
             marked.append(f"{text}()")
+        elif text[:1].isdigit() and "_" in text:  # It calls its suffix.
+            marked.append(text[text.index("_") :])
         else:
             marked.append(name if (name := f"{scope}{before}{text}") in qualified else text)
     return marked
@@ -61,8 +63,8 @@ def names_in_reach_of_host(declarations: list[Declaration]) -> set[str]:
     for declaration in declarations:
         bodies = [] if declaration.is_for_device else functions_in(declaration.items)
         words = set(declaration.texts).union(*(spelling(body.items) for body in bodies))
-        if classes := [scope for scope in declaration.scopes if scope.is_class]:
-            ways = classes[-1].names
+        if any(scope.is_class for scope in declaration.scopes):
+            ways = declaration.class_names
         elif declaration.is_for_device or {"constexpr", "using", "typedef", *CLASS_KEYS} & set(declaration.outline):
             ways = declaration.names
         else:

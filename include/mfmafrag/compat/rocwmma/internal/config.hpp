@@ -80,7 +80,7 @@
 #define MFMAFRAG_ROCWMMA_NUMBER 1  // A GPU that rocWMMA does not support.
 #endif
 
-#if defined(MFMAFRAG_ON_EMULATOR) && !defined(MFMAFRAG_EMULATOR_KEEP_SIDES) && !defined(MFMAFRAG_EMULATOR_ONE_PASS)
+#if defined(MFMAFRAG_ON_EMULATOR) && !defined(MFMAFRAG_EMULATOR_WRAPPED) && !defined(MFMAFRAG_EMULATOR_ONE_PASS)
 // Without mfmafrag-emulate there is no host pass, so the host stops if it evaluates these macros. `#if` takes the
 // object's name for 0.
 inline constexpr mfmafrag_emulator::detail::only_on_device mfmafrag_only_on_device{};

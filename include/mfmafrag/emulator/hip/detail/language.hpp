@@ -23,7 +23,7 @@
 #define MFMAFRAG_EMULATOR_ENTRY __attribute__((noinline)) inline
 #endif
 
-#ifndef MFMAFRAG_EMULATOR_KEEP_SIDES  // mfmafrag-emulate reads them, and then takes them out.
+#ifndef MFMAFRAG_EMULATOR_WRAPPED  // mfmafrag-emulate reads them, and then takes them out.
 #define __host__
 #define __device__
 #define __global__
@@ -43,7 +43,7 @@
 // gap behind each for overruns to land in; see lds.hpp.
 #define __shared__ __attribute__((aligned(::mfmafrag_emulator::detail::lds_spacing))) thread_local
 
-#ifdef MFMAFRAG_EMULATOR_KEEP_SIDES  // It reads these too.
+#ifdef MFMAFRAG_EMULATOR_WRAPPED  // It reads these too.
 #define __launch_bounds__(...) __launch_bounds__(__VA_ARGS__) MFMAFRAG_EMULATOR_BOUNDS(__VA_ARGS__)
 #else
 #define __launch_bounds__(...) MFMAFRAG_EMULATOR_BOUNDS(__VA_ARGS__)

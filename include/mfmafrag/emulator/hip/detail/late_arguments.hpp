@@ -14,6 +14,21 @@ struct tag {
   using type = Type;
 };
 
+// No lane has entered the kernel while an argument is missing, so one may use the runtime as the host would.
+struct as_host {
+  MFMAFRAG_EMULATOR_UNCHECKED as_host() : job(device.job) {
+    device.job = nullptr;
+    device.runs_emulator = true;
+    borrowed_mutex = &runtime_mutex;
+  }
+  MFMAFRAG_EMULATOR_UNCHECKED ~as_host() {
+    borrowed_mutex = nullptr;
+    device.job = job;
+    device.runs_emulator = false;
+  }
+  launch_job* job;
+};
+
 // `Make` differs for each place that needs a value. Launches run one at a time.
 template <class Parameter, class Make>
 Parameter once_per_launch(const Make& make) {
@@ -24,11 +39,7 @@ Parameter once_per_launch(const Make& make) {
   static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   static std::uint64_t made_for = 0;
   alignas(Parameter) static unsigned char bytes[sizeof(Parameter)];
-  struct as_host {
-    MFMAFRAG_EMULATOR_UNCHECKED as_host() : job(device.job) { device.job = nullptr, device.runs_emulator = true; }
-    MFMAFRAG_EMULATOR_UNCHECKED ~as_host() { device.job = job, device.runs_emulator = false; }
-    launch_job* job;
-  } const lane;
+  const as_host lane;
   const scoped_lock lock(mutex);
   if (made_for != lane.job->serial) new (bytes) Parameter(make());
   made_for = lane.job->serial;
@@ -97,7 +108,7 @@ struct call_by_name<Call, std::index_sequence<Index...>, Arguments...> {
                   "mfmafrag emulator: an argument has a destructor or a copy constructor, which each lane would run, "
                   "since the kernel's parameters are not known: give all its template arguments and default "
                   "arguments, or convert every argument to its parameter's type");
-#ifndef MFMAFRAG_EMULATOR_KEEP_SIDES
+#ifndef MFMAFRAG_EMULATOR_WRAPPED
     static_assert(!std::is_invocable_v<Call, Arguments&..., any_argument&> ||
                       std::is_invocable_v<Call, Arguments&..., no_argument&>,
                   "mfmafrag emulator: each lane would evaluate the kernel's default arguments: pass every argument, or "

@@ -77,6 +77,8 @@ inline void check_pointer(const launch_job& job, std::size_t argument, std::uint
 
 // `pointers` has each argument that is one, and 0 for the others.
 MFMAFRAG_EMULATOR_ENTRY hipError_t run_grid(launch_job job, std::initializer_list<std::uintptr_t> pointers) {
+  if (borrowed_mutex == &runtime_mutex)
+    stop(no_lane, "a default or converted argument launches kernel %s: make that argument before its launch", job.name);
   const scoped_lock lock(runtime_mutex);
   const auto& [grid, block, shared_bytes, is_cooperative] = job.shape;
   if (!is_possible(job.shape)) return record(hipErrorInvalidConfiguration);

@@ -15,11 +15,18 @@
 
 namespace mfmafrag_emulator::detail {
 
+// One that another thread holds while it waits for this one. It starts as no zero, for the reason at per_thread.
+inline thread_local const void* borrowed_mutex = "none";
+
 // <mutex> is slow to compile.
 class scoped_lock {
  public:
-  explicit scoped_lock(pthread_mutex_t& mutex) : mutex_(mutex) { pthread_mutex_lock(&mutex_); }
-  ~scoped_lock() { pthread_mutex_unlock(&mutex_); }
+  explicit scoped_lock(pthread_mutex_t& mutex) : mutex_(mutex) {
+    if (&mutex_ != borrowed_mutex) pthread_mutex_lock(&mutex_);
+  }
+  ~scoped_lock() {
+    if (&mutex_ != borrowed_mutex) pthread_mutex_unlock(&mutex_);
+  }
   scoped_lock(const scoped_lock&) = delete;
   scoped_lock& operator=(const scoped_lock&) = delete;
 
