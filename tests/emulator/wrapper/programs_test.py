@@ -1,6 +1,6 @@
 """Programs that mfmafrag-emulate builds: their values, their stops, and the lines that those name."""
 
-from project import COMPILER, ROOT, Project
+from project import COMPILER, ROOT, WRAPPER, Project
 
 
 class Programs(Project):
@@ -19,6 +19,20 @@ class Programs(Project):
         self.build({"k.h": header, "first.hip": first, "second.cpp": second})
         ran = self.attempt("./a.out")
         self.assertRegex(ran.stderr, r"__launch_bounds__ allow 64\n.*byte 128 of the dynamic LDS.*/k\.h:4\n")
+
+    def test_strict_takes_a_program_whose_lds_is_all_dynamic(self) -> None:
+        source = """#include <hip/hip_runtime.h>
+            extern __shared__ int outside[];
+            extern __shared__ int outside[];
+            extern "C" __global__ void k() {
+              extern __shared__ int inside[];
+              inside[0] = 7;
+              printf("%d", outside[0]);
+            }
+            int main() { k<<<1, 1, 65536>>>(); }"""
+        self.write({"a.hip": source})
+        self.succeed(*WRAPPER, "--strict", COMPILER, "a.hip")
+        self.assertEqual(self.succeed("./a.out"), "7")
 
     def test_a_kernel_has_its_branches_followed_wherever_it_is_launched(self) -> None:
         kernel = """#include <hip/hip_runtime.h>

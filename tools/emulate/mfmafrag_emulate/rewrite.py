@@ -53,8 +53,7 @@ class DynamicShared:
         return f"mfmafrag_{name.text}_{len(earlier)}" if is_repeated else name.text
 
     def __call__(self, tokens: list[Token], at: int) -> Iterator[Edit]:
-        """`at` is the alignment that `__shared__` expands to."""
-        attribute = next((index for index in range(at, 0, -1) if tokens[index].text == "aligned"), at)
+        """`at` is the alignment that `__shared__` expands to. It stays, since it shows that a program has LDS."""
         first = next(index for index in range(at, -1, -1) if tokens[index].text in (";", "{", "}"))
         end = find_outside_brackets(tokens, at + 4, set())
         externs = [index for index in range(first, end) if tokens[index].text == "extern"]
@@ -65,8 +64,7 @@ class DynamicShared:
         yield extern.start, extern.end, "static"
         if linkage.text.startswith('"'):
             yield linkage.start, linkage.end, ""
-        yield tokens[attribute].start, tokens[attribute].end, "unused, abi_tag"
-        yield tokens[attribute + 2].start, tokens[at].end, '"dynamic_lds"'
+        yield tokens[at + 1].end, tokens[at + 1].end, ', unused, abi_tag("dynamic_lds")'
         for index in arrays:
             name = tokens[index - 1]
             yield name.start, name.end, f"(&{self.name_for(name)})"
