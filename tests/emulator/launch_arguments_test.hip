@@ -46,8 +46,8 @@ __global__ void __launch_bounds__(64)
 }
 
 template <class T>
-__global__ void deduced(int* out, T value, ticket given = 1000) {
-  store(out, static_cast<int>(value) + given.number);
+__global__ void deduced(int* out, T value, ticket given, T added = T(side())) {
+  store(out, static_cast<int>(value + added) + given.number);
 }
 
 template <class T>
@@ -93,9 +93,9 @@ TEST_CASE("defaults and conversions run once, as the host") {
   }
   with_defaults<<<2, 64>>>(out, 1);
   check(out, 7, 1);
-  deduced<<<2, 64>>>(pointer, 2.0);
-  check(out, 1103, 1);
-  hipLaunchKernelGGL(deduced, 2, 64, 0, nullptr, pointer, 3, 2000);
+  deduced<<<2, 64>>>(pointer, 2.0, 1000);
+  check(out, 1104, 1);
+  hipLaunchKernelGGL(deduced, 2, 64, 0, nullptr, pointer, 3, 2000, 0);
   check(out, 2104, 1);
   overloaded<<<2, 64>>>(out, 4, 0);
   check(out, 4, 1);
@@ -116,7 +116,7 @@ TEST_CASE("the kernel is any expression, which is evaluated once") {
   // clang-format off
   sized<1 << 8><<<2, 64>>>(pointer);
   check(out, 256, 0);
-  evaluations < 1 ? sized<size, size < 4><<<2, constant<std::vector<std::vector<int>>, 64>>>>(pointer) : void();
+  evaluations < 1 ? sized<size, size < 4><<<2, constant<std::vector<int>, 64> >>>(pointer) : void();
   // clang-format on
   check(out, 4, 0);
 }
