@@ -57,9 +57,12 @@ struct default_argument {
   Make make;
 };
 
-// Takes an argument's place where a constructor or a conversion function would run.
+// Takes an argument's place where a constructor or a conversion function would run. It cannot be copied, so that a
+// parameter whose type is deduced does not take it.
 template <class Argument, class Place>
 struct converted_argument {
+  converted_argument(Argument& given) : argument(given) {}
+  converted_argument(const converted_argument&) = delete;
   template <class Parameter, class = std::enable_if_t<std::is_convertible_v<Argument&, Parameter>>>
   operator Parameter() const {
     return once_per_launch<Parameter>([this]() -> Parameter { return argument; });
@@ -70,6 +73,7 @@ struct converted_argument {
 // These three are only tried on a kernel, to learn about its parameters.
 template <class Argument>
 struct unconverted_argument {
+  unconverted_argument(const unconverted_argument&) = delete;
   operator Argument&() const;
 };
 struct any_argument {
