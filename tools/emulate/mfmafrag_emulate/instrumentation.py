@@ -7,8 +7,9 @@ from .unit import DEVICE_CODE, Unit
 
 # Their results depend on which lanes take part.
 LANE_OPERATION = re.compile(
-    r"__(shfl\w*|ballot\w*|any(_sync)?|all(_sync)?|activemask)|coalesced_threads|tiled_partition"
-    r"|__builtin_amdgcn_(ballot|read|ds_bpermute|ds_swizzle|(mov|update)_dpp|permlane)\w*"
+    r"__(shfl\w*|ballot\w*|any(_sync)?|all(_sync)?|activemask|match_\w+|reduce_\w+|hip_(ds_\w+|move_dpp))"
+    r"|coalesced_threads|tiled_partition"
+    r"|__builtin_amdgcn_(ballot|read|ds_b?permute|ds_swizzle|(mov|update)_dpp|permlane)\w*"
 )
 # A scalar with a value, such as `volatile int sink = 0`, is one thread's own.
 SHARED_VOLATILE = re.compile(r"(?<!asm )(?<!asm__ )\b(__)?volatile(__)?\b(?!( \w+)+ =)|__(device|managed)__ volatile")
@@ -29,7 +30,6 @@ CLANG_BRANCHES = ["-fsanitize-coverage=trace-pc,bb,no-prune", "-finstrument-func
 CLANG_ACCESSES = [
     "-Xclang=-fsanitize=thread",
     "-mllvm=-tsan-instrument-func-entry-exit=0",
-    "-mllvm=-tsan-instrument-atomics=0",
     "-mllvm=-tsan-distinguish-volatile",
     "-mllvm=-tsan-instrument-read-before-write",
 ]

@@ -28,10 +28,9 @@
 #define __device__
 #define __global__
 #define __constant__
-#ifdef MFMAFRAG_EMULATOR_EVERY_ACCESS
-#define __managed__ __attribute__((section("mfmafrag_managed")))  // See is_device_pointer.
-#else
 #define __managed__
+#elif defined(MFMAFRAG_EMULATOR_EVERY_ACCESS)
+#define __managed__ __managed__ __attribute__((section("mfmafrag_managed")))  // See is_device_pointer.
 #endif
 #define __forceinline__ inline
 // On a card a barrier holds even for memory that is `restrict`. Here it is only a call.
