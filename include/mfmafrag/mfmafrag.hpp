@@ -7,6 +7,7 @@
 #include "atomic.hpp"
 #include "bounds.hpp"
 #include "coordinates.hpp"
+#include "decoding_copy.hpp"
 #include "elementwise.hpp"
 #include "fragment.hpp"
 #include "gather.hpp"

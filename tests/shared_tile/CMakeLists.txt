@@ -12,6 +12,10 @@ mfmafrag_add_test(step_test CUDA EMULATE gfx950 gfx1100 EXTENDED_EMULATE gfx942 
 mfmafrag_add_assembly_test(step_test HIP gfx908 gfx90a gfx942 gfx950 gfx1100 gfx1201 gfx1250
   KERNEL "multiply.*fetchingE[02]" EXPECT s_barrier LOOP early_waits==0 branches==1)
 
+mfmafrag_add_test(decoding_test EXTENDED_CUDA EMULATE gfx942 gfx1201 EXTENDED_EMULATE gfx950 gfx1100 gfx1250
+  HIP gfx942 EXTENDED_HIP gfx950 gfx1100 gfx1201)
+mfmafrag_add_assembly_test(decoding_test HIP gfx942 KERNEL "multiply_q4_k" EXPECT s_barrier LOOP early_waits==0)
+
 if(MFMAFRAG_RUNNER STREQUAL "hip")
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/check_bounded_loops.py ${CMAKE_CXX_COMPILER})
   mfmafrag_add_audit_script(bounded_loops.gfx942 regression ${script} gfx942 -DINPUT=float8_fnuz_t)
@@ -30,3 +34,5 @@ refuse(padded_fragment "too small or odd")
 refuse(converting_copy "a copy does not convert")
 refuse(odd_block "a power of two")
 refuse(transposing_copy "a copy does not transpose")
+refuse(odd_run "a run is a power of two")
+refuse(decoding_to_codes "decodes into plain elements")

@@ -1,5 +1,6 @@
 // Each macro selects a use that must not compile.
 #include <mfmafrag/mfmafrag.hpp>
+#include <mfmafrag/packed.hpp>
 
 using namespace mfmafrag;
 
@@ -20,5 +21,10 @@ __global__ void misuse([[maybe_unused]] const float16_t* halves, [[maybe_unused]
   finish_copies(start_copy<64>(tile, floats, 32));
 #elif defined(ODD_BLOCK)
   finish_copies(start_copy<192>(tile, halves, 32));
+#elif defined(ODD_RUN)
+  finish_copies(start_copy<64, 24>(tile, [](int, int) { return 0; }, [](int, auto&) {}));
+#elif defined(DECODING_TO_CODES)
+  __shared__ shared_tile<fragment<matrix_a, 16, 16, 64, int4_t, row_major>, 16, 64> codes;
+  finish_copies(start_copy<64, 8>(codes, [](int, int) { return 0; }, [](int, auto&) {}));
 #endif
 }

@@ -1,24 +1,9 @@
 // Matrices go through shared tiles unchanged, whichever way they enter and leave.
-#include <mfmafrag/mfmafrag.hpp>
+#include "tiles.hpp"
 
-#include <support/test.hpp>
-
-using namespace mfmafrag;
+using namespace tile_tests;
 
 namespace {
-
-constexpr int threads = 128;
-
-template <class Fragment, class Tile>
-__device__ void write_out(const Tile& tile, typename Tile::element_type* out) {
-  const int across = Tile::cols / Fragment::cols, waves = threads / current_target().wave_size;
-  for (int i = threadIdx.y; i < static_cast<int>(Tile::rows / Fragment::rows * across); i += waves) {
-    Fragment frag;
-    load_matrix_sync(frag, tile, i / across, i % across);
-    store_matrix_sync(out + i / across * Fragment::rows * Tile::cols + i % across * Fragment::cols, frag, Tile::cols,
-                      mem_row_major);
-  }
-}
 
 template <class Tile, int Alignment, class T = typename Tile::element_type>
 __global__ void copy_through(const T* in, int ld, bounds part, T* out) {
@@ -26,20 +11,6 @@ __global__ void copy_through(const T* in, int ld, bounds part, T* out) {
   finish_copies(start_copy<threads>(tile, aligned_to<Alignment>(in), ld, part));
   wait_for_copies();
   write_out<typename Tile::fragment_type>(tile, out);
-}
-
-/// The top left `rows` x `cols` of `values`, in a matrix of another size that is zero elsewhere.
-support::matrix resized(const support::matrix& values, int rows, int cols) {
-  support::matrix result(rows, cols);
-  for (int i = 0; i < rows && i < values.rows(); ++i) {
-    for (int j = 0; j < cols && j < values.columns(); ++j) result(i, j) = values(i, j);
-  }
-  return result;
-}
-
-dim3 block() {
-  const int wave_size = support::device_or_skip().wave_size;
-  return dim3(wave_size, threads / wave_size);
 }
 
 /// Copies the whole tile, then parts of it from allocations that end with the part.
@@ -65,11 +36,6 @@ void check_copies() {
     CHECK(support::mismatches(out.to_host(), resized(values, Rows, Cols)) == "");
   }
 }
-
-template <class T, class Layout, int Extent, int K, class Schedule = fragment_scheduler::default_schedule>
-using a_fragment = fragment<matrix_a, Extent, Extent, K, T, Layout, Schedule>;
-template <class T, class Layout, int Extent, int K, class Schedule = fragment_scheduler::default_schedule>
-using b_fragment = fragment<matrix_b, Extent, Extent, K, T, Layout, Schedule>;
 
 using half_tile = shared_tile<b_fragment<float16_t, row_major, 32, 32>, 32, 64>;
 

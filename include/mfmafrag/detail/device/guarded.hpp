@@ -72,10 +72,13 @@ struct guarded_rows {
   }
 };
 
+MFMAFRAG_DEVICE void check_has_an_element(coordinate limit) {
+  check(limit.row > 0 && limit.col > 0, "mfmafrag: loose_bounds need a matrix that has an element; use plain bounds");
+}
+
 template <guard Guard, int Width, unsigned char Filler, class Memory>
 MFMAFRAG_DEVICE guarded_rows<Memory, Guard, Width, Filler> guarded(const Memory& memory, coordinate limit) {
-  check(Guard == guard::rows || (limit.row > 0 && limit.col > 0),
-        "mfmafrag: loose_bounds need a matrix that has an element; use plain bounds");
+  if constexpr (Guard != guard::rows) detail::check_has_an_element(limit);
   return {detail::checked(memory, limit, access_use::load, guarded_reach), limit};
 }
 

@@ -126,7 +126,7 @@ struct plane_copy : Copy {
 template <class... PlaneCopies>
 struct operand_copy : PlaneCopies... {
   /// The direct copies that each lane is sure to issue; and that it did, which is none if this was never started.
-  static constexpr int counted = (PlaneCopies::counted + ...);
+  static constexpr int counted = (PlaneCopies::counted + ... + 0);
   int issued = 0;
 
   MFMAFRAG_DEVICE void finish() const { (PlaneCopies::finish(), ...); }
@@ -222,15 +222,20 @@ MFMAFRAG_DEVICE auto find_for_tile(AddressOf& address_of) {
   return found_lines<Threads, Tile, remove_const<decltype(found)>>{found};
 }
 
+template <unsigned Threads>
+MFMAFRAG_DEVICE void check_threads_of_copy() {
+  static_assert(Threads == even_part(Threads) && (!device_pass || Threads >= wave_size),
+                "mfmafrag: a copy takes the block's size in threads: whole waves, and a power of two");
+  check(blockDim.x * blockDim.y * blockDim.z == Threads,
+        "mfmafrag: the block does not have the number of threads that the copy was given");
+}
+
 /// Starts a workgroup's copy of `lines`, which are strided, gathered or found, into a tile.
 template <unsigned Threads, class Tile, class Lines, class Bounds>
 MFMAFRAG_DEVICE auto copy_to_tile(Tile& tile, const Lines& lines, Bounds part) {
   static_assert(is_same<typename Lines::element, typename Tile::element_type>,
                 "mfmafrag: a copy does not convert; the source needs the shared tile's element type");
-  static_assert(Threads == even_part(Threads) && (!device_pass || Threads >= wave_size),
-                "mfmafrag: a copy takes the block's size in threads: whole waves, and a power of two");
-  check(blockDim.x * blockDim.y * blockDim.z == Threads,
-        "mfmafrag: the block does not have the number of threads that the copy was given");
+  detail::check_threads_of_copy<Threads>();
   return detail::copy_planes<Threads>(tile, lines, part, planes_of<typename Tile::element_type>());
 }
 

@@ -183,15 +183,19 @@ struct interleaved_map {
   static constexpr layout value = interleaved(Map::value, Format::depth, Format::chunk);
 };
 
+/// A copy in which a lane takes `Run` adjacent elements at a time.
+template <class Format, int Threads, int Run>
+struct run_copy_map {
+  static constexpr layout value =
+      copy_layout(wave_size, larger(Threads / wave_size, 1), {Format::height, Format::width}, Format::depth, Run);
+};
+
 /// Where a lane cannot load a chunk at once it takes a word or two, so that each load touches few cache
 /// lines.
 template <class Format, int Threads, int Widest>
-struct copy_map {
-  static constexpr int run = Format::depth > 1 ? Format::chunk
-                                               : smaller(larger(Widest, 4) / Format::bytes, Format::chunk);
-  static constexpr layout value =
-      copy_layout(wave_size, larger(Threads / wave_size, 1), {Format::height, Format::width}, Format::depth, run);
-};
+using copy_map =
+    run_copy_map<Format, Threads,
+                 (Format::depth > 1 ? Format::chunk : smaller(larger(Widest, 4) / Format::bytes, Format::chunk))>;
 
 /// For loads that transpose, 8 neighbours take the rows of a block. A lane's next load takes the rest of the cache
 /// line.

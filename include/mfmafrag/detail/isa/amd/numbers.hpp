@@ -192,6 +192,21 @@ MFMAFRAG_DEVICE words<4> opaque(words<4> value) {
   return bit_cast<words<4>>(opaque(bit_cast<vector>(value)));
 }
 
+/// A word that LLVM does not join with a neighbouring `unsigned`. From gfx90a on such a pair must start on an even
+/// register, which can take a copy. As a `float` it would stay in scratch memory if it were made of halves.
+class unpaired_word {
+#if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
+  using other_type = __attribute__((address_space(3))) char*;  // An address in LDS has 32 bits.
+#else
+  using other_type = size_t;
+#endif
+  other_type word_;
+
+ public:
+  MFMAFRAG_DEVICE explicit unpaired_word(size_t value) : word_(other_type(value)) {}
+  [[nodiscard]] MFMAFRAG_DEVICE unsigned opaque_value() const { return static_cast<unsigned>(size_t(opaque(word_))); }
+};
+
 /// On gfx125x the next vector instruction must not overwrite `x`, and clang 22 and 23 let a v_dual do so.
 MFMAFRAG_DEVICE float approximate_exp2(float x) {
   constexpr bool is_read_late = current_isa == instruction_set::gfx1250;

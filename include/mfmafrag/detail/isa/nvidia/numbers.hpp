@@ -124,6 +124,13 @@ inline constexpr bool combines_neighbours = false;
 
 template <char Symbol, int Lanes, class Float>
 MFMAFRAG_DEVICE void combine_neighbours(Float* four) = delete;
+class unpaired_word {
+  unsigned word_;
+
+ public:
+  MFMAFRAG_DEVICE explicit unpaired_word(unsigned value) : word_(value) {}
+  [[nodiscard]] MFMAFRAG_DEVICE unsigned opaque_value() const { return word_; }
+};
 
 MFMAFRAG_DEVICE float approximate_exp2(float x) {
   asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
