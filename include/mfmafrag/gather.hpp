@@ -11,6 +11,34 @@
 
 namespace mfmafrag {
 
+/// The address of a row or column that may be missing; see `or_zeros`.
+template <class Pointer>
+struct optional_line {
+  Pointer address;        ///< Where it starts, if it exists.
+  bool exists;            ///< Whether it does.
+  long long skipped = 0;  ///< The elements that `+` has moved on by.
+
+  /// Moves on by a number of elements. A missing line stays missing.
+  MFMAFRAG_CONSTEXPR optional_line operator+(long long count) const { return {address, exists, skipped + count}; }
+};
+
+/// For an `address_of` to return where rows or columns can be missing, as with padding tokens or unmapped pages. A
+/// missing one is not read, and is all zeros, in gathers, `start_copy` and `find_lines`. A scatter drops it. This takes
+/// no branch, and two or three instructions for each of a lane's rows.
+///
+/// @param address  Any pointer that `address_of` could return by itself.
+/// @param exists   Whether the line is there.
+template <class Pointer>
+MFMAFRAG_HOST_DEVICE optional_line<Pointer> or_zeros(Pointer address, bool exists) {
+  return {address, exists};
+}
+
+/// The same, for a line that is missing if its address is null. Add any offset to the result, not to the address.
+template <class Pointer>
+MFMAFRAG_HOST_DEVICE optional_line<Pointer> or_zeros(Pointer address) {
+  return {address, detail::checked_pointer<Pointer>::template start<0>(address).address != nullptr};
+}
+
 /// Loads row `i` from `address_of(i)`. Given `bounds`, the rest is not read, and becomes `outside`.
 /// @param frag        A gather fills it, and a scatter stores it.
 /// @param address_of  Takes a row's or a column's number in the fragment, and returns a pointer to its first element.
@@ -30,14 +58,14 @@ MFMAFRAG_DEVICE void gather_cols(Fragment& frag, AddressOf address_of, Bounds pa
 /// Stores row `i` to `address_of(i)`, within `bounds` if given. A null address drops the row. Rows must not overlap.
 template <class AddressOf, class Fragment, class Bounds = detail::unbounded>
 MFMAFRAG_DEVICE void scatter_rows(AddressOf address_of, const Fragment& frag, Bounds part = {}) {
-  detail::store<row_major>(detail::gathered_lines<AddressOf>{address_of}, frag, part);
+  detail::store<row_major>(detail::gathered_lines<AddressOf>{address_of, /*may_be_null=*/true}, frag, part);
 }
 
 /// Stores column `i` to `address_of(i)`, within `bounds` if given. A null address drops the column. Columns must not
 /// overlap.
 template <class AddressOf, class Fragment, class Bounds = detail::unbounded>
 MFMAFRAG_DEVICE void scatter_cols(AddressOf address_of, const Fragment& frag, Bounds part = {}) {
-  detail::store<col_major>(detail::gathered_lines<AddressOf>{address_of}, frag, part);
+  detail::store<col_major>(detail::gathered_lines<AddressOf>{address_of, /*may_be_null=*/true}, frag, part);
 }
 
 }  // namespace mfmafrag

@@ -39,6 +39,13 @@ TEST_CASE("a broken promise of alignment is refused") {
              ContainsSubstring("not aligned"));
 }
 
+TEST_CASE("a gather from a null row is refused") {
+  CHECK_THAT(failure_in_kernel([](tile& frag, float* data, int) {
+               gather_rows(frag, [&](int row) { return row == 3 ? nullptr : data; });
+             }),
+             ContainsSubstring("return or_zeros(address)"));
+}
+
 TEST_CASE("part of a wave is refused") {
   CHECK_THAT(failure_in_kernel([](tile& frag, float* data, int lane) {
                if (lane != 3) load_matrix_sync(frag, data, 16);

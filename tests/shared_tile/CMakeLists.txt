@@ -16,6 +16,10 @@ mfmafrag_add_test(decoding_test EXTENDED_CUDA EMULATE gfx942 gfx1201 EXTENDED_EM
   HIP gfx942 EXTENDED_HIP gfx950 gfx1100 gfx1201)
 mfmafrag_add_assembly_test(decoding_test HIP gfx942 KERNEL "multiply_q4_k" EXPECT s_barrier LOOP early_waits==0)
 
+mfmafrag_add_test(missing_lines_test EXTENDED_CUDA EMULATE gfx950 gfx1201 EXTENDED_EMULATE gfx942 gfx1100 gfx1250
+  HIP gfx950 EXTENDED_HIP gfx942 gfx1201)
+mfmafrag_add_assembly_test(missing_lines_test HIP gfx950 KERNEL "multiply_found" EXPECT s_barrier LOOP branches==1)
+
 if(MFMAFRAG_RUNNER STREQUAL "hip")
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/check_bounded_loops.py ${CMAKE_CXX_COMPILER})
   mfmafrag_add_audit_script(bounded_loops.gfx942 regression ${script} gfx942 -DINPUT=float8_fnuz_t)

@@ -14,7 +14,8 @@ enum class edge { none, plain, lines, loose };
 
 /// Adds `step` to each code. A load of a run that is out of bounds or off its grid counts as a stray.
 template <class Tile, int Run, edge Edge, class T = typename Tile::element_type>
-__global__ void decode_through(const codes<Run>* in, int lines, int length, int step, T* out, int* strays) {
+__global__ void __launch_bounds__(threads)
+    decode_through(const codes<Run>* in, int lines, int length, int step, T* out, int* strays) {
   constexpr bool by_rows = std::is_same_v<typename Tile::layout_type, row_major>;
   __shared__ Tile tile;
   const auto load = [&](int line, int first) {

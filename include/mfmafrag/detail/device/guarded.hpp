@@ -119,11 +119,17 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto from_own_start(const Memory& memory, coo
   }
 }
 
+/// Whether the rows that `is_dropped` names read as zeros.
+template <class Memory>
+inline constexpr bool drops_to_zeros = false;
+
 /// One access of a direct copy; see `copy_chunks_async`.
 template <class Memory>
 MFMAFRAG_DEVICE void copy_access(char* destination, const Memory& source, coordinate origin, coordinate offset) {
   if constexpr (row_buffer::loads_to_lds && Memory::strided) {
     buffer_for<Memory>(source.base, source.pitch, sizeof(*source.data), origin).load_to_lds(destination, offset);
+  } else if constexpr (has_predicates && drops_to_zeros<Memory>) {  // Not from a row of zeros; see below.
+    detail::copy_chunks_async<true>(destination, source(origin, offset), !is_dropped(source, offset));
   } else {
     detail::copy_chunks_async(destination, source(origin, offset));
   }
@@ -135,10 +141,11 @@ MFMAFRAG_DEVICE void copy_access(char* destination, const guarded_rows<Memory, G
   if constexpr (has_predicates) {
     // These copies pass no L1 cache, so the absent lanes of a whole grid would queue for one harmless place.
     static_assert(Filler == 0);
-    const bool has_row = offset.row < source.limit.row - origin.row;
-    detail::copy_chunks_async<Guard != guard::loosely>(destination,
-                                                       detail::from_own_start(source.memory, origin)(offset),
-                                                       has_row && source.has({0, origin.col + offset.col}));
+    bool has_row = offset.row < source.limit.row - origin.row;
+    if constexpr (drops_to_zeros<Memory>) has_row = has_row && !is_dropped(source.memory, offset);
+    constexpr bool writes_zeros = Guard != guard::loosely || drops_to_zeros<Memory>;
+    detail::copy_chunks_async<writes_zeros>(destination, detail::from_own_start(source.memory, origin)(offset),
+                                            has_row && source.has({0, origin.col + offset.col}));
   } else if constexpr (row_buffer::loads_to_lds && guarded_rows<Memory, Guard, Width, Filler>::by_descriptor) {
     source.buffer(origin, offset).load_to_lds(destination, {0, offset.col});
   } else {

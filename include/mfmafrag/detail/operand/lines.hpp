@@ -5,6 +5,11 @@
 #include "../../matrix_view.hpp"
 #include "../device/guarded.hpp"
 
+namespace mfmafrag {
+template <class Pointer>
+struct optional_line;
+}  // namespace mfmafrag
+
 namespace mfmafrag::detail {
 
 /// A fragment or a tile as memory sees it: transposed if column-major, so that a row is always a line.
@@ -80,26 +85,53 @@ MFMAFRAG_DEVICE strided_lines<Pointer> lines_at(Pointer data, leading_dimension 
   return {data, ld.value};
 }
 
-/// One plane of lines whose pointers `address_of` returns. `with_rows_found` makes it cheap to access.
-template <class AddressOf, class Pointer, int Index>
+/// What an `address_of` returns: a pointer, or an `optional_line` of one.
+template <class Result>
+struct line_result {
+  using pointer = Result;
+  static constexpr bool is_optional = false;
+};
+template <class Pointer>
+struct line_result<optional_line<Pointer>> {
+  using pointer = Pointer;
+  static constexpr bool is_optional = true;
+};
+
+/// One plane of the lines that `address_of` returns. `with_rows_found` makes it cheap to access.
+template <class AddressOf, class Result, class Plane>
 struct gathered_rows {
-  using start = decltype(pointer_traits<Pointer>::template start<Index>(Pointer()));
+  using pointer = typename line_result<Result>::pointer;
+  using start = decltype(pointer_traits<pointer>::template start<Plane::index>(pointer()));
   using element = typename start::unit;
   static constexpr int alignment = start::alignment;
   static constexpr bool strided = false;
   static constexpr address_space space = address_space::global;
   AddressOf& address_of;
+  bool may_be_null;
 
-  [[nodiscard]] MFMAFRAG_DEVICE element* line(int row) const {
-    element* const first = pointer_traits<Pointer>::template start<Index>(address_of(row)).address;
+  [[nodiscard]] MFMAFRAG_DEVICE element* start_of(pointer line) const {
+    element* const first = pointer_traits<pointer>::template start<Plane::index>(line).address;
+    check(first != nullptr || may_be_null,
+          "mfmafrag: a gathered row or column is null; return or_zeros(address) for it to read as zeros");
     check(reinterpret_cast<size_t>(first) % alignment == 0,
           "mfmafrag: a row or column is not aligned as its type or aligned_to promises");
     return first;
   }
 
+  /// The unit `col` of a line, or else `Width` fillers.
+  template <int Width>
+  [[nodiscard]] MFMAFRAG_DEVICE element* start_of(const optional_line<pointer>& line, int col = 0) const {
+    auto* const fillers = static_cast<element*>(detail::row_of_fillers<Width * sizeof(element), Plane::filler_byte>());
+    return line.exists ? start_of(line.address + line.skipped) + col : fillers;
+  }
+
   /// For an access or two. It asks for the row's address each time.
   MFMAFRAG_DEVICE element* operator()(coordinate origin, coordinate offset) const {
-    return line(origin.row + offset.row) + origin.col + offset.col;
+    if constexpr (line_result<Result>::is_optional) {
+      return start_of<chunk_bytes / sizeof(element)>(address_of(origin.row + offset.row), origin.col + offset.col);
+    } else {
+      return start_of(address_of(origin.row + offset.row)) + origin.col + offset.col;
+    }
   }
 };
 
@@ -129,6 +161,11 @@ struct found_rows {
   MFMAFRAG_DEVICE T* operator()(coordinate origin, coordinate offset) const {
     return rows[detail::index_of<Rows, &layout::element>(offset)] + origin.col + offset.col;
   }
+
+  MFMAFRAG_DEVICE void advance(long long count) {
+    MFMAFRAG_UNROLL
+    for (T*& row : rows) row += count;
+  }
 };
 
 template <class T, int Alignment, class Rows>
@@ -136,17 +173,47 @@ MFMAFRAG_DEVICE bool is_dropped(const found_rows<T, Alignment, Rows>& found, coo
   return found.rows[detail::index_of<Rows, &layout::element>(offset)] == nullptr;
 }
 
+/// `found_rows` in which a row of `Filler` stands in for each that is missing.
+template <class T, int Alignment, class Rows, unsigned char Filler>
+struct optional_rows : found_rows<T, Alignment, Rows> {
+  bool exists[slots_of<Rows>];
+
+  MFMAFRAG_DEVICE void advance(long long count) {
+    MFMAFRAG_UNROLL
+    for (int i = 0; i < slots_of<Rows>; ++i) this->rows[i] += exists[i] ? count : 0;
+  }
+};
+
+template <class T, int Alignment, class Rows, unsigned char Filler>
+MFMAFRAG_DEVICE bool is_dropped(const optional_rows<T, Alignment, Rows, Filler>& found, coordinate offset) {
+  return !found.exists[detail::index_of<Rows, &layout::element>(offset)];
+}
+
+template <class T, int Alignment, class Rows>
+inline constexpr bool drops_to_zeros<optional_rows<T, Alignment, Rows, 0>> = true;
+
 /// The last row that exists stands in for those beyond it, so that only a matrix without any rows takes a branch.
-template <class Map, class AddressOf, class Pointer, int Index, class OriginOf>
-MFMAFRAG_DEVICE auto with_rows_found(const gathered_rows<AddressOf, Pointer, Index>& source, OriginOf origin_of,
+template <class Map, class AddressOf, class Result, class Plane, class OriginOf>
+MFMAFRAG_DEVICE auto with_rows_found(const gathered_rows<AddressOf, Result, Plane>& source, OriginOf origin_of,
                                      int rows) {
-  using gather = gathered_rows<AddressOf, Pointer, Index>;
+  using gather = gathered_rows<AddressOf, Result, Plane>;
+  using element = typename gather::element;
+  constexpr bool is_optional = line_result<Result>::is_optional;
   constexpr auto offsets = slot_offsets<row_map<Map>>();
-  found_rows<typename gather::element, gather::alignment, row_map<Map>> found = {};
+  conditional<is_optional, optional_rows<element, gather::alignment, row_map<Map>, Plane::filler_byte>,
+              found_rows<element, gather::alignment, row_map<Map>>>
+      found = {};
   if (rows <= 0) return found;
   MFMAFRAG_UNROLL
   for (int i = 0; i < slots_of<row_map<Map>>; ++i) {
-    found.rows[i] = source.line(smaller(origin_of(offsets.items[i]).row + offsets.items[i].row, rows - 1));
+    const Result line = source.address_of(smaller(origin_of(offsets.items[i]).row + offsets.items[i].row, rows - 1));
+    if constexpr (is_optional) {
+      constexpr int width = Map::value.extent(axis::col);
+      found.rows[i] = source.template start_of<width>(line);
+      found.exists[i] = line.exists;
+    } else {
+      found.rows[i] = source.start_of(line);
+    }
   }
   return found;
 }
@@ -154,15 +221,16 @@ MFMAFRAG_DEVICE auto with_rows_found(const gathered_rows<AddressOf, Pointer, Ind
 template <class AddressOf>
 struct gathered_lines {
   AddressOf& address_of;
+  bool may_be_null = false;
 
-  template <class Pointer>
-  static MFMAFRAG_DEVICE Pointer by_value(Pointer line);
-  using pointer = decltype(by_value(address_of(0)));
-  using element = typename checked_pointer<pointer>::element;
+  template <class Result>
+  static MFMAFRAG_DEVICE Result by_value(Result line);
+  using result = decltype(by_value(address_of(0)));
+  using element = typename checked_pointer<typename line_result<result>::pointer>::element;
 
   template <class Plane>
-  [[nodiscard]] MFMAFRAG_DEVICE gathered_rows<AddressOf, pointer, Plane::index> memory_of() const {
-    return {address_of};
+  [[nodiscard]] MFMAFRAG_DEVICE gathered_rows<AddressOf, result, Plane> memory_of() const {
+    return {address_of, may_be_null};
   }
 };
 

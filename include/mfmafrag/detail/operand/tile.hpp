@@ -199,8 +199,7 @@ struct found_lines {
   /// The lines from an element on that keeps their alignment.
   MFMAFRAG_DEVICE found_lines operator+(long long count) const {
     found_lines moved = *this;
-    MFMAFRAG_UNROLL
-    for (auto& row : moved.found.rows) row += count;
+    moved.found.advance(count);
     return moved;
   }
 
