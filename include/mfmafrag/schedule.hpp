@@ -131,6 +131,15 @@ struct chained_as_a_from_bytes
 struct chained_as_b : detail::one_wave<detail::is_nvidia(detail::current_isa) ? detail::arrangement::swapped_tiles
                                                                               : detail::arrangement::tiles> {};
 
+/// As chained_as_a, where inputs come from shared tiles whose K runs across their lines, as a row-major B's does.
+///
+/// On gfx950 and gfx1250 such a tile then takes direct copies and transposing loads. Such a matrix in global memory
+/// loads more slowly, and on gfx950 other 16-bit inputs load 8 bytes at a time. Elsewhere it is chained_as_a.
+struct chained_as_a_from_tiles : detail::one_wave<detail::chain_from_tiles(detail::current_isa, true)> {};
+
+/// The same for chained_as_b.
+struct chained_as_b_from_tiles : detail::one_wave<detail::chain_from_tiles(detail::current_isa, false)> {};
+
 /// All waves share the fragment, numbered along y first.
 template <unsigned BlockX, unsigned BlockY>
 struct coop_row_major_2d : detail::team_of_waves<detail::wave_order::row_major, BlockX, BlockY> {};

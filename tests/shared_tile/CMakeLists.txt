@@ -20,6 +20,12 @@ mfmafrag_add_test(missing_lines_test EXTENDED_CUDA EMULATE gfx950 gfx1201 EXTEND
   HIP gfx950 EXTENDED_HIP gfx942 gfx1201)
 mfmafrag_add_assembly_test(missing_lines_test HIP gfx950 KERNEL "multiply_found" EXPECT s_barrier LOOP branches==1)
 
+mfmafrag_add_test(conflicts_test HOST SOURCES conflicts_test.cpp)
+mfmafrag_add_test(two_readers_test EXTENDED_CUDA EMULATE gfx942 gfx950 EXTENDED_EMULATE gfx1100 gfx1201 gfx1250
+  HIP gfx950 EXTENDED_HIP gfx942 gfx1250)
+mfmafrag_add_assembly_test(two_readers_test HIP gfx950 KERNEL "cube" EXPECT ds_read_b64_tr_b16
+  REJECT ds_write v_permlane ds_bpermute _dpp)
+
 if(MFMAFRAG_RUNNER STREQUAL "hip")
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/check_bounded_loops.py ${CMAKE_CXX_COMPILER})
   mfmafrag_add_audit_script(bounded_loops.gfx942 regression ${script} gfx942 -DINPUT=float8_fnuz_t)
@@ -40,3 +46,4 @@ refuse(odd_block "a power of two")
 refuse(transposing_copy "a copy does not transpose")
 refuse(odd_run "a run is a power of two")
 refuse(decoding_to_codes "decodes into plain elements")
+refuse(second_too_large "multiples of its fragment's")

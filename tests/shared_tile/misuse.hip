@@ -12,6 +12,8 @@ __global__ void misuse([[maybe_unused]] const float16_t* halves, [[maybe_unused]
   __shared__ shared_tile<fragment<matrix_a, 16, 16, 16, float16_t>, 32, 32> other;
 #elif defined(PARTIAL_BLOCK)
   __shared__ shared_tile<reader, 24, 32> other;
+#elif defined(SECOND_TOO_LARGE)
+  __shared__ shared_tile<reader, 32, 32, fragment<matrix_a, 64, 16, 16, float16_t, row_major> > other;
 #elif defined(TRANSPOSING_COPY)
   finish_copies(start_copy<64>(tile, matrix_view<const float16_t, col_major>(halves, 32)));
 #elif defined(PADDED_FRAGMENT)

@@ -77,6 +77,7 @@ TEST_CASE("a copy fills a tile that is adjacent along K") {
   check_copies<a_fragment<float16_t, row_major, 32, 32>, 64, 64>();
   check_copies<b_fragment<float16_t, col_major, 16, 16>, 16, 16, 2>();  // Fewer chunks than threads.
   check_copies<b_fragment<float16_t, col_major, 48, 16>, 80, 96>();
+  check_copies<a_fragment<std::int8_t, row_major, 16, 16>, 32, 256>();  // Its swizzle may split chunks.
   check_copies<b_fragment<float16_t, col_major, 16, 48>, 48, 32>();
 }
 

@@ -1,5 +1,5 @@
-// The tuned GEMM reads its shared tiles without bank conflicts. A kernel records the address that each lane
-// gives each instruction, and the host replays them against the banks as their sources describe them.
+// The tuned GEMM reads its shared tiles without bank conflicts, and `bank_conflict_degree` tells the truth. A kernel
+// records the address that each lane gives each instruction, and the host replays them against the banks.
 #include <mfmafrag/quantized_gemm.hpp>
 
 #include <support/test.hpp>
@@ -8,12 +8,13 @@ using namespace mfmafrag;
 
 namespace {
 
-constexpr int most_reads = 256, most_lanes = 64;
+constexpr int most_reads = 256;
 
 struct trace {
   int reads;
   int bytes;  // Of each lane's access.
-  int offsets[most_reads][most_lanes];
+  int told;   // By `bank_conflict_degree`, of the worst plane.
+  detail::lane_offsets offsets[most_reads];
 };
 
 /// Memory that notes each address on its way to the load.
@@ -30,14 +31,14 @@ struct traced : Block {
 };
 
 /// One wave reads the tile's blocks as load_matrix_sync does.
-template <class Tile, int Index = 0>
+template <class Tile, int Index = 0,
+          class Reader = typename detail::loading_fragment<typename Tile::fragment_type>::type>
 __device__ void read_blocks(trace* log) {
   using plane = typename detail::list_item<Index, detail::planes_of<typename Tile::element_type>>::type;
   using place = detail::plane_in_tile<Tile, plane>;
-  using reader = typename place::reader;
   using T = typename plane::unit;
   using format = typename place::format;
-  using own = typename place::map;
+  using own = typename detail::plane_reader<Tile, plane, Reader>::map;
   using map = detail::interleaved_map<own, format>;
   using block = detail::tile_block<const T, format, format::alignment, own>;
   using plan = detail::plan_for<map, block, detail::access_use::load>;
@@ -45,13 +46,14 @@ __device__ void read_blocks(trace* log) {
   for (unsigned at = threadIdx.x; at < sizeof(tile.storage); at += blockDim.x) tile.storage[at] = 0;
   synchronize_workgroup();
   int reads = 0;
-  for (unsigned down = 0; down < Tile::rows / reader::rows; ++down) {
-    for (unsigned across = 0; across < Tile::cols / reader::cols; ++across) {
-      const block at = {detail::tile_lines<const Tile, reader>(tile, down, across).template memory_of<plane>()};
+  for (unsigned down = 0; down < Tile::rows / Reader::rows; ++down) {
+    for (unsigned across = 0; across < Tile::cols / Reader::cols; ++across) {
+      const block at = {detail::tile_lines<const Tile, Reader>(tile, down, across).template memory_of<plane>()};
       detail::load_planned<plan, map>(traced<block>{at, &reads, log}, 0);
     }
   }
   log->reads = reads;
+  log->told = bank_conflict_degree<Reader, Tile>;
   log->bytes = detail::width_of<plan> * sizeof(T);
 }
 
@@ -69,48 +71,29 @@ __global__ void trace_quantized(trace* log) {
   read_blocks<std::conditional_t<IsA, typename wave::a_codes, typename wave::b_codes>, Plane>(log);
 }
 
-struct banking {
-  int banks;
-  std::vector<int> phase_of_four_lanes;  // Empty if a phase is neighbouring lanes.
-};
-
-/// From "Empirical LDS Measurements" in nod-ai/amd-shark-ai, and for NVIDIA the CUDA programming guide.
-banking banking_of(const std::string& gpu, int bytes) {
-  const bool before_gfx12 = gpu.rfind("gfx", 0) == 0 && gpu.rfind("gfx12", 0) != 0;
-  const int banks = gpu == "gfx950" || gpu == "gfx1250" ? 64 : 32;
-  if (bytes != 16 || !before_gfx12) return {banks, {}};
-  if (gpu == "gfx950") return {banks, {1, 3, 3, 1, 3, 1, 1, 3, 2, 4, 4, 2, 4, 2, 2, 4}};
-  return {banks, {1, 3, 5, 7, 3, 1, 7, 5, 2, 4, 6, 8, 4, 2, 8, 6}};
+template <class Tile, class Reader>
+__global__ void trace_reader(trace* log) {
+  read_blocks<Tile, 0, Reader>(log);
 }
 
-/// Pairs of lanes that are served together, and want different words of one bank.
-int conflicts(const trace& log, const support::device_info& device) {
-  const banking rules = banking_of(device.architecture, log.bytes);
-  const int words = (log.bytes + 3) / 4;
-  const auto phase = [&](int lane) {
-    return rules.phase_of_four_lanes.empty() ? lane * words / rules.banks : rules.phase_of_four_lanes[lane / 4];
-  };
-  int count = 0;
-  for (int read = 0; read < log.reads; ++read) {
-    for (int lane = 0; lane < device.wave_size; ++lane) {
-      for (int other = 0; other < lane; ++other) {
-        const int distance = log.offsets[read][lane] / 4 - log.offsets[read][other] / 4;
-        count += phase(lane) == phase(other) && distance != 0 && distance % rules.banks == 0;
-      }
-    }
-  }
-  return count;
-}
-
-void check_reads(void (*kernel)(trace*), const char* name, int least_bytes = 1) {
+/// The worst conflict among the reads that a kernel records.
+int traced_degree(void (*kernel)(trace*), int least_bytes = 1) {
   const support::device_info device = support::device_or_skip();
   const support::device_buffer<trace> log(1);
   hipLaunchKernelGGL(kernel, dim3(1), dim3(device.wave_size), 0, nullptr, log.data());
   const std::vector<trace> found = log.to_host();
-  CAPTURE(name, found[0].bytes);
   CHECK(found[0].reads > 0);
   CHECK(found[0].bytes >= least_bytes);
-  CHECK(conflicts(found[0], device) == 0);
+  int degree = 1;
+  for (int read = 0; read < found[0].reads; ++read)
+    degree = std::max(degree, detail::count_turns(device_target(), found[0].offsets[read], found[0].bytes).worst);
+  CHECK(found[0].told == degree);
+  return degree;
+}
+
+void check_reads(void (*kernel)(trace*), const char* name, int least_bytes = 1) {
+  CAPTURE(name);
+  CHECK(traced_degree(kernel, least_bytes) == 1);
 }
 
 template <class T>
@@ -145,9 +128,48 @@ TEST_CASE("MX codes and scales are read wide and without conflicts") {
 }
 #endif
 
-TEST_CASE("rows of 128 bytes without a swizzle do conflict") {
-  const support::device_info device = support::device_or_skip();
-  std::vector<trace> log(1, trace{1, 16, {}});
-  for (int lane = 0; lane < most_lanes; ++lane) log[0].offsets[0][lane] = lane % 16 * 128 + lane / 16 * 16;
-  CHECK(conflicts(log[0], device) > 0);
+TEST_CASE("a reader that the tile was not told of may conflict, and one that it was does not") {
+  using tall = fragment<matrix_a, 64, 16, 32, float16_t, row_major>;
+  using low = fragment<matrix_a, 16, 16, 32, float16_t, row_major>;
+  using narrow = fragment<matrix_a, 16, 16, 16, float16_t, row_major>;
+  using across = fragment<matrix_b, 16, 64, 32, float16_t, row_major>;
+  const int of_stranger = traced_degree(trace_reader<shared_tile<tall, 64, 128>, low>);
+  CHECK((of_stranger > 1) == !detail::is_nvidia(device_target().isa));  // There both have the same lanes.
+  check_reads(trace_reader<shared_tile<tall, 64, 128, low>, low>, "a second height");
+  check_reads(trace_reader<shared_tile<tall, 64, 128, across>, across>, "a second axis");
+  check_reads(trace_reader<shared_tile<narrow, 32, 64>, narrow>, "reads of half a chunk");
+}
+
+/// From "Empirical LDS Measurements" in nod-ai/amd-shark-ai, and for NVIDIA the CUDA programming guide.
+TEST_CASE("two lanes conflict just where their sources say that they are served together") {
+  struct source {
+    const char* gpu;
+    int banks;
+    std::vector<int> phase_of_four_lanes;  // For 16 bytes. Otherwise a phase is neighbouring lanes.
+  };
+  const std::vector<int> of_cdna3 = {1, 3, 5, 7, 3, 1, 7, 5, 2, 4, 6, 8, 4, 2, 8, 6};
+  const source sources[] = {{"gfx942", 32, of_cdna3},
+                            {"gfx1100", 32, of_cdna3},
+                            {"gfx950", 64, {1, 3, 3, 1, 3, 1, 1, 3, 2, 4, 4, 2, 4, 2, 2, 4}},
+                            {"gfx1201", 32, {}},
+                            {"sm_90", 32, {}}};
+  for (const source& each : sources) {
+    const target gpu = find_target(each.gpu);
+    for (const int bytes : {4, 8, 16}) {
+      const bool is_listed = bytes == 16 && !each.phase_of_four_lanes.empty();
+      const auto phase = [&](int lane) {
+        return is_listed ? each.phase_of_four_lanes[lane / 4] : lane * bytes / 4 / each.banks;
+      };
+      for (int pair = 0; pair < gpu.wave_size * gpu.wave_size; ++pair) {
+        const int lane = pair / gpu.wave_size, other = pair % gpu.wave_size;
+        detail::lane_offsets offsets = {};  // All others share one word, in other banks.
+        offsets[lane] = 16;
+        offsets[other] = 16 + 4 * each.banks;
+        const detail::bank_turns turns = detail::count_turns(gpu, offsets, bytes);
+        CAPTURE(each.gpu, bytes, lane, other);
+        REQUIRE(turns.extra == (lane != other && phase(lane) == phase(other) ? 1 : 0));
+        REQUIRE(turns.worst == 1 + turns.extra);
+      }
+    }
+  }
 }

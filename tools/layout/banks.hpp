@@ -1,8 +1,6 @@
 // Which LDS banks each lane reads when a fragment loads from a shared tile.
 #pragma once
 
-#include <set>
-
 #include "questions.hpp"
 #include "tile_plan.hpp"
 
@@ -78,24 +76,11 @@ inline lane_read read_of(const shared_tile& tile, const tile_request& asked, int
           tile.reader.name + span(first.row, last.row - first.row + 1) + span(first.col, last.col - first.col + 1)};
 }
 
-/// The turns that conflicts add to a read. A bank gives one word at a time, to all lanes of the phase that want it.
+/// The turns that conflicts add to a read.
 inline int extra_turns(target gpu, const shared_tile& tile, const tile_request& asked, int read) {
-  const int bytes = tile.reads.plan.width * tile.reads.bytes;
-  const std::vector<int> phases = phases_of(gpu, bytes);
-  std::map<int, std::map<int, std::set<int>>> words;  // By phase and bank.
-  for (int lane = 0; lane < gpu.wave_size; ++lane) {
-    const int offset = read_of(tile, asked, read, lane).offset;
-    for (int word = offset / 4; word * 4 < offset + bytes; ++word) {
-      words[phases[lane]][word % banks_of(gpu)].insert(word);
-    }
-  }
-  int extra = 0;
-  for (const auto& [phase, by_bank] : words) {
-    std::size_t turns = 1;
-    for (const auto& [bank, wanted] : by_bank) turns = std::max(turns, wanted.size());
-    extra += static_cast<int>(turns) - 1;
-  }
-  return extra;
+  detail::lane_offsets offsets = {};
+  for (int lane = 0; lane < gpu.wave_size; ++lane) offsets[lane] = read_of(tile, asked, read, lane).offset;
+  return detail::count_turns(gpu, offsets, tile.reads.plan.width * tile.reads.bytes).extra;
 }
 
 inline report banks(target gpu, const std::string& text, const tile_request& asked) {

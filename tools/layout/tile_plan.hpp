@@ -42,7 +42,7 @@ inline detail::digits order_of(int lines, int length) { return detail::tile_orde
 using swizzle_rules = std::vector<std::pair<unsigned, unsigned>>;
 
 inline swizzle_rules plan_swizzle(target gpu, const tile_reads& reads, const detail::digits& order) {
-  const detail::swizzle chosen = detail::choose_swizzle(gpu, reads.plan, order, reads.bytes);
+  const detail::swizzle chosen = detail::choose_swizzle(gpu, {{reads.plan}}, order, reads.bytes, reads.depth).swizzled;
   swizzle_rules rules;
   if (order.size() * reads.bytes % detail::bank_row_bytes(gpu.isa) != 0) return rules;
   for (int i = 0; i < detail::swizzle::capacity; ++i) {

@@ -23,7 +23,9 @@ namespace fragment_scheduler {
 using mfmafrag::fragment_scheduler::block_32x32;
 using mfmafrag::fragment_scheduler::chained_as_a;
 using mfmafrag::fragment_scheduler::chained_as_a_from_bytes;
+using mfmafrag::fragment_scheduler::chained_as_a_from_tiles;
 using mfmafrag::fragment_scheduler::chained_as_b;
+using mfmafrag::fragment_scheduler::chained_as_b_from_tiles;
 using mfmafrag::fragment_scheduler::plain_tiles;
 
 using default_schedule = detail::ordered<mfmafrag::fragment_scheduler::default_schedule>;

@@ -2,7 +2,7 @@
 // the target: NVIDIA has predicates, a buffer descriptor has a range, and otherwise the lane reads somewhere harmless.
 #pragma once
 
-#include "../plan/tile_layout.hpp"
+#include "../plan/banks.hpp"
 #include "transfer.hpp"
 
 namespace mfmafrag::detail {

@@ -2,6 +2,7 @@
 // here are oriented so that a row is adjacent in memory, and `Map` says which chunks each thread copies.
 #pragma once
 
+#include "../plan/copy_layout.hpp"
 #include "guarded.hpp"
 #include "tile_transfer.hpp"
 
@@ -145,7 +146,7 @@ struct async_copy {
       constexpr swizzle swizzled = Format::swizzled;
       const unsigned of_lane = detail::swizzled_offset<Format>(detail::lane_origin<Map>(wave_in_block()));
       return detail::locate<Format, &layout::element>(
-          (of_lane ^ swizzled.flips_of(detail::plain_offset<Format>(offset))) / sizeof(T));
+          (of_lane ^ swizzled.flips_of<swizzled.size()>(detail::plain_offset<Format>(offset))) / sizeof(T));
     }
   };
 };
@@ -183,10 +184,10 @@ inline constexpr bool copies_async =
     has_async_copy && Memory::alignment >= chunk_bytes && Format::alignment == chunk_bytes && Format::depth == 1 &&
     Map::value.lane.size(axis::none) == 1;
 
-/// A transposing load takes all of a wave, and four whole blocks side by side.
 template <class Format, class Memory>
-inline constexpr bool copies_transposing = has_transposing_global_load && Memory::alignment >= chunk_bytes &&
-                                           Format::bytes == 2 && Format::depth == 8 && Format::width % 32 == 0;
+inline constexpr bool copies_transposing =
+    has_transposing_global_load && Memory::alignment >= chunk_bytes && Format::alignment == chunk_bytes &&
+    suits_transposing_copy({"", current_isa, wave_size}, Format::bytes, Format::depth, Format::width);
 
 /// `Branches` is whether the copy has bounds that need them.
 template <class T, class Format, int Threads, class Memory, bool Branches,

@@ -17,7 +17,7 @@ template <class Format>
 MFMAFRAG_DEVICE unsigned swizzled_offset(coordinate at) {
   constexpr swizzle swizzled = Format::swizzled;
   const unsigned offset = detail::plain_offset<Format>(at);
-  return offset ^ swizzled.flips_of(offset);
+  return offset ^ swizzled.flips_of<swizzled.size()>(offset);
 }
 
 /// The swizzled offset of the sum of two coordinates that share no bit, from the swizzled offset of each.

@@ -21,6 +21,9 @@ struct encoded_fragment {
                 "shared_tile and start_copy");
   static_assert(!is_same<Schedule, fragment_scheduler::chained_as_a_from_bytes>,
                 "mfmafrag: chained_as_a_from_bytes is for fragments of plain elements; use the default scheduler");
+  static_assert(!is_same<Schedule, fragment_scheduler::chained_as_a_from_tiles> &&
+                    !is_same<Schedule, fragment_scheduler::chained_as_b_from_tiles>,
+                "mfmafrag: the schedulers from_tiles are for fragments of plain elements; use the default one");
 
   using use_type = Use;
   using element_type = T;

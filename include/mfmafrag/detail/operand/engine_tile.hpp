@@ -3,7 +3,7 @@
 // is XORed with the line's, bits 7 to 9. Fragments load from it without conflicts too.
 #pragma once
 
-#include "../plan/tile_layout.hpp"
+#include "../plan/copy_layout.hpp"
 #include "lines.hpp"
 
 namespace mfmafrag::detail {
@@ -37,12 +37,12 @@ struct engine_format {
 };
 
 /// A wave's direct copies land side by side, so it keeps to one block.
-template <int Height, int Width, int Bytes, int Threads, int Widest>
-struct copy_map<engine_format<Height, Width, Bytes>, Threads, Widest> {
-  static constexpr int run = smaller(larger(Widest, 4), chunk_bytes) / Bytes, block = engine_line_bytes / Bytes;
+template <int Height, int Width, int Bytes, int Threads, int Run>
+struct run_copy_map<engine_format<Height, Width, Bytes>, Threads, Run> {
+  static constexpr int block = larger(engine_line_bytes / Bytes, Run);
   static constexpr layout value =
-      shared_out({cols(block / run, run), rows(even_part(Height), 1), cols(even_part(Width) / block, block)}, wave_size,
-                 larger(Threads / wave_size, 1), {Height, Width}, run);
+      shared_out({cols(block / Run, Run), rows(even_part(Height), 1), cols(even_part(Width) / block, block)}, wave_size,
+                 larger(Threads / wave_size, 1), {Height, Width}, Run);
 };
 
 /// Whether K is along the lines of a tile of A or B.

@@ -17,6 +17,16 @@ MFMAFRAG_CONSTEXPR int bytes_in_planes(type_list<Planes...> /*planes*/, coordina
   return total;
 }
 
+/// `Fragment` may be void.
+template <class Fragment>
+MFMAFRAG_CONSTEXPR bool divides_tile([[maybe_unused]] unsigned height, [[maybe_unused]] unsigned width) {
+  if constexpr (is_same<Fragment, void>) {
+    return true;
+  } else {
+    return height % Fragment::rows == 0 && width % Fragment::cols == 0;
+  }
+}
+
 /// Stands for a tile's fragment where `Fragment` will load and convert elements of another type.
 template <class Fragment, class Stored>
 struct converting_reader : Fragment {
@@ -32,26 +42,45 @@ struct loading_fragment<converting_reader<Fragment, Stored>> : loading_fragment<
 template <class Fragment>
 struct loading_fragment<product_reader<Fragment>> : loading_fragment<Fragment> {};
 
+/// How a fragment reads one plane of a tile.
+template <class Tile, class Plane, class Fragment>
+struct plane_reader {
+  using layout_type = typename Tile::layout_type;
+  using map = typename list_item<Plane::index,
+                                 typename wanted_maps<Fragment, layout_type, typename Tile::element_type>::type>::type;
+  static constexpr bool k_down_columns =
+      !Fragment::schedule_type::cooperative &&
+      is_same<typename Fragment::use_type, conditional<is_same<layout_type, col_major>, matrix_a, matrix_b>>;
+};
+template <class Tile, class Plane>
+struct plane_reader<Tile, Plane, void> {
+  using map = no_map;
+  static constexpr bool k_down_columns = false;
+};
+
 template <class Tile, class Plane>
 struct plane_in_tile {
   using reader = typename loading_fragment<typename Tile::fragment_type>::type;
   using element = typename Tile::element_type;
   using view = oriented<Tile, typename Tile::layout_type>;
   using unit = typename Plane::unit;
-  using reader_maps = typename wanted_maps<reader, typename Tile::layout_type, element>::type;
-  static constexpr bool k_down_columns =
-      !reader::schedule_type::cooperative &&
-      is_same<typename reader::use_type, conditional<view::turned, matrix_a, matrix_b>>;
-  using map = typename list_item<Plane::index, reader_maps>::type;
+  using map = typename plane_reader<Tile, Plane, reader>::map;
+  using second = plane_reader<Tile, Plane, typename Tile::second_fragment_type>;
+  static constexpr bool k_down_columns = plane_reader<Tile, Plane, reader>::k_down_columns;
+  /// Narrow data is staged in tuned loops, which have no room for narrow stores.
+  static constexpr bool may_split =
+      !is_encoded<element> &&
+      (is_same<reader, typename Tile::fragment_type> || is_same<product_reader<reader>, typename Tile::fragment_type>);
   /// A lane wants a scale from each of several adjacent rows. Interleaved they are one read, but only for fragments as
   /// deep as the tile, and only the library's own tiles are sure to have no other reader.
   static constexpr bool scales_down_columns =
       !is_same<reader, typename Tile::fragment_type> && Plane::index > 0 &&
       map::value.run(axis::col) == 1 && map::value.extent(axis::col) == Plane::units(view::width) &&
       is_encoded<typename reader::element_type>;
-  using format = conditional<
-      has_engine_format<Tile>, engine_format<view::height, view::width, sizeof(unit)>,
-      tile_format<map, k_down_columns || scales_down_columns, view::height, Plane::units(view::width), sizeof(unit)>>;
+  using format =
+      conditional<has_engine_format<Tile>, engine_format<view::height, view::width, sizeof(unit)>,
+                  tile_format<map, k_down_columns || scales_down_columns, view::height, Plane::units(view::width),
+                              sizeof(unit), may_split, typename second::map, second::k_down_columns>>;
 
   /// `Byte` is const if the tile is.
   template <class Byte>
@@ -72,8 +101,8 @@ MFMAFRAG_CONSTEXPR bool fits_order() {
   } else {
     using view = oriented<Fragment, typename Tile::layout_type>;
     using format = typename plane_in_tile<Tile, first_plane<typename Tile::element_type>>::format;
-    return oriented_map<Fragment, typename Tile::layout_type>::value.extents() == view::limit(unbounded()) &&
-           view::height % format::depth == 0 && (format::depth == 1 || view::width % format::chunk == 0);
+    constexpr layout map = oriented_map<Fragment, typename Tile::layout_type>::value;
+    return map.extents() == view::limit(unbounded()) && covers_blocks(map, format::depth, format::chunk);
   }
 }
 
@@ -86,7 +115,7 @@ class tile_lines {
           is_same<typename Fragment::element_type, typename Tile::element_type>,
       "mfmafrag: a tile's bytes are swizzled for their own type, and cannot be read as 4-bit, scaled or sparse "
       "data; declare the shared_tile with this fragment, and copy into it from that kind of pointer");
-  static_assert(Tile::rows % Fragment::rows == 0 && Tile::cols % Fragment::cols == 0,
+  static_assert(divides_tile<Fragment>(Tile::rows, Tile::cols),
                 "mfmafrag: a shared tile's rows and columns must be multiples of the fragment's");
   static_assert(!device_pass || fits_order<remove_const<Tile>, Fragment>(),
                 "mfmafrag: this fragment is too small or odd for a shared tile; use multiples of 16, or 32 "
@@ -105,17 +134,38 @@ class tile_lines {
   }
 
   template <class Plane>
-  MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto memory_of() const {
-    using place = plane_in_tile<remove_const<Tile>, Plane>;
-    using unit = conditional<is_same<Tile, remove_const<Tile>>, typename Plane::unit, const typename Plane::unit>;
-    constexpr int alignment = smaller(place::format::alignment, even_part(Plane::bytes(view::width)));
-    return tile_plane<unit, typename place::format, alignment>{place::start(tile_.storage), Plane::units(corner_)};
+  using place = plane_in_tile<remove_const<Tile>, Plane>;
+  template <class Plane>
+  using memory =
+      tile_plane<conditional<is_same<Tile, remove_const<Tile>>, typename Plane::unit, const typename Plane::unit>,
+                 typename place<Plane>::format,
+                 smaller(place<Plane>::format::alignment, even_part(Plane::bytes(view::width)))>;
+
+  template <class Plane>
+  [[nodiscard]] MFMAFRAG_DEVICE memory<Plane> memory_of() const {
+    return {place<Plane>::start(tile_.storage), Plane::units(corner_)};
   }
 
  private:
   Tile& tile_;
   coordinate corner_;
 };
+
+template <class Tile, class Fragment, class Plane>
+struct conflict_in_plane {
+  using format = typename plane_in_tile<Tile, Plane>::format;
+  using plan = plan_for<interleaved_map<typename plane_reader<Tile, Plane, Fragment>::map, format>,
+                        typename tile_lines<Tile, Fragment>::template memory<Plane>, access_use::load>;
+  static constexpr int degree = conflict_degree({"", current_isa, wave_size}, plan::value, format::value.element,
+                                                format::swizzled, format::bytes, lds_use::read);
+};
+
+template <class Tile, class Fragment, class... Planes>
+MFMAFRAG_CONSTEXPR int conflict_in_planes(type_list<Planes...> /*planes*/) {
+  int worst = 1;
+  if constexpr (device_pass) ((worst = larger(worst, conflict_in_plane<Tile, Fragment, Planes>::degree)), ...);
+  return worst;
+}
 
 /// The copy of one plane, which may be direct where another's is not.
 template <class Plane, class Copy, bool Branches>

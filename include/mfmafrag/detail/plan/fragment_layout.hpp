@@ -15,6 +15,8 @@ enum class arrangement {
   swapped_tiles,  // Those of the transposed product, in which B and A trade places.
   long_runs,      // NVIDIA's swapped tiles, in which a lane's run along K is long enough for narrow codes to load wide.
   paired_tiles,   // NVIDIA's tiles, interleaved in twos along N. Then ldmatrix delivers a B of bytes in either layout.
+  short_runs,     // Plain tiles, in which a lane's runs along K are an accumulator's runs of rows, so that they chain.
+  swapped_short,  // Those of the transposed product.
   by_rows,        // Shared between waves, for row-major memory.
   by_cols,        // Shared between waves, for column-major memory.
   register_file,  // Row i is x[i], column l is lane l.
@@ -22,7 +24,16 @@ enum class arrangement {
 };
 
 MFMAFRAG_CONSTEXPR bool is_swapped(arrangement arranged) {
-  return arranged == arrangement::swapped_tiles || arranged == arrangement::long_runs;
+  return arranged == arrangement::swapped_tiles || arranged == arrangement::long_runs ||
+         arranged == arrangement::swapped_short;
+}
+
+/// The arrangement in which a result is the next product's A, or else its B, and in which loads can transpose.
+MFMAFRAG_CONSTEXPR arrangement chain_from_tiles(instruction_set isa, bool as_a) {
+  const cross_lane_load loads = family_of(isa).lds_loads;
+  if (loads == cross_lane_load::read_tr || loads == cross_lane_load::load_tr)
+    return as_a ? arrangement::swapped_short : arrangement::short_runs;
+  return as_a == is_nvidia(isa) ? arrangement::tiles : arrangement::swapped_tiles;
 }
 
 struct fragment_shape {
@@ -61,7 +72,7 @@ MFMAFRAG_CONSTEXPR operand_layouts native_tile(target gpu, arrangement arranged,
 inline constexpr int most_interleaved = 4;
 
 MFMAFRAG_CONSTEXPR int interleaving_limit(target gpu, arrangement arranged) {
-  if (is_nvidia(gpu.isa) || arranged == arrangement::plain_tiles) return 1;
+  if (is_nvidia(gpu.isa) || arranged == arrangement::plain_tiles || arranged == arrangement::short_runs) return 1;
   return arranged == arrangement::whole_runs ? plenty : most_interleaved;
 }
 
@@ -117,7 +128,9 @@ MFMAFRAG_CONSTEXPR layout amd_input_layout(target gpu, const fragment_shape& sha
   const tiling down(extent, tile.d.extent(axis::row), interleaving_limit(gpu, shape.arranged));
   const int groups = tile.a.lane.size(axis::col);
   const int share = round_up(divide_up(k, groups), larger(4 / shape.bytes, 1));
-  const int run = smaller(even_part(share), whole_runs ? plenty : 16 * most_interleaved / groups);
+  const bool chains = shape.arranged == arrangement::short_runs && shape.bytes == 2;
+  const int longest = whole_runs ? plenty : 16 * (chains ? 1 : most_interleaved) / groups;
+  const int run = smaller(even_part(share), longest);
 
   layout map = {{cols(run, 1), cols(share / run, run * groups)}, {rows(down.size, down.interleaved)}};
   down.append_to(map.element, axis::row);
@@ -228,8 +241,10 @@ MFMAFRAG_CONSTEXPR layout fragment_layout(target gpu, const fragment_shape& shap
     const operand_role role = shape.role == operand_role::a   ? operand_role::b
                               : shape.role == operand_role::b ? operand_role::a
                                                               : shape.role;
-    const layout map = fragment_layout(gpu, {role, shape.width, shape.height, shape.bytes});
-    if (shape.arranged == arrangement::swapped_tiles || role == operand_role::accumulator) return map.transposed();
+    const arrangement usual =
+        shape.arranged == arrangement::swapped_short ? arrangement::short_runs : arrangement::tiles;
+    const layout map = fragment_layout(gpu, {role, shape.width, shape.height, shape.bytes, usual});
+    if (shape.arranged != arrangement::long_runs || role == operand_role::accumulator) return map.transposed();
     return with_long_runs(map, role == operand_role::a ? axis::col : axis::row, shape.bytes, 32 / shape.bytes)
         .transposed();
   }

@@ -1,43 +1,14 @@
 // Where a shared tile keeps its elements. Layouts here are oriented so that a row is adjacent in memory.
 //
-// LDS is a row of 32 or 64 banks, each 4 bytes wide, repeated over and over. It serves a group of lanes in one cycle
-// if they all want different banks. Take a tile whose rows are 128 bytes long, as long as the row of banks. A
-// fragment's load has 8 lanes read the same 16-byte chunk of 8 rows. Stored plainly, those chunks are in the same four
-// banks, and the read takes 8 cycles. A swizzle stores chunk c of row r at position c XOR r, and the read takes one:
-//
-//              position  0 1 2 3 4 5 6 7
-//     row 0 has chunk    0 1 2 3 4 5 6 7
-//     row 1              1 0 3 2 5 4 7 6
-//     row 2              2 3 0 1 6 7 4 5      chunk 0 of each row is in other banks
-//
-// Which bits to XOR depends on the rows' length, on the fragment's layout and on which lanes the hardware serves
-// together, so it is worked out here from those three. Treating layouts and swizzles as linear maps of bits is the
-// idea of Triton's linear layouts.
-//
 // Three steps take an element to its byte:
 //   1. Interleaving transposes small blocks in place, if the fragment reads down the columns.
 //   2. The order lays the elements out row after row.
-//   3. The swizzle moves each chunk within its row of banks.
+//   3. The swizzle moves each chunk within its row of banks; see swizzle.hpp.
 #pragma once
 
-#include "access_plan.hpp"
+#include "swizzle.hpp"
 
 namespace mfmafrag::detail {
-
-inline constexpr int chunk_bytes = 16;
-
-/// The bytes that LDS serves in a cycle.
-MFMAFRAG_CONSTEXPR int bank_row_bytes(instruction_set isa) { return 4 * family_of(isa).lds.banks; }
-
-/// Which lanes a read of `bytes` each serves in one cycle, as masks: lanes are served together if their ids differ by
-/// an XOR of some of them. {1, 2, 4} is 8 neighbours, and {1, 2, 20} is lanes 0 to 3 with 20 to 23.
-MFMAFRAG_CONSTEXPR array<int, 6> lanes_in_phase(instruction_set isa, int bytes) {
-  const array<int, 4> widest = family_of(isa).lds.served_together;
-  if (bytes == chunk_bytes) return {{widest[0], widest[1], widest[2], widest[3]}};
-  array<int, 6> masks = {};  // Narrower reads serve as many neighbours as fill the banks.
-  for (int i = 0; larger(bytes, 4) << i < bank_row_bytes(isa); ++i) masks[i] = 1 << i;
-  return masks;
-}
 
 /// How many rows to interleave for a fragment whose K runs down the columns, such as a row-major B. A lane of it wants
 /// several rows of one column, which would be as many narrow reads. Interleaved, they are side by side.
@@ -83,127 +54,170 @@ MFMAFRAG_CONSTEXPR layout tile_order(int height, int width, int widest_block = p
            rows(height / block_height, block_height)}};
 }
 
-/// Each bit `from[i]` of a byte offset flips the bits `flips[i]`, which number the chunks of a row of banks. In the
-/// picture above, `from` is the row's bits {128, 256, 512} and `flips` the chunk's {16, 32, 64}.
-struct swizzle {
-  static constexpr int capacity = 4;
-  unsigned from[capacity] = {};
-  unsigned flips[capacity] = {};
-
-  [[nodiscard]] MFMAFRAG_CONSTEXPR unsigned all_flips() const { return flips[0] | flips[1] | flips[2] | flips[3]; }
-  [[nodiscard]] MFMAFRAG_CONSTEXPR unsigned flips_of(unsigned offset) const {
-    unsigned result = 0;
-    MFMAFRAG_UNROLL
-    for (int i = 0; i < capacity; ++i) result ^= (offset & from[i]) != 0 ? flips[i] : 0;
-    return result;
-  }
+/// How a tile's one or two fragments read it, in interleaved coordinates.
+struct tile_reads {
+  access_plan plans[2] = {};
+  int count = 1;
 };
 
-/// The swizzle under which the lanes of one phase read different banks.
-///
-/// Each mask of the phase changes a lane's offset by XOR with a constant, so the phase's offsets are all the XORs of
-/// a few constants. Two lanes collide if the XOR between them has no bit within the row of banks.
-///
-/// The first loop is Gaussian elimination: it finds constants that give the same XORs, and of which each has a highest
-/// bit that no other has at all. One whose highest bit is a bank's can cause no collision. The second loop takes each
-/// of the rest, and makes its highest bit flip a bank bit that nothing else claims.
-MFMAFRAG_CONSTEXPR swizzle choose_swizzle(target gpu, const access_plan& read, const digits& order, int bytes) {
-  constexpr int bits = 20;
-  const int bank_bits = bit_position(bank_row_bytes(gpu.isa));
-  const array<int, 6> phase = lanes_in_phase(gpu.isa, read.width * bytes);
-  int basis[bits] = {};  // basis[b] is the constant whose highest bit is b, or 0.
-  for (const int mask : phase.items) {
-    int offset = order.index_of(read.addresses.lane.locate(mask)) * bytes & -chunk_bytes;
-    for (int bit = 0; bit < bits; ++bit) offset ^= (offset >> bit & 1) * basis[bit];
-    if (offset == 0) continue;
-    const int leading = bit_position(offset);
-    for (int& other : basis) other ^= (other >> leading & 1) * offset;
-    basis[leading] = offset;
-  }
-
-  swizzle result;
-  int free_bit = bit_position(chunk_bytes);
-  for (int bit = bank_bits, count = 0; bit < bits; ++bit) {
-    while (free_bit < bank_bits && basis[free_bit] != 0) ++free_bit;
-    if (basis[bit] == 0 || free_bit == bank_bits) continue;
-    result.from[count] = 1U << bit;
-    result.flips[count++] = basis[bit] % (1U << bank_bits) ^ 1U << free_bit++;
-  }
-  return result;
+/// Whether gfx12's transposing loads can fill such a tile. They take all of a wave, and four whole blocks side by side.
+MFMAFRAG_CONSTEXPR bool suits_transposing_copy(target gpu, int bytes, int depth, int width) {
+  return family_of(gpu.isa).global_loads == global_transposes::of_16_bits && gpu.wave_size == 32 && bytes == 2 &&
+         depth == 8 && width % 32 == 0;
 }
 
-/// Threads take the chunks of a tile in the order of `threads`, and then go round again.
-MFMAFRAG_CONSTEXPR layout shared_out(const digits& threads, int lanes, int waves, coordinate size, int width) {
-  layout map = {{cols(width, 1)}};
-  for (int mask = 1; mask < lanes * waves; mask *= 2) {
-    (mask < lanes ? map.lane : map.wave).append(threads.bit(mask));
-  }
-  cover(map, axis::col, size.col);
-  cover(map, axis::row, size.row);
-  return map;
+/// The best swizzle that keeps `granule` bytes together.
+MFMAFRAG_CONSTEXPR chosen_swizzle swizzle_of_granule(target gpu, const tile_reads& reads, const digits& order,
+                                                     int bytes, int depth, int granule) {
+  const auto phase = [&](const digits& lanes, int width, lds_use use) {
+    return words_of_phase(gpu.isa, lanes, order, bytes, smaller(width * bytes, granule), use);
+  };
+  phase_list list;
+  for (int i = 0; i < reads.count; ++i)
+    list.phases[i] = phase(reads.plans[i].addresses.lane, reads.plans[i].width, lds_use::read);
+  // A copy's neighbouring lanes store the rows of one block if its loads transpose, and else one block after another.
+  const int chunk = chunk_bytes / bytes, width = order.size(axis::col);
+  if (granule == chunk_bytes && suits_transposing_copy(gpu, bytes, depth, width))
+    list.phases[2] = phase({rows(8, 1)}, chunk, lds_use::write);
+  const int blocks_down = larger(even_part(order.size(axis::row)) / depth, 1);
+  list.phases[3] = phase({cols(even_part(width) / chunk, chunk), rows(blocks_down, depth)}, chunk, lds_use::write);
+  return solve_swizzle(list, bank_row_bytes(gpu.isa), granule);
 }
 
-/// How a workgroup shares out a tile to copy it. A lane takes whole chunks, and neighbours take adjacent
-/// ones, so that a wave reads whole cache lines. The rows of an interleaved block go to one lane, which can then
-/// transpose it in its own registers; or if a lane has too few chunks for that, to lanes of one wave. Where there are
-/// more threads than chunks, some copy the same ones.
-MFMAFRAG_CONSTEXPR layout copy_layout(int lanes, int waves, coordinate size, int depth, int width) {
-  const int block_height = even_part(size.row), across = even_part(size.col) / width;
-  const int own_rows = smaller(depth, larger(block_height * across / (lanes * waves), 1));
-  const int neighbours = smaller(smaller(across, 8), lanes * own_rows / depth);
-  const digits threads = {cols(neighbours, width), rows(depth / own_rows, own_rows),
-                          cols(across / neighbours, neighbours * width), rows(block_height / depth, depth)};
-  return shared_out(threads, lanes, waves, size, width);
+/// The swizzle for a tile's reads. Where 16 lanes each read 8 bytes of another row, whole chunks offer only 8 places.
+/// If `may_split` allows, it then moves parts of chunks, which rules out direct copies and makes a copy's stores
+/// narrow.
+MFMAFRAG_CONSTEXPR chosen_swizzle choose_swizzle(target gpu, const tile_reads& reads, const digits& order, int bytes,
+                                                 int depth, bool may_split = true) {
+  int finest = may_split && (depth > 1 || family_of(gpu.isa).copies == direct_copy::none) ? 4 : chunk_bytes;
+  for (int i = 0; i < reads.count; ++i) {  // Reads of half the width take no more turns.
+    const access_plan& read = reads.plans[i];
+    finest = larger(finest, read.kind != access::plain ? chunk_bytes : larger(read.width / reads.count, 1) * bytes);
+  }
+  chosen_swizzle best = swizzle_of_granule(gpu, reads, order, bytes, depth, chunk_bytes);
+  for (int granule = chunk_bytes / 2; granule >= finest && best.worst_read() > 1; granule /= 2) {
+    const chosen_swizzle finer = swizzle_of_granule(gpu, reads, order, bytes, depth, granule);
+    if (finer.worst_read() < best.worst_read()) best = finer;
+  }
+  return best;
 }
+
+struct tile_reader {
+  layout map = {};
+  bool k_down_columns = false;
+};
+
+/// What one plane of a tile is planned from.
+struct tile_request {
+  tile_reader readers[2] = {};
+  int reader_count = 1;
+  int height = 0;
+  int width = 0;
+  int bytes = 0;  // Of an element.
+  bool may_split = true;
+};
+
+struct tile_plan {
+  int depth = 1;
+  int chunk = 0;      // The elements that are interleaved, and copied, as one.
+  int alignment = 0;  // The bytes of those that stay adjacent.
+  layout order = {};
+  swizzle swizzled = {};
+  int turns = 0;  // In proportion to what all its readers take for the whole tile.
+};
+
+MFMAFRAG_CONSTEXPR tile_plan plan_tile_of_depth(target gpu, const tile_request& tile, int depth) {
+  // Only scales and indices have rows of less than a chunk. Those lie close together, and need no swizzle. Interleaved
+  // scales lie in blocks one word wide, so that what one instruction takes fills the banks once.
+  const bool has_short_rows = tile.width * tile.bytes < chunk_bytes;
+  const int widest_block = tile.readers[0].k_down_columns && has_short_rows ? 4 / tile.bytes : plenty;
+  const int whole = smaller(even_part(smaller(tile.width, widest_block) * tile.bytes), chunk_bytes);
+  tile_plan plan = {depth, whole / tile.bytes, whole, tile_order(tile.height, tile.width, widest_block)};
+  if (whole < chunk_bytes || tile.height * tile.width * tile.bytes % bank_row_bytes(gpu.isa) != 0) return plan;
+
+  tile_reads reads = {{}, tile.reader_count};
+  for (int i = 0; i < reads.count; ++i)
+    reads.plans[i] = shared_access(gpu, interleaved(tile.readers[i].map, depth, plan.chunk), tile.bytes);
+  const chosen_swizzle chosen = choose_swizzle(gpu, reads, plan.order.element, tile.bytes, depth, tile.may_split);
+  plan.alignment = chosen.granule;
+  plan.swizzled = chosen.swizzled;
+  for (int i = 0; i < reads.count; ++i)
+    plan.turns += chosen.degrees[i] * chunk_bytes / smaller(reads.plans[i].width * tile.bytes, chosen.granule);
+  return plan;
+}
+
+/// Whether a fragment covers whole blocks of an interleaved tile.
+MFMAFRAG_CONSTEXPR bool covers_blocks(const layout& map, int depth, int chunk) {
+  return depth == 1 || (map.extent(axis::row) % depth == 0 && map.extent(axis::col) % chunk == 0);
+}
+
+/// Two readers may want different interleaving. They get that of one, whichever takes fewer turns for both.
+MFMAFRAG_CONSTEXPR tile_plan plan_tile(target gpu, const tile_request& tile) {
+  int depths[2] = {};
+  for (int i = 0; i < tile.reader_count; ++i)
+    depths[i] = tile.readers[i].k_down_columns ? interleaving_depth(gpu, tile.readers[i].map, tile.bytes) : 1;
+  if (tile.reader_count == 1) return plan_tile_of_depth(gpu, tile, depths[0]);
+
+  const auto suits_both = [&](int depth) {
+    return covers_blocks(tile.readers[0].map, depth, chunk_bytes / tile.bytes) &&
+           covers_blocks(tile.readers[1].map, depth, chunk_bytes / tile.bytes);
+  };
+  const int shallow = smaller(depths[0], depths[1]), deep = larger(depths[0], depths[1]);
+  const tile_plan plain = plan_tile_of_depth(gpu, tile, suits_both(shallow) ? shallow : 1);
+  if (deep == plain.depth || !suits_both(deep)) return plain;
+  const tile_plan other = plan_tile_of_depth(gpu, tile, deep);
+  return other.turns < plain.turns ? other : plain;
+}
+
+/// Stands for the layout of a second reader where there is none.
+struct no_map {
+  static constexpr layout value = {};
+};
 
 /// All that is fixed about one plane of a tile. `value` is its order.
-template <class Reader, bool KDownColumns, int Height, int Width, int Bytes>
+template <class Reader, bool KDownColumns, int Height, int Width, int Bytes, bool MaySplit = false,
+          class Second = no_map, bool SecondDownColumns = false>
 struct tile_format {
+  static constexpr tile_plan plan =
+      plan_tile({"", current_isa, wave_size}, {{{Reader::value, KDownColumns}, {Second::value, SecondDownColumns}},
+                                               is_same<Second, no_map> ? 1 : 2,
+                                               Height,
+                                               Width,
+                                               Bytes,
+                                               MaySplit});
   static constexpr int bytes = Bytes;
-  /// Only scales and indices have rows of less than a chunk. Those lie close together, and need no swizzle. Interleaved
-  /// scales lie in blocks one word wide, so that what one instruction takes fills the banks once.
-  static constexpr int widest_block = KDownColumns && Width * Bytes < chunk_bytes ? 4 / Bytes : plenty;
-  static constexpr int alignment = smaller(even_part(smaller(Width, widest_block) * Bytes), chunk_bytes);
-  static constexpr int chunk = alignment / Bytes;
   static constexpr int height = Height;
   static constexpr int width = Width;
-  static constexpr int depth =
-      KDownColumns ? interleaving_depth({"", current_isa, wave_size}, Reader::value, Bytes) : 1;
-  static constexpr layout value = tile_order(Height, Width, widest_block);
-  static constexpr swizzle swizzled =
-      alignment < chunk_bytes || Height * Width * Bytes % bank_row_bytes(current_isa) != 0
-          ? swizzle()
-          : choose_swizzle({"", current_isa, wave_size},
-                           shared_access({"", current_isa, wave_size}, interleaved(Reader::value, depth, chunk), Bytes),
-                           value.element, Bytes);
+  static constexpr int depth = plan.depth;
+  static constexpr int chunk = plan.chunk;
+  static constexpr int alignment = plan.alignment;
+  static constexpr layout value = plan.order;
+  static constexpr swizzle swizzled = plan.swizzled;
 };
+
+/// The worst conflict of an access by `plan` to a tile's first block. Other blocks only flip the same bits in all
+/// lanes.
+MFMAFRAG_CONSTEXPR int conflict_degree(target gpu, const access_plan& plan, const digits& order,
+                                       const swizzle& swizzled, int bytes, lds_use use) {
+  // So do other accesses, but for those of 6-bit codes.
+  const int accesses = plan.addresses.permutes_bits() ? 1 : plan.addresses.element.size() / plan.width;
+  array<coordinate, 64> origins = {};
+  for (int lane = 0; lane < gpu.wave_size; ++lane) origins[lane] = plan.addresses.lane.locate(lane);
+  int degree = 1;
+  for (int i = 0; i < accesses; ++i) {
+    const coordinate offset = plan.addresses.element.locate(i * plan.width);
+    if (offset.row != 0) continue;
+    lane_offsets offsets = {};
+    for (int lane = 0; lane < gpu.wave_size; ++lane)
+      offsets[lane] = swizzled.moved(order.index_of(origins[lane] + offset) * bytes);
+    degree = larger(degree, count_turns(gpu, offsets, plan.width * bytes, use).worst);
+  }
+  return degree;
+}
 
 template <class Map, class Format>
 struct interleaved_map {
   static constexpr layout value = interleaved(Map::value, Format::depth, Format::chunk);
-};
-
-/// A copy in which a lane takes `Run` adjacent elements at a time.
-template <class Format, int Threads, int Run>
-struct run_copy_map {
-  static constexpr layout value =
-      copy_layout(wave_size, larger(Threads / wave_size, 1), {Format::height, Format::width}, Format::depth, Run);
-};
-
-/// Where a lane cannot load a chunk at once it takes a word or two, so that each load touches few cache
-/// lines.
-template <class Format, int Threads, int Widest>
-using copy_map =
-    run_copy_map<Format, Threads,
-                 (Format::depth > 1 ? Format::chunk : smaller(larger(Widest, 4) / Format::bytes, Format::chunk))>;
-
-/// For loads that transpose, 8 neighbours take the rows of a block. A lane's next load takes the rest of the cache
-/// line.
-template <class Format, int Threads>
-struct transposing_copy_map {
-  static constexpr layout value = shared_out(
-      {rows(8, 1), cols(4, 8), rows(even_part(Format::height) / 8, 8), cols(even_part(Format::width) / 32, 32)},
-      wave_size, larger(Threads / wave_size, 1), {Format::height, Format::width}, Format::chunk);
 };
 
 }  // namespace mfmafrag::detail
