@@ -136,6 +136,20 @@ class Barriers(Case):
             body = loop.replace("BARRIER", "s_barrier_signal -1")
             self.check("barrier-store", gpu, body, "s_wait_loadcnt_dscnt 0x0", "s_wait_storecnt_dscnt 0x0")
 
+    def test_a_barrier_that_is_marked_as_ordering_lds_alone(self) -> None:
+        for gpu, barrier, unmarked, marked in (
+            ("gfx1030", "s_barrier", "s_waitcnt lgkmcnt(0)", "s_waitcnt expcnt(6) lgkmcnt(0)"),
+            ("gfx1100", "s_barrier", "s_waitcnt expcnt(0) lgkmcnt(0)", "s_waitcnt expcnt(6) lgkmcnt(0)"),
+            ("gfx1201", "s_barrier_signal -1", "s_wait_dscnt 0x0", "s_wait_storecnt_dscnt 0x3f00"),
+            ("gfx1250", "s_barrier_signal -1", "s_wait_storecnt 0x1", "s_wait_storecnt 0x3f"),
+        ):
+            self.check("barrier-store", gpu, f"{STORE} | {{}} | {barrier}", unmarked, marked)
+            # It excuses neither a later barrier, nor a path that skips it, nor an access to LDS.
+            self.assertEqual(broken(gpu, f"{STORE} | {marked} | {barrier} | {barrier}"), ["barrier-store"])
+            skipped = f"{STORE} | s_cbranch_scc1 .Lpast | {marked} | .Lpast: | {barrier}"
+            self.assertEqual(broken(gpu, skipped), ["barrier-store"])
+            self.assertEqual(broken(gpu, f"{marked} | ds_write_b32 v0, v1 | {barrier}"), ["barrier-lds-write"])
+
     def test_waves_that_share_a_cache_need_not_wait_for_stores(self) -> None:
         for gpu, field in (("gfx942", "tg_split"), ("gfx1100", "workgroup_processor_mode")):
             self.assertEqual(broken(gpu, f"{STORE} | s_barrier", **{field: 0}), [])

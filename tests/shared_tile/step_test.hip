@@ -85,6 +85,27 @@ void check_product() {
   }
 }
 
+/// Copies `side` rows through the stages. Its stores are in flight at a step's barrier, which the audit must allow.
+__global__ void __launch_bounds__(threads) pass_on(int k, const float16_t* in, float16_t* out) {
+  __shared__ shared_tile<a_fragment, side, depth> tiles[2];
+  int next = 0;
+  const auto fetch = [&](int stage) {
+    return start_copy<threads>(tiles[stage], aligned_to<16>(in + min(depth * next++, k - depth)), k);
+  };
+  pipeline<2> stages;
+  stages.submit(fetch(stages.next()));
+  for (int col = 0; col < k; col += depth) {
+    stages.step(fetch, [&](int stage) {
+      for (int i = this_wave::index(); i < side / 16; i += threads / current_target().wave_size) {
+        a_fragment rows;
+        load_matrix_sync(rows, tiles[stage], i, 0);
+        store_matrix_sync(out + 16 * i * k + col, rows, k);
+      }
+    });
+  }
+  wait_for_copies();
+}
+
 }  // namespace
 
 TEST_CASE("steps multiply with any number of stages") {
@@ -95,3 +116,11 @@ TEST_CASE("steps multiply with any number of stages") {
 TEST_CASE("a step may copy lines that were found ahead") { check_product<3, fetching::gathered>(); }
 
 TEST_CASE("a step's wait allows for stages that were submitted otherwise") { check_product<3, fetching::mixed>(); }
+
+TEST_CASE("a step may store to global memory") {
+  support::device_or_skip();
+  const support::matrix values = support::random_matrix<float16_t>(side, 3 * depth, 1);
+  const support::device_matrix<float16_t> in(values), out(side, 3 * depth);
+  hipLaunchKernelGGL(pass_on, dim3(1), dim3(threads), 0, nullptr, 3 * depth, in.data(), out.data());
+  CHECK(support::mismatches(out.to_host(), values) == "");
+}

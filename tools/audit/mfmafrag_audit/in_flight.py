@@ -72,6 +72,11 @@ def _barrier_rule(opcode: str, counter: str, stores_must_end: bool) -> str | Non
     return "barrier-store" if is_store and stores_must_end else None
 
 
+def _marks_lds_only(counts: dict[str, int], family: Family) -> bool:
+    """Whether a wait says that the next barrier is meant to order LDS alone. No compiler emits these counts."""
+    return counts.get("store") == LARGEST_COUNT if family >= Family.GFX12 else counts.get("exp") == 6
+
+
 class _Fault(NamedTuple):
     position: int
     rule: str
@@ -103,6 +108,7 @@ class _Analysis:
     def run(self, block: int, entry: State) -> State:
         state, pending = dict(entry), _pending(entry)
         faults = self.faults[block] = []
+        is_lds_only = False  # A mark counts only in its barrier's own block, so no path can miss it.
         for position in self.function.graph.positions(block):
             instruction = self.function.instructions[position]
             kind = instruction.kind
@@ -112,9 +118,11 @@ class _Analysis:
                 continue
             if kind is Kind.BARRIER:
                 for queue, entries in state.items():
-                    bits = reduce(or_, entries)
+                    bits = reduce(or_, entries) & ~(_BARRIER_BITS["barrier-store"] if is_lds_only else 0)
                     faults += (_Fault(position, rule, queue, bit) for rule, bit in _BARRIER_BITS.items() if bits & bit)
+                is_lds_only = False
             elif counts := self.counts(instruction):
+                is_lds_only |= _marks_lds_only(counts, self.function.family)
                 _wait(state, counts)
                 pending = _pending(state)
             else:

@@ -60,12 +60,19 @@ __attribute__((device)) void s_wait_storecnt(short count) __asm("llvm.amdgcn.s.w
 
 /// Waits for the wave's accesses to LDS. `__syncthreads` should, but at the head of a loop clang 22 drops its
 /// wait if only the previous iteration has any in flight.
+///
+/// `MarksBarrier` tells the audit that the next barrier leaves global stores in flight on purpose. The mark is a count
+/// that never stalls and that no compiler emits, in the same instruction: 63 stores, or before gfx12 6 exports.
+template <bool MarksBarrier = false>
 MFMAFRAG_DEVICE void wait_for_lds() {
 #ifdef MFMAFRAG_SEPARATE_COUNTERS
   s_wait_dscnt(0);
+  if constexpr (MarksBarrier) s_wait_storecnt(63);
 #elif defined(__GFX11__)
-  __builtin_amdgcn_s_waitcnt(0xfc07);  // lgkmcnt is 0, and the other counters are at their maxima.
-#elif defined(__GFX8__) || defined(__GFX9__) || defined(__GFX10__)
+  __builtin_amdgcn_s_waitcnt(MarksBarrier ? 0xfc06 : 0xfc07);  // lgkmcnt is 0, and the others are at their maxima.
+#elif defined(__GFX10__)
+  __builtin_amdgcn_s_waitcnt(MarksBarrier ? 0xc06f : 0xc07f);
+#elif defined(__GFX8__) || defined(__GFX9__)
   __builtin_amdgcn_s_waitcnt(0xc07f);
 #endif
 }
@@ -88,7 +95,7 @@ MFMAFRAG_DEVICE void wait_before_barrier() {
 /// A barrier that orders LDS alone: it leaves global loads and direct copies in flight, and the caches as they are.
 MFMAFRAG_DEVICE void synchronize_lds() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
-  wait_for_lds();
+  wait_for_lds</*MarksBarrier=*/true>();
   __builtin_amdgcn_s_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
