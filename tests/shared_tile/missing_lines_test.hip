@@ -81,15 +81,15 @@ void check_null_lines() {
 }
 
 /// Multiplies the chosen rows by a B of ones. Every row that exists is the same.
-template <class Element, class OfB, class Sum, route Taken, class Pointer>
-__global__ void sum_rows(Pointer row, const int* chosen, Sum* out) {
+template <class Element, route Taken, class Pointer>
+__global__ void sum_rows(Pointer row, const int* chosen, float* out) {
   using reader = fragment<matrix_a, lines, 16, length, Element, row_major>;
-  using dense = fragment<matrix_a, lines, 16, length, OfB, row_major>;
-  std::conditional_t<std::is_same_v<Element, sparse<OfB>>, reader, dense> a;
+  using dense = fragment<matrix_a, lines, 16, length, float16_t, row_major>;
+  std::conditional_t<std::is_same_v<Element, sparse<float16_t>>, reader, dense> a;
   fetch<Taken, reader>(a, [&](int i) { return or_zeros(aligned_to<16>(row), chosen[i] >= 0); }, lines);
-  fragment<matrix_b, lines, 16, length, OfB, col_major> ones;
+  fragment<matrix_b, lines, 16, length, float16_t, col_major> ones;
   fill_fragment(ones, 1);
-  fragment<accumulator, lines, 16, length, Sum> sums = {};
+  fragment<accumulator, lines, 16, length, float> sums = {};
   mma_sync(sums, a, ones, sums);
   if (threadIdx.y == 0) store_matrix_sync(out, sums, 16, mem_row_major);
 }
@@ -99,8 +99,7 @@ void check_encoded(Pointer row, double sum) {
   const std::vector<int> chosen = choose_lines(3);
   const support::device_buffer<int> table(chosen);
   const support::device_matrix<float> out(lines, 16);
-  hipLaunchKernelGGL((sum_rows<Element, float16_t, float, Taken>), dim3(1), block(), 0, nullptr, row, table.data(),
-                     out.data());
+  hipLaunchKernelGGL((sum_rows<Element, Taken, Pointer>), dim3(1), block(), 0, nullptr, row, table.data(), out.data());
   support::matrix expected(lines, 16);
   for (int i = 0; i < lines * 16; ++i) expected(i / 16, i % 16) = chosen[i / 16] < 0 ? 0 : sum;
   CAPTURE(Taken, sum);
