@@ -75,7 +75,8 @@ void check_decoding() {
     support::matrix expected = Edge == edge::loose ? found : support::matrix(Rows, Cols);
     for (int line = 0; line < std::min(lines, all_lines); ++line) {
       for (int i = 0; i < std::min(length, whole_length); ++i) {
-        (by_rows ? expected(line, i) : expected(i, line)) = stored[line * runs + i / Run].of[i % Run] + step;
+        const codes<Run>& run = stored[line * runs + i / Run];
+        (by_rows ? expected(line, i) : expected(i, line)) = run.of[i % Run] + step;
       }
     }
     CAPTURE(Rows, Cols, Run, sizeof(T), lines, length);

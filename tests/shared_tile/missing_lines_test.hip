@@ -154,8 +154,7 @@ TEST_CASE("a missing row of packed, scaled or sparse data is zeros") {
   check_encoded<uint4_t, route::gather>(packed_pointer<uint4_t>{threes.data()}, 3 * length);
   const scaled_pointer<float4_e2m1_t> one_and_a_half_twice = {threes.data(), twos.data()};
   check_encoded<scaled<float4_e2m1_t>, route::copy>(one_and_a_half_twice, 3 * length);
-  check_encoded<sparse<float16_t>, route::copy>(sparse_pointer<float16_t>{values.data(), indices.data()},
-                                                5 * length / 2);
+  check_encoded<sparse<float16_t>, route::copy>(sparse_pointer<float16_t>{values.data(), indices.data()}, 2.5 * length);
 }
 
 TEST_CASE("found rows stay missing throughout a loop, and a scatter drops them") {
