@@ -18,6 +18,8 @@ mfmafrag_add_assembly_test(simple_dgemm HIP gfx942 EXPECT v_mfma_f64_16x16x4_f64
 mfmafrag_add_assembly_test(simple_i8gemm HIP gfx942 EXPECT v_mfma_i32_16x16x32_i8)
 mfmafrag_add_assembly_test(simple_gemv HIP gfx942 EXPECT v_mfma_f32_16x16x16_bf16)
 
+add_subdirectory(stream)
+
 mfmafrag_add_sample(hiprtc_gemm HIP gfx942 LIBRARIES hiprtc DEFINES "MFMAFRAG_INCLUDE=\"${PROJECT_SOURCE_DIR}/include\"")
 
 mfmafrag_add_sample(int4_weights_gemm EXTENDED_CUDA

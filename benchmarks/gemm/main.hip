@@ -10,13 +10,10 @@
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)(benchmark::report&)> tables = {
 #ifndef __HIP__
-      {"simple", benchmark::simple_table},
-      {"tiled", benchmark::tiled_table},
+      {"simple", benchmark::simple_table}, {"tiled", benchmark::tiled_table},
 #endif
-      {"gemm", benchmark::gemm_table},
-      {"stream", benchmark::stream_table},
-      {"sizes", benchmark::sizes_table},
-      {"fused", benchmark::fused_table}};
+      {"gemm", benchmark::gemm_table},     {"stream", benchmark::stream_table},
+      {"sizes", benchmark::sizes_table},   {"fused", benchmark::fused_table}};
 
   const std::vector<std::string> chosen(argv + 1, argv + argc);
   for (const std::string& name : chosen) {

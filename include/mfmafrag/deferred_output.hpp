@@ -9,9 +9,9 @@ namespace mfmafrag {
 
 /// Stores the sums of a `wave_tile` to a view, for the jobs of `stage_stream::run_jobs`. Make it before that call.
 ///
-/// Hopper's blocks end their tiles together, and all would wait on the L2 cache if all stored at once. So a wave narrows
-/// its sums to 16 bits, keeps them in registers, and stores a fragment at each step of its next job. Where there are no
-/// registers for that, as on AMD, it stores at once.
+/// Hopper's blocks end their tiles together, and all would wait on the L2 cache if all stored at once. So a wave
+/// narrows its sums to 16 bits, keeps them in registers, and stores a fragment at each step of its next job. Where
+/// there are no registers for that, as on AMD, it stores at once.
 ///
 /// @tparam WaveTile  A `wave_tile`.
 /// @tparam View      A `matrix_view`.

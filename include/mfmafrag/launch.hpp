@@ -39,8 +39,8 @@ template <class... Parameters, class... Arguments>
                                               arguments...);
 }
 
-/// How many blocks to launch for a stream's `run_jobs` on the current device: one for each job, or on Hopper no more than
-/// its multiprocessors.
+/// How many blocks to launch for a stream's `run_jobs` on the current device: one for each job, or on Hopper no more
+/// than its multiprocessors.
 ///
 /// @tparam File  Leave it out, as for `device_target`.
 /// @param count  The jobs.

@@ -54,7 +54,8 @@ MFMAFRAG_DEVICE void require_of_source(const mapped_source<Mapped, OwnsRows>& so
   const int along_line = Mapped::layout == mem_row_major ? source.corner.col : source.corner.row;
   const int left = OwnsRows ? whole.cols - source.corner.col : whole.rows - source.corner.row;
 #ifdef MFMAFRAG_NVIDIA
-  require(hopper::is_in_place(whole.map), "mfmafrag: a mapped matrix must be a kernel's parameter that is MFMAFRAG_IN_PLACE");
+  require(hopper::is_in_place(whole.map),
+          "mfmafrag: a mapped matrix must be a kernel's parameter that is MFMAFRAG_IN_PLACE");
 #endif
   require(whole.reason == nullptr, "mfmafrag: map_matrix refused this matrix; see its reason");
   require((source.corner.row | source.corner.col) >= 0 &&
@@ -101,12 +102,14 @@ struct mapped_matrix {
 template <class T, class Layout>
 mapped_matrix<detail::remove_const<T>, Layout> map_matrix(matrix_view<T, Layout> view, int rows, int cols) {
   mapped_matrix<detail::remove_const<T>, Layout> mapped = {{view.data, view.ld}, rows, cols, nullptr};
-  const detail::coordinate size = {view.layout == mem_row_major ? rows : cols, view.layout == mem_row_major ? cols : rows};
+  const detail::coordinate size = {view.layout == mem_row_major ? rows : cols,
+                                   view.layout == mem_row_major ? cols : rows};
   mapped.reason = rows < 1 || cols < 1                        ? "a mapped matrix needs a row and a column"
                   : view.data == nullptr                      ? "the matrix is null"
                   : view.ld < static_cast<unsigned>(size.col) ? "the leading dimension is less than a line's length"
-                  : !view.is_aligned_to(detail::chunk_bytes)  ? "a mapped matrix's lines must start on multiples of 16 bytes"
-                                                              : nullptr;
+                  : !view.is_aligned_to(detail::chunk_bytes)
+                      ? "a mapped matrix's lines must start on multiples of 16 bytes"
+                      : nullptr;
 #ifdef MFMAFRAG_NVIDIA
   if (mapped.reason == nullptr && sizeof(T) <= 2 && detail::capability_of(detail::current_device()) >= 90 &&
       !detail::hopper::describe(mapped.map, view.data, sizeof(T), view.ld, 0, {size.row, size.col, 1},

@@ -1,6 +1,6 @@
 /// @file
-/// Products whose B is a shared tile. Hopper's matrix cores read such a tile by themselves, with `wgmma`, at nearly twice
-/// the speed of `mma_sync`. Elsewhere these calls are a load and `mma_sync`.
+/// Products whose B is a shared tile. Hopper's matrix cores read such a tile by themselves, with `wgmma`, at nearly
+/// twice the speed of `mma_sync`. Elsewhere these calls are a load and `mma_sync`.
 #pragma once
 
 #include "detail/product/group_product.hpp"
@@ -14,8 +14,10 @@ namespace mfmafrag {
 ///
 /// Hopper uses `wgmma` if the code is built for `sm_90a`, the tile's lines are multiples of 128 bytes, and its elements
 /// have 16 bits, or 8 with K along the lines. Under nvcc it is aligned to 1024 bytes.
-template <class Fragment, unsigned Rows, unsigned Cols>
-using product_tile = shared_tile<detail::product_reader<Fragment>, Rows, Cols>;
+///
+/// @tparam Fragment, Rows, Cols, Second  As for `shared_tile`.
+template <class Fragment, unsigned Rows, unsigned Cols, class Second = void>
+using product_tile = shared_tile<detail::product_reader<Fragment>, Rows, Cols, Second>;
 
 namespace detail {
 
@@ -64,7 +66,7 @@ MFMAFRAG_DEVICE void add_group_product(Sums& sums, const FragmentA& a, operand_i
   for (int band = 0; band < int{Sums::rows} / 16; ++band) {
     detail::start_group_product<Sums::cols, depth_bytes, false>(
         [&](int i) -> sum& { return held.x[band * of_band + i]; },
-        [&](int at) { return of_a[(band * depth_bytes + at) / 32]; }, *b.tile, b.slice * depth_bytes);
+        [&](int at) { return of_a[(band * depth_bytes + at) / 32]; }, *b.tile, b.slice* depth_bytes);
   }
   if constexpr (!needs_promotion(format_of<typename Tile::element_type>)) close_group_product();
   wait_for_group_products();
@@ -72,8 +74,8 @@ MFMAFRAG_DEVICE void add_group_product(Sums& sums, const FragmentA& a, operand_i
   detail::from_words(sums.x, detail::relayout<map, map_of<Sums>, 4>(detail::to_words(held.x)));
 }
 
-template <class Reader, unsigned Rows, unsigned Cols>
-MFMAFRAG_DEVICE auto operand_of(const shared_tile<Reader, Rows, Cols>& tile, int slice) {
+template <class Reader, unsigned Rows, unsigned Cols, class Second>
+MFMAFRAG_DEVICE auto operand_of(const shared_tile<Reader, Rows, Cols, Second>& tile, int slice) {
   using fragment_type = typename loading_fragment<Reader>::type;
   static_assert(is_same<typename Reader::use_type, matrix_b> && Reader::cols == Cols,
                 "mfmafrag: read_operand takes a tile whose fragment is a matrix_b of the tile's own width, which all "
@@ -82,8 +84,8 @@ MFMAFRAG_DEVICE auto operand_of(const shared_tile<Reader, Rows, Cols>& tile, int
     check(blockDim.x * blockDim.y * blockDim.z % (group_waves * wave_size) == 0,
           "mfmafrag: products on a product_tile need a block of 4, 8, 12 or 16 waves");
   }
-  if constexpr (feeds_group_products<shared_tile<Reader, Rows, Cols>>) {
-    return operand_in_tile<shared_tile<Reader, Rows, Cols>>{&tile, slice};
+  if constexpr (feeds_group_products<shared_tile<Reader, Rows, Cols, Second>>) {
+    return operand_in_tile<shared_tile<Reader, Rows, Cols, Second>>{&tile, slice};
   } else {
     fragment_type b;
     mfmafrag::load_matrix_sync(b, tile, slice, 0);
@@ -96,8 +98,8 @@ MFMAFRAG_DEVICE auto operand_of(const shared_tile<Reader, Rows, Cols>& tile, int
 /// The B that a tile holds, for `add_product`: its fragment, or on Hopper only its place.
 ///
 /// @param tile  One of the size of its fragment, which is a `matrix_b`. All waves pass the same one.
-template <class Reader, unsigned Rows, unsigned Cols>
-MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto read_operand(const shared_tile<Reader, Rows, Cols>& tile) {
+template <class Reader, unsigned Rows, unsigned Cols, class Second>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto read_operand(const shared_tile<Reader, Rows, Cols, Second>& tile) {
   static_assert(Reader::rows == Rows, "mfmafrag: this tile holds several of its fragments; pass the stream's step too");
   return detail::operand_of(tile, 0);
 }
@@ -106,8 +108,8 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto read_operand(const shared_tile<Reader, R
 ///
 /// @param tile  One of the stage's tiles.
 /// @param step  What the stream has given your function.
-template <class Reader, unsigned Rows, unsigned Cols, bool Immediate, int Part>
-MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto read_operand(const shared_tile<Reader, Rows, Cols>& tile,
+template <class Reader, unsigned Rows, unsigned Cols, class Second, bool Immediate, int Part>
+MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto read_operand(const shared_tile<Reader, Rows, Cols, Second>& tile,
                                                      stream_step<Immediate, Part> step) {
   return detail::operand_of(tile, step.slice);
 }

@@ -23,14 +23,34 @@ struct gathered_source {
   MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto feed(int part) const {
     const int first = strip_of<Tile, OwnsRows>::start_of(part, count);
     const bool is_fast = count > 0 && is_aligned;
-    const auto existing = [line_at = fastest, first, last = count - 1](int line) { return line_at(smaller(first + line, last)); };
+    const auto existing = [line_at = fastest, first, last = count - 1](int line) {
+      return line_at(smaller(first + line, last));
+    };
     if constexpr (is_encoded<typename Tile::element_type>) {
-      return gathered_feed<Threads, Tile, Plain, decltype(existing), OwnsRows>{plain, first, count - first, is_fast, existing};
+      return gathered_feed<Threads, Tile, Plain, decltype(existing), OwnsRows>{plain, first, count - first, is_fast,
+                                                                               existing};
     } else {
       decltype(mfmafrag::find_lines<Threads, Tile>(existing)) found = {};
       if (is_fast) found = mfmafrag::find_lines<Threads, Tile>(existing);
-      return gathered_feed<Threads, Tile, Plain, decltype(found), OwnsRows>{plain, first, count - first, is_fast, found};
+      return gathered_feed<Threads, Tile, Plain, decltype(found), OwnsRows>{plain, first, count - first, is_fast,
+                                                                            found};
     }
+  }
+};
+
+/// Picks lines by indices from the device, any of which may name none.
+struct pick_by_index {
+  struct picked {
+    int index;
+    bool exists;
+    MFMAFRAG_DEVICE operator int() const { return exists ? index : 0; }  // NOLINT(google-explicit-constructor)
+  };
+  const int* indices;
+  int lines;
+
+  MFMAFRAG_DEVICE picked operator()(int line) const {
+    const int index = indices[line];
+    return {index, index >= 0 && index < lines};
   }
 };
 
@@ -40,8 +60,14 @@ struct picked_line {
   Pick pick;
 
   MFMAFRAG_DEVICE auto operator()(int line) const {
-    const int picked = pick(line);
-    return aligned_to<Alignment>(view.from(OwnsRows ? picked : 0, OwnsRows ? 0 : picked).data);
+    const auto picked = pick(line);
+    const auto index = static_cast<int>(picked);
+    const auto address = aligned_to<Alignment>(view.from(OwnsRows ? index : 0, OwnsRows ? 0 : index).data);
+    if constexpr (is_same<Pick, pick_by_index>) {
+      return mfmafrag::or_zeros(address, picked.exists);
+    } else {
+      return address;
+    }
   }
 };
 
@@ -63,7 +89,15 @@ struct view_source {
   View view;  ///< From the first of them on.
   int count;  ///< How many there are.
 
-  /// The source whose row i is the view's row `pick(i)`; or likewise of columns. They must be the view's lines.
+  /// The source whose row i is the view's row `indices[i]`; or likewise of columns. They must be the view's lines.
+  ///
+  /// @param indices  In device memory: `count` of them. One that names no line, such as -1, gives zeros.
+  /// @param lines    The rows, or columns, that the view has.
+  MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto gathered(const int* indices, int lines) const {
+    return gathered(detail::pick_by_index{indices, lines});
+  }
+
+  /// The same, with a function in place of the indices.
   ///
   /// @param pick  Returns one that the view has. It is never asked about an i from `count` on.
   template <class Pick>
@@ -107,7 +141,7 @@ MFMAFRAG_DEVICE view_source<matrix_view<T, Layout>, false> columns_of(matrix_vie
 
 /// Rows that lie anywhere, for a row-major tile.
 ///
-/// @param address_of  Returns the pointer to row i, plain or through `aligned_to<16>`.
+/// @param address_of  Returns the pointer to row i: plain, or through `aligned_to<16>` or `or_zeros`.
 /// @param count       The rows that there are. It is never asked about another.
 template <class AddressOf>
 MFMAFRAG_DEVICE detail::gathered_source<AddressOf, AddressOf, true> rows_at(AddressOf address_of, int count) {

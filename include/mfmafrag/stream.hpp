@@ -60,8 +60,8 @@ MFMAFRAG_DEVICE void run_pass(Ring& ring, const Job& job, const stage_work<Ring,
 
 template <class Tile>
 inline constexpr bool is_product_tile = false;
-template <class Reader, unsigned Rows, unsigned Cols>
-inline constexpr bool is_product_tile<shared_tile<Reader, Rows, Cols>> = is_product_reader<Reader>;
+template <class Reader, unsigned Rows, unsigned Cols, class Second>
+inline constexpr bool is_product_tile<shared_tile<Reader, Rows, Cols, Second>> = is_product_reader<Reader>;
 
 }  // namespace detail
 
@@ -74,21 +74,21 @@ MFMAFRAG_DEVICE detail::job_of<Sources...> stream_job(int length, const Sources&
   return {detail::larger(length, 0), detail::chain_of(sources...)};
 }
 
-/// A barrier of the whole block that orders LDS alone, and so leaves a stream's later stages on their way. Use it within
-/// a step of waves that run together, where `synchronize_workgroup` could wait for those.
+/// A barrier of the whole block that orders LDS alone, and so leaves a stream's later stages on their way. Use it
+/// within a step of waves that run together, where `synchronize_workgroup` could wait for those.
 MFMAFRAG_DEVICE void synchronize_tiles() { detail::synchronize_lds(); }
 
 /// A stream, and its ring of stages. It lies in LDS: get it from `kernel_storage`, or declare it `__shared__`.
 ///
-/// All threads of the block make each call, with the same arguments. Its memory is free for other uses before and after a
-/// call, so long as the block has synchronised since it was last used.
+/// All threads of the block make each call, with the same arguments. Its memory is free for other uses before and after
+/// a call, so long as the block has synchronised since it was last used.
 ///
 /// @tparam Plan   A `stream_plan`.
 /// @tparam Tiles  What a stage holds: shared tiles, product tiles and `shared_values`.
 template <class Plan, class... Tiles>
-class stage_stream
-    : detail::tile_ring<Plan, Tiles...>,
-      detail::engine_barriers<Plan::stages, detail::is_nvidia(detail::current_isa) && (detail::is_product_tile<Tiles> && ...)> {
+class stage_stream : detail::tile_ring<Plan, Tiles...>,
+                     detail::engine_barriers<Plan::stages, detail::is_nvidia(detail::current_isa) &&
+                                                               (detail::is_product_tile<Tiles> && ...)> {
   using ring = detail::tile_ring<Plan, Tiles...>;
 
  public:
@@ -108,7 +108,8 @@ class stage_stream
   /// @param read     Returns fragments, what `read_operand` gave, or a plain struct of such.
   /// @param compute  Takes a `stream_step` and those operands.
   template <class Job, class Read, class Compute>
-  MFMAFRAG_DEVICE void run([[maybe_unused]] const Job& job, [[maybe_unused]] Read read, [[maybe_unused]] Compute compute) {
+  MFMAFRAG_DEVICE void run([[maybe_unused]] const Job& job, [[maybe_unused]] Read read,
+                           [[maybe_unused]] Compute compute) {
     if constexpr (accepts<Job>() && detail::device_pass) {
       require_of(job, detail::indices_from<0, Job::count>());
       const detail::stage_work<ring, Read, Compute> work = {*this, read, compute};
@@ -119,8 +120,9 @@ class stage_stream
         engine.run(job, none, work);
         engine.close();
       } else {
-        static_assert(Plan::stages > 1 || (!detail::is_same<Compute, detail::computed_in_read> && Plan::waves == waves_run::apart &&
-                                           detail::can_take_turns(Plan::threads, Plan::stages, Plan::parts)),
+        static_assert(Plan::stages > 1 ||
+                          (!detail::is_same<Compute, detail::computed_in_read> && Plan::waves == waves_run::apart &&
+                           detail::can_take_turns(Plan::threads, Plan::stages, Plan::parts)),
                       "mfmafrag: these tiles need at least two stages, one to read and one to fill");
         detail::run_pass<ring>(*this, job, work);
       }

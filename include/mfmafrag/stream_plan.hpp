@@ -10,7 +10,8 @@ namespace mfmafrag {
 enum class waves_run {
   /// All are on the same stage. Your functions may read its tiles anywhere, and may call `synchronize_lds`.
   together,
-  /// Each in its own time, which is faster. `read` takes all that is needed from the tiles, and does nothing else, since
+  /// Each in its own time, which is faster. `read` takes all that is needed from the tiles, and does nothing else,
+  /// since
   /// it may be called for the last stage again. `compute` does not look at them. Neither has a barrier.
   apart,
 };
@@ -50,11 +51,11 @@ struct stream_plan {
 template <bool Immediate, int Part = 0>
 struct stream_step {
   static constexpr bool is_immediate = Immediate;  ///< The template's first argument.
-  static constexpr int part = Part;  ///< Its second.
+  static constexpr int part = Part;                ///< Its second.
 
-  int k;      ///< Where the stage starts along K.
-  int depth;  ///< How much of it exists: the plan's depth, or less in the last stage.
-  int slice;  ///< From 0. The compiler knows it, so it may index registers.
+  int k;                         ///< Where the stage starts along K.
+  int depth;                     ///< How much of it exists: the plan's depth, or less in the last stage.
+  int slice;                     ///< From 0. The compiler knows it, so it may index registers.
   bool* left_running = nullptr;  ///< @private If this is not null, set it to leave Hopper's products to the stream.
 };
 

@@ -87,7 +87,8 @@ struct stream_tiles {
   static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu, number_format format) {
     const int bits = bits_of(format);
     const bool is_float8 = bits == 8 && !detail::is_integer(format);  // Its sums are held twice.
-    const tile_sizes of_hopper = {128, is_float8 ? 128 : 256, 1024 / bits, 16, is_float8 ? 128 : 256, is_float8 ? 6 : 4};
+    const tile_sizes of_hopper = {128, is_float8 ? 128 : 256, 1024 / bits,
+                                  16,  is_float8 ? 128 : 256, is_float8 ? 6 : 4};
     const bool fits = detail::stage_bytes(of_hopper, format) * of_hopper.stages < gpu.lds_bytes();
     return gpu.is_nvidia() && bits <= 16 && fits ? of_hopper : default_tiles::sizes(gpu, format);
   }

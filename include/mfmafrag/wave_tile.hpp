@@ -54,7 +54,7 @@ class wave_tile {
     static constexpr int parts = form::parts;  ///< 2 where CDNA's waves take turns.
     /// @private Of a lane's 255 registers, about 80 go to fragments and addresses.
     static constexpr int spare_registers = 176 - fragments * static_cast<int>(sizeof(running_sums)) / 4;
-    static constexpr bool needs_constant_slices = false;      ///< @private
+    static constexpr bool needs_constant_slices = false;            ///< @private
     static constexpr bool leaves_products = form::leaves_products;  ///< @private
   };
   /// The stream of one A and one B. Another with this plan may have further tiles.
@@ -76,8 +76,8 @@ class wave_tile {
     return product::lds_bytes(sizes_on(gpu)) + (may_have_barriers ? detail::engine_period_bytes : 0);
   }
 
-  /// This wave's operands of a slice, for `multiply`. They are fragments if the schedule reads ahead, and otherwise only
-  /// the tiles' places.
+  /// This wave's operands of a slice, for `multiply`. They are fragments if the schedule reads ahead, and otherwise
+  /// only the tiles' places.
   ///
   /// @param step  What the stream has given your function.
   /// @param a, b  The stage's tiles.
@@ -182,7 +182,8 @@ class wave_tile {
   static MFMAFRAG_DEVICE detail::coordinate first_fragment() {
     constexpr unsigned waves_across = sizes.n / sizes.wave_n, group = form::by_groups ? detail::group_waves : 1;
     const unsigned index = wave() / form::team, line = index / waves_across;
-    return {static_cast<int>(line / group * group * part_down + line % group), static_cast<int>(index % waves_across * across)};
+    return {static_cast<int>(line / group * group * part_down + line % group),
+            static_cast<int>(index % waves_across * across)};
   }
 
   [[nodiscard]] MFMAFRAG_DEVICE detail::coordinate place(int index) const {

@@ -110,7 +110,8 @@ class workgroup_product {
     static_assert(sizeof(typename wave_type::stream) == sizeof(storage),
                   "mfmafrag: workgroup_product takes plain views; for scales, run a wave_tile on a stream");
     reinterpret_cast<typename wave_type::stream&>(shared).run(
-        stream_job(k, a, columns_of(b, part.cols)), [&](auto step, auto& of_a, auto& of_b) { return wave_.read(step, of_a, of_b); },
+        stream_job(k, a, columns_of(b, part.cols)),
+        [&](auto step, auto& of_a, auto& of_b) { return wave_.read(step, of_a, of_b); },
         [&](auto step, const auto& operands) {
           wave_.multiply(step, operands);
           if constexpr (!detail::is_same<Function, detail::no_function>) {

@@ -11,7 +11,8 @@ using namespace mfmafrag;
 int main() {
   constexpr int m = 270, n = 300, k = 328;
   support::device_or_exit();
-  const support::matrix a = support::random_matrix<bfloat16_t>(m, k, 1), b = support::random_matrix<bfloat16_t>(k, n, 2);
+  const support::matrix a = support::random_matrix<bfloat16_t>(m, k, 1),
+                        b = support::random_matrix<bfloat16_t>(k, n, 2);
   const support::device_matrix<bfloat16_t> device_a(a), device_b(b, {support::order::col_major}), device_d(m, n);
 
   const char* fault = stream_gemm::launch(m, n, k, {device_a.data(), k}, {device_b.data(), k}, {device_d.data(), n});

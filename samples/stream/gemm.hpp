@@ -1,5 +1,5 @@
-// D = A B as a kernel of your own, on the stream. The one source takes turns on CDNA, and uses wgmma and the copy engine
-// on Hopper.
+// D = A B as a kernel of your own, on the stream. The one source takes turns on CDNA, and uses wgmma and the copy
+// engine on Hopper.
 #pragma once
 
 #include <mfmafrag/deferred_output.hpp>
@@ -46,7 +46,8 @@ inline const char* launch(int m, int n, int k, matrix_view<const bfloat16_t, row
 
   const target gpu = device_target();
   const tile_grid tiles(m, n, tile_sums::sizes_on(gpu), gpu);
-  const launch_shape shape = {blocks_for_jobs(tiles.count()), tile_sums::threads_on(gpu), tile_sums::stream_bytes_on(gpu)};
+  const launch_shape shape = {blocks_for_jobs(tiles.count()), tile_sums::threads_on(gpu),
+                              tile_sums::stream_bytes_on(gpu)};
   return launch_kernel(multiply, shape, nullptr, tiles, mapped_a, mapped_b, d) == 0 ? nullptr : "the launch failed";
 }
 

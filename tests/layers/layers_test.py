@@ -7,9 +7,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 HEADERS = ROOT / "include" / "mfmafrag"
-# Each may include itself and those before it. Operands and GEMMs are made of public types, so they and the public
-# headers may include each other, so long as no cycle results.
-RANKS = {"core": 0, "isa": 1, "plan": 2, "device": 3, "operand": 4, "public": 4, "gemm": 5}
+# Each may include itself and those before it. Operands, products and schedules are made of public types, so they and
+# the public headers may include each other, so long as no cycle results.
+RANKS = {"core": 0, "isa": 1, "plan": 2, "device": 3, "operand": 4, "product": 4, "schedule": 4, "public": 4, "gemm": 5}
 
 
 def layer_of(header: Path) -> str:

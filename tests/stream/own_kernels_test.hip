@@ -33,6 +33,7 @@ struct arguments {
   mapped_matrix<float16_t, row_major> a;
   mapped_matrix<float16_t, LayoutB> b;
   const float16_t* weights;
+  const int* rows;
   float* d;
   int* depths;  // Of each stage, as the stream tells them.
 };
@@ -46,7 +47,7 @@ __device__ auto job_of(const arguments<typename Setting::b_layout>& in) {
   } else if constexpr (Setting::sources == kind::views) {
     return stream_job(k, rows_of(in.a.view, m), columns_of(in.b.view, n), weights);
   } else if constexpr (Setting::sources == kind::gathered) {
-    return stream_job(k, rows_of(in.a.view, m).gathered([m](int row) { return m - 1 - row; }), columns_of(in.b.view, n), weights);
+    return stream_job(k, rows_of(in.a.view, m).gathered(in.rows, m), columns_of(in.b.view, n), weights);
   } else {
     constexpr int threads = Setting::plan::threads;
     const auto copy_a = [a = in.a.view, m, k](auto& tile, int row, int col) {
@@ -66,7 +67,8 @@ struct operands {
 };
 
 template <class Setting>
-__global__ void __launch_bounds__(Setting::plan::threads) multiply(MFMAFRAG_IN_PLACE arguments<typename Setting::b_layout> in) {
+__global__ void __launch_bounds__(Setting::plan::threads)
+    multiply(MFMAFRAG_IN_PLACE arguments<typename Setting::b_layout> in) {
   using a_fragment = typename Setting::a_fragment;
   const int wave = this_wave::index();
   typename Setting::sums sums = {};
@@ -76,7 +78,8 @@ __global__ void __launch_bounds__(Setting::plan::threads) multiply(MFMAFRAG_IN_P
     if constexpr (sizeof...(weights) > 0) {
       per_col<a_fragment, float> factors;
       load_vector(factors, aligned_to<16>(weights.values + step.slice * Setting::slice)...);
-      a = map_elements([](float16_t value, float factor) { return float16_t(static_cast<float>(value) * factor); }, a, factors);
+      a = map_elements([](float16_t value, float factor) { return float16_t(static_cast<float>(value) * factor); }, a,
+                       factors);
     }
     const auto b = read_operand(b_tile, step);
     return operands<a_fragment, std::remove_const_t<decltype(b)>>{a, b};
@@ -102,21 +105,30 @@ void check_setting() {
   const int wave_size = support::device_or_skip().wave_size;
   constexpr int m = Setting::m - 3, n = Setting::n - 8;
   for (const int k : {1, 64, 128, 200, 449}) {
-    const support::matrix a = small_integers(m, k, k), b = small_integers(k, n, k + 1), weights = small_integers(1, k, k + 2);
+    const support::matrix a = small_integers(m, k, k), b = small_integers(k, n, k + 1),
+                          weights = small_integers(1, k, k + 2);
     const support::device_matrix<float16_t> device_a(a, place(mem_row_major, m, k, true)),
         device_b(b, place(layout_of<b_layout>, k, n, true)), device_weights(weights);
     const int stages = (k + depth - 1) / depth;
     const support::device_matrix<float> d(m, n, support::fenced(support::order::row_major));
     const support::device_matrix<int> depths(1, stages, support::fenced(support::order::row_major));
-    const arguments<b_layout> in = {map_matrix(view_of<row_major>(device_a), m, k), map_matrix(view_of<b_layout>(device_b), k, n),
-                                    device_weights.data(), d.data(), depths.data()};
-    support::check(launch_kernel(multiply<Setting>, {1, Setting::waves * wave_size, sizeof(typename Setting::stream)}, nullptr, in));
+    const support::matrix rows = support::random_matrix<int>(1, m, k, -9, m + 9);  // Some name no row.
+    const support::device_matrix<int> device_rows(rows);
+    const arguments<b_layout> in = {map_matrix(view_of<row_major>(device_a), m, k),
+                                    map_matrix(view_of<b_layout>(device_b), k, n),
+                                    device_weights.data(),
+                                    device_rows.data(),
+                                    d.data(),
+                                    depths.data()};
+    support::check(launch_kernel(multiply<Setting>, {1, Setting::waves * wave_size, sizeof(typename Setting::stream)},
+                                 nullptr, in));
 
     support::matrix weighted(m, k), expected_depths(1, stages, depth);
     expected_depths(0, stages - 1) = k - (stages - 1) * depth;
     for (int i = 0; i < m; ++i) {
-      for (int j = 0; j < k; ++j)
-        weighted(i, j) = a(Setting::sources == kind::gathered ? m - 1 - i : i, j) * (Setting::sources == kind::mapped ? 1 : weights(0, j));
+      const int row = Setting::sources == kind::gathered ? static_cast<int>(rows(0, i)) : i;
+      for (int j = 0; row >= 0 && row < m && j < k; ++j)
+        weighted(i, j) = a(row, j) * (Setting::sources == kind::mapped ? 1 : weights(0, j));
     }
     CAPTURE(k);
     CHECK(support::mismatches(d.to_host(), support::reference_gemm(weighted, b, {m, n}, 2)) == "");
@@ -126,13 +138,17 @@ void check_setting() {
 
 }  // namespace
 
-TEST_CASE("waves that run together") { check_setting<setting<4, 32, 64, 2, 1, waves_run::together, row_major, kind::views>>(); }
+TEST_CASE("waves that run together") {
+  check_setting<setting<4, 32, 64, 2, 1, waves_run::together, row_major, kind::views>>();
+}
 
 TEST_CASE("eight waves that run apart, with gathered rows") {
   check_setting<setting<8, 16, 32, 3, 2, waves_run::apart, col_major, kind::gathered>>();
 }
 
-TEST_CASE("sources of the user's own") { check_setting<setting<8, 16, 32, 3, 2, waves_run::apart, row_major, kind::copied>>(); }
+TEST_CASE("sources of the user's own") {
+  check_setting<setting<8, 16, 32, 3, 2, waves_run::apart, row_major, kind::copied>>();
+}
 
 TEST_CASE("mapped matrices") { check_setting<setting<4, 16, 64, 4, 2, waves_run::apart, row_major, kind::mapped>>(); }
 

@@ -47,7 +47,8 @@ __global__ void __launch_bounds__((wave_tile<A, B, Tiles>::threads))
     tile_sums sums;
     run([&](auto step, const auto& of_a, const auto& of_b) { return sums.read(step, of_a, of_b); },
         [&](auto step, const auto& operands) { sums.multiply(step, operands); });
-    sums.for_each_fragment([&](auto& part, int row, int col) { to_view(d).store(part, tiles.place(tile).from(row, col)); });
+    sums.for_each_fragment(
+        [&](auto& part, int row, int col) { to_view(d).store(part, tiles.place(tile).from(row, col)); });
   });
 }
 
@@ -82,7 +83,8 @@ void check_dense(int seed) {
     const support::device_matrix<T> device_a(a, place(layout_of<LayoutA>, m, k, aligned)),
         device_b(b, place(layout_of<LayoutB>, k, n, aligned));
     if constexpr (Mapped) {
-      check_product<Tiles>(map_matrix(view_of<LayoutA>(device_a), m, k), map_matrix(view_of<LayoutB>(device_b), k, n), a, b);
+      check_product<Tiles>(map_matrix(view_of<LayoutA>(device_a), m, k), map_matrix(view_of<LayoutB>(device_b), k, n),
+                           a, b);
     } else {
       check_product<Tiles>(view_of<LayoutA>(device_a), view_of<LayoutB>(device_b), a, b);
     }
@@ -130,7 +132,8 @@ TEST_CASE("scales and zero points come with their codes, whether or not they cha
   const support::device_matrix<float> device_of_rows(of_rows);
   check_product<fixed_tiles<32, 64, 128, 16, 32>>(
       with_scales<1, whole_side>(view_of<row_major>(device_a), view_of<row_major>(device_of_rows)),
-      with_scales<group, 1>(view_of<col_major>(device_codes), view_of<row_major>(device_of_groups), device_zeros.data()),
+      with_scales<group, 1>(view_of<col_major>(device_codes), view_of<row_major>(device_of_groups),
+                            device_zeros.data()),
       scaled_a, b);
 }
 

@@ -37,14 +37,17 @@ MFMAFRAG_HOST_DEVICE auto& item(Chain& all) {
 template <int... Index>
 struct indices {};
 
-template <int Begin, int End, int... Found>
-struct index_range : index_range<Begin, End - 1, End - 1, Found...> {};
-template <int Begin, int... Found>
-struct index_range<Begin, Begin, Found...> {
-  using type = indices<Found...>;
-};
+template <int Begin, int End, int... Last>
+MFMAFRAG_CONSTEXPR auto counted_up() {
+  if constexpr (Begin == End) {
+    return indices<Last...>();
+  } else {
+    return detail::counted_up<Begin, End - 1, End - 1, Last...>();
+  }
+}
 
-template <int Begin, int End>
-using indices_from = typename index_range<Begin, End>::type;
+/// Those from `Begin` to before `End`, and then `Last`.
+template <int Begin, int End, int... Last>
+using indices_from = decltype(detail::counted_up<Begin, End, Last...>());
 
 }  // namespace mfmafrag::detail

@@ -2,8 +2,8 @@
 // them.
 #pragma once
 
-#include "output.hpp"
 #include "../product/team_sums.hpp"
+#include "output.hpp"
 
 namespace mfmafrag::detail {
 

@@ -1,8 +1,8 @@
 // The tiles that a main loop offers, and how one of them divides a product.
 #pragma once
 
-#include "problem.hpp"
 #include "../../tiles.hpp"
+#include "problem.hpp"
 #include "work.hpp"
 
 namespace mfmafrag::detail {

@@ -36,7 +36,8 @@ struct dense_loops {
   template <class Problem, class Output>
   error_type launch(const Problem& problem, const work_plan& work, const Output& output, target gpu,
                     stream_type stream) const {
-    return detail::launch_wave_level(tile_options<Tiles>(), batched(problem.a, problem.a_stride), batched(problem.b, problem.b_stride), problem.gather, work, output, gpu, stream);
+    return detail::launch_wave_level(tile_options<Tiles>(), batched(problem.a, problem.a_stride),
+                                     batched(problem.b, problem.b_stride), problem.gather, work, output, gpu, stream);
   }
 };
 

@@ -6,9 +6,9 @@
 #include "../../gemm_options.hpp"
 #include "../../memory.hpp"
 #include "../../transform.hpp"
+#include "../operand/optional_number.hpp"
 #include "../plan/tile_layout.hpp"
 #include "chosen_rows.hpp"
-#include "../operand/optional_number.hpp"
 #include "work.hpp"
 
 namespace mfmafrag {

@@ -1,6 +1,6 @@
 // The one order of a shared tile that Hopper's copy engine writes and wgmma reads. Lines are cut into blocks of 128
-// bytes, a row of banks, and each block has all the lines. The index of a chunk in its line, bits 4 to 6 of its address,
-// is XORed with the line's, bits 7 to 9. Fragments load from it without conflicts too.
+// bytes, a row of banks, and each block has all the lines. The index of a chunk in its line, bits 4 to 6 of its
+// address, is XORed with the line's, bits 7 to 9. Fragments load from it without conflicts too.
 #pragma once
 
 #include "../plan/copy_layout.hpp"

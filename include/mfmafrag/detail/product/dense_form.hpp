@@ -112,10 +112,10 @@ struct dense_form {
 template <class ViewA, class ViewB, class = void>
 inline constexpr bool is_dense_product = false;
 template <class ViewA, class ViewB>
-inline constexpr bool
-    is_dense_product<ViewA, ViewB, decltype(void(sizeof(typename ViewA::element_type) + sizeof(typename ViewB::element_type)))> =
-        !is_encoded<typename ViewA::element_type> && !is_encoded<typename ViewB::element_type> &&
-        sizeof(typename ViewA::element_type) <= sizeof(typename ViewB::element_type);
+inline constexpr bool is_dense_product<
+    ViewA, ViewB, decltype(void(sizeof(typename ViewA::element_type) + sizeof(typename ViewB::element_type)))> =
+    !is_encoded<typename ViewA::element_type> && !is_encoded<typename ViewB::element_type> &&
+    sizeof(typename ViewA::element_type) <= sizeof(typename ViewB::element_type);
 
 /// What the host needs to know of a product too. quantized_form.hpp has the one for operands that are not dense.
 template <class ViewA, class ViewB, bool Dense = is_dense_product<ViewA, ViewB>>

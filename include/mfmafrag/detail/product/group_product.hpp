@@ -14,8 +14,9 @@ namespace mfmafrag::detail {
 /// Each of a group's waves has 16 rows of an instruction's sums.
 inline constexpr int group_waves = 4, rows_in_group = 16 * group_waves;
 
-/// wgmma keeps only about 14 bits of a sum of fp8 products (DeepSeek-V3's report, 3.5.2). So those start anew every 128,
-/// and are added to the total in f32, as in cuBLAS's default mode. Such a product has ended when it has been started.
+/// wgmma keeps only about 14 bits of a sum of fp8 products (DeepSeek-V3's report, 3.5.2). So those start anew every
+/// 128, and are added to the total in f32, as in cuBLAS's default mode. Such a product has ended when it has been
+/// started.
 MFMAFRAG_CONSTEXPR bool needs_promotion(number_format format) { return bits_of(format) == 8 && !is_integer(format); }
 
 #ifdef MFMAFRAG_NVIDIA
@@ -25,9 +26,10 @@ inline constexpr bool has_group_products = hopper::has_wgmma;
 template <class Tile>
 MFMAFRAG_DEVICE unsigned long long descriptor_of(const Tile& tile, int first, int k_bytes) {
   constexpr int block_bytes = oriented<Tile, typename Tile::layout_type>::height * engine_line_bytes;
-  const int offset = has_lines_along_k<Tile>
-                         ? k_bytes / engine_line_bytes * block_bytes + k_bytes % engine_line_bytes + first * engine_line_bytes
-                         : first / (engine_line_bytes / 2) * block_bytes + k_bytes / 2 * engine_line_bytes;
+  const int offset =
+      has_lines_along_k<Tile>
+          ? k_bytes / engine_line_bytes * block_bytes + k_bytes % engine_line_bytes + first * engine_line_bytes
+          : first / (engine_line_bytes / 2) * block_bytes + k_bytes / 2 * engine_line_bytes;
   return hopper::swizzled_operand<block_bytes, engine_period_bytes>(
       static_cast<unsigned>(__cvta_generic_to_shared(&tile)), offset);
 }
@@ -51,7 +53,7 @@ MFMAFRAG_DEVICE void start_group_product(SumAt sum_at, AAt a_at, const TileB& b,
     MFMAFRAG_UNROLL
     for (int at = begin; at < end; at += hopper::wgmma_depth_bytes) {
       hopper::start_wgmma<format, TurnsA, !has_lines_along_k<TileB>>(hopper::columns_wide<width>(), sums, a_at(at),
-                                                                      detail::descriptor_of(b, Left, k_bytes + at));
+                                                                     detail::descriptor_of(b, Left, k_bytes + at));
     }
   };
   if constexpr (promotes) {
@@ -69,7 +71,8 @@ MFMAFRAG_DEVICE void start_group_product(SumAt sum_at, AAt a_at, const TileB& b,
   } else {
     start(sums_from<SumAt, Left / 2>{sum_at}, 0, Bytes);
   }
-  if constexpr (Left + width < Width) detail::start_group_product<Width, Bytes, TurnsA, Left + width>(sum_at, a_at, b, k_bytes);
+  if constexpr (Left + width < Width)
+    detail::start_group_product<Width, Bytes, TurnsA, Left + width>(sum_at, a_at, b, k_bytes);
 }
 
 /// Shows the matrix cores what has been written to shared tiles before a barrier.

@@ -1,6 +1,6 @@
-// The form of a quantised product; see dense_form.hpp. Codes stay narrow in LDS, and are widened as fragments load them.
-// Scales are applied to sums, never to codes: a wave has fewer sums than it multiplies codes, and nothing is rounded to
-// 16 bits.
+// The form of a quantised product; see dense_form.hpp. Codes stay narrow in LDS, and are widened as fragments load
+// them. Scales are applied to sums, never to codes: a wave has fewer sums than it multiplies codes, and nothing is
+// rounded to 16 bits.
 #pragma once
 
 #include "../../arithmetic.hpp"
@@ -97,12 +97,14 @@ class quantized_form {
     [[maybe_unused]] const auto lines = [&] { return tile_lines<const b_codes, b_fragment>(codes, along_k, across); };
     if constexpr (b_scales::has_zero_points) {
       per_col<b_fragment, unsigned> zeros;
-      load_vector(zeros, aligned_to<16>(tile.zero_points + static_cast<unsigned>(along_k) / (slice / depth) * sizes.n + across * width));
+      load_vector(zeros, aligned_to<16>(tile.zero_points + static_cast<unsigned>(along_k) / (slice / depth) * sizes.n +
+                                        across * width));
       if constexpr (shrinks) {
         detail::load_shrunk(b, lines(), [&](int column) { return zeros.x[column]; });
       } else {
         constexpr auto slots = projected_slots<map_of<b_fragment>, axis::col>();
-        detail::load_less_zero_points<col_major>(b, lines(), unbounded(), [&, slots](int slot) { return zeros.x[slots[slot]]; });
+        detail::load_less_zero_points<col_major>(b, lines(), unbounded(),
+                                                 [&, slots](int slot) { return zeros.x[slots[slot]]; });
       }
     } else if constexpr (shrinks) {
       detail::load_shrunk(b, lines(), own_zero_point<Product::b_format>());
@@ -126,9 +128,10 @@ class quantized_form {
       MFMAFRAG_UNROLL
       for (int i = 0; i < Count; ++i) {
         const coordinate at = place_of(i);
-        sums[i] = map_elements(add_scaled, sums[i], unscaled[i],
-                               factors<a_scales, per_row<running_sums>, a_scales::lines == whole_side>(a, index * sizes.m + at.row),
-                               factors<b_scales, per_col<running_sums>, b_scales::spans(width)>(b, index * sizes.n + at.col));
+        sums[i] = map_elements(
+            add_scaled, sums[i], unscaled[i],
+            factors<a_scales, per_row<running_sums>, a_scales::lines == whole_side>(a, index * sizes.m + at.row),
+            factors<b_scales, per_col<running_sums>, b_scales::spans(width)>(b, index * sizes.n + at.col));
       }
     } else {
       add(sums);
@@ -169,8 +172,10 @@ class quantized_form {
   }
 };
 
-template <class ViewA, class ViewB, class OfA = planes_of_operand<ViewA, true>, class OfB = planes_of_operand<ViewB, false>>
-using quantized_product_of = quantized_product<typename OfA::codes, typename OfB::codes, typename OfA::scales, typename OfB::scales>;
+template <class ViewA, class ViewB, class OfA = planes_of_operand<ViewA, true>,
+          class OfB = planes_of_operand<ViewB, false>>
+using quantized_product_of =
+    quantized_product<typename OfA::codes, typename OfB::codes, typename OfA::scales, typename OfB::scales>;
 
 template <class ViewA, class ViewB>
 struct product_of<ViewA, ViewB, false> : quantized_product_of<ViewA, ViewB> {

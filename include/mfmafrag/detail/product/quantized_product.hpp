@@ -45,8 +45,7 @@ struct quantized_product {
                                    (bits_of(a_format) == 16 || (is_integer(a_format) && is_integer(b_format)));
   static constexpr bool scales_in_loop = ScalesA::in_loop || ScalesB::in_loop;
   /// The longest stretch of K over which no scale changes.
-  static constexpr int period =
-      smaller(ScalesA::period, ScalesB::period);
+  static constexpr int period = smaller(ScalesA::period, ScalesB::period);
 
   static_assert(ViewA::layout == mem_row_major && (ViewB::layout == mem_col_major || is_sparse),
                 "mfmafrag: a quantised product has K along memory, so A is row_major and B is col_major");

@@ -6,8 +6,8 @@
 
 namespace mfmafrag::detail {
 
-/// A block is `Lines` rows of A, or columns of B, by `Depth` of K. If the scales are not `InLoop`, there are none or the
-/// caller applies them.
+/// A block is `Lines` rows of A, or columns of B, by `Depth` of K. If the scales are not `InLoop`, there are none or
+/// the caller applies them.
 template <class Scale, int Lines, int Depth, bool HasZeroPoints, bool InLoop>
 struct block_scales {
   using scale_type = Scale;
@@ -28,7 +28,9 @@ struct block_scales {
   [[nodiscard]] MFMAFRAG_DEVICE size_t index_of_line(unsigned line) const {
     return block_of<Lines>(line) * size_t{line_stride};
   }
-  [[nodiscard]] MFMAFRAG_DEVICE size_t index_of_k(unsigned k) const { return block_of<Depth>(k) * size_t{depth_stride}; }
+  [[nodiscard]] MFMAFRAG_DEVICE size_t index_of_k(unsigned k) const {
+    return block_of<Depth>(k) * size_t{depth_stride};
+  }
 };
 
 using no_block_scales = block_scales<void, whole_side, whole_side, false, false>;
@@ -70,8 +72,9 @@ class scaled_feed {
   template <class LineOf>
   MFMAFRAG_DEVICE scaled_feed(const CodeFeed& codes, const Scales& scales, unsigned first_k, int lines, LineOf line_of)
       : codes_(codes), scales_(scales), first_k_(first_k) {
-    require(lines > 0 && first_k % smaller(period, Scales::period) == 0,
-            "mfmafrag: a source with scales needs a row or column, and must start along K where a block or a stage does");
+    require(
+        lines > 0 && first_k % smaller(period, Scales::period) == 0,
+        "mfmafrag: a source with scales needs a row or column, and must start along K where a block or a stage does");
     MFMAFRAG_UNROLL
     for (int i = 0; i < scale_copy::each; ++i)
       of_line_[i] = scales.index_of_line(line_of(smaller(scale_copy::place(i) % Tile::side, lines - 1)));
@@ -131,10 +134,15 @@ struct scaled_source {
   unsigned line, k;
   Pick pick = {};
 
+  MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto gathered(const int* indices, int lines) const {
+    return gathered(pick_by_index{indices, lines});
+  }
+
   template <class NewPick>
   MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto gathered(NewPick picked) const {
     static_assert(IsA || Scales::lines <= 1, "mfmafrag: gathered columns need a scale each, or one for all");
-    return scaled_source<decltype(codes.gathered(picked)), Scales, IsA, NewPick>{codes.gathered(picked), scales, line, k, picked};
+    return scaled_source<decltype(codes.gathered(picked)), Scales, IsA, NewPick>{codes.gathered(picked), scales, line,
+                                                                                 k, picked};
   }
 
   template <int Threads, class Tile>
@@ -144,12 +152,13 @@ struct scaled_source {
             "mfmafrag: columns that share scales must start where a block or a tile does");
     const auto of_codes = codes.template feed<Threads, typename Tile::code_tile>(0);
     return scaled_feed<Threads, Tile, Scales, remove_const<decltype(of_codes)>>(
-        of_codes, scales, k, codes.count, [&](int i) { return line + pick(i); });
+        of_codes, scales, k, codes.count, [&](int i) { return line + static_cast<int>(pick(i)); });
   }
 };
 
 template <class Codes, class Scales, bool IsA>
-MFMAFRAG_DEVICE scaled_source<view_source<Codes, IsA>, Scales, IsA> lines_of(const codes_and_scales<Codes, Scales, IsA>& operand, int count) {
+MFMAFRAG_DEVICE scaled_source<view_source<Codes, IsA>, Scales, IsA> lines_of(
+    const codes_and_scales<Codes, Scales, IsA>& operand, int count) {
   return {{operand.codes, count}, operand.scales, operand.line, operand.k};
 }
 
@@ -182,7 +191,8 @@ struct planes_of_operand<quantized_view<Codes, Scales, Rows, Cols, HasZeroPoints
       const quantized_view<Codes, Scales, Rows, Cols, HasZeroPoints>& view) {
     constexpr bool lines_are_apart = (Scales::layout == mem_row_major) == IsA;
     return {view.codes,
-            {view.scales.data, view.zero_points, lines_are_apart ? view.scales.ld : 1, lines_are_apart ? 1 : view.scales.ld},
+            {view.scales.data, view.zero_points, lines_are_apart ? view.scales.ld : 1,
+             lines_are_apart ? 1 : view.scales.ld},
             static_cast<unsigned>(IsA ? view.top : view.left),
             static_cast<unsigned>(IsA ? view.left : view.top)};
   }

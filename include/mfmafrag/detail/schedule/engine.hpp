@@ -12,9 +12,9 @@ namespace mfmafrag::detail {
 
 template <class Tile, class Source>
 inline constexpr bool engine_fills = false;
-template <class Reader, unsigned Rows, unsigned Cols, class Mapped, bool OwnsRows>
-inline constexpr bool engine_fills<shared_tile<Reader, Rows, Cols>, mapped_source<Mapped, OwnsRows>> =
-    has_engine_format<shared_tile<Reader, Rows, Cols>> &&
+template <class Reader, unsigned Rows, unsigned Cols, class Second, class Mapped, bool OwnsRows>
+inline constexpr bool engine_fills<shared_tile<Reader, Rows, Cols, Second>, mapped_source<Mapped, OwnsRows>> =
+    has_engine_format<shared_tile<Reader, Rows, Cols, Second>> &&
     (is_same<typename Reader::layout_type, row_major> ? Rows : Cols) % box_lines == 0 &&
     is_same<typename Reader::element_type, typename Mapped::element_type> &&
     is_same<typename Reader::layout_type, typename Mapped::layout_type>;

@@ -92,7 +92,8 @@ struct strided_feed {
 
   /// How much of K the main loop may take, in whole stages.
   [[nodiscard]] MFMAFRAG_DEVICE int reach(int k) const {
-    const auto lines = detail::lines_for_tile<Tile>(view).template memory_of<first_plane<typename Tile::element_type>>();
+    const auto lines =
+        detail::lines_for_tile<Tile>(view).template memory_of<first_plane<typename Tile::element_type>>();
     const coordinate limit = oriented<Tile, typename Tile::layout_type>::limit(strip::template sized<bounds>(count, k));
     require(lines.within(limit, guarded_reach).is_in_reach,
             "mfmafrag: a stage of a source must span less than 4 GiB by 64 KiB; gather rows that lie further apart");

@@ -69,7 +69,7 @@ struct supply {
   using plan = typename Ring::plan;
   using all = indices_from<0, sizeof...(Feeds)>;
   /// The first tile is usually activations, which are in the cache. The others have further to come.
-  using first_last = typename index_range<1, sizeof...(Feeds), 0>::type;
+  using first_last = indices_from<1, sizeof...(Feeds), 0>;
   static constexpr bool has_tail = (Feeds::has_tail || ...);
   /// Whether the tail can fetch ahead, with a stage waiting in registers.
   static constexpr bool holds_tail =

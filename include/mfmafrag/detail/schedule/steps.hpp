@@ -20,8 +20,10 @@ MFMAFRAG_DEVICE auto primed_pipeline(const Supply& from) {
 /// WMMA does not overlap with vector instructions. In a trip of two steps each stage's addresses are constants, and the
 /// tail takes an odd one.
 template <class Supply, class Plan = typename Supply::plan>
-inline constexpr int stages_a_trip =
-    current_family.overlap == coexecution::never && Plan::stages == 2 && Plan::waves == waves_run::apart && Supply::has_tail ? 2 : 1;
+inline constexpr int stages_a_trip = current_family.overlap == coexecution::never && Plan::stages == 2 &&
+                                             Plan::waves == waves_run::apart && Supply::has_tail
+                                         ? 2
+                                         : 1;
 
 /// Other workgroups on the compute unit fill the gaps at the barriers. A trip round the loop has `Trip` stages.
 template <int Trip, class Supply, class Work>
@@ -52,7 +54,9 @@ MFMAFRAG_DEVICE void run_lagging(const Supply& from, const Work& work) {
   using held = words<sizeof(operands) / 4>;  // nvcc would take 16-bit elements apart to carry them round the loop.
   constexpr int ahead = (plan::stages - 1) * plan::depth, last = plan::slices - 1;
   const auto step = [&](int k, int slice) { return stream_step<false>{k, from.depth_at(k), slice}; };
-  const auto read = [&](int stage, int k, int slice) { return detail::bit_cast<held>(work.read(stage, step(k, slice))); };
+  const auto read = [&](int stage, int k, int slice) {
+    return detail::bit_cast<held>(work.read(stage, step(k, slice)));
+  };
 
   auto stages = detail::primed_pipeline(from);
   int stage = stages.wait();

@@ -5,7 +5,8 @@
 //     waves 4 to 7                    | read B, upper A | compute      | read lower A | compute
 //
 // The tiles that a turn reads are refilled in the turn after both halves have read them, with loads that were started a
-// stage earlier. That spreads the loads evenly, and with two parts lets one stage of LDS do where they wait in registers.
+// stage earlier. That spreads the loads evenly, and with two parts lets one stage of LDS do where they wait in
+// registers.
 #pragma once
 
 #include "pass.hpp"

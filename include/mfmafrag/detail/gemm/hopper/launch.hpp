@@ -120,7 +120,7 @@ attempt try_kernel(const Problem& problem, const Scales& scales, const work_plan
   tensor_maps maps = {};
   operand_feed &of_a = Facts::swapped ? job.b : job.a, &of_b = Facts::swapped ? job.a : job.b;
   tensor_map &map_of_a = maps.of[Facts::swapped ? tensor_maps::b : tensor_maps::a],
-              &map_of_b = maps.of[Facts::swapped ? tensor_maps::a : tensor_maps::b];
+             &map_of_b = maps.of[Facts::swapped ? tensor_maps::a : tensor_maps::b];
   if (!describe_feed<decltype(problem.a)::layout == mem_row_major>(of_a, map_of_a, problem.a, problem.a_stride, count,
                                                                    m, k, offer.tile.row, offer.cluster.col) ||
       !describe_feed<decltype(problem.b)::layout == mem_col_major>(of_b, map_of_b, problem.b, problem.b_stride, count,

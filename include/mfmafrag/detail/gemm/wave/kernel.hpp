@@ -70,7 +70,8 @@ inline constexpr int gemm_threads = Product::waves(Tiles::sizes(current_target()
 template <class Tiles, class = void>
 inline constexpr int least_blocks = 0;
 template <class Tiles>
-inline constexpr int least_blocks<Tiles, decltype(void(Tiles::least_blocks))> = is_nvidia(current_isa) ? Tiles::least_blocks : 0;
+inline constexpr int least_blocks<Tiles, decltype(void(Tiles::least_blocks))> =
+    is_nvidia(current_isa) ? Tiles::least_blocks : 0;
 
 template <class Tiles, class OfA, class OfB, class Output>
 __global__ void __launch_bounds__((gemm_threads<Tiles, typename gemm_inputs<OfA, OfB>::product>), (least_blocks<Tiles>))
@@ -82,12 +83,14 @@ __global__ void __launch_bounds__((gemm_threads<Tiles, typename gemm_inputs<OfA,
     using wave_type = wave_tile<typename OfA::operand, typename OfB::operand, Tiles, multiplied_by::mma_sync>;
     const work_piece piece = piece_of_block<wave_type, is_grouped>(work);
     if (is_grouped && !piece.exists()) return;
-    const absent_rows<wave_type::sizes.m> absent(is_grouped ? inputs.gather : row_indices(), piece.corner.row, piece.end_row);
+    const absent_rows<wave_type::sizes.m> absent(is_grouped ? inputs.gather : row_indices(), piece.corner.row,
+                                                 piece.end_row);
 
     wave_type wave;
     const auto b = inputs.b.in_batch(piece.batch).from(piece.k_begin, piece.corner.col);
     wave.add(storage_of_kernel<typename wave_type::stream>(),
-             stream_job(piece.k_count, detail::rows_of_piece<is_grouped>(inputs, piece), columns_of(b, work.n - piece.corner.col)));
+             stream_job(piece.k_count, detail::rows_of_piece<is_grouped>(inputs, piece),
+                        columns_of(b, work.n - piece.corner.col)));
     wave.for_each_fragment([&](auto& sums, int row, int col) {
       if constexpr (is_grouped) absent.clear(sums, row);
       detail::deliver(work, output, piece, sums, {row, col});

@@ -16,7 +16,9 @@ struct barrier {
   }
 
   /// Its memory may then hold something else.
-  MFMAFRAG_DEVICE void invalidate() const { asm volatile("mbarrier.inval.shared::cta.b64 [%0];" ::"r"(address) : "memory"); }
+  MFMAFRAG_DEVICE void invalidate() const {
+    asm volatile("mbarrier.inval.shared::cta.b64 [%0];" ::"r"(address) : "memory");
+  }
 
   MFMAFRAG_DEVICE void arrive() const {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address) : "memory");

@@ -41,8 +41,8 @@ inline bool describe(tensor_map& map, const void* data, int element_bytes, long 
       box.col * element_bytes == swizzled_line_bytes ? CU_TENSOR_MAP_SWIZZLE_128B : CU_TENSOR_MAP_SWIZZLE_NONE;
   const bool aligned = (reinterpret_cast<cuuint64_t>(data) | strides[0] | strides[1]) % granule_bytes == 0;
   return encode != nullptr && aligned && size.col > 0 && size.row > 0 &&
-         encode(reinterpret_cast<CUtensorMap*>(&map), type, 3, const_cast<void*>(data), extents, strides, box_extents, steps,
-                CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+         encode(reinterpret_cast<CUtensorMap*>(&map), type, 3, const_cast<void*>(data), extents, strides, box_extents,
+                steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
                 CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
 }
 
