@@ -47,7 +47,7 @@ template <class... Parameters, class... Arguments>
 template <class File = detail::this_file>
 int blocks_for_jobs(int count) {
   const bool stays = detail::target_for_tiles<File>().isa == instruction_set::sm90;
-  return detail::smaller(count, stays ? detail::compute_units() : detail::most_blocks);
+  return stays ? detail::smaller(count, detail::compute_units()) : count;
 }
 #endif
 

@@ -158,9 +158,14 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
       }
       engine.close();
     } else {
-      MFMAFRAG_NO_UNROLL
-      for (; index < static_cast<unsigned>(count); index += gridDim.x)
+      // Elsewhere a loop would gain nothing, and what the compiler hoists out of it would spill.
+      constexpr bool stays = detail::current_isa == instruction_set::sm90;
+      detail::require(stays || gridDim.x >= static_cast<unsigned>(count),
+                      "mfmafrag: run_jobs needs the blocks that blocks_for_jobs gives");
+      do {
         do_job(body, index, [&](auto read, auto compute) { run(describe(static_cast<int>(index)), read, compute); });
+        index += gridDim.x;
+      } while (stays && index < static_cast<unsigned>(count));
     }
   }
 

@@ -1,4 +1,4 @@
-// A wave_tile on a stream, as in a kernel of the user's: few blocks, each with several jobs of different lengths.
+// A wave_tile on a stream, as in a kernel of the user's: jobs of different lengths, and on Hopper several to a block.
 #include <mfmafrag/launch.hpp>
 #include <mfmafrag/output.hpp>
 #include <mfmafrag/quantized_stream.hpp>
@@ -59,8 +59,10 @@ void check_product(const A& device_a, const B& device_b, const support::matrix& 
   const target gpu = device_target();
   const tile_sizes sizes = tile_sums::sizes_on(gpu);
   const support::device_matrix<float> d(m, n, place(mem_row_major, m, n, true));
-  support::check(launch_kernel(multiply<A, B, Tiles>, {2, tile_sums::threads_on(gpu), tile_sums::stream_bytes_on(gpu)},
-                               nullptr, tile_grid(m, n, sizes, gpu), k, device_a, device_b, view_of<row_major>(d)));
+  const tile_grid tiles(m, n, sizes, gpu);
+  const int blocks = gpu.isa == instruction_set::sm90 ? 2 : blocks_for_jobs(tiles.count());
+  support::check(launch_kernel(multiply<A, B, Tiles>, {blocks, tile_sums::threads_on(gpu), tile_sums::stream_bytes_on(gpu)},
+                               nullptr, tiles, k, device_a, device_b, view_of<row_major>(d)));
   support::matrix expected(m, n);
   for (int i = 0; i < m; ++i) {
     for (int j = 0; j < n; ++j) {

@@ -17,9 +17,6 @@ namespace {
 struct this_file;
 }  // namespace
 
-/// HIP counts a grid's threads in 32 bits, and a block has up to 1024.
-inline constexpr int most_blocks = 1 << 21;
-
 /// See `device_target`. Each thread asks the runtime once for a device.
 template <class File>
 target query_target(int device) {

@@ -105,23 +105,18 @@ struct strided_feed {
 
   /// Starts the stage at `k` of a main loop that stops at `end`.
   MFMAFRAG_DEVICE auto start(Tile& tile, int k, int end) const {
-    constexpr int alignment = needs_alignment ? chunk_bytes : least_alignment<typename View::element_type>;
-    const View stage = from(strip::existing(k, end));
-    auto lines = detail::lines_at(aligned_to<alignment>(stage.data), stage.ld);
-    lines.was_measured = true;
-    return detail::copy_to_tile<Threads>(tile, lines, strip::template sized<loose_bounds>(count, plenty));
+    return detail::copy_to_tile<Threads>(tile, lines_from<needs_alignment>(strip::existing(k, end)),
+                                         strip::template sized<loose_bounds>(count, plenty));
   }
 
   MFMAFRAG_DEVICE void copy_within(Tile& tile, int k, int end) const {
-    const auto part = strip::template sized<bounds>(count, end - k);
+    // What the main loop has made of the count would otherwise be kept for this, in vector registers.
+    const auto part = strip::template sized<bounds>(static_cast<int>(uniform(opaque(count))), end - k);
     if constexpr (current_family.global_memory == global_addressing::sectors) {  // Only aligned loads can be wide.
-      if (detail::is_aligned_to_chunks(view)) {
-        return mfmafrag::finish_copies(
-            mfmafrag::start_copy<Threads>(tile, mfmafrag::aligned_to<chunk_bytes>(from(k)), part));
-      }
+      if (detail::is_aligned_to_chunks(view))
+        return mfmafrag::finish_copies(detail::copy_to_tile<Threads>(tile, lines_from<true>(k), part));
     }
-    detail::copy_unaligned<Threads>(tile, detail::lines_for_tile<Tile>(from(k)), part,
-                                    planes_of<typename Tile::element_type>());
+    detail::copy_unaligned<Threads>(tile, lines_from<false>(k), part, planes_of<typename Tile::element_type>());
   }
 
   /// The registers in which `start_within` holds a stage, or `plenty` where it does not exist.
@@ -141,6 +136,14 @@ struct strided_feed {
 
  private:
   [[nodiscard]] MFMAFRAG_DEVICE View from(int k) const { return strip::from(view, 0, k); }
+
+  template <bool Aligned>
+  MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto lines_from(int k) const {
+    constexpr int alignment = Aligned ? chunk_bytes : least_alignment<typename View::element_type>;
+    auto lines = detail::lines_at(aligned_to<alignment>(from(k).data), view.ld);
+    lines.was_measured = true;  // By `reach`.
+    return lines;
+  }
 };
 
 /// `count` lines that lie anywhere, from `first` on. `plain` gives their pointers with no promise of alignment. `found`

@@ -106,6 +106,9 @@ int index_of_patch(const tile_sizes (&sizes)[Count], coordinate patch) {
   return i;
 }
 
+/// HIP counts a grid's threads in 32 bits, and a block has up to 1024.
+inline constexpr int most_blocks = 1 << 21;
+
 /// Launches a block for each piece of work, in as many grids as that takes.
 template <class... Arguments>
 error_type launch_pieces(void (*kernel)(work_plan, Arguments...), work_plan work, int threads, int storage_bytes,
