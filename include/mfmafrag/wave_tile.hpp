@@ -213,6 +213,7 @@ class wave_tile {
     MFMAFRAG_UNROLL
     for (int i = 0; i < reads; ++i) {
       const b_fragments b = read_b(tiles.b, slice * reads + i);
+      if (form::reads_in_order && reads > 1) detail::keep_order();
       MFMAFRAG_UNROLL
       for (int row = 0; row < part_down; ++row) {
         add_row(sums, Part * part_down + row, form::read_a(tiles.a, first_.row + row, slice * reads + i), b);

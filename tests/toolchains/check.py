@@ -20,6 +20,7 @@ from compilers import HIPRTC, ROOT, UNKNOWN_GPU, WINDOWS, Compiler, clang, copy_
 
 FRAGMENTS = "tests/toolchains/fragments.hip"
 LAUNCHES = "tests/toolchains/launches.hip"
+STREAM = "tests/toolchains/stream.hip"
 NARROW = "tests/narrow/kernels.hip"
 INSTRUCTIONS = "tests/instructions/every_instruction.hip"
 COMPAT = "tests/compat/rocwmma_kernel.hip"
@@ -73,6 +74,9 @@ def regression_cases() -> Iterator[Case]:
     yield Case(clang(20), "gfx950", FRAGMENTS)
     yield Case(HIPRTC, "gfx1100", FRAGMENTS)
     yield Case(HIPRTC, "gfx942", COMPAT)
+    yield Case(HIPRTC, "gfx942", STREAM)
+    yield Case(cuda("12.0"), "nvrtc:sm_90a", STREAM)
+    yield Case(cuda("12.0"), "sm_90a", STREAM)
     yield Case(clang(22), "gfx1250", INSTRUCTIONS, "-O0")
     yield Case(clang(22), "gfx950", NARROW, "-O0")
     yield Case(clang(23), "gfx1170", FRAGMENTS)

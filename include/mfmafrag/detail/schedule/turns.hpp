@@ -97,8 +97,9 @@ MFMAFRAG_DEVICE void run_in_turns(const Supply& from, const Work& work) {
       end_turn();
     }
     const stream_step<false, plan::parts - 1> step = {k, from.depth_at(k), 0};
-    const auto operands = read(step, stage);
     mfmafrag::finish_copies(early_copy, late_copy);
+    keep_order();  // A copy that transposes needs the registers that the read is about to take.
+    const auto operands = read(step, stage);
     early_copy = start(early, ring::template after<spare + 2>(stage), k + (spare + 2) * depth);
     wait(true);
     begin_turn();
