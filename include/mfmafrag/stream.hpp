@@ -151,7 +151,7 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
         const job_type next =
             index + gridDim.x < static_cast<unsigned>(count) ? checked(index + gridDim.x) : job_type{0, job.sources};
         engine.top_up(job, next);
-        do_job(body, index, [&](auto read, auto compute) {
+        do_job(body, index, [&] MFMAFRAG_GENERIC(auto read, auto compute) {
           engine.run(job, next, detail::stage_work<ring, decltype(read), decltype(compute)>{*this, read, compute});
         });
         job = next;
@@ -163,7 +163,7 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
       detail::require(stays || gridDim.x >= static_cast<unsigned>(count),
                       "mfmafrag: run_jobs needs the blocks that blocks_for_jobs gives");
       do {
-        do_job(body, index, [&](auto read, auto compute) { run(describe(static_cast<int>(index)), read, compute); });
+        do_job(body, index, [&] MFMAFRAG_GENERIC(auto read, auto compute) { run(describe(static_cast<int>(index)), read, compute); });
         index += gridDim.x;
       } while (stays && index < static_cast<unsigned>(count));
     }
@@ -190,7 +190,7 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
   template <class Body, class Run>
   static MFMAFRAG_DEVICE void do_job(Body& body, unsigned index, Run run_with) {
     int calls = 0;
-    body(static_cast<int>(index), [&](auto read, auto... compute) {
+    body(static_cast<int>(index), [&] MFMAFRAG_GENERIC(auto read, auto... compute) {
       ++calls;
       if constexpr (sizeof...(compute) == 0) {
         run_with(read, detail::computed_in_read());

@@ -115,7 +115,7 @@ class wave_tile {
       const int slice = member_ * slices + step.slice;
       form::add_slice(
           sums_, operands.a, operands.b, slice, [&](int index) { return place(index); },
-          [&](auto& sums) { add_from_tiles<Part>(sums, operands, slice); });
+          [&] MFMAFRAG_GENERIC(auto& sums) { add_from_tiles<Part>(sums, operands, slice); });
     } else {
       b_slice& b = kept_[form::parts == 1 ? 0 : step.slice];
       if constexpr (Part == 0) b = operands.b;
@@ -133,8 +133,8 @@ class wave_tile {
   template <class Job>
   MFMAFRAG_DEVICE void add(stream& stages, const Job& job) {
     stages.run(
-        job, [&](auto step, const a_tile& a, const b_tile& b) { return read(step, a, b); },
-        [&](auto step, const auto& operands) { multiply(step, operands); });
+        job, [&] MFMAFRAG_GENERIC(auto step, const a_tile& a, const b_tile& b) { return read(step, a, b); },
+        [&] MFMAFRAG_GENERIC(auto step, const auto& operands) { multiply(step, operands); });
     if constexpr (form::team > 1) {
       using handed = detail::team_sums<running_sums, threads / detail::wave_size>;
       static_assert(sizeof(handed[fragments]) <= sizeof(stream));

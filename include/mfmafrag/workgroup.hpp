@@ -111,8 +111,8 @@ class workgroup_product {
                   "mfmafrag: workgroup_product takes plain views; for scales, run a wave_tile on a stream");
     reinterpret_cast<typename wave_type::stream&>(shared).run(
         stream_job(k, a, columns_of(b, part.cols)),
-        [&](auto step, auto& of_a, auto& of_b) { return wave_.read(step, of_a, of_b); },
-        [&](auto step, const auto& operands) {
+        [&] MFMAFRAG_GENERIC(auto step, auto& of_a, auto& of_b) { return wave_.read(step, of_a, of_b); },
+        [&] MFMAFRAG_GENERIC(auto step, const auto& operands) {
           wave_.multiply(step, operands);
           if constexpr (!detail::is_same<Function, detail::no_function>) {
             const bool ends_stage = step.slice == plan::slices - 1 && step.part == plan::parts - 1;

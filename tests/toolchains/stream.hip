@@ -20,9 +20,9 @@ extern "C" __global__ void __launch_bounds__(tile_sums::threads)
     return stream_job(a.cols, rows_of(a.from(place.row, 0)), columns_of(b.from(0, place.col)));
   };
   deferred_output<tile_sums, results> output(d);
-  kernel_storage<tile_sums::stream>().run_jobs(tiles.count(), describe, [&](int tile, auto run) {
+  kernel_storage<tile_sums::stream>().run_jobs(tiles.count(), describe, [&] MFMAFRAG_GENERIC(int tile, auto run) {
     tile_sums sums;
-    run([&](auto step, const auto& a_tile, const auto& b_tile) {
+    run([&] MFMAFRAG_GENERIC(auto step, const auto& a_tile, const auto& b_tile) {
       sums.multiply(step, sums.read(step, a_tile, b_tile));
       output.advance();
     });

@@ -59,6 +59,13 @@
 #define MFMAFRAG_CONSTEXPR constexpr
 #endif
 
+// For a generic lambda in a device function, which NVRTC would take for the host's.
+#if defined(MFMAFRAG_NVIDIA) && defined(MFMAFRAG_RUNTIME_COMPILATION)
+#define MFMAFRAG_GENERIC __device__
+#else
+#define MFMAFRAG_GENERIC
+#endif
+
 // For a device function that returns `auto`. The host pass of CUDA 12 makes that `void`, and then warns.
 #if defined(MFMAFRAG_NVIDIA) && !defined(__CUDA_ARCH__)
 #define MFMAFRAG_NODISCARD

@@ -48,7 +48,7 @@ MFMAFRAG_DEVICE void start_group_product(SumAt sum_at, AAt a_at, const TileB& b,
   constexpr number_format format = format_of<typename TileB::element_type>;
   constexpr bool promotes = needs_promotion(format);
   constexpr int width = smaller(1 << bit_position(Width - Left), promotes ? 128 : 256);
-  const auto start = [&](auto sums, int begin, int end) {
+  const auto start = [&] MFMAFRAG_GENERIC(auto sums, int begin, int end) {
     hopper::begin_batch();
     MFMAFRAG_UNROLL
     for (int at = begin; at < end; at += hopper::wgmma_depth_bytes) {

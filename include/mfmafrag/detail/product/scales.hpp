@@ -99,7 +99,7 @@ class scaled_feed {
  private:
   /// The stage's last element is `last` beyond `k`, if it has no more.
   MFMAFRAG_DEVICE auto start_scales(Tile& tile, int k, int last) const {
-    const auto start = [&](auto copy, const auto* data) {
+    const auto start = [&] MFMAFRAG_GENERIC(auto copy, const auto* data) {
       copy.start([&](int i) {
         const int within = Tile::periods == 1 ? 0 : scale_copy::place(i) % count / Tile::side * period;
         return data + of_line_[i] + scales_.index_of_k(first_k_ + k + smaller(within, last));

@@ -135,7 +135,7 @@ class engine_stream {
 
   template <int... Index>
   MFMAFRAG_DEVICE void fill(indices<Index...> /*tiles*/, bool is_own, const Job& job, const Job& next, int k) const {
-    const auto fill_tile = [&](auto& tile, auto own_source, auto next_source, int index) {
+    const auto fill_tile = [&] MFMAFRAG_GENERIC(auto& tile, auto own_source, auto next_source, int index) {
       if (wave_ == waves - 1 - index % waves) ask(tile, is_own ? own_source : next_source, k);
     };
     (fill_tile(ring_.template tile<Index>(filling_.stage), detail::item<Index>(job.sources),

@@ -43,7 +43,7 @@ MFMAFRAG_DEVICE void run_in_turns(const Supply& from, const Work& work) {
   constexpr indices_from<0, count == 1 ? 0 : 1> late;
   constexpr indices_from<count, count + plan::parts - 1> lower;
   bool has_all = true;  // Of the direct copies that are counted on. The compiler nearly always knows.
-  const auto start = [&](auto which, int stage, int k) {
+  const auto start = [&] MFMAFRAG_GENERIC(auto which, int stage, int k) {
     const auto copies = from.start(which, stage, k);
     has_all = has_all && copies.issued >= copies.counted;
     return copies;
@@ -71,13 +71,13 @@ MFMAFRAG_DEVICE void run_in_turns(const Supply& from, const Work& work) {
   wait(false);
   synchronize_lds();
 
-  const auto read = [&](auto step, int stage) {
+  const auto read = [&] MFMAFRAG_GENERIC(auto step, int stage) {
     array<operands_of<Work, decltype(step)>, plan::slices> operands;
     MFMAFRAG_UNROLL
     for (step.slice = 0; step.slice < plan::slices; ++step.slice) operands[step.slice] = work.read(stage, step);
     return operands;
   };
-  const auto compute = [&](auto step, const auto& operands) {
+  const auto compute = [&] MFMAFRAG_GENERIC(auto step, const auto& operands) {
     MFMAFRAG_UNROLL
     for (step.slice = 0; step.slice < plan::slices; ++step.slice) work.compute(step, operands[step.slice]);
   };
