@@ -64,6 +64,7 @@ foreach(sample perf_i8gemm perf_sgemm perf_dgemm)
 endforeach()
 mfmafrag_add_sample(fused_gemm EXTENDED_CUDA ${perf_layouts}
   EMULATE gfx942 EXTENDED_EMULATE gfx950 gfx1100 gfx1201 HIP gfx942 EXTENDED_HIP gfx1201)
+mfmafrag_add_sample(swiglu_mlp EXTENDED_CUDA EXTENDED_EMULATE gfx942 gfx1100 gfx1201 EXTENDED_HIP gfx942 gfx1201)
 mfmafrag_add_assembly_test(perf_i8gemm HIP gfx942 gfx1201 EXPECT "v_(mfma|wmma)_i32")
 mfmafrag_add_assembly_test(perf_sgemm HIP gfx942 EXPECT v_mfma_f32_16x16x4_f32)
 mfmafrag_add_assembly_test(perf_dgemm HIP gfx942 EXPECT v_mfma_f64_16x16x4_f64)

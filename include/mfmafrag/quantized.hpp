@@ -25,17 +25,23 @@ inline constexpr long long no_stride = -(1LL << 62);
 /// @tparam HasZeroPoints  If not, they are all 0.
 template <class Codes, class Scales, int Rows, int Cols, bool HasZeroPoints>
 struct quantized_view {
-  static_assert(Rows >= 0 && Cols >= 0 && Rows == detail::even_part(Rows) && Cols == detail::even_part(Cols),
-                "mfmafrag: the sides of a block are powers of two, or whole_side");
-  static_assert(format_of<typename Scales::element_type> == number_format::f32 ||
-                    bits_of(format_of<typename Scales::element_type>) == 16,
+  /// @cond
+  static constexpr bool has_block =
+      Rows >= 0 && Cols >= 0 && Rows == detail::even_part(Rows) && Cols == detail::even_part(Cols);
+  static constexpr bool has_scale_type = format_of<typename Scales::element_type> == number_format::f32 ||
+                                         bits_of(format_of<typename Scales::element_type>) == 16;
+  static constexpr number_format format = format_of<typename Codes::element_type>;
+  static constexpr bool has_zero_point_type =
+      !HasZeroPoints || format == number_format::u4 || format == number_format::u8;
+  static constexpr bool is_valid = has_block && has_scale_type && bits_of(format) > 0 && has_zero_point_type;
+  /// @endcond
+  static_assert(has_block, "mfmafrag: the sides of a block are powers of two, or whole_side");
+  static_assert(has_scale_type,
                 "mfmafrag: scales are float, float16_t or bfloat16_t; for the E8M0 bytes of MX, use a scaled_pointer");
-  static_assert(bits_of(format_of<typename Codes::element_type>) > 0,
+  static_assert(bits_of(format) > 0,
                 "mfmafrag: with_scales takes a view of plain or 4-bit values; scale the product of scaled or sparse "
                 "ones in an epilogue");
-  static_assert(!HasZeroPoints || format_of<typename Codes::element_type> == number_format::u4 ||
-                    format_of<typename Codes::element_type> == number_format::u8,
-                "mfmafrag: zero points go with codes of uint4_t or uint8_t");
+  static_assert(has_zero_point_type, "mfmafrag: zero points go with codes of uint4_t or uint8_t");
 
   static constexpr layout_t layout = Codes::layout;  ///< That of the codes.
 

@@ -163,10 +163,7 @@ struct product<sparse<ElementA>, ElementB> : product<ElementA, ElementB> {
     static_assert(native || (falls_back && FragmentA::maps::chosen < 0) ||
                       refused_for_toolchain<sparse_products, dense::input_a, dense::input_b>() ||
                       target_has_instruction_for<sparse<ElementA>, ElementB>,
-                  "mfmafrag: " MFMAFRAG_TARGET_NAME
-                  " has no sparse instruction for these element types. Choose types with is_native (fp8 is "
-                  "FNUZ on gfx942 and OCP elsewhere, in both operands), or define MFMAFRAG_SOFTWARE_FALLBACK "
-                  "to multiply the dense matrix");
+                  MFMAFRAG_NO_SPARSE_INSTRUCTION);
     if constexpr (native) {
       using instruction = typename list_item<FragmentA::maps::chosen, sparse_products>::type;
       constexpr int k = instruction::info.k, steps = FragmentA::k / k;

@@ -45,3 +45,18 @@ TEST_CASE("hipRTC compiles a workgroup's product") {
                                    "gfx1201");
   CHECK(code.find("one_tile.kd") != std::string::npos);
 }
+
+TEST_CASE("hipRTC compiles composed outputs") {
+  const std::string code = compile(R"(
+    #include <mfmafrag/output.hpp>
+    using namespace mfmafrag;
+    using floats = matrix_view<float, row_major>;
+    extern "C" __global__ void gate(floats in, matrix_view<signed char, row_major> codes, floats scales, floats parts) {
+      fragment<accumulator, 16, 64, 16, float> sums;
+      load_matrix_sync(sums, in);
+      beside(gated(activations::silu(), quantized_to<32>(codes, scales)), run_sums<16>(parts))
+          .store(sums, {0, 0, bounds(9, 50)});
+    })",
+                                   "gfx942");
+  CHECK(code.find("gate.kd") != std::string::npos);
+}

@@ -8,6 +8,7 @@ mfmafrag_add_test(quantized_weights_test SOURCES weights_test.hip DEFINES ${tile
   EMULATE gfx942 EXTENDED_EMULATE ${every_family} EXTENDED_HIP gfx950 gfx1100)
 mfmafrag_add_test(quantized_kinds_test SOURCES kinds_test.hip DEFINES ${tiles} EXTENDED_CUDA
   EMULATE gfx950 EXTENDED_EMULATE ${every_family} EXTENDED_HIP gfx950)
+mfmafrag_add_test(quantized_outputs_test SOURCES outputs_test.hip TIER extended CUDA EMULATE gfx942 gfx950 gfx1100 gfx1201)
 mfmafrag_add_test(quantized_hopper_test SOURCES hopper_test.hip TIER extended CUDA EMULATE gfx950)
 
 if(NOT MFMAFRAG_RUNNER STREQUAL "emulator")
@@ -35,16 +36,3 @@ endforeach()
 check_quantized(extended block_fnuz gfx942)
 check_quantized(extended block_fp8 gfx950 gfx1201)
 check_quantized(extended sparse_f16 gfx942 gfx950 gfx1201)
-
-function(expect_refusal mistake message)
-  mfmafrag_add_compile_failure_test(quantized_${mistake} SOURCE misuse.hip DEFINES ${mistake} EMULATE gfx942
-    MESSAGE "${message}" ${ARGN})
-endfunction()
-expect_refusal(missing_header "include <mfmafrag/quantized_gemm.hpp>")
-expect_refusal(weights_across_k "A is row_major and B is col_major")
-expect_refusal(weights_as_a "compute the transposed product" TIER extended)
-expect_refusal(short_groups "32 to 256 long in K" TIER extended)
-expect_refusal(signed_zero_points "zero points go with codes of uint4_t or uint8_t" TIER extended)
-expect_refusal(zero_points_of_a "zero points are for a B that is narrower" TIER extended)
-expect_refusal(odd_blocks "powers of two, or whole_side" TIER extended)
-expect_refusal(mx_by_f16 "multiply them by bfloat16_t" TIER extended)

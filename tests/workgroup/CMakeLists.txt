@@ -15,11 +15,21 @@ mfmafrag_add_test(gemm_streams_test SOURCES streams_test.hip TIER extended HIP g
 
 mfmafrag_add_test(gemm_arguments_test SOURCES arguments_test.hip CUDA EMULATE gfx942 EXTENDED_EMULATE gfx1100)
 mfmafrag_add_test(gemm_epilogue_test SOURCES epilogue_test.hip EXTENDED_CUDA EMULATE gfx942 EXTENDED_EMULATE gfx1100)
-foreach(result vector slice)
-  string(TOUPPER RETURNS_${result} macro)
-  mfmafrag_add_compile_failure_test(gemm_refuses_${result} SOURCE misuse.hip DEFINES ${macro} EMULATE gfx942
-    MESSAGE "an epilogue returns nothing, or a fragment that has the rows and columns of the sums")
-endforeach()
+mfmafrag_add_test(gemm_outputs_test SOURCES outputs_test.hip EXTENDED_CUDA
+  EMULATE gfx1201 EXTENDED_EMULATE gfx90a gfx942 gfx950 gfx1100 EXTENDED_HIP gfx942 gfx950 gfx1100 gfx1201)
+mfmafrag_add_test(gemm_own_outputs_test SOURCES own_outputs_test.hip EXTENDED_CUDA
+  EMULATE gfx942 EXTENDED_EMULATE gfx1100 EXTENDED_HIP gfx942 gfx1201)
+mfmafrag_add_test(gemm_more_outputs_test SOURCES more_outputs_test.hip TIER extended CUDA
+  EMULATE gfx942 gfx950 gfx1100 gfx1201 HIP gfx950)
+mfmafrag_add_test(gemm_hopper_gated_test SOURCES hopper_gated_test.hip TIER extended CUDA)
+
+_mfmafrag_syntax_check_command(compiler gfx942)
+set(every 8)
+if(MFMAFRAG_EXTENDED)
+  set(every 1)
+endif()
+add_test(NAME gemm_refusals COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/check_refusals.py ${every} ${compiler})
+mfmafrag_label_test(gemm_refusals regression)
 
 mfmafrag_add_test(bank_test EXTENDED_CUDA EMULATE gfx942 gfx950 gfx1100 gfx1201 EXTENDED_EMULATE gfx90a gfx1250)
 

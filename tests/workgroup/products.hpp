@@ -62,6 +62,7 @@ class workspace {
   [[nodiscard]] gemm_options options(const gemm_choice& choice = {}) const {
     return {bytes_ > 0 ? memory_.data() : nullptr, bytes_, choice};
   }
+  [[nodiscard]] bool was_written() const { return memory_.to_host()(0, 0) != -1; }
   void check_fence() const { CHECK(memory_.to_host()(0, memory_.columns() - 1) == -1); }
 
  private:

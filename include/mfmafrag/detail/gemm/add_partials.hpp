@@ -8,7 +8,15 @@
 namespace mfmafrag::detail {
 
 inline constexpr int adding_waves = 8;
-inline constexpr int adding_side = 16;
+inline constexpr int adding_height = 16;
+
+/// Where an output's run is wider than a fragment, a workgroup takes one run, and passes it through LDS.
+template <int Run>
+struct adding_shape {
+  static constexpr int width = larger(Run / adding_waves, 16), threads = adding_waves * wave_size;
+  static constexpr bool shares_run = Run > width;
+  static constexpr tile_sizes sizes = {adding_height, Run, 0, adding_height, width, 0};
+};
 
 /// A team of waves takes a fragment. Where there are many partial sums, each wave adds some, and the first adds theirs.
 struct adding_plan {
@@ -17,19 +25,20 @@ struct adding_plan {
 };
 
 template <class Sum, class Output>
-__global__ void __launch_bounds__(adding_waves* wave_size)
-    add_partials(work_plan work, Output output, adding_plan plan) {
-  begin_kernel();
-  omit_waits_for_sums();  // It has no products.
-  using sums_type = fragment<accumulator, adding_side, adding_side, 16, Sum>;
+MFMAFRAG_DEVICE void add_own_partials(const work_plan& work, const Output& output, const adding_plan& plan) {
+  using shape = adding_shape<Output::run>;
+  using sums_type = fragment<accumulator, adding_height, shape::width, 16, Sum>;
   constexpr int at_once = 4;  // Loads in flight.
-  __shared__ team_sums<sums_type, adding_waves> shared;
+  __shared__ union {
+    team_sums<sums_type, adding_waves> of_teams;
+    sums_band<Sum, adding_height, Output::run> of_run;
+  } shared;
   const int wave = this_wave::index(), team = static_cast<int>(plan.team), split = static_cast<int>(work.split);
   const unsigned in_grid = blockIdx.x * adding_waves + wave, number = in_grid / plan.team;
   const auto member = static_cast<int>(in_grid - number * team), patch = static_cast<int>(number / plan.in_patch);
   const unsigned within = number - patch * plan.in_patch, down = within / plan.across;
-  const coordinate offset = {static_cast<int>(down * adding_side),
-                             static_cast<int>((within - down * plan.across) * adding_side)};
+  const coordinate offset = {static_cast<int>(down * adding_height),
+                             static_cast<int>((within - down * plan.across) * shape::width)};
   if (Output::is_grouped) follow_previous_kernel();
   const patch_place place = patch < split ? work.place<Output::is_grouped>(work.whole + patch) : patch_place{};
   const coordinate at = place.corner + offset;
@@ -52,15 +61,35 @@ __global__ void __launch_bounds__(adding_waves* wave_size)
         sums.x[i] = wrapping_sum<Sum>(sums.x[i], first + j * team < work.splits ? parts[j].x[i] : 0);
     }
   }
-  if (team > 1) shared.add_up(sums, wave, team, member == 0);
-  if (exists && member == 0) output.store(output.finished(sums, place, at), place, at);
+  if (team > 1) shared.of_teams.add_up(sums, wave, team, member == 0);
+  if constexpr (shape::shares_run) {
+    const int in_run = offset.col % Output::run;
+    auto tile = detail::sums_of_tile<shape, sums_type>([&](const auto& function) {
+      if (member == 0) function(sums, 0, in_run);
+    });
+    mfmafrag::store_sums(output.to, tile, shared, output.place(place, {at.row, at.col - in_run}));
+  } else if (exists && member == 0) {
+    output.to.store(sums, output.place(place, at));
+  }
+}
+
+template <class Sum, class Output>
+__global__ void __launch_bounds__(adding_waves* wave_size)
+    add_partials([[maybe_unused]] work_plan work, [[maybe_unused]] Output output, [[maybe_unused]] adding_plan plan) {
+  if constexpr (device_pass) {
+    begin_kernel();
+    omit_waits_for_sums();  // It has no products.
+    detail::add_own_partials<Sum>(work, output, plan);
+  }
 }
 
 template <class Sum, class Output>
 error_type launch_add_partials(const work_plan& work, const Output& output, int lanes, stream_type stream) {
+  using shape = adding_shape<Output::run>;
   int team = 1;
   while (team < adding_waves && 4 * team < work.splits) team *= 2;
-  const int across = work.patch.col / adding_side, in_patch = work.patch.row / adding_side * across;
+  if (shape::shares_run) team = adding_waves * shape::width / Output::run;
+  const int across = work.patch.col / shape::width, in_patch = work.patch.row / adding_height * across;
   return detail::launch(add_partials<Sum, Output>,
                         divide_up(static_cast<int>(work.split) * in_patch * team, adding_waves), adding_waves * lanes,
                         0, stream, work, output, adding_plan{divisor(team), divisor(across), divisor(in_patch)});

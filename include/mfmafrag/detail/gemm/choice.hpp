@@ -67,9 +67,10 @@ struct gemm_decision {
 };
 
 /// The workspace within which `gemm` chooses. It never shrinks as the product grows. Tiles that are mostly taller than
-/// D do not count unless there are no others, since their slots would be mostly empty.
+/// D do not count unless there are no others, since their slots would be mostly empty. It is the same for all outputs.
 template <class Offers>
-size_t workspace_to_choose_in(const gemm_setting& setting) {
+size_t workspace_to_choose_in(gemm_setting setting) {
+  setting.run = 1;
   size_t most = 0, least = ~size_t{0};
   Offers::for_each(setting, [&](const tile_offer& offer) {
     const int splits = smaller(2 * division(setting, offer, 1).workers, most_splits);
@@ -80,10 +81,10 @@ size_t workspace_to_choose_in(const gemm_setting& setting) {
   return least == ~size_t{0} ? 0 : (std::max)(most, least);
 }
 
-/// The offer with the least estimate.
-template <class Offers>
+/// The offer with the least estimate. `Usual` makes the offers for an output that needs no wide tiles.
+template <class Offers, class Usual = Offers>
 gemm_decision decide(const gemm_setting& setting, bool may_split) {
-  gemm_decision best = {{}, 1, may_split ? workspace_to_choose_in<Offers>(setting) : 0};
+  gemm_decision best = {{}, 1, may_split ? workspace_to_choose_in<Usual>(setting) : 0};
   float least = 0;
   Offers::for_each(setting, [&](const tile_offer& offer) {
     detail::for_each_division(setting, offer, may_split, [&](const division& cut, float cycles) {
@@ -129,19 +130,23 @@ struct gemm_decisions {
   [[nodiscard]] size_t workspace_bytes() const { return (std::max)(preferred.workspace_bytes, wave.workspace_bytes); }
 };
 
-template <class Preferred, class Wave>
+template <class Preferred, class Wave, class UsualWave>
 gemm_decisions decide_for_both(const gemm_setting& setting, const gemm_choice& wanted, bool may_split) {
-  if (wanted.path == gemm_path::none) return {decide<Preferred>(setting, may_split), decide<Wave>(setting, may_split)};
+  if (wanted.path == gemm_path::none)
+    return {decide<Preferred>(setting, may_split), decide<Wave, UsualWave>(setting, may_split)};
   if (wanted.splits < 1 || wanted.splits > most_splits) return {{}, {}, "the choice's splits must be from 1 to 256"};
   if (!is_offered<Preferred>(setting, wanted) && !is_offered<Wave>(setting, wanted))
-    return {{}, {}, "the choice is none that gemm_choices gives for this GPU, these operands' types and these Tiles"};
+    return {
+        {},
+        {},
+        "the choice is none that gemm_choices gives for this GPU, these operands' types, these Tiles and this output"};
   return {follow<Preferred>(setting, wanted), follow<Wave>(setting, wanted)};
 }
 
 /// Deciding takes longer than a launch, so each thread remembers its latest answers.
-template <class Preferred, class Wave>
+template <class Preferred, class Wave, class UsualWave>
 gemm_decisions decide_once(const gemm_setting& setting, const gemm_choice& wanted, bool may_split) {
-  using question = std::array<int, 18>;
+  using question = std::array<int, 20>;
   struct answer {
     question asked;
     gemm_decisions decisions;
@@ -155,6 +160,8 @@ gemm_decisions decide_once(const gemm_setting& setting, const gemm_choice& wante
                           is_grouped,
                           may_split,
                           setting.units,
+                          setting.run,
+                          setting.narrowing,
                           static_cast<int>(setting.gpu.isa),
                           setting.gpu.wave_size,
                           setting.gpu.lds_bytes(),
@@ -169,7 +176,7 @@ gemm_decisions decide_once(const gemm_setting& setting, const gemm_choice& wante
   unsigned hash = 0;
   for (const int number : asked) hash = hash * 1000003U + number;
   answer& slot = remembered[hash % 61];
-  if (asked != slot.asked) slot = {asked, decide_for_both<Preferred, Wave>(setting, wanted, may_split)};
+  if (asked != slot.asked) slot = {asked, decide_for_both<Preferred, Wave, UsualWave>(setting, wanted, may_split)};
   return slot.decisions;
 }
 

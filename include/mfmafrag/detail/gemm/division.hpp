@@ -14,6 +14,7 @@ struct gemm_setting {
   target gpu;
   int units;                                      // Compute units.
   int a_bits = bits_of(format), b_bits = a_bits;  // That an element takes in memory.
+  int run = 1, narrowing = 1;  // Of the output: the columns that it must see together, and that make one of D.
 
   [[nodiscard]] int bytes() const { return bits_of(format) / 8; }
   [[nodiscard]] int sum_bytes() const { return bits_of(sum_format_of(format)) / 8; }

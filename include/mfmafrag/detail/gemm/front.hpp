@@ -2,9 +2,12 @@
 #pragma once
 
 #include "add_partials.hpp"
+#include "add_runs.hpp"
 #include "choice.hpp"
+#include "refusals.hpp"
 #include "validation.hpp"
 #include "wave/kernel.hpp"
+#include "wide_tiles.hpp"
 
 #ifdef MFMAFRAG_NVIDIA
 #include "hopper/launch.hpp"
@@ -18,13 +21,16 @@ struct no_offers {
 };
 
 /// The main loops that may multiply dense views of these types. Hopper's may yet decline a product.
-template <class Tiles, class ViewA, class ViewB>
+/// `Run` is the output's.
+template <class Tiles, class ViewA, class ViewB, int Run>
 struct dense_loops {
   static constexpr number_format format = format_of<typename ViewA::element_type>;
   static constexpr int a_bits = bits_of(format), b_bits = a_bits;
   static constexpr tile_sizes sizes = Tiles::sizes(current_target(), format);
   using sum_type = sum_type_of<format>;
-  using wave = wave_offers<tile_options<Tiles>>;
+  using options = holding_runs<tile_options<Tiles>, Run, dense_stages<format>>;
+  using wave = wave_offers<options>;
+  using usual_wave = wave_offers<tile_options<Tiles>>;
 #ifdef MFMAFRAG_NVIDIA
   static constexpr bool has_hopper = is_same<Tiles, default_tiles> && hopper::takes<ViewA, ViewB>;
   using preferred = conditional<has_hopper, hopper::offers<ViewA, ViewB>, no_offers>;
@@ -36,27 +42,29 @@ struct dense_loops {
   template <class Problem, class Output>
   error_type launch(const Problem& problem, const work_plan& work, const Output& output, target gpu,
                     stream_type stream) const {
-    return detail::launch_wave_level(tile_options<Tiles>(), batched(problem.a, problem.a_stride),
+    return detail::launch_wave_level(options(), batched(problem.a, problem.a_stride),
                                      batched(problem.b, problem.b_stride), problem.gather, work, output, gpu, stream);
   }
 };
 
 /// Its wave size is 0 if there is no device.
-template <class Loops, class File>
+template <class Loops, class Output, class File>
 gemm_setting setting_for(gemm_shape shape) {
-  return {shape, Loops::format, target_for_tiles<File>(), compute_units(), Loops::a_bits, Loops::b_bits};
+  return {shape,         Loops::format, target_for_tiles<File>(), compute_units(),
+          Loops::a_bits, Loops::b_bits, run_of<Output>,           last_output<Output>::narrowing};
 }
 
 inline bool has_work(const gemm_shape& shape) { return shape.m > 0 && shape.n > 0 && shape.k >= 0 && shape.count > 0; }
 
 template <class Loops>
 gemm_decisions decisions_for(const gemm_setting& setting, const gemm_choice& choice, bool may_split) {
-  return decide_once<typename Loops::preferred, typename Loops::wave>(setting, choice, may_split);
+  return decide_once<typename Loops::preferred, typename Loops::wave, typename Loops::usual_wave>(setting, choice,
+                                                                                                  may_split);
 }
 
-template <class Loops, class File>
+template <class Loops, class Output, class File>
 size_t workspace_size(gemm_shape shape, const gemm_choice& choice) {
-  const gemm_setting setting = setting_for<Loops, File>(shape);
+  const gemm_setting setting = setting_for<Loops, Output, File>(shape);
   return has_work(shape) && setting.units > 0 ? decisions_for<Loops>(setting, choice, true).workspace_bytes() : 0;
 }
 
@@ -73,24 +81,29 @@ inline gemm_status failure(error_type error, const char* reason) {
   return {error, gemm_path::none, reason};
 }
 
-/// Follows a main loop's launch with that of the second kernel, if K was cut.
-template <class Sum, class Output>
-gemm_status finish_gemm(error_type error, gemm_path path, const work_plan& work, const Output& output, target gpu,
-                        stream_type stream) {
+/// Follows a main loop's launch with those of the kernels that add up: partial sums if K was cut, and then rows.
+template <class Sum, class File, class Problem, class Output>
+gemm_status finish_gemm(error_type error, gemm_path path, const Problem& problem, const work_plan& work,
+                        const Output& output, target gpu, stream_type stream) {
   if (error == error_type() && work.split > 0)
     error = detail::launch_add_partials<Sum>(work, output, gpu.wave_size, stream);
+  detail::for_each_end(problem.d, {problem.shape.n, problem.d_stride},
+                       [&](const auto& end, output_extent own) -> const char* {
+                         if (error == error_type())
+                           error = detail::launch_add_runs<File>(end, own, problem, gpu.wave_size, stream);
+                         return nullptr;
+                       });
   return error == error_type() ? gemm_status{error, path} : failure(error, "the runtime did not launch the kernel");
 }
 
 /// The arguments are valid.
-template <class File, class Loops, class Problem, class Epilogue>
-gemm_status run_gemm(const Loops& loops, const Problem& problem, const Epilogue& epilogue, stream_type stream,
-                     const gemm_options& options) {
+template <class File, class Loops, class Problem>
+gemm_status run_gemm(const Loops& loops, const Problem& problem, stream_type stream, const gemm_options& options) {
   using sum_type = typename Loops::sum_type;
   if (!has_work(problem.shape)) return {{}, gemm_path::none};
   if (const auto earlier = last_error(); earlier != error_type())
     return failure(earlier, "the runtime still held an error from an earlier call");
-  const gemm_setting setting = setting_for<Loops, File>(problem.shape);
+  const gemm_setting setting = setting_for<Loops, decltype(problem.d), File>(problem.shape);
   if (setting.units == 0) return failure(last_error(), "there is no device");
 
   const auto decisions = decisions_for<Loops>(setting, options.choice, options.workspace != nullptr);
@@ -101,8 +114,8 @@ gemm_status run_gemm(const Loops& loops, const Problem& problem, const Epilogue&
                                                 : "the workspace is smaller than gemm_workspace_size says");
   }
 
-  const gemm_output<decltype(problem.d), Epilogue, Problem::is_grouped, File> output = {
-      problem.d, problem.d_stride, problem.scatter, problem.shape.n, epilogue};
+  const gemm_output<decltype(problem.d), Problem::is_grouped, File> output = {problem.d, problem.d_stride,
+                                                                              problem.scatter, problem.shape.n};
 #ifdef MFMAFRAG_NVIDIA
   if constexpr (Loops::has_hopper) {
     if (preferred.exists()) {
@@ -111,7 +124,7 @@ gemm_status run_gemm(const Loops& loops, const Problem& problem, const Epilogue&
       const auto [error, declined] =
           hopper::try_launch(problem, loops.hopper_scales(), work, preferred.offer, output, setting.units, stream);
       if (declined == nullptr)
-        return finish_gemm<sum_type>(error, gemm_path::hopper, work, output, setting.gpu, stream);
+        return finish_gemm<sum_type, File>(error, gemm_path::hopper, problem, work, output, setting.gpu, stream);
       if (!wave.exists()) return refusal(declined);
     }
   }
@@ -123,24 +136,43 @@ gemm_status run_gemm(const Loops& loops, const Problem& problem, const Epilogue&
   }
   const work_plan work = detail::plan_work(problem, setting, wave.offer, wave.splits,
                                            family_of(setting.gpu.isa).tuning.order, options.workspace);
-  return finish_gemm<sum_type>(loops.launch(problem, work, output, setting.gpu, stream), gemm_path::wave_level, work,
-                               output, setting.gpu, stream);
+  return finish_gemm<sum_type, File>(loops.launch(problem, work, output, setting.gpu, stream), gemm_path::wave_level,
+                                     problem, work, output, setting.gpu, stream);
 }
 
 /// Takes a call to its loops. quantized_gemm.hpp has the one for products that are not dense.
 template <class Tiles, class ViewA, class ViewB, bool Dense = is_dense_product<ViewA, ViewB>>
 struct gemm_front {
-  static_assert(Dense,
-                "mfmafrag: for operands that are packed, scaled or sparse, or a B narrower than A, include "
-                "<mfmafrag/quantized_gemm.hpp>");
-  using loops = dense_loops<Tiles, ViewA, ViewB>;
+  template <int Run>
+  using loops = dense_loops<Tiles, ViewA, ViewB, Run>;
 
-  template <class File, class Problem, class Epilogue>
-  static gemm_status run(const Problem& problem, const Epilogue& epilogue, stream_type stream,
-                         const gemm_options& options) {
-    if (const char* reason = detail::fault_in(problem, options, longest_side<loops>)) return refusal(reason);
-    return detail::run_gemm<File>(loops(), problem, epilogue, stream, options);
+  template <class File, class Problem>
+  static gemm_status run(const Problem& problem, stream_type stream, const gemm_options& options) {
+    using chosen = loops<decltype(problem.d)::run>;
+    if (const char* reason = detail::fault_in(problem, options, longest_side<chosen>)) return refusal(reason);
+    return detail::run_gemm<File>(chosen(), problem, stream, options);
   }
 };
+
+/// Any call of the family, with D as the user gave it. Nothing is instantiated for one that is refused. A product that
+/// is `Lone` has neither batches nor groups.
+template <class Tiles, class File, bool Lone, class ViewA, class ViewB, class ViewD, bool Grouped, class Epilogue>
+gemm_status start_gemm([[maybe_unused]] const gemm_problem<ViewA, ViewB, ViewD, Grouped>& given,
+                       [[maybe_unused]] const Epilogue& epilogue, [[maybe_unused]] stream_type stream,
+                       [[maybe_unused]] const gemm_options& options) {
+  constexpr misuse found = misuse_in_call<Tiles, ViewA, ViewB, ViewD, Epilogue, Grouped>();
+  using front = gemm_front<Tiles, ViewA, ViewB>;
+  if constexpr (found != misuse::none) {
+    return detail::refuse<found, gemm_status>();
+  } else if constexpr (is_same<Epilogue, no_epilogue>) {
+    return front::template run<File>(given.with(given.a, given.b, as_output<ViewD>{given.d}), stream, options);
+  } else if constexpr (Lone) {
+    const auto output = mfmafrag::with_epilogue(lone_epilogue<Epilogue>{epilogue}, given.d);
+    return front::template run<File>(given.with(given.a, given.b, output), stream, options);
+  } else {
+    return front::template run<File>(given.with(given.a, given.b, mfmafrag::with_epilogue(epilogue, given.d)), stream,
+                                     options);
+  }
+}
 
 }  // namespace mfmafrag::detail

@@ -1,58 +1,14 @@
-// What becomes of a product's sums, whichever main loop made them: the epilogue, and the store.
+// What becomes of a product's sums, whichever main loop made them: partial ones go to the workspace, and whole ones to
+// the output.
 #pragma once
 
-#include "../../elementwise.hpp"
-#include "../../gather.hpp"
 #include "../../gemm_options.hpp"
-#include "../../memory.hpp"
-#include "../../transform.hpp"
-#include "../operand/optional_number.hpp"
-#include "../plan/tile_layout.hpp"
+#include "../../tile_output.hpp"
+#include "../../tiles.hpp"
 #include "chosen_rows.hpp"
 #include "work.hpp"
 
-namespace mfmafrag {
-
-/// The epilogue that leaves the sums as they are.
-struct no_epilogue {
-  /// An epilogue changes `sums` in place, or returns an accumulator of the same shape and any element type.
-  /// `sums` is an accumulator of any shape, at (`row`, `col`) of D, and `part` says how much of D there is
-  /// from there on; the sums beyond that are zero. One whole wave calls it, so it must not synchronise the workgroup.
-  ///
-  /// It may take a fifth argument, an `int`: the number of the batch or the group. With groups, `row` counts the
-  /// product's rows from the first group's on, before any scattering, and `part` ends with the group.
-  template <class Fragment>
-  MFMAFRAG_DEVICE void operator()([[maybe_unused]] Fragment& sums, [[maybe_unused]] int row, [[maybe_unused]] int col,
-                                  [[maybe_unused]] bounds part) const {}
-};
-
-}  // namespace mfmafrag
-
 namespace mfmafrag::detail {
-
-template <class Result, class Sums>
-MFMAFRAG_CONSTEXPR bool can_stand_for() {
-  if constexpr (kind_of<Result> != operand_kind::matrix) {
-    return false;
-  } else {
-    return Result::rows == Sums::rows && Result::cols == Sums::cols && !Result::schedule_type::cooperative;
-  }
-}
-
-/// The fragment that an epilogue returns, or else the sums that it has changed.
-template <class Epilogue, class Sums>
-MFMAFRAG_DEVICE auto apply_epilogue(const Epilogue& epilogue, Sums& sums, coordinate at, bounds part, int batch) {
-  if constexpr (is_same<decltype(detail::call_with_optional(batch, epilogue, sums, at.row, at.col, part)), void>) {
-    detail::call_with_optional(batch, epilogue, sums, at.row, at.col, part);
-    return sums;
-  } else {
-    auto result = detail::call_with_optional(batch, epilogue, sums, at.row, at.col, part);
-    static_assert(can_stand_for<decltype(result), Sums>(),
-                  "mfmafrag: an epilogue returns nothing, or a fragment that has the rows and columns of the sums "
-                  "and is not cooperative; store anything else from within the epilogue");
-    return result;
-  }
-}
 
 /// The epilogue of a product that has no batches, so that a fifth parameter keeps its default.
 template <class Epilogue>
@@ -69,55 +25,26 @@ struct lone_epilogue {
   }
 };
 
-template <class Epilogue>
-lone_epilogue<Epilogue> without_batch(const Epilogue& epilogue) {
-  return {epilogue};
-}
-inline no_epilogue without_batch(no_epilogue none) { return none; }
-
-/// Each function takes the patch, and the place in D of a fragment's first element. `File` gives each source file
-/// kernels of its own. Otherwise the linker could keep those of a file that was built for another target.
-template <class ViewD, class Epilogue, bool Grouped, class File>
+/// An output, and what a kernel needs to place sums in it. `File` gives each source file kernels of its own. Otherwise
+/// the linker could keep those of a file that was built for another target.
+template <class Output, bool Grouped, class File>
 struct gemm_output {
-  using element = typename ViewD::element_type;
-  using layout_type = typename ViewD::layout_type;
+  using output_type = Output;
   static constexpr bool is_grouped = Grouped;
+  static constexpr int run = Output::run;
 
-  ViewD d;
+  Output to;
   long long stride;
   row_indices scatter;
   int n;
-  Epilogue epilogue;
 
-  /// Whether a fragment has any part in D. No other may be finished or stored.
+  /// Whether a fragment has any part in the product. No other may be stored.
   [[nodiscard]] MFMAFRAG_DEVICE bool contains(const patch_place& patch, coordinate at) const {
     return at.row < patch.end_row && at.col < n;
   }
 
-  template <class Sums>
-  MFMAFRAG_DEVICE auto finished(Sums& sums, const patch_place& patch, coordinate at) const {
-    if constexpr (is_same<Epilogue, no_epilogue>) {
-      return sums;
-    } else if constexpr (is_same<typename Sums::schedule_type, fragment_scheduler::chained_as_b>) {
-      // An epilogue may count on `x[i]` being as in a fragment of its own making.
-      auto usual = apply_fragment<fragment<accumulator, Sums::m, Sums::n, Sums::k, typename Sums::element_type>>(sums);
-      return with_epilogue(usual, patch, at);
-    } else {
-      return with_epilogue(sums, patch, at);
-    }
-  }
-
-  template <class Sums>
-  MFMAFRAG_DEVICE auto with_epilogue(Sums& sums, const patch_place& patch, coordinate at) const {
-    const bounds part(patch.end_row - at.row, n - at.col);
-    detail::fill_outside<map_of<Sums>>(sums, 0, oriented<Sums, row_major>::limit(part), 0);
-    return detail::apply_epilogue(epilogue, sums, at, part, patch.batch);
-  }
-
-  template <class Fragment>
-  MFMAFRAG_DEVICE void store(const Fragment& values, const patch_place& patch, coordinate at) const {
-    const bounds part(patch.end_row - at.row, n - at.col);
-    to_view(d).store(values, basic_output_place<Grouped>{at.row, at.col, part, patch.batch, stride, scatter});
+  [[nodiscard]] MFMAFRAG_DEVICE basic_output_place<Grouped> place(const patch_place& patch, coordinate at) const {
+    return {at.row, at.col, bounds(patch.end_row - at.row, n - at.col), patch.batch, stride, scatter};
   }
 };
 
@@ -129,14 +56,61 @@ MFMAFRAG_DEVICE void store_partial(const work_plan& work, const work_piece& piec
                                     detail::to_words(sums.x));
 }
 
-/// Stores a fragment of a piece of work's sums: to its slot if they are partial, and else through the epilogue to D.
+template <class Sums>
+struct slices_of {
+  const Sums& sums;
+
+  MFMAFRAG_DEVICE auto operator()(int index) const {
+    return mfmafrag::get_slice<Sums::rows, widest_slice>(sums, 0, index);
+  }
+};
+
+/// Stores a fragment of a piece of work's sums, which has whole runs: to its slot if they are partial, and else to the
+/// output.
 template <class Output, class Sums>
-MFMAFRAG_DEVICE void deliver(const work_plan& work, const Output& output, const work_piece& piece, Sums& sums,
+MFMAFRAG_DEVICE void deliver(const work_plan& work, const Output& output, const work_piece& piece, const Sums& sums,
                              coordinate offset) {
   const coordinate at = piece.corner + offset;
   if (!output.contains(piece, at)) return;
   if (piece.slot >= 0) return detail::store_partial(work, piece, sums, offset);
-  output.store(output.finished(sums, piece, at), piece, at);
+  if constexpr (Sums::cols > widest_slice) {
+    static_assert(Sums::cols == Output::run);
+    detail::store_run<widest_slice>(output.to, slices_of<Sums>{sums}, output.place(piece, at));
+  } else {
+    output.to.store(sums, output.place(piece, at));
+  }
+}
+
+/// A workgroup's sums, as `store_sums` takes them. `Shape` has the `sizes` and the `threads`.
+template <class Shape, class Sums, class ForEach>
+struct tile_sums {
+  static constexpr tile_sizes sizes = Shape::sizes;
+  static constexpr int threads = Shape::threads;
+  using sum_fragment = Sums;
+  ForEach for_each_fragment;
+};
+
+template <class Shape, class Sums, class ForEach>
+MFMAFRAG_DEVICE tile_sums<Shape, Sums, ForEach> sums_of_tile(ForEach for_each_fragment) {
+  return {for_each_fragment};
+}
+
+/// Delivers all of a workgroup's sums. `tile` and `shared` are as for `store_sums`.
+template <class Output, class Tile, class Storage>
+MFMAFRAG_DEVICE void deliver_tile(const work_plan& work, const Output& output, const work_piece& piece, Tile& tile,
+                                  [[maybe_unused]] Storage& shared) {
+  using sums_type = typename Tile::sum_fragment;
+  if constexpr (sums_type::cols % Output::run == 0) {
+    tile.for_each_fragment(
+        [&](const sums_type& sums, int row, int col) { detail::deliver(work, output, piece, sums, {row, col}); });
+  } else if (piece.slot >= 0) {
+    tile.for_each_fragment([&](const sums_type& sums, int row, int col) {
+      if (output.contains(piece, piece.corner + coordinate{row, col}))
+        detail::store_partial(work, piece, sums, {row, col});
+    });
+  } else {
+    mfmafrag::store_sums(output.to, tile, shared, output.place(piece, piece.corner));
+  }
 }
 
 }  // namespace mfmafrag::detail

@@ -34,6 +34,21 @@ inline constexpr bool falls_back = current_family.unit == matrix_unit::none;
   "-arch=sm_80 or later"
 #endif
 
+// `gemm` says these too, before it makes any kernel.
+#define MFMAFRAG_COMPILER_TOO_OLD                                                                                     \
+  "mfmafrag: this compiler is too old for the instruction that " MFMAFRAG_TARGET_NAME                                 \
+  " has for these element types. fp8 needs CUDA 12.4, and docs/support.md has the clang that each AMD target needs. " \
+  "Or ask is_native, or define MFMAFRAG_SOFTWARE_FALLBACK"
+#define MFMAFRAG_NO_INSTRUCTION                                                                                        \
+  "mfmafrag: " MFMAFRAG_TARGET_NAME                                                                                    \
+  " has no matrix instruction for these element types. Use f16, bf16 or int8, which all matrix cores take; or choose " \
+  "types with is_native (fp8 is FNUZ on gfx942 and OCP elsewhere); or define MFMAFRAG_SOFTWARE_FALLBACK for a slow, "  \
+  "exact path"
+#define MFMAFRAG_NO_SPARSE_INSTRUCTION                                                                              \
+  "mfmafrag: " MFMAFRAG_TARGET_NAME                                                                                 \
+  " has no sparse instruction for these element types. Choose types with is_native (fp8 is FNUZ on gfx942 and OCP " \
+  "elsewhere, in both operands), or define MFMAFRAG_SOFTWARE_FALLBACK to multiply the dense matrix"
+
 /// False. A failed assertion shows its arguments.
 template <class... ElementTypes>
 inline constexpr bool target_has_instruction_for = false;
@@ -72,11 +87,7 @@ MFMAFRAG_CONSTEXPR bool refused_for_toolchain() {
                  too_old = compiler_lacks(List(), FormatA, FormatB);
   static_assert(falls_back || !unknown,
                 "mfmafrag: " MFMAFRAG_UNKNOWN_TARGET ", or define MFMAFRAG_SOFTWARE_FALLBACK for a slow, exact path");
-  static_assert(falls_back || !too_old,
-                "mfmafrag: this compiler is too old for the instruction that " MFMAFRAG_TARGET_NAME
-                " has for these element types. fp8 needs CUDA 12.4, and docs/support.md has the clang that each AMD "
-                "target needs. Or ask "
-                "is_native, or define MFMAFRAG_SOFTWARE_FALLBACK");
+  static_assert(falls_back || !too_old, MFMAFRAG_COMPILER_TOO_OLD);
   return unknown || too_old;
 }
 
@@ -213,10 +224,7 @@ struct product {
           "mfmafrag: these element types have no 32x32 instruction; use the default scheduler");
       static_assert(falls_back || refused_for_toolchain<dense_instructions, input_a, input_b>() ||
                         target_has_instruction_for<ElementA, ElementB, typename FragmentD::element_type>,
-                    "mfmafrag: " MFMAFRAG_TARGET_NAME
-                    " has no matrix instruction for these element types. Use f16, "
-                    "bf16 or int8, which all matrix cores take; or choose types with is_native (fp8 is FNUZ on "
-                    "gfx942 and OCP elsewhere); or define MFMAFRAG_SOFTWARE_FALLBACK for a slow, exact path");
+                    MFMAFRAG_NO_INSTRUCTION);
       wide_sum<input_a> sum[FragmentD::num_elements], wide_a[FragmentA::num_elements], wide_b[FragmentB::num_elements];
       detail::convert_sum(sum, c.x);
       detail::convert_sum(wide_a, a.x);

@@ -1,6 +1,7 @@
 // Adds up the sums that several waves of a workgroup have made for the same part of D, always in the same order.
 #pragma once
 
+#include "../../fragment.hpp"
 #include "../../wave.hpp"
 #include "../device/lanes.hpp"
 

@@ -53,7 +53,7 @@ class consumer {
       hopper::finish_rows<Facts::swapped>(job_, output, piece, sums_, offset, width, deferred_);
       if constexpr (Facts::promotes) deferred_.store_all();  // It has no registers to hold them.
     }
-    if constexpr (engine_stores<Output> && !Facts::promotes) {
+    if constexpr (route::exists && !Facts::promotes) {
       synchronize_first(job_.consumer_warps * 32);  // Now the stages are free, and have room for all pieces at once.
       deferred_.store_all_through(at_.memory() + warp_ * deferred_type::pieces * piece_bytes);
     }
@@ -61,7 +61,8 @@ class consumer {
   }
 
  private:
-  using deferred_type = deferred_output<typename Output::layout_type, Facts::swapped>;
+  using route = engine_route<Output, Facts::swapped>;
+  using deferred_type = deferred_output<typename route::layout_type, Facts::swapped, route::pieces>;
   using reader = scale_reader<Scales>;
   using factors = typename reader::factors;
 
@@ -97,7 +98,7 @@ class consumer {
         done = until;
         MFMAFRAG_UNROLL
         for (int i = 0; i < deferred_type::pieces; ++i) {
-          if (engine_stores<Output> && i == piece) deferred_.store(i);
+          if (route::exists && i == piece) deferred_.store(i);
         }
       } while (deferred_.holds(++piece) || done < steps);
     }

@@ -1,4 +1,4 @@
-// Takes a warp's 16 rows of sums, as wide as the tile is, to the workspace or through the epilogue to D.
+// Takes a warp's 16 rows of sums, as wide as the tile is, to the workspace or to the output.
 #pragma once
 
 #include "job.hpp"
@@ -23,37 +23,41 @@ MFMAFRAG_DEVICE auto as_part_of_d(const Sums& sums) {
 
 /// Whether the copy engine can store the part of D that ends before `end`, and touch nothing else. It stops at the
 /// edges of D, but not at those of a group, and only at the end of a granule.
-template <class Output>
+template <class Route, bool Grouped>
 MFMAFRAG_DEVICE bool engine_can_store(const gemm_job& job, const patch_place& patch, coordinate end) {
-  using layout_type = typename Output::layout_type;
-  const int length = in_lines<layout_type>({job.work.m, job.work.n}).col;
-  return job.has_d_map && (!Output::is_grouped || end.row <= patch.end_row) &&
-         (length % (granule_bytes / stored_bytes) == 0 || in_lines<layout_type>(end).col <= length);
+  using layout_type = typename Route::layout_type;
+  constexpr int narrowing = Route::last::narrowing;
+  const int length = in_lines<layout_type>({job.work.m, job.work.n / narrowing}).col;
+  return job.has_d_map && (!Grouped || end.row <= patch.end_row) &&
+         (length % (granule_bytes / stored_bytes) == 0 ||
+          in_lines<layout_type>({end.row, end.col / narrowing}).col <= length);
 }
 
 /// Delivers the columns from `first` to `width` without the copy engine. The loops are rolled, to keep the code short.
-/// What is left after the whole pieces goes in narrow fragments, so that the epilogue sees no column of another tile.
+/// What is left after the whole pieces goes in narrow fragments, so that the output sees no column of another tile.
+/// The tile is whole runs, so one that passes `width` passes the end of the product too.
 template <bool Swapped, class Output, class Sums>
 MFMAFRAG_DEVICE void deliver_columns(const gemm_job& job, const Output& output, const work_piece& piece,
                                      const Sums& sums, coordinate offset, int first, int width) {
+  constexpr int wide = larger(piece_cols, Output::run), step = larger(width_step, Output::run);
   MFMAFRAG_NO_UNROLL
-  for (int col = first; col < width; col += piece_cols) {
-    auto held = columns_of<piece_cols>(sums, 0);
+  for (int col = first; col < width; col += wide) {
+    auto held = columns_of<wide>(sums, 0);
     MFMAFRAG_UNROLL
-    for (int each = piece_cols; each < widest_tile; each += piece_cols) {
-      if (each == col) held = columns_of<piece_cols>(sums, each);
+    for (int each = wide; each < widest_tile; each += wide) {
+      if (each == col) held = columns_of<wide>(sums, each);
     }
-    if (col + piece_cols <= width) {
-      auto part = as_part_of_d<Swapped>(held);
-      detail::deliver(job.work, output, piece, part, offset + turned<Swapped>({0, col}));
-      continue;
-    }
-    MFMAFRAG_NO_UNROLL
-    for (int narrow = col; narrow < width; narrow += width_step) {
-      auto part = as_part_of_d<Swapped>(columns_of<width_step>(held, 0));
-      detail::deliver(job.work, output, piece, part, offset + turned<Swapped>({0, narrow}));
-      MFMAFRAG_UNROLL
-      for (int i = width_step / 2; i < piece_cols / 2; ++i) held.x[i - width_step / 2] = held.x[i];
+    if (step == wide || col + wide <= width) {
+      detail::deliver(job.work, output, piece, as_part_of_d<Swapped>(held), offset + turned<Swapped>({0, col}));
+      if (wide == widest_tile) break;
+    } else if constexpr (step < wide) {
+      MFMAFRAG_NO_UNROLL
+      for (int narrow = col; narrow < width; narrow += step) {
+        detail::deliver(job.work, output, piece, as_part_of_d<Swapped>(columns_of<step>(held, 0)),
+                        offset + turned<Swapped>({0, narrow}));
+        MFMAFRAG_UNROLL
+        for (int i = step / 2; i < wide / 2; ++i) held.x[i - step / 2] = held.x[i];
+      }
     }
   }
 }
@@ -62,23 +66,25 @@ MFMAFRAG_DEVICE void deliver_columns(const gemm_job& job, const Output& output, 
 template <bool Swapped, class Output, class Sums, class Deferred>
 MFMAFRAG_DEVICE void finish_rows(const gemm_job& job, const Output& output, const work_piece& piece, const Sums& sums,
                                  coordinate offset, int width, Deferred& deferred) {
+  using route = engine_route<Output, Swapped>;
+  constexpr int span = route::span;
   const coordinate corner = piece.corner + offset;
   if (!output.contains(piece, corner)) width = 0;
-  int by_engine = engine_stores<Output> && piece.slot < 0 ? width / piece_cols : 0;
-  while (by_engine > 0 &&
-         !engine_can_store<Output>(job, piece, corner + turned<Swapped>({piece_rows, by_engine * piece_cols})))
+  int by_engine = route::exists && piece.slot < 0 ? width / span : 0;
+  while (by_engine > 0 && !engine_can_store<route, Output::is_grouped>(
+                              job, piece, corner + turned<Swapped>({piece_rows, by_engine * span})))
     --by_engine;
-  hopper::deliver_columns<Swapped>(job, output, piece, sums, offset, by_engine * piece_cols, width);
+  hopper::deliver_columns<Swapped>(job, output, piece, sums, offset, by_engine * span, width);
 
-  if constexpr (engine_stores<Output>) {
-    deferred.begin(corner + coordinate{0, 0, Output::is_grouped ? 0 : piece.batch}, by_engine);
+  if constexpr (route::exists) {
+    deferred.begin({corner.row, corner.col / route::last::narrowing, Output::is_grouped ? 0 : piece.batch}, by_engine);
     MFMAFRAG_UNROLL
     for (int i = 0; i < Deferred::pieces; ++i) {
       words<Deferred::piece_words> narrow = {};
       if (i < by_engine) {
-        auto part = as_part_of_d<Swapped>(columns_of<piece_cols>(sums, i * piece_cols));
-        const auto values = output.finished(part, piece, corner + turned<Swapped>({0, i * piece_cols}));
-        narrow = detail::to_words(apply_fragment<part_of_d<Swapped, piece_cols, typename Output::element>>(values).x);
+        const auto values = route::last::values(output.to, as_part_of_d<Swapped>(columns_of<span>(sums, i * span)),
+                                                output.place(piece, corner + turned<Swapped>({0, i * span})));
+        narrow = detail::to_words(apply_fragment<part_of_d<Swapped, piece_cols, typename route::element>>(values).x);
       }
       deferred.hold(i, narrow);
     }

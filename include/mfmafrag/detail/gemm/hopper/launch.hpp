@@ -21,6 +21,9 @@ inline constexpr bool takes =
     (ViewA::layout == mem_row_major && ViewB::layout == mem_col_major &&
      ((is_byte_float(OfA) && is_byte_float(OfB)) || (bits_of(OfA) == 8 && is_integer(OfA) && OfA == OfB)));
 
+/// Swapped, a warp has only so many of D's columns.
+constexpr bool may_swap(int run) { return run <= piece_rows; }
+
 /// With scales, the operands are never swapped, and no batch of a tile's columns lies in two blocks.
 template <class ViewA, class ViewB, bool HasScales = false>
 struct offers {
@@ -30,7 +33,9 @@ struct offers {
     // Sizes are rounded up to whole tiles in an int.
     if (setting.gpu.isa != instruction_set::sm90 || k == 0 || larger(larger(m, n), k) > plenty) return;
     for_each_tile<operand_facts<ViewA, ViewB, false>>(setting, visit);
-    if constexpr (!HasScales) for_each_tile<operand_facts<ViewA, ViewB, true>>(setting, visit);
+    if constexpr (!HasScales) {
+      if (may_swap(setting.run)) for_each_tile<operand_facts<ViewA, ViewB, true>>(setting, visit);
+    }
   }
 
  private:
@@ -45,11 +50,11 @@ struct offers {
   }
 
   /// D's rows are stored best as the copy engine's long lines, or if they are integers by neighbouring warps. Columns
-  /// beyond the whole pieces go a few at a time.
+  /// beyond the whole pieces go a few at a time. A gate needs more columns for a piece, and makes none if swapped.
   template <class Facts>
-  static float fixed_cycles(coordinate tile, int cluster_blocks) {
-    const int for_each_1000_sums = Facts::swapped ? 139 : is_integer(Facts::a) ? 182 : 85;
-    const int beyond = tile.col % piece_cols;
+  static float fixed_cycles(coordinate tile, int cluster_blocks, int narrowing) {
+    const int for_each_1000_sums = Facts::swapped ? 139 * narrowing : is_integer(Facts::a) ? 182 : 85;
+    const int beyond = tile.col % (Facts::swapped ? piece_cols : piece_cols * narrowing);
     const int storing = 2 * tile.col + tile.row * tile.col * for_each_1000_sums / 1000 +
                         (beyond == 0 ? 0 : 600 + (Facts::swapped ? 0 : 27 * beyond));
     return static_cast<float>(1450 + 200 * cluster_blocks + storing);
@@ -64,7 +69,7 @@ struct offers {
   template <class Facts, class Visit>
   static void for_each_tile(const gemm_setting& setting, const Visit& visit) {
     const coordinate size = turned<Facts::swapped>({setting.shape.m, setting.shape.n});
-    const int width_unit = Facts::b_along_k ? width_step : square_side;
+    const int width_unit = larger(Facts::b_along_k ? width_step : square_side, setting.run);
     const coordinate clusters[] = {{1, 1}, {2, 1}, {1, 2}};
     for (int rows = wgmma_rows; rows <= 2 * wgmma_rows && rows - wgmma_rows < size.row; rows += wgmma_rows) {
       for (int cols = width_unit; cols <= widest_tile && cols - width_unit < size.col; cols += width_unit) {
@@ -75,7 +80,7 @@ struct offers {
             continue;
           const coordinate tile = turned<Facts::swapped>({rows, cols}), in_d = turned<Facts::swapped>(cluster);
           visit(tile_offer{gemm_path::hopper, tile, in_d, Facts::swapped, 1, matrix_cycles<Facts>(rows, cols, blocks),
-                           fixed_cycles<Facts>({smaller(rows, size.row), cols}, blocks),
+                           fixed_cycles<Facts>({smaller(rows, size.row), cols}, blocks, setting.narrowing),
                            waiting_cycles(setting, tile, in_d)});
         }
       }
@@ -127,11 +132,15 @@ attempt try_kernel(const Problem& problem, const Scales& scales, const work_plan
                                                                    n, k, offer.tile.col, offer.cluster.row)) {
     return {{}, "a choice of Hopper's loop needs the rows (or columns) of A and B aligned to 16 bytes"};
   }
-  using d_layout = typename Output::layout_type;
-  job.has_d_map = engine_stores<Output> && problem.scatter.index == nullptr &&
-                  describe(maps.of[tensor_maps::d], problem.d.data, stored_bytes, problem.d.ld, problem.d_stride,
-                           in_lines<d_layout>({m, n, is_grouped ? 1 : count}),
-                           in_lines<d_layout>(turned<Facts::swapped>({piece_rows, piece_cols})));
+  if constexpr (engine_route<Output, Facts::swapped>::exists) {
+    using route = engine_route<Output, Facts::swapped>;
+    using d_layout = typename route::layout_type;
+    const auto d = route::last::of(problem.d).view;
+    job.has_d_map = problem.scatter.index == nullptr &&
+                    describe(maps.of[tensor_maps::d], d.data, stored_bytes, d.ld, problem.d_stride,
+                             in_lines<d_layout>({m, n / route::last::narrowing, is_grouped ? 1 : count}),
+                             in_lines<d_layout>(turned<Facts::swapped>({piece_rows, piece_cols})));
+  }
 
   constexpr int most_stages = 32;
   const int room = family_of(instruction_set::sm90).lds.bytes - static_cast<int>(compiled.sharedSizeBytes);
@@ -157,11 +166,11 @@ attempt try_kernel(const Problem& problem, const Scales& scales, const work_plan
   return {error != cudaSuccess ? error : cudaLaunchKernelEx(&launch, kernel, job, output, maps, scales)};
 }
 
-template <class ViewA, class ViewB, class ViewD, bool Grouped, class Scales, class... More>
-attempt try_launch(const gemm_problem<ViewA, ViewB, ViewD, Grouped>& problem, const Scales& scales,
+template <class ViewA, class ViewB, class Output, bool Grouped, class Scales, class... More>
+attempt try_launch(const gemm_problem<ViewA, ViewB, Output, Grouped>& problem, const Scales& scales,
                    const work_plan& work, const tile_offer& offer, const More&... more) {
   if (problem.gather.index != nullptr) return {{}, "a choice of Hopper's loop cannot take a gathered A"};
-  if constexpr (is_same<Scales, no_scales>) {
+  if constexpr (is_same<Scales, no_scales> && may_swap(Output::run)) {
     if (offer.swapped) return try_kernel<operand_facts<ViewA, ViewB, true>>(problem, scales, work, offer, more...);
   }
   return try_kernel<operand_facts<ViewA, ViewB, false>>(problem, scales, work, offer, more...);

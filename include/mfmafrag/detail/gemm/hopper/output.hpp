@@ -7,6 +7,7 @@
 
 #include "../../../transform.hpp"
 #include "../output.hpp"
+#include "../output_parts.hpp"
 #include "boxes.hpp"
 
 namespace mfmafrag::detail::hopper {
@@ -17,19 +18,43 @@ inline constexpr int stored_bytes = 2;
 inline constexpr int piece_bytes = piece_rows * piece_cols * stored_bytes;
 inline constexpr int piece_buffers = 2;
 
-/// Wider results would not fit the registers that are left beside the next tile's sums.
-template <class Output>
-inline constexpr bool engine_stores = sizeof(typename Output::element) == stored_bytes;
-
 inline constexpr int widest_tile = 256;
 
-template <class Layout, bool Swapped>
+/// The view that an output ends in, or else one that the engine does not store.
+template <class Output>
+struct view_at_end {
+  using type = matrix_view<float, row_major>;
+};
+template <class View>
+struct view_at_end<view_output<View>> {
+  using type = View;
+};
+
+/// How the copy engine stores a `gemm_output`, if it does: the steps run at once, and their result is held back.
+template <class Output, bool Swapped>
+struct engine_route {
+  using last = last_output<typename Output::output_type>;
+  using view = typename view_at_end<typename last::type>::type;
+  using element = typename view::element_type;
+  using layout_type = typename view::layout_type;
+
+  /// The columns of sums that make a piece.
+  static constexpr int span = piece_cols * last::narrowing;
+  /// Wider results would not fit the registers that are left beside the next tile's sums. A swapped warp has 16
+  /// columns, and fewer make no piece. A group may start anywhere, but a line must start on a granule.
+  static constexpr bool exists = sizeof(element) == stored_bytes && Output::run <= span && span <= widest_tile &&
+                                 (!Swapped || last::narrowing == 1) &&
+                                 (!Output::is_grouped || view::layout == mem_row_major);
+  static constexpr int pieces = larger(widest_tile / span, 1);
+};
+
+template <class Layout, bool Swapped, int Pieces>
 class deferred_output {
  public:
   /// `buffers` is the address of this warp's two pieces of shared memory.
   MFMAFRAG_DEVICE deferred_output(const tensor_map& map, unsigned buffers) : map_(map), buffers_(buffers) {}
 
-  static constexpr int pieces = widest_tile / piece_cols;
+  static constexpr int pieces = Pieces;
   static constexpr int piece_words = piece_bytes / 4 / 32;
 
   /// Forgets what is held, and makes ready for so many pieces, whose first element is at `corner`.

@@ -29,7 +29,7 @@ auto with_own_scales(batched_view<View> codes, [[maybe_unused]] const Scales& sc
 }
 
 /// What `dense_loops` is for dense products.
-template <class Tiles, class Product>
+template <class Tiles, class Product, int Run>
 struct quantized_loops {
   /// As for bytes, K is cut at multiples of 256, where every block of scales ends.
   static constexpr number_format format = number_format::fp8;
@@ -37,7 +37,9 @@ struct quantized_loops {
                        b_bits = bits_of(Product::b_format);
   static constexpr tile_sizes sizes = Tiles::sizes(current_target(), number_format::f16);
   using sum_type = typename Product::sum_type;
-  using wave = quantized_offers<Product, quantized_options<Product, Tiles>>;
+  using options = holding_runs<quantized_options<Product, Tiles>, Run, Product>;
+  using wave = quantized_offers<Product, options>;
+  using usual_wave = quantized_offers<Product, quantized_options<Product, Tiles>>;
   using a_scales = typename Product::a_scales;
   using b_scales = typename Product::b_scales;
 #ifdef MFMAFRAG_NVIDIA
@@ -58,7 +60,7 @@ struct quantized_loops {
   template <class Problem, class Output>
   error_type launch(const Problem& problem, const work_plan& work, const Output& output, target gpu,
                     stream_type stream) const {
-    return detail::launch_wave_level(quantized_options<Product, Tiles>(),
+    return detail::launch_wave_level(options(),
                                      detail::with_own_scales<true>(batched(problem.a, problem.a_stride), of_a),
                                      detail::with_own_scales<false>(batched(problem.b, problem.b_stride), of_b),
                                      problem.gather, work, output, gpu, stream);

@@ -28,23 +28,19 @@ struct operand_scales : block_scales<Scale, Lines, Depth, HasZeroPoints, Depth !
   }
 };
 
-/// Applies the scales that hold for all of K, and passes `float` sums on to the user's epilogue.
-template <class ScalesA, class ScalesB, class Epilogue>
+/// Applies the scales that hold for all of K, which makes the sums `float`.
+template <class ScalesA, class ScalesB>
 struct scaling_epilogue {
   ScalesA of_a;
   ScalesB of_b;
   int k;
-  Epilogue epilogue;
 
   template <class Sums>
   MFMAFRAG_DEVICE auto operator()(Sums& sums, int row, int col, bounds part, int batch) const {
     auto scaled = map_elements(to_float(), sums);
     if constexpr (ScalesA::afterwards) scaled *= vector_of<per_row<Sums, float>>(of_a, batch, row, part.rows);
     if constexpr (ScalesB::afterwards) scaled *= vector_of<per_col<Sums, float>>(of_b, batch, col, part.cols);
-    if constexpr (!is_same<Epilogue, no_epilogue>) {  // A scale may be infinite.
-      detail::fill_outside<map_of<Sums>>(scaled, 0, oriented<Sums, row_major>::limit(part), 0);
-    }
-    return detail::apply_epilogue(epilogue, scaled, {row, col}, part, batch);
+    return scaled;
   }
 
  private:

@@ -88,13 +88,16 @@ __global__ void __launch_bounds__((gemm_threads<Tiles, typename gemm_inputs<OfA,
 
     wave_type wave;
     const auto b = inputs.b.in_batch(piece.batch).from(piece.k_begin, piece.corner.col);
-    wave.add(storage_of_kernel<typename wave_type::stream>(),
-             stream_job(piece.k_count, detail::rows_of_piece<is_grouped>(inputs, piece),
-                        columns_of(b, work.n - piece.corner.col)));
-    wave.for_each_fragment([&](auto& sums, int row, int col) {
-      if constexpr (is_grouped) absent.clear(sums, row);
-      detail::deliver(work, output, piece, sums, {row, col});
+    auto& stages = storage_of_kernel<typename wave_type::stream>();
+    wave.add(stages, stream_job(piece.k_count, detail::rows_of_piece<is_grouped>(inputs, piece),
+                                columns_of(b, work.n - piece.corner.col)));
+    auto tile = detail::sums_of_tile<wave_type, typename wave_type::sum_fragment>([&](const auto& function) {
+      wave.for_each_fragment([&](typename wave_type::sum_fragment sums, int row, int col) {
+        if constexpr (is_grouped) absent.clear(sums, row);
+        function(sums, row, col);
+      });
     });
+    detail::deliver_tile(work, output, piece, tile, stages);
   }
 }
 

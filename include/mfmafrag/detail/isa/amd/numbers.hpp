@@ -207,15 +207,21 @@ class unpaired_word {
   [[nodiscard]] MFMAFRAG_DEVICE unsigned opaque_value() const { return static_cast<unsigned>(size_t(opaque(word_))); }
 };
 
+enum class transcendental { exp2, reciprocal };
+
 /// On gfx125x the next vector instruction must not overwrite `x`, and clang 22 and 23 let a v_dual do so.
-MFMAFRAG_DEVICE float approximate_exp2(float x) {
+template <transcendental Function>
+MFMAFRAG_DEVICE float approximate(float x) {
   constexpr bool is_read_late = current_isa == instruction_set::gfx1250;
   if constexpr (is_read_late) x = opaque(x);  // Or else a negation would be folded in, and another register read.
-  float power = __builtin_amdgcn_exp2f(x);
+  float result = Function == transcendental::exp2 ? __builtin_amdgcn_exp2f(x) : __builtin_amdgcn_rcpf(x);
 #if defined(__AMDGCN__) && defined(__HIP_DEVICE_COMPILE__)
-  if constexpr (is_read_late) __asm__("v_nop" : "+v"(power) : "v"(x));
+  if constexpr (is_read_late) __asm__("v_nop" : "+v"(result) : "v"(x));
 #endif
-  return power;
+  return result;
 }
+
+MFMAFRAG_DEVICE float approximate_exp2(float x) { return approximate<transcendental::exp2>(x); }
+MFMAFRAG_DEVICE float approximate_reciprocal(float x) { return approximate<transcendental::reciprocal>(x); }
 
 }  // namespace mfmafrag::detail

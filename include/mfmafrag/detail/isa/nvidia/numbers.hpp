@@ -132,6 +132,11 @@ class unpaired_word {
   [[nodiscard]] MFMAFRAG_DEVICE unsigned opaque_value() const { return word_; }
 };
 
+MFMAFRAG_DEVICE float approximate_reciprocal(float x) {
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
 MFMAFRAG_DEVICE float approximate_exp2(float x) {
   asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;

@@ -1,0 +1,45 @@
+"""Compiles each mistake of misuse.hip. Its message must be the only error, in an output of fewer than 30 lines.
+
+Usage: check_refusals.py EVERY COMPILER [OPTION...], which takes every so many of the mistakes.
+"""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().with_name("misuse.hip")
+MOST_LINES = 29
+MOST_BYTES = 6000
+
+
+def fault_in(result: subprocess.CompletedProcess[str], message: str) -> str:
+    lines = result.stdout.splitlines()
+    errors = [line for line in lines if re.search(r"\berror( #[\w-]+)?:", line)]
+    if result.returncode == 0:
+        return "it compiles"
+    if not errors or "mfmafrag: " not in errors[0] or message not in errors[0].replace("\\'", "'"):
+        return f"the first error does not say: {message}"
+    if len(errors) > 1:
+        return f"there are {len(errors)} errors"
+    if len(lines) > MOST_LINES or len(result.stdout) > MOST_BYTES:
+        return f"the output has {len(lines)} lines and {len(result.stdout)} bytes"
+    return ""
+
+
+def main() -> int:
+    every, *command = sys.argv[1:]
+    mistakes = re.findall(r"^#(?:ifdef |elif defined\()(\w+)\)? +// (.+)", SOURCE.read_text(), flags=re.M)
+    failed = not mistakes
+    for macro, message in mistakes[:: int(every)]:
+        arguments = [*command, f"-D{macro}", str(SOURCE)]
+        result = subprocess.run(arguments, check=False, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        print(f"{macro}: {len(result.stdout.splitlines())} lines, {len(result.stdout)} bytes")
+        if fault := fault_in(result, message):
+            print(f"FAILED: {fault}\n{result.stdout[:MOST_BYTES]}")
+            failed = True
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
