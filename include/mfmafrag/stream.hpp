@@ -163,7 +163,9 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
       detail::require(stays || gridDim.x >= static_cast<unsigned>(count),
                       "mfmafrag: run_jobs needs the blocks that blocks_for_jobs gives");
       do {
-        do_job(body, index, [&] MFMAFRAG_GENERIC(auto read, auto compute) { run(describe(static_cast<int>(index)), read, compute); });
+        do_job(body, index, [&] MFMAFRAG_GENERIC(auto read, auto compute) {
+          run(describe(static_cast<int>(index)), read, compute);
+        });
         index += gridDim.x;
       } while (stays && index < static_cast<unsigned>(count));
     }

@@ -61,8 +61,9 @@ void check_product(const A& device_a, const B& device_b, const support::matrix& 
   const support::device_matrix<float> d(m, n, place(mem_row_major, m, n, true));
   const tile_grid tiles(m, n, sizes, gpu);
   const int blocks = gpu.isa == instruction_set::sm90 ? 2 : blocks_for_jobs(tiles.count());
-  support::check(launch_kernel(multiply<A, B, Tiles>, {blocks, tile_sums::threads_on(gpu), tile_sums::stream_bytes_on(gpu)},
-                               nullptr, tiles, k, device_a, device_b, view_of<row_major>(d)));
+  support::check(launch_kernel(multiply<A, B, Tiles>,
+                               {blocks, tile_sums::threads_on(gpu), tile_sums::stream_bytes_on(gpu)}, nullptr, tiles, k,
+                               device_a, device_b, view_of<row_major>(d)));
   support::matrix expected(m, n);
   for (int i = 0; i < m; ++i) {
     for (int j = 0; j < n; ++j) {
