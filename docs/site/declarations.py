@@ -64,8 +64,10 @@ class Declaration:
 
 @cache
 def included_by(header: Path) -> frozenset[Path]:
-    names = re.findall(r'^#include "(.*)"', header.read_text(), re.M)
-    return frozenset([header]).union(*(included_by((header.parent / name).resolve()) for name in names))
+    text = header.read_text()
+    paths = [header.parent / name for name in re.findall(r'^#include "(.*)"', text, re.M)]
+    paths += [HEADERS / name for name in re.findall(r"^#include <mfmafrag/(.*)>", text, re.M)]
+    return frozenset([header]).union(*(included_by(path.resolve()) for path in paths))
 
 
 def template_name_of(parameter: Element) -> str:

@@ -46,7 +46,7 @@ MFMAFRAG_DEVICE void atomic_add_matrix(matrix_view<T, Layout> view, const Fragme
 /// @param part        The `bounds` of what exists, if not all does.
 template <class AddressOf, class Fragment, class Bounds = detail::unbounded>
 MFMAFRAG_DEVICE void atomic_add_rows(AddressOf address_of, const Fragment& frag, Bounds part = {}) {
-  detail::add_atomically<row_major>(detail::gathered_lines<AddressOf>{address_of}, frag, part);
+  detail::add_atomically<row_major>(detail::gathered_lines<AddressOf>{address_of, /*may_be_null=*/true}, frag, part);
 }
 
 /// Adds a vector to adjacent elements.

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "detail/gemm/front.hpp"
+#include "detail/host/front.hpp"
 #include "gemm_options.hpp"
 #include "output.hpp"
 #include "target.hpp"
@@ -30,7 +30,7 @@ namespace mfmafrag {
 /// error that the runtime still holds from an earlier call is returned, with nothing launched. Errors of the kernel
 /// itself appear at the next synchronisation.
 ///
-/// @tparam Tiles    default_tiles, wave_level_tiles or fixed_tiles.
+/// @tparam Tiles    default_tiles, wave_level_tiles, tuned_tiles or fixed_tiles.
 /// @tparam ViewA, ViewB  matrix_view types. quantized_gemm.hpp adds other kinds of A and B.
 /// @tparam ViewD    A matrix_view type, or an output. Each matrix that an output writes is checked as D is.
 /// @tparam Epilogue A trivially copyable type like no_epilogue.
@@ -130,13 +130,19 @@ class gemm_sizes {
 namespace detail {
 
 template <class Loops, class Output, class File>
+size_t workspace_size(gemm_shape shape, const gemm_choice& choice) {
+  const kernels::gemm_setting setting = setting_for<Loops, Output, File>(shape);
+  return shape.has_work() && setting.units > 0 ? Loops::decide(setting, choice, true).workspace_bytes() : 0;
+}
+
+template <class Loops, class Output, class File>
 std::vector<gemm_choice> list_choices(const gemm_sizes& sizes) {
-  const gemm_setting setting = setting_for<Loops, Output, File>(sizes);
-  if (!has_work(sizes) || setting.units == 0) return {};
+  const kernels::gemm_setting setting = setting_for<Loops, Output, File>(sizes);
+  if (!setting.shape.has_work() || setting.units == 0) return {};
   std::vector<gemm_choice> choices;
   std::vector<float> times;
-  const auto list = [&](const tile_offer& offer) {
-    detail::for_each_division(setting, offer, true, [&](const division& cut, float cycles) {
+  const auto list = [&](const kernels::tile_offer& offer) {
+    kernels::for_each_division(setting, offer, true, [&](const kernels::division& cut, float cycles) {
       const auto later = std::upper_bound(times.begin(), times.end(), cycles);
       choices.insert(choices.end() - (times.end() - later), offer.choice(cut.splits));
       times.insert(later, cycles);
@@ -152,8 +158,7 @@ std::vector<gemm_choice> list_choices(const gemm_sizes& sizes) {
 using any_view = matrix_view<float, row_major>;
 
 template <class Tiles, class ViewA, class ViewB, class ViewD>
-using loops_for = typename gemm_front<Tiles, remove_const<ViewA>,
-                                      remove_const<ViewB>>::template loops<as_output<remove_const<ViewD>>::run>;
+using loops_asked = loops_for<Tiles, remove_const<ViewA>, remove_const<ViewB>, as_output<remove_const<ViewD>>>;
 
 }  // namespace detail
 
@@ -173,7 +178,7 @@ detail::size_t gemm_workspace_size([[maybe_unused]] const gemm_sizes& sizes,
   if constexpr (found != detail::misuse::none) {
     return detail::refuse<found, detail::size_t>();
   } else {
-    return detail::workspace_size<detail::loops_for<Tiles, ViewA, ViewB, ViewD>, detail::remove_const<ViewD>, File>(
+    return detail::workspace_size<detail::loops_asked<Tiles, ViewA, ViewB, ViewD>, detail::remove_const<ViewD>, File>(
         sizes, choice);
   }
 }
@@ -201,7 +206,7 @@ std::vector<gemm_choice> gemm_choices([[maybe_unused]] const gemm_sizes& sizes) 
   if constexpr (found != detail::misuse::none) {
     return detail::refuse<found, std::vector<gemm_choice>>();
   } else {
-    return detail::list_choices<detail::loops_for<Tiles, ViewA, ViewB, ViewD>, detail::remove_const<ViewD>, File>(
+    return detail::list_choices<detail::loops_asked<Tiles, ViewA, ViewB, ViewD>, detail::remove_const<ViewD>, File>(
         sizes);
   }
 }

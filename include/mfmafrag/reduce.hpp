@@ -248,4 +248,20 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto partial_reduce_cols(const Fragment& frag
   return detail::reduce<detail::axis::col, detail::sharing::parts>(frag, identity, combine);
 }
 
+namespace this_wave {
+
+/// The sum of all lanes' values, in a fixed order. All lanes must call it together, and each gets the result.
+/// @param value  This lane's: a `float`, a `double` or an `int`, which wraps.
+template <class T>
+MFMAFRAG_DEVICE T sum(T value) {
+  static_assert(detail::is_same<T, float> || detail::is_same<T, double> || detail::is_same<T, int>,
+                "mfmafrag: this_wave::sum takes a float, a double or an int");
+  detail::check_whole_wave();
+  T values[] = {value};
+  detail::combine_lanes<detail::wave_size - 1>(values, detail::arithmetic<'+'>());
+  return values[0];
+}
+
+}  // namespace this_wave
+
 }  // namespace mfmafrag

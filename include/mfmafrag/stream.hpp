@@ -31,7 +31,7 @@ MFMAFRAG_DEVICE void run_main_loop(Supply& from, const Work& work) {
     } else {
       detail::run_in_steps<1>(from, work);
     }
-  } else if constexpr (is_apart && current_family.tuning.loop == main_loop::lagging_steps && plan::slices > 1 &&
+  } else if constexpr (is_apart && current_family.loop == main_loop::lagging_steps && plan::slices > 1 &&
                        plan::parts == 1) {
     detail::run_lagging(from, work);
   } else {

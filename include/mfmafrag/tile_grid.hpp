@@ -2,7 +2,7 @@
 /// Which tile of a result each block or job computes, so that those which run together share their inputs in the cache.
 #pragma once
 
-#include "detail/plan/block_order.hpp"
+#include "tile_order.hpp"
 #include "tiles.hpp"
 #include "view_output.hpp"
 
@@ -20,9 +20,9 @@ class tile_grid {
       : m_(m),
         n_(n),
         tile_{sizes.m, sizes.n},
-        grid_(m > 0 && n > 0 ? detail::tiles_covering(m, n, tile_) : detail::coordinate{}),
-        bands_(detail::family_of(gpu.isa).tuning.order, grid_.col),
-        rows_left_(static_cast<unsigned>(grid_.row) % bands_.height) {}
+        grid_(m > 0 && n > 0 ? indexing::tiles_covering(m, n, tile_) : detail::coordinate{}),
+        order_(gpu, grid_.col),
+        rows_left_(order_.rows_left(grid_.row)) {}
 
   /// How many tiles there are.
   [[nodiscard]] MFMAFRAG_CONSTEXPR int count() const {
@@ -33,16 +33,14 @@ class tile_grid {
   ///
   /// @param index  Below `count`.
   [[nodiscard]] MFMAFRAG_DEVICE output_place place(int index) const {
-    constexpr unsigned chiplets = detail::current_family.tuning.order.chiplets;
-    const detail::coordinate at =
-        bands_.tile_of(detail::in_runs_for_chiplets(index, count(), chiplets), grid_.row, rows_left_);
+    const detail::coordinate at = order_.tile_of(tile_order::number_for(index, count()), grid_.row, rows_left_);
     return output_place{0, 0, bounds(m_, n_)}.from(at.row * tile_.row, at.col * tile_.col);
   }
 
  private:
   int m_, n_;
   detail::coordinate tile_, grid_;
-  detail::tile_bands bands_;
+  tile_order order_;
   detail::divisor rows_left_;
 };
 

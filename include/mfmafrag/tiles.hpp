@@ -3,7 +3,7 @@
 #pragma once
 
 #include "detail/core/format.hpp"
-#include "detail/isa/targets.hpp"
+#include "tuning.hpp"
 
 namespace mfmafrag {
 
@@ -22,40 +22,33 @@ struct tile_sizes {
 
 namespace detail {
 
-enum class tile_class { large, medium, small_side, thin, deep };  // Only quantised products have the last.
-
-MFMAFRAG_CONSTEXPR tile_sizes tuned_sizes(instruction_set isa, number_format format, tile_class size) {
-  const int bits = bits_of(format);
-  const gemm_tuning tuning = family_of(isa).tuning;
-  const tuned_tiles all = tuning.tiles;
-  const tuned_tile of_32_bits = format == number_format::f32 ? all.of_f32 : all.of_xf32;
-  const tuned_tile large = bits <= 8    ? all.of_8_bits
-                           : bits == 16 ? all.of_16_bits
-                           : bits == 32 ? of_32_bits
-                                        : all.of_f64;
-  const tuned_tile lesser = size == tile_class::medium ? tuning.lesser.medium
-                            : size == tile_class::thin ? tuning.lesser.thin
-                                                       : tuning.lesser.small_side;
-  const tuned_tile tile = size == tile_class::large || lesser.m * lesser.n >= large.m * large.n ? large : lesser;
-  return {tile.m, tile.n, tile.depth_bytes * 8 / bits, tile.wave_m, tile.wave_n, tile.stages};
-}
-
-/// One of a family's tiles, as a `Tiles` type.
-template <tile_class Size>
-struct tuned {
-  static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu, number_format format) {
-    return tuned_sizes(gpu.isa, format, Size);
-  }
-};
-
 MFMAFRAG_CONSTEXPR int stage_bytes(tile_sizes sizes, number_format format) {
   return (sizes.m + sizes.n) * sizes.k * bits_of(format) / 8;
 }
 
-/// No side of a tuned tile is longer.
-inline constexpr int longest_tuned_side = 256;
-
 }  // namespace detail
+
+/// One of the tiles that `gemm` chooses among. A quantised product's `wave_tile` gets its own of the same class.
+///
+/// @tparam Class  Which.
+template <tile_class Class>
+struct tuned_tiles {
+  /// The sizes of a dense product for `gpu`, and the `format` of A.
+  static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu, number_format format) {
+    const int bits = bits_of(format);
+    const detail::tuning all = detail::tuning_for(gpu.isa);
+    const detail::tuned_tile of_32_bits = format == number_format::f32 ? all.large.of_f32 : all.large.of_xf32;
+    const detail::tuned_tile large = bits <= 8    ? all.large.of_8_bits
+                                     : bits == 16 ? all.large.of_16_bits
+                                     : bits == 32 ? of_32_bits
+                                                  : all.large.of_f64;
+    const detail::tuned_tile lesser = Class == tile_class::medium       ? all.lesser.medium
+                                      : Class == tile_class::small_side ? all.lesser.small_side
+                                                                        : all.lesser.thin;
+    const auto tile = Class == tile_class::large || lesser.m * lesser.n >= large.m * large.n ? large : lesser;
+    return {tile.m, tile.n, tile.depth * 8 / bits, tile.wave_m, tile.wave_n, tile.stages};
+  }
+};
 
 /// The tile sizes that suit each target and element type, multiplied by `mma_sync` on every target. `sizes` gives those
 /// for large products; `gemm` also has smaller ones to choose from.
@@ -64,7 +57,7 @@ struct wave_level_tiles {
   /// give all NVIDIA targets the same sizes, and all that can run one generic AMD build the same but for `k`
   /// and `stages`.
   static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu, number_format format) {
-    return detail::tuned_sizes(gpu.isa, format, detail::tile_class::large);
+    return tuned_tiles<tile_class::large>::sizes(gpu, format);
   }
 };
 
@@ -93,5 +86,22 @@ struct stream_tiles {
     return gpu.is_nvidia() && bits <= 16 && fits ? of_hopper : default_tiles::sizes(gpu, format);
   }
 };
+
+namespace detail {
+
+/// Whether the library chooses these `Tiles`' sizes, and in which class.
+template <class Tiles>
+struct tuned_as {
+  static constexpr bool is_tuned =
+      is_same<Tiles, default_tiles> || is_same<Tiles, wave_level_tiles> || is_same<Tiles, stream_tiles>;
+  static constexpr tile_class size = tile_class::large;
+};
+template <tile_class Class>
+struct tuned_as<tuned_tiles<Class>> {
+  static constexpr bool is_tuned = true;
+  static constexpr tile_class size = Class;
+};
+
+}  // namespace detail
 
 }  // namespace mfmafrag

@@ -12,22 +12,14 @@ namespace mfmafrag {
 struct row_indices {
   const int* index = nullptr;  ///< In device memory: one for each row of the product. Null takes the rows in order.
   int rows = 0;                ///< The rows that the matrix has. Any other index, such as -1, names no row.
+
+  /// The matrix's row that stands for a `row` of the product, or `otherwise` if its index names none.
+  [[nodiscard]] MFMAFRAG_DEVICE int chosen(int row, int otherwise = -1) const {
+    if (index == nullptr) return row;
+    const int own = index[row];
+    return static_cast<unsigned>(own) < static_cast<unsigned>(rows) ? own : otherwise;
+  }
 };
-
-namespace detail {
-
-MFMAFRAG_DEVICE bool names_a_row(row_indices rows, int index) {
-  return static_cast<unsigned>(index) < static_cast<unsigned>(rows.rows);
-}
-
-/// The row of a matrix that stands for a row of the product, or `otherwise` if its index names none.
-MFMAFRAG_DEVICE int chosen_row(row_indices rows, int row, int otherwise = -1) {
-  if (rows.index == nullptr) return row;
-  const int chosen = rows.index[row];
-  return names_a_row(rows, chosen) ? chosen : otherwise;
-}
-
-}  // namespace detail
 
 /// Where an accumulator lies in a product. Name it as `output_place` or `scattered_place`.
 ///
@@ -53,7 +45,7 @@ struct basic_output_place {
 
   /// The row of the result to which the accumulator's row `i` goes, or -1 if it goes to none.
   [[nodiscard]] MFMAFRAG_DEVICE int destination(int i) const {
-    return i >= part.rows ? -1 : Scatters ? detail::chosen_row(scatter, row + i) : row + i;
+    return i >= part.rows ? -1 : Scatters ? scatter.chosen(row + i) : row + i;
   }
 };
 
@@ -157,7 +149,7 @@ struct scattered_rows {
   int top;
 
   MFMAFRAG_DEVICE typename View::pointer operator()(int row) const {
-    const int chosen = chosen_row(scatter, top + row);
+    const int chosen = scatter.chosen(top + row);
     return chosen < 0 ? typename View::pointer{} : origin.from(chosen, 0).data;
   }
 };

@@ -24,6 +24,24 @@ MFMAFRAG_DEVICE bool any(bool vote) {
   return detail::any_lane(vote);
 }
 
+/// In how many lanes `vote` is true. All lanes of the wave must call it together.
+/// @param vote  This lane's.
+MFMAFRAG_DEVICE int count(bool vote) {
+  detail::check_whole_wave();
+  return static_cast<int>(detail::lanes_voting(vote));
+}
+
+/// Another lane's value. All lanes of the wave must call it together.
+/// @param value   This lane's.
+/// @param source  The lane to read, modulo the wave's size. Each may name its own.
+MFMAFRAG_DEVICE unsigned read(unsigned value, unsigned source) {
+  detail::check_whole_wave();
+  return detail::read_lane(value, source % detail::wave_size);
+}
+
+/// The same where all lanes name one `source`. AMD's compiler then keeps the result in a scalar register.
+MFMAFRAG_DEVICE unsigned broadcast(unsigned value, unsigned source) { return detail::uniform(read(value, source)); }
+
 /// Make this the first statement of a kernel that clang 22 compiles for gfx1250. That GPU needs a wave to begin with
 /// two certain instructions, which compilers write by themselves from clang 23 on. With clang 22, a kernel that
 /// multiplies without this call fails to link. Elsewhere it does nothing.
@@ -40,6 +58,9 @@ MFMAFRAG_DEVICE void omit_waits_for_sums() { detail::omit_waits_for_sums(); }
 /// A hint: AMD's compiler moves no instruction past this point. Put it between the loads of the next fragments and the
 /// products of these, which it would otherwise bring together to save registers. It does nothing on NVIDIA.
 MFMAFRAG_DEVICE void keep_order() { detail::keep_order(); }
+
+/// A hint for both vendors: the loads before this are issued before what follows, though they are needed much later.
+MFMAFRAG_DEVICE void keep_loads_ahead() { detail::keep_loads_ahead(); }
 
 /// A hint: of the waves on one of AMD's SIMDs, that with the highest priority issues first. Raise it round a run of
 /// products, so that another wave's arithmetic fills only their gaps. It keeps order too, and does nothing on NVIDIA.

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "detail/operand/optional_number.hpp"
-#include "detail/product/dense_form.hpp"
-#include "detail/product/team_sums.hpp"
+#include "partial_sums.hpp"
+#include "product_traits.hpp"
 #include "stream.hpp"
 #include "tiles.hpp"
 
@@ -23,7 +23,7 @@ enum class multiplied_by {
 ///                     [&](auto step, auto& operands) { sums.multiply(step, operands); });
 ///
 /// @tparam ViewA, ViewB  matrix_view or mapped_matrix types. quantized_stream.hpp adds other kinds.
-/// @tparam Tiles         stream_tiles, default_tiles or fixed_tiles.
+/// @tparam Tiles         stream_tiles, default_tiles, tuned_tiles or fixed_tiles.
 /// @tparam By            See `multiplied_by`.
 template <class ViewA, class ViewB, class Tiles = stream_tiles, multiplied_by By = multiplied_by::fastest>
 class wave_tile {
@@ -63,7 +63,7 @@ class wave_tile {
   /// For launch code: the sizes on a target.
   ///
   /// @param gpu  What `device_target` gave.
-  static MFMAFRAG_CONSTEXPR tile_sizes sizes_on(target gpu) { return Tiles::sizes(gpu, product::a_format); }
+  static MFMAFRAG_CONSTEXPR tile_sizes sizes_on(target gpu) { return product::template sizes<Tiles>(gpu); }
   /// For launch code: the block's size on a target.
   ///
   /// @param gpu  What `device_target` gave.
@@ -84,6 +84,9 @@ class wave_tile {
   template <bool Immediate, int Part>
   MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto read([[maybe_unused]] stream_step<Immediate, Part> step, const a_tile& a,
                                                const b_tile& b) const {
+    static_assert(form::team == 1,
+                  "mfmafrag: the waves of these tiles share out K, and only `add` adds their sums up; call that, or "
+                  "use a larger class of tiles");
     if constexpr (Immediate) {
       return in_tiles{a, b};
     } else {
@@ -132,11 +135,14 @@ class wave_tile {
   /// @param job     The `stream_job` of A's rows and B's columns.
   template <class Job>
   MFMAFRAG_DEVICE void add(stream& stages, const Job& job) {
-    stages.run(
-        job, [&] MFMAFRAG_GENERIC(auto step, const a_tile& a, const b_tile& b) { return read(step, a, b); },
-        [&] MFMAFRAG_GENERIC(auto step, const auto& operands) { multiply(step, operands); });
-    if constexpr (form::team > 1) {
-      using handed = detail::team_sums<running_sums, threads / detail::wave_size>;
+    if constexpr (form::team == 1) {
+      stages.run(
+          job, [&] MFMAFRAG_GENERIC(auto step, const a_tile& a, const b_tile& b) { return read(step, a, b); },
+          [&] MFMAFRAG_GENERIC(auto step, const auto& operands) { multiply(step, operands); });
+    } else {
+      stages.run(job,
+                 [&] MFMAFRAG_GENERIC(auto step, const a_tile& a, const b_tile& b) { multiply(step, in_tiles{a, b}); });
+      using handed = team_sums<running_sums, threads / detail::wave_size>;
       static_assert(sizeof(handed[fragments]) <= sizeof(stream));
       MFMAFRAG_UNROLL
       for (int i = 0; i < fragments; ++i)

@@ -31,6 +31,16 @@ __global__ void number_threads(int* out) {
       this_wave::index() * current_target().wave_size + this_wave::lane();
 }
 
+/// Each lane gives its square.
+__global__ void ask_lanes(int* out) {
+  const int lane = this_wave::lane(), own = lane * lane;
+  int* const answers = out + 4 * lane;
+  answers[0] = this_wave::count(lane % 3 == 0);
+  answers[1] = static_cast<int>(this_wave::read(own, lane - 1));
+  answers[2] = static_cast<int>(this_wave::broadcast(own, 5));
+  answers[3] = this_wave::sum(own) + static_cast<int>(this_wave::sum(0.5));
+}
+
 std::string names_where(bool (target::*predicate)() const) {
   std::string names;
   for (const char* name : {"gfx906", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201", "gfx1250", "sm_80", "other"}) {
@@ -123,6 +133,18 @@ TEST_CASE("waves and lanes are numbered in a block of any shape") {
   hipLaunchKernelGGL(number_threads, dim3(1), dim3(8, 16, 2), 0, nullptr, out.data());
   std::vector<int> expected(256);
   std::iota(expected.begin(), expected.end(), 0);
+  CHECK(out.to_host() == expected);
+}
+
+TEST_CASE("lanes count their votes, read each other and add up") {
+  const int lanes = support::device_or_skip().wave_size;
+  const support::device_buffer<int> out(4 * static_cast<std::size_t>(lanes));
+  hipLaunchKernelGGL(ask_lanes, dim3(1), dim3(lanes), 0, nullptr, out.data());
+  std::vector<int> expected;
+  for (int lane = 0; lane < lanes; ++lane) {
+    const int before = (lane + lanes - 1) % lanes, squares = (lanes - 1) * lanes * (2 * lanes - 1) / 6;
+    expected.insert(expected.end(), {(lanes + 2) / 3, before * before, 25, squares + lanes / 2});
+  }
   CHECK(out.to_host() == expected);
 }
 

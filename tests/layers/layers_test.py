@@ -8,35 +8,50 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 HEADERS = ROOT / "include" / "mfmafrag"
 # Each may include itself and those before it. Operands, products and schedules are made of public types, so they and
-# the public headers may include each other, so long as no cycle results.
-RANKS = {"core": 0, "isa": 1, "plan": 2, "device": 3, "operand": 4, "product": 4, "schedule": 4, "public": 4, "gemm": 5}
+# the device API may include each other, so long as no cycle results.
+RANKS = {"core": 0, "isa": 1, "plan": 2, "device": 3, "operand": 4, "product": 4, "schedule": 4, "public": 4}
+RANKS |= {"kernels": 5, "host": 6, "calls": 6}
+# The public headers that stand above the kernels.
+CALLS = {"gemm.hpp", "quantized_gemm.hpp", "workgroup.hpp"}
 
 
 def layer_of(header: Path) -> str:
-    return header.parts[1] if header.parts[0] == "detail" else "public"
+    if header.parts[0] == "detail":
+        return header.parts[1]
+    return "kernels" if header.parts[0] == "kernels" else "calls" if header.name in CALLS else "public"
 
 
 def may_include(header: Path, included: Path) -> bool:
     upper, lower = layer_of(header), layer_of(included)
-    return upper == "public" or RANKS[lower] <= RANKS[upper]
+    return lower in ("public", "kernels") if upper == "kernels" else RANKS[lower] <= RANKS[upper]
+
+
+def included_by(header: Path) -> list[Path]:
+    text = header.read_text()
+    paths = [header.parent / name for name in re.findall(r'#include "(.+?)"', text)]
+    paths += [HEADERS / name for name in re.findall(r"^#include <mfmafrag/(.+?)>", text, re.M)]
+    return [path.resolve().relative_to(HEADERS) for path in paths]
 
 
 def include_graph() -> dict[Path, list[Path]]:
-    headers = [*HEADERS.glob("*.hpp"), *HEADERS.glob("detail/**/*.hpp")]
-    return {
-        header.relative_to(HEADERS): [
-            (header.parent / name).resolve().relative_to(HEADERS)
-            for name in re.findall(r'#include "(.+?)"', header.read_text())
-        ]
-        for header in headers
-    }
+    headers = [*HEADERS.glob("*.hpp"), *HEADERS.glob("detail/**/*.hpp"), *HEADERS.glob("kernels/**/*.hpp")]
+    return {header.relative_to(HEADERS): included_by(header) for header in headers}
 
 
 class Layers(unittest.TestCase):
     def test_the_rule_refuses_an_include_that_points_up(self) -> None:
         self.assertFalse(may_include(Path("detail/isa/a.hpp"), Path("detail/plan/b.hpp")))
         self.assertFalse(may_include(Path("detail/device/a.hpp"), Path("fragment.hpp")))
-        self.assertFalse(may_include(Path("detail/operand/a.hpp"), Path("detail/gemm/b.hpp")))
+        self.assertFalse(may_include(Path("detail/operand/a.hpp"), Path("kernels/gemm/b.hpp")))
+        self.assertFalse(may_include(Path("kernels/gemm/a.hpp"), Path("detail/core/b.hpp")))
+        self.assertFalse(may_include(Path("stream.hpp"), Path("gemm.hpp")))
+
+    def test_the_kernels_name_no_internals(self) -> None:
+        kernels = {path.name: path.read_text() for path in HEADERS.glob("kernels/**/*.hpp")}
+        self.assertIn("gemm_kernel", kernels["kernel.hpp"])
+        self.assertEqual(
+            [name for name, text in kernels.items() if re.search(r"\bdetail\b|\basm\b|__builtin", text)], []
+        )
 
     def test_includes_point_down(self) -> None:
         graph = include_graph()

@@ -133,11 +133,11 @@ TEST_CASE("scales and zero points come with their codes, whether or not they cha
   const support::device_matrix<float16_t> device_a(a, place(mem_row_major, m, k, true)), device_of_groups(of_groups);
   const support::device_matrix<uint8_t> device_codes(codes, place(mem_col_major, k, n, true)), device_zeros(zeros);
   const support::device_matrix<float> device_of_rows(of_rows);
-  check_product<fixed_tiles<32, 64, 128, 16, 32>>(
-      with_scales<1, whole_side>(view_of<row_major>(device_a), view_of<row_major>(device_of_rows)),
-      with_scales<group, 1>(view_of<col_major>(device_codes), view_of<row_major>(device_of_groups),
-                            device_zeros.data()),
-      scaled_a, b);
+  const auto of_a = with_scales<1, whole_side>(view_of<row_major>(device_a), view_of<row_major>(device_of_rows));
+  const auto of_b = with_scales<group, 1>(view_of<col_major>(device_codes), view_of<row_major>(device_of_groups),
+                                          device_zeros.data());
+  check_product<fixed_tiles<32, 64, 128, 16, 32>>(of_a, of_b, scaled_a, b);
+  check_product<stream_tiles>(of_a, of_b, scaled_a, b);
 }
 
 TEST_CASE("map_matrix says why it refuses a matrix") {

@@ -67,7 +67,7 @@ template <class A, class B, class BScales, bool IsA, int Plane>
 __global__ void trace_quantized(trace* log) {
   using product = detail::quantized_product<matrix_view<A, row_major>, matrix_view<B, col_major>,
                                             detail::operand_scales<void, 0, 0, false>, BScales>;
-  using wave = detail::quantized_form<product, detail::quantized_tiles<product, detail::tile_class::large>>;
+  using wave = detail::quantized_form<product, default_tiles>;
   read_blocks<std::conditional_t<IsA, typename wave::a_codes, typename wave::b_codes>, Plane>(log);
 }
 

@@ -14,11 +14,11 @@ struct dequantize {
 
 using small_tiles = fixed_tiles<64, 64, 64, 16, 32, 3>;
 
-detail::coordinate tile_of(instruction_set isa, int block, detail::coordinate tiles) {
-  const detail::block_order order = detail::family_of(isa).tuning.order;
-  const unsigned number = detail::in_runs_for_chiplets(block, tiles.row * tiles.col, order.chiplets);
-  return detail::tile_bands(order, tiles.col)
-      .tile_of(number, tiles.row, detail::divisor(tiles.row % order.band_height));
+template <instruction_set Family>
+indexing::coordinate tile_of(int block, indexing::coordinate tiles, bool blocks_stay = false) {
+  const tile_order order({"", Family, 64}, tiles.col, blocks_stay);
+  return order.tile_of(tile_order::number_for<Family>(block, tiles.row * tiles.col), tiles.row,
+                       indexing::divisor(order.rows_left(tiles.row)));
 }
 
 }  // namespace
@@ -79,11 +79,12 @@ TEST_CASE("an empty product launches nothing, and an impossible one is refused")
 }
 
 TEST_CASE("every tile has one block, and a chiplet's blocks share rows and columns") {
-  for (const instruction_set isa : {instruction_set::cdna3, instruction_set::rdna4, instruction_set::sm90}) {
-    for (const detail::coordinate tiles : {detail::coordinate{1, 1}, {3, 5}, {17, 16}, {1, 300}, {37, 29}}) {
+  for (const auto place_of :
+       {tile_of<instruction_set::cdna3>, tile_of<instruction_set::rdna4>, tile_of<instruction_set::sm90>}) {
+    for (const indexing::coordinate tiles : {indexing::coordinate{1, 1}, {3, 5}, {17, 16}, {1, 300}, {37, 29}}) {
       support::matrix blocks(tiles.row, tiles.col);
       for (int block = 0; block < tiles.row * tiles.col; ++block) {
-        const detail::coordinate tile = tile_of(isa, block, tiles);
+        const indexing::coordinate tile = place_of(block, tiles, tiles.row % 2 != 0 && tiles.col > 16);
         REQUIRE((tile.row < tiles.row && tile.col < tiles.col));
         ++blocks(tile.row, tile.col);
       }
@@ -91,7 +92,7 @@ TEST_CASE("every tile has one block, and a chiplet's blocks share rows and colum
     }
   }
   for (int block = 0; block < 256; block += 8) {  // The first chiplet's first 32.
-    const detail::coordinate tile = tile_of(instruction_set::cdna3, block, {32, 32});
+    const indexing::coordinate tile = tile_of<instruction_set::cdna3>(block, {32, 32});
     CHECK((tile.row < 4 && tile.col < 8));
   }
 }
@@ -103,6 +104,6 @@ TEST_CASE("a divisor gives the exact quotient") {
     const auto by = static_cast<unsigned>(trial < 100 ? trial + 1 : random.integer(1, most >> trial % 31));
     const unsigned multiple = most / by * by;
     for (const unsigned number : {0U, by - 1, by, multiple - 1, multiple, most})
-      REQUIRE(number / detail::divisor(by) == number / by);
+      REQUIRE(number / indexing::divisor(by) == number / by);
   }
 }

@@ -25,36 +25,6 @@ enum class instruction_set {
 
 namespace detail {
 
-// A workgroup's tile, the depth of a stage in bytes, a wave's tile, and the stages.
-MFMAFRAG_CONSTEXPR tuned_tile software_tile() { return {{64, 64}, 64, {32, 32}, 2}; }
-/// Two waves a SIMD, each with 128 registers of sums. A stage is whole cache lines deep, and takes 64 KiB of LDS.
-MFMAFRAG_CONSTEXPR tuned_tile cdna_tile() { return {{256, 256}, 128, {128, 64}, 1}; }
-MFMAFRAG_CONSTEXPR tuned_tile direct_cdna_tile() { return {{256, 256}, 128, {128, 64}, 2}; }
-MFMAFRAG_CONSTEXPR tuned_tile cdna_f64_tile() { return {{256, 128}, 128, {64, 64}, 1}; }
-MFMAFRAG_CONSTEXPR tuned_tile direct_f64_tile() { return {{256, 128}, 128, {64, 64}, 2}; }
-/// Where registers are short, more waves share a copy.
-MFMAFRAG_CONSTEXPR tuned_tile tall_tile() { return {{256, 128}, 64, {64, 64}, 2}; }
-MFMAFRAG_CONSTEXPR tuned_tile square_tile() { return {{128, 128}, 64, {64, 64}, 2}; }
-MFMAFRAG_CONSTEXPR tuned_tile deep_square_tile() { return {{128, 128}, 128, {64, 64}, 2}; }
-/// NVIDIA's take 96 KiB, which the smallest chips have too. A packed copy of bytes needs registers.
-MFMAFRAG_CONSTEXPR tuned_tile nvidia_tile() { return {{128, 256}, 64, {64, 64}, 4}; }
-MFMAFRAG_CONSTEXPR tuned_tile nvidia_byte_tile() { return {{128, 128}, 128, {64, 32}, 3}; }
-MFMAFRAG_CONSTEXPR tuned_tile nvidia_f64_tile() { return {{128, 64}, 128, {32, 32}, 4}; }
-
-MFMAFRAG_CONSTEXPR lesser_tiles software_lesser() {
-  return {software_tile(), {{32, 64}, 64, {16, 32}, 2}, {{16, 64}, 64, {16, 16}, 2}};
-}
-MFMAFRAG_CONSTEXPR lesser_tiles cdna_lesser(int medium_stages, int stages) {
-  return {
-      {{128, 128}, 128, {64, 32}, medium_stages}, {{64, 64}, 128, {32, 32}, stages}, {{16, 64}, 128, {16, 16}, stages}};
-}
-MFMAFRAG_CONSTEXPR lesser_tiles rdna_lesser() {
-  return {{{128, 64}, 64, {64, 32}, 2}, {{64, 64}, 128, {32, 32}, 2}, {{16, 64}, 128, {16, 16}, 2}};
-}
-MFMAFRAG_CONSTEXPR lesser_tiles nvidia_lesser() {
-  return {{{128, 64}, 128, {64, 32}, 4}, {{64, 64}, 128, {32, 32}, 4}, {{32, 64}, 256, {32, 16}, 4}};
-}
-
 /// An unknown target still has its vendor's rules for addresses, and the LDS that all of its vendor's GPUs have.
 #ifdef MFMAFRAG_NVIDIA
 inline constexpr global_addressing addressing_of_unknown = global_addressing::sectors;
@@ -75,9 +45,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               global_transposes::none, global_addressing::pointers, descriptor_word::gfx9, lane_moves::dpp,
               byte_floats::none, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
-              {{software_tile(), software_tile(), software_tile(), software_tile(), software_tile()},
-               software_lesser(), unit_rates(64, 64, 8, 1),
-               slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
+              slice_bytes::sixteen, main_loop::steps};
     case instruction_set::cdna1:
       return {instruction_set::cdna1, /*predecessor=*/instruction_set::unknown,
               matrix_unit::mfma, operand_spread::one_run_a_lane, operand_words::two,
@@ -86,10 +54,8 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               global_transposes::none, global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp,
               byte_floats::none, paired_halves::f16,
               spelling::as_builtin, cycle_counts::two_a_row, coexecution::after_8_cycles,
-              {{tall_tile(), tall_tile(), tall_tile(), tall_tile(), software_tile()},
-               cdna_lesser(2, 2), unit_rates(512, 64, 7, 1),
-               // Its barrier waits for all loads, which would stall every turn.
-               slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
+              // Its barrier waits for all loads, which would stall every turn.
+              slice_bytes::sixteen, main_loop::steps};
     case instruction_set::cdna2:
       return {instruction_set::cdna2, /*predecessor=*/instruction_set::cdna1,
               matrix_unit::mfma, operand_spread::one_run_a_lane, operand_words::two,
@@ -98,9 +64,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               global_transposes::none, global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp,
               byte_floats::none, paired_halves::f16,
               spelling::as_builtin, cycle_counts::two_a_row, coexecution::after_4_cycles_but_f64,
-              {{cdna_tile(), cdna_tile(), cdna_tile(), cdna_tile(), cdna_f64_tile()},
-               cdna_lesser(1, 2), unit_rates(512, 64, 9, 1),
-               slice_bytes::sixteen, main_loop::turns, block_order(8, band_direction::rightwards, 1)}};
+              slice_bytes::sixteen, main_loop::turns};
     case instruction_set::cdna_generic:
       return {instruction_set::cdna_generic, /*predecessor=*/instruction_set::cdna2,
               matrix_unit::mfma, operand_spread::one_run_a_lane, operand_words::two,
@@ -109,9 +73,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               global_transposes::none, global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp,
               byte_floats::none, paired_halves::f16,
               spelling::as_listed, cycle_counts::f64_unknown, coexecution::unknown,
-              {{cdna_tile(), cdna_tile(), cdna_tile(), cdna_tile(), cdna_f64_tile()},
-               cdna_lesser(1, 2), unit_rates(1024, 64, 8, 1),
-               slice_bytes::sixteen, main_loop::turns, block_order(4, band_direction::rightwards, 8)}};
+              slice_bytes::sixteen, main_loop::turns};
     case instruction_set::cdna3:
       return {instruction_set::cdna3, /*predecessor=*/instruction_set::cdna_generic,
               matrix_unit::mfma, operand_spread::one_run_a_lane, operand_words::two,
@@ -120,9 +82,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               global_transposes::none, global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp,
               byte_floats::fnuz, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::after_4_cycles_but_f32_and_f64,
-              {{cdna_tile(), cdna_tile(), cdna_tile(), cdna_tile(), cdna_f64_tile()},
-               cdna_lesser(1, 2), unit_rates(1024, 64, 8, 1),
-               slice_bytes::sixteen, main_loop::turns, block_order(4, band_direction::rightwards, 8)}};
+              slice_bytes::sixteen, main_loop::turns};
     case instruction_set::cdna4:
       return {instruction_set::cdna4, /*predecessor=*/instruction_set::cdna3,
               matrix_unit::mfma, operand_spread::one_run_a_lane, operand_words::four_or_more,
@@ -131,9 +91,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               global_transposes::none, global_addressing::descriptors, descriptor_word::gfx9, lane_moves::dpp_and_swaps,
               byte_floats::ocp_and_scaled, paired_halves::f16_and_bf16,
               spelling::as_listed, cycle_counts::f64_doubled, coexecution::unknown,
-              {{direct_cdna_tile(), direct_cdna_tile(), direct_cdna_tile(), direct_cdna_tile(), direct_f64_tile()},
-               cdna_lesser(2, 4), unit_rates(2048, 64, 13, 1),
-               slice_bytes::thirty_two, main_loop::turns, block_order(4, band_direction::rightwards, 8)}};
+              slice_bytes::thirty_two, main_loop::turns};
     case instruction_set::rdna3:
       return {instruction_set::rdna3, /*predecessor=*/instruction_set::unknown,
               matrix_unit::wmma, operand_spread::duplicated, operand_words::four_or_more,
@@ -142,9 +100,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               global_transposes::none, global_addressing::descriptors, descriptor_word::gfx11, lane_moves::permlane_in_halves,
               byte_floats::none, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::never,
-              {{tall_tile(), tall_tile(), software_tile(), software_tile(), software_tile()},
-               rdna_lesser(), unit_rates(512, 64, 8, 1),
-               slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
+              slice_bytes::sixteen, main_loop::steps};
     case instruction_set::rdna4:
       return {instruction_set::rdna4, /*predecessor=*/instruction_set::unknown,
               matrix_unit::wmma, operand_spread::halves_by_8_bytes, operand_words::four_or_more,
@@ -153,10 +109,8 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               global_transposes::of_16_bits, global_addressing::descriptors, descriptor_word::gfx11, lane_moves::permlane,
               byte_floats::ocp, paired_halves::f16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::never,
-              {{square_tile(), square_tile(), software_tile(), software_tile(), software_tile()},
-               rdna_lesser(), unit_rates(1024, 64, 7, 1),
-               slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
-    case instruction_set::rdna4m:  // Its banks are taken to be gfx11's, and its rates gfx12's.
+              slice_bytes::sixteen, main_loop::steps};
+    case instruction_set::rdna4m:  // Its banks are taken to be gfx11's.
       return {instruction_set::rdna4m, /*predecessor=*/instruction_set::unknown,
               matrix_unit::wmma, operand_spread::halves_by_8_bytes, operand_words::four_or_more,
               modifier_rules::software_negation, f16_subnormals::kept, matrix_hazard::sinking_before_22,
@@ -164,9 +118,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               global_transposes::none, global_addressing::descriptors, descriptor_word::gfx11, lane_moves::permlane_in_halves,
               byte_floats::ocp, paired_halves::f16,
               spelling::as_listed, cycle_counts::unknown, coexecution::unknown,
-              {{square_tile(), square_tile(), software_tile(), software_tile(), software_tile()},
-               rdna_lesser(), unit_rates(1024, 64, 7, 1),
-               slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
+              slice_bytes::sixteen, main_loop::steps};
     case instruction_set::gfx1250:
       return {instruction_set::gfx1250, /*predecessor=*/instruction_set::unknown,
               matrix_unit::wmma, operand_spread::halves_by_8_elements, operand_words::four_or_more,
@@ -175,9 +127,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               global_transposes::none, global_addressing::descriptors, descriptor_word::zero, lane_moves::permlane,
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
-              {{deep_square_tile(), deep_square_tile(), software_tile(), software_tile(), software_tile()},
-               rdna_lesser(), unit_rates(4096, 64, 24, 1),
-               slice_bytes::thirty_two, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
+              slice_bytes::thirty_two, main_loop::steps};
     case instruction_set::sm80:
       return {instruction_set::sm80, /*predecessor=*/instruction_set::unknown,
               matrix_unit::mma_sync, operand_spread::four_lanes_a_row, operand_words::four_or_more,
@@ -186,9 +136,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               global_transposes::none, global_addressing::sectors, descriptor_word::zero, lane_moves::shuffles,
               byte_floats::none, paired_halves::f16_and_bf16,
               spelling::f64_in_halves, cycle_counts::as_listed, coexecution::unknown,
-              {{nvidia_byte_tile(), nvidia_tile(), nvidia_tile(), software_tile(), nvidia_f64_tile()},
-               nvidia_lesser(), unit_rates(1024, 64, 16, 2),
-               slice_bytes::sixteen, main_loop::lagging_steps, block_order(16, band_direction::rightwards, 1)}};
+              slice_bytes::sixteen, main_loop::lagging_steps};
     case instruction_set::sm89:
       return {instruction_set::sm89, /*predecessor=*/instruction_set::sm80,
               matrix_unit::mma_sync, operand_spread::four_lanes_a_row, operand_words::four_or_more,
@@ -197,9 +145,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               global_transposes::none, global_addressing::sectors, descriptor_word::zero, lane_moves::shuffles,
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::f64_in_halves, cycle_counts::as_listed, coexecution::unknown,
-              {{nvidia_byte_tile(), nvidia_tile(), nvidia_tile(), software_tile(), nvidia_f64_tile()},
-               nvidia_lesser(), unit_rates(256, 32, 4, 2),
-               slice_bytes::sixteen, main_loop::lagging_steps, block_order(16, band_direction::rightwards, 1)}};
+              slice_bytes::sixteen, main_loop::lagging_steps};
     case instruction_set::sm90:
       return {instruction_set::sm90, /*predecessor=*/instruction_set::sm89,
               matrix_unit::mma_sync, operand_spread::four_lanes_a_row, operand_words::four_or_more,
@@ -208,9 +154,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
               global_transposes::none, global_addressing::sectors, descriptor_word::zero, lane_moves::shuffles,
               byte_floats::ocp, paired_halves::f16_and_bf16,
               spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
-              {{nvidia_byte_tile(), nvidia_tile(), nvidia_tile(), software_tile(), nvidia_f64_tile()},
-               nvidia_lesser(), unit_rates(2048, 66, 25, 2),
-               slice_bytes::sixteen, main_loop::lagging_steps, block_order(16, band_direction::rightwards, 1)}};
+              slice_bytes::sixteen, main_loop::lagging_steps};
     case instruction_set::unknown: break;
   }
   return {instruction_set::unknown, /*predecessor=*/instruction_set::unknown,
@@ -220,9 +164,7 @@ MFMAFRAG_CONSTEXPR family family_of(instruction_set isa) {
           global_transposes::none, addressing_of_unknown, descriptor_word::gfx9, lane_moves::dpp,
           byte_floats::none, paired_halves::f16,
           spelling::as_listed, cycle_counts::as_listed, coexecution::unknown,
-          {{software_tile(), software_tile(), software_tile(), software_tile(), software_tile()},
-           software_lesser(), unit_rates(64, 64, 8, 1),
-           slice_bytes::sixteen, main_loop::steps, block_order(8, band_direction::rightwards, 1)}};
+          slice_bytes::sixteen, main_loop::steps};
 }
 // clang-format on
 

@@ -103,40 +103,6 @@ enum class cycle_counts { as_listed, two_a_row, f64_doubled, f64_unknown, unknow
 /// When the vector unit may issue during a matrix instruction.
 enum class coexecution { unknown, never, after_8_cycles, after_4_cycles_but_f64, after_4_cycles_but_f32_and_f64 };
 
-struct tuned_tile {
-  int m, n, depth_bytes, wave_m, wave_n, stages;
-
-  MFMAFRAG_CONSTEXPR tuned_tile(coordinate workgroup, int stage_depth_bytes, coordinate wave, int stage_count)
-      : m(workgroup.row),
-        n(workgroup.col),
-        depth_bytes(stage_depth_bytes),
-        wave_m(wave.row),
-        wave_n(wave.col),
-        stages(stage_count) {}
-};
-
-/// Those of NVIDIA's families fit the smallest chip, since their PTX runs on every later one.
-struct tuned_tiles {
-  tuned_tile of_8_bits, of_16_bits, of_xf32, of_f32, of_f64;
-};
-
-/// For products that would not fill the GPU with the tiles above, in any element type.
-struct lesser_tiles {
-  tuned_tile medium, small_side, thin;
-};
-
-/// What one compute unit of the family's largest member does in a cycle, by the data sheets. The choice of tiles goes
-/// by their ratios. On RDNA a unit is a workgroup processor, as the runtime counts them.
-struct unit_rates {
-  int products;      // Of 16-bit elements.
-  int cache_bytes;   // From the L2 cache.
-  int memory_bytes;  // Its share of the memory's bandwidth.
-  int units_a_port;  // Those that share their way to memory.
-
-  MFMAFRAG_CONSTEXPR unit_rates(int product_count, int from_cache, int from_memory, int sharing)
-      : products(product_count), cache_bytes(from_cache), memory_bytes(from_memory), units_a_port(sharing) {}
-};
-
 /// What a lane reads of 16 rows of a stage at a time.
 enum class slice_bytes { sixteen = 16, thirty_two = 32 };
 
@@ -145,27 +111,6 @@ enum class main_loop {
   steps,          // Enough workgroups run at a time to fill the gaps.
   lagging_steps,  // After a barrier a wave multiplies what it read before it, and so has work at once.
   turns,          // A SIMD holds two waves, and one multiplies while the other reads. Other tiles take `steps`.
-};
-
-enum class band_direction { rightwards, alternating };
-
-/// See plan/block_order.hpp.
-struct block_order {
-  int band_height;
-  band_direction bands;
-  int chiplets;
-
-  MFMAFRAG_CONSTEXPR block_order(int height, band_direction direction, int chiplet_count)
-      : band_height(height), bands(direction), chiplets(chiplet_count) {}
-};
-
-struct gemm_tuning {
-  tuned_tiles tiles;
-  lesser_tiles lesser;
-  unit_rates rates;
-  slice_bytes slice;
-  main_loop loop;
-  block_order order;
 };
 
 struct family {
@@ -191,7 +136,8 @@ struct family {
   spelling mnemonics;
   cycle_counts cycles;
   coexecution overlap;
-  gemm_tuning tuning;
+  slice_bytes slice;
+  main_loop loop;
 };
 
 }  // namespace detail

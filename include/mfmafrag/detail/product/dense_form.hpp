@@ -11,7 +11,7 @@ namespace mfmafrag::detail {
 /// The depth of the fragments that a stage is read as. It is the least that fills an instruction and loads 16 bytes a
 /// lane.
 MFMAFRAG_CONSTEXPR int slice_depth(target gpu, int bytes, int stage_depth) {
-  const auto of_lane = static_cast<int>(family_of(gpu.isa).tuning.slice);
+  const auto of_lane = static_cast<int>(family_of(gpu.isa).slice);
   const int depth = gpu.duplicates_inputs() ? 16 : gpu.wave_size * of_lane / 16 / bytes;
   return smaller(depth, even_part(stage_depth));
 }
@@ -123,10 +123,18 @@ struct product_of {
   static_assert(Dense,
                 "mfmafrag: for operands that are packed, scaled or sparse, or a B narrower than A, include "
                 "<mfmafrag/quantized_stream.hpp>");
-  static constexpr number_format a_format = format_of<typename ViewA::element_type>;
+  static constexpr number_format a_format = format_of<typename ViewA::element_type>, b_format = a_format;
+  static constexpr int a_bits = bits_of(a_format), least_depth = 256 / a_bits;
+  static constexpr bool widens_b = false;
+  using sum_type = sum_type_of<a_format>;
   template <class Tiles, bool MayGroup>
   using form = dense_form<ViewA, ViewB, Tiles, MayGroup>;
 
+  static MFMAFRAG_CONSTEXPR bool widens_both(target /*gpu*/) { return false; }
+  template <class Tiles>
+  static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu) {
+    return Tiles::sizes(gpu, a_format);
+  }
   static MFMAFRAG_CONSTEXPR int waves(tile_sizes sizes) { return sizes.waves(); }
   static MFMAFRAG_CONSTEXPR int lds_bytes(tile_sizes sizes) { return stage_bytes(sizes, a_format) * sizes.stages; }
 };

@@ -15,18 +15,13 @@ namespace mfmafrag::detail {
 using widening_schedule =
     conditional<is_nvidia(current_isa), one_wave<arrangement::long_runs>, fragment_scheduler::default_schedule>;
 
-template <class Tiles, class = void>
-inline constexpr bool has_teams = false;
-template <class Tiles>
-inline constexpr bool has_teams<Tiles, decltype(void(Tiles::has_teams))> = Tiles::has_teams;
-
 template <class Product, class Tiles>
 class quantized_form {
   using a_stored = typename Product::a_stored;
   using b_stored = typename Product::b_stored;
   using a_scales = typename Product::a_scales;
   using b_scales = typename Product::b_scales;
-  static constexpr bool widens_both = Product::is_mx && !Product::is_native_mx(current_target());
+  static constexpr bool widens_both = Product::widens_both(current_target());
   using a_element = conditional<widens_both, bfloat16_t, a_stored>;
   using b_element = conditional<
       widens_both, bfloat16_t,
@@ -34,11 +29,11 @@ class quantized_form {
   static constexpr bool shrinks = Product::widens_b && widens_shrunk<format_of<b_stored>, Product::a_format>;
 
  public:
-  static constexpr tile_sizes sizes = Tiles::sizes(current_target(), Product::a_format);
+  static constexpr tile_sizes sizes = Product::template sizes<Tiles>(current_target());
   static_assert(
       sizes.m % sizes.wave_m == 0 && sizes.n % sizes.wave_n == 0 && sizes.wave_m % 16 == 0 && sizes.wave_n % 16 == 0 &&
           sizes.stages >= 2 && sizes.k == even_part(sizes.k) && sizes.k >= Product::least_depth &&
-          (sizes.k <= 256 || has_teams<Tiles>),
+          (sizes.k <= 256 || tuned_as<Tiles>::is_tuned),
       "mfmafrag: a quantised product's tile is whole waves' tiles, whose sides are multiples of 16. It has two "
       "stages or more, whose depth is 32, 64, 128 or 256; at least 64 for sparse data, and 128 for MX");
 

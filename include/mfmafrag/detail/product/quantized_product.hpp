@@ -26,7 +26,6 @@ struct stored_as<sparse<T>> : stored_as<T> {
 
 /// In a stage that is deeper than 256, a team of waves has the same part of D, and each takes 128 of K.
 MFMAFRAG_CONSTEXPR int team_of(tile_sizes sizes) { return sizes.k > 256 ? sizes.k / 128 : 1; }
-MFMAFRAG_CONSTEXPR int all_waves_of(tile_sizes sizes) { return sizes.waves() * team_of(sizes); }
 
 /// `ViewA` and `ViewB` are the views of the codes.
 template <class ViewA, class ViewB, class ScalesA, class ScalesB>
@@ -40,6 +39,7 @@ struct quantized_product {
   static constexpr number_format a_format = format_of<typename stored_as<a_stored>::value>,
                                  b_format = format_of<typename stored_as<b_stored>::value>;
   static constexpr bool is_mx = stored_as<a_stored>::is_scaled, is_sparse = stored_as<a_stored>::is_sparse;
+  static constexpr int a_bits = bits_of(a_format) / (is_sparse ? 2 : 1);
   /// Whether B is weights that take A's type on their way out of LDS.
   static constexpr bool widens_b = !is_mx && !is_sparse && bits_of(b_format) < bits_of(a_format) &&
                                    (bits_of(a_format) == 16 || (is_integer(a_format) && is_integer(b_format)));
@@ -63,13 +63,14 @@ struct quantized_product {
   using sum_type = conditional<is_integer(a_format) && !scales_in_loop, int, float>;
 
   static MFMAFRAG_CONSTEXPR bool is_native_mx(target gpu) { return is_mx && is_native<a_stored, b_stored, float>(gpu); }
+  static MFMAFRAG_CONSTEXPR bool widens_both(target gpu) { return is_mx && !is_native_mx(gpu); }
 
   /// A stage is whole chunks of every line's codes, whole words of its scales, and whole instructions.
   static constexpr int least_depth = is_mx || stored_as<b_stored>::is_scaled ? 128
                                      : is_sparse                             ? 512 / bits_of(a_format)
                                                                              : 32;
 
-  static MFMAFRAG_CONSTEXPR int waves(tile_sizes sizes) { return all_waves_of(sizes); }
+  static MFMAFRAG_CONSTEXPR int waves(tile_sizes sizes) { return sizes.waves() * team_of(sizes); }
 
   static MFMAFRAG_CONSTEXPR int lds_bytes(tile_sizes sizes) {
     const int periods = sizes.k / smaller(period, sizes.k / team_of(sizes));
@@ -78,6 +79,28 @@ struct quantized_product {
     return sizes.stages * (bytes_in_planes(planes_of<a_stored>(), {sizes.m, sizes.k}) +
                            bytes_in_planes(planes_of<b_stored>(), {sizes.n, sizes.k}) +
                            periods * (sizes.m * of_a + sizes.n * of_b) + unused);
+  }
+
+  template <class Tiles>
+  static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu) {
+    return tuned_as<Tiles>::is_tuned ? tuned(gpu, tuned_as<Tiles>::size) : Tiles::sizes(gpu, a_format);
+  }
+
+ private:
+  static MFMAFRAG_CONSTEXPR tile_sizes tuned(target gpu, tile_class size) {
+    const quantized_classes all = tuning_for(gpu.isa).quantized;
+    const bool is_deep = size == tile_class::deep && widens_b, is_thin = !is_deep && size >= tile_class::thin;
+    const quantized_tiles own = size == tile_class::large ? all.large : is_thin ? all.thin : all.medium;
+    const tuned_tile first = is_deep                  ? all.deep
+                             : !widens_b              ? own.unwidened
+                             : bits_of(b_format) == 4 ? own.of_nibbles
+                                                      : own.of_bytes;
+    tile_sizes tile = {first.m, first.n, first.depth, first.wave_m, first.wave_n, first.stages};
+    // NVIDIA's PTX runs on every later chip, so the smallest decides. Tiles that wait for memory need company.
+    const bool shares_unit = is_thin ? team_of(tile) == 1 : is_deep && !gpu.is_nvidia();
+    const int room = shares_unit ? 56 << 10 : gpu.is_nvidia() ? 96 << 10 : smaller(gpu.lds_bytes(), 160 << 10);
+    while (tile.k > least_depth && lds_bytes(tile) > room) tile.k /= 2;
+    return size == tile_class::large && lds_bytes(tile) > room ? tuned(gpu, tile_class::medium) : tile;
   }
 };
 

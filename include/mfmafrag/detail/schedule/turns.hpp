@@ -16,7 +16,7 @@ namespace mfmafrag::detail {
 /// Turns need two waves on each SIMD, and room in the ring for what is being read and what is on its way. A direct copy
 /// needs its room from the start.
 MFMAFRAG_CONSTEXPR bool can_take_turns(int threads, int stages, int parts) {
-  return current_family.tuning.loop == main_loop::turns && threads == 8 * wave_size &&
+  return current_family.loop == main_loop::turns && threads == 8 * wave_size &&
          stages * parts >= (has_async_copy ? parts + 2 : 2);
 }
 

@@ -86,15 +86,11 @@ inline int compute_units() {
   return known ? count : 0;
 }
 
-/// A kernel that `launch` starts calls this before it touches memory. Where a kernel may start while the one before it
-/// in the stream is ending, this waits for that one and its writes, and lets the next start in turn.
-MFMAFRAG_DEVICE void follow_previous_kernel() {}
-
 /// Returns this launch's own error. The runtime holds it too, but on ROCm 6 only until its next call.
-/// `Follows` is whether the kernel calls `follow_previous_kernel`.
-template <bool Follows = true, class... Arguments>
+/// `follows` is whether the kernel calls `follow_previous_kernel`.
+template <class... Arguments>
 error_type launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int /*storage_bytes*/,
-                  stream_type stream, Arguments... arguments) {
+                  bool /*follows*/, stream_type stream, Arguments... arguments) {
   // The emulator needs the kernel's type.
   using handle = conditional<on_emulator, void (*)(Arguments...), const void*>;
   void* addresses[] = {&arguments...};

@@ -20,6 +20,10 @@ MFMAFRAG_DEVICE void keep_order() {
   __builtin_amdgcn_sched_barrier(0);
 }
 
+/// Where a kernel may start while the one before it is ending, this waits for that one and its writes, and lets the
+/// next start in turn.
+MFMAFRAG_DEVICE void follow_previous_kernel() {}
+
 /// The loads before this are issued before what follows, though their values are needed much later.
 MFMAFRAG_DEVICE void keep_loads_ahead() { keep_order(); }
 

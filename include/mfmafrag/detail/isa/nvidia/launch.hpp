@@ -57,13 +57,7 @@ inline int compute_units() {
   return count;
 }
 
-MFMAFRAG_DEVICE void follow_previous_kernel() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
-#endif
-}
-
-/// Programmatic dependent launch, for a kernel that was compiled with the wait above.
+/// Programmatic dependent launch, for a kernel that was compiled with `follow_previous_kernel`.
 inline cudaLaunchAttribute overlap_attribute([[maybe_unused]] const cudaFuncAttributes& compiled) {
   cudaLaunchAttribute attribute = {};
 #ifndef MFMAFRAG_NO_DEPENDENT_LAUNCH
@@ -75,8 +69,8 @@ inline cudaLaunchAttribute overlap_attribute([[maybe_unused]] const cudaFuncAttr
   return attribute;
 }
 
-template <bool Follows = true, class... Arguments>
-error_type launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int storage_bytes,
+template <class... Arguments>
+error_type launch(void (*kernel)(Arguments...), unsigned blocks, unsigned threads, int storage_bytes, bool follows,
                   stream_type stream, Arguments... arguments) {
   cudaFuncAttributes compiled = {};
   error_type error = cudaFuncGetAttributes(&compiled, kernel);
@@ -85,7 +79,7 @@ error_type launch(void (*kernel)(Arguments...), unsigned blocks, unsigned thread
   if (error != cudaSuccess) return error;
   cudaLaunchAttribute overlap = overlap_attribute(compiled);
   const cudaLaunchConfig_t config = {dim3(blocks), dim3(threads), static_cast<size_t>(storage_bytes),
-                                     stream,       &overlap,      Follows ? 1U : 0U};
+                                     stream,       &overlap,      follows ? 1U : 0U};
   return cudaLaunchKernelEx(&config, kernel, arguments...);
 }
 

@@ -16,6 +16,12 @@ MFMAFRAG_DEVICE void omit_waits_for_sums() {}
 template <int WaitStates>
 MFMAFRAG_DEVICE void await_sums() {}
 
+MFMAFRAG_DEVICE void follow_previous_kernel() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 /// ptxas would move a load down to its use, to save its register, but moves none across a barrier.
 MFMAFRAG_DEVICE void keep_loads_ahead() { __syncwarp(); }
 

@@ -35,8 +35,7 @@ template <class To>
 To round_toward(int direction, long double exact) {
   const auto nearest = static_cast<To>(exact);
   const bool is_beyond = direction < 0 ? nearest > exact : nearest < exact;
-  return is_beyond ? std::nextafter(nearest, static_cast<To>(direction) * std::numeric_limits<To>::infinity())
-                   : nearest;
+  return is_beyond ? std::nexttoward(nearest, exact) : nearest;
 }
 
 }  // namespace mfmafrag_emulator::detail

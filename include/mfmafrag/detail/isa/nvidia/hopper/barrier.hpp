@@ -65,6 +65,9 @@ struct barrier {
   }
 };
 
+/// Ends the kernel with an illegal address, where a trap would be merged with another role's.
+MFMAFRAG_DEVICE void fail_without_trap() { asm volatile("st.volatile.global.b32 [%0], 0;" ::"l"(0ULL) : "memory"); }
+
 /// Barriers that were initialised before a thread's call of this may be used by any that has called `wait_for_cluster`.
 MFMAFRAG_DEVICE void publish_barriers() { asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory"); }
 MFMAFRAG_DEVICE void arrive_in_cluster() { asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory"); }
