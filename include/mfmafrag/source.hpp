@@ -6,6 +6,7 @@
 #pragma once
 
 #include "detail/schedule/feeds.hpp"
+#include "detail/schedule/line_feeds.hpp"
 #include "detail/schedule/value_copy.hpp"
 
 namespace mfmafrag {
@@ -148,6 +149,58 @@ MFMAFRAG_DEVICE detail::gathered_source<AddressOf, AddressOf, true> rows_at(Addr
   return {address_of, address_of, true, count};
 }
 
+/// Which pages hold a sequence of lines, as in a cache of keys.
+struct page_table {
+  const int* pages;  ///< In device memory: the number of each page, in order. They are not checked.
+  int page_size;     ///< The lines of a page: at least the plan's depth.
+  int first = 0;     ///< The line of the sequence with which the stream starts.
+};
+
+namespace detail {
+
+template <class View>
+struct paged_source {
+  View view;
+  int count, delay;
+  page_table table;
+  long long page_stride;
+};
+
+}  // namespace detail
+
+/// The lines of a view, one after another along the stream. `lines_of` makes one.
+template <class View>
+struct line_source {
+  View view;      ///< From the first of them on.
+  int count;      ///< How many there are.
+  int delay = 0;  ///< The stages of zeros that come before them.
+
+  /// The source whose lines come later, so that a stage holds them beside another source's next ones. Make the job so
+  /// much longer.
+  ///
+  /// @param stages  How much later: not negative.
+  [[nodiscard]] MFMAFRAG_DEVICE line_source delayed(int stages) const { return {view, count, delay + stages}; }
+
+  /// The source whose lines lie in pages, of which the view is number 0. The table is read a stage ahead, so that no
+  /// copy waits for it, and only for the `count` lines. There must be one, unless the job is empty.
+  ///
+  /// @param table        Which pages, and from which line on.
+  /// @param page_stride  The elements from one page to the next. It keeps the view's promise of alignment.
+  [[nodiscard]] MFMAFRAG_DEVICE detail::paged_source<View> paged(page_table table, long long page_stride) const {
+    return {view, count, delay, table, page_stride};
+  }
+};
+
+/// A matrix whose lines follow each other along the stream, as tokens do: a stage has its next rows, or columns if it
+/// is col_major. Each line is as long as the tile's. A ragged end costs no second loop.
+///
+/// @param view   The matrix, from its first line on. Give it through `aligned_to<16>` for the fastest copies.
+/// @param count  The lines that there are. Those beyond are not read, and become zero.
+template <class T, class Layout>
+MFMAFRAG_DEVICE line_source<matrix_view<T, Layout>> lines_of(matrix_view<T, Layout> view, int count) {
+  return {view, count};
+}
+
 /// A source of your own that goes along rows, such as a format that a copy transforms.
 ///
 /// @param start  `start(tile, row, col)` returns what `start_copy` does, for the tile whose first element is at that
@@ -157,7 +210,7 @@ MFMAFRAG_DEVICE detail::function_source<Function, true> rows_copied_by(Function 
   return {start};
 }
 
-/// A source of your own that goes down columns, such as the pages of a cache.
+/// A source of your own that goes down columns.
 ///
 /// @param start  As for `rows_copied_by`.
 template <class Function>

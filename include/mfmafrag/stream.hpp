@@ -74,6 +74,16 @@ MFMAFRAG_DEVICE detail::job_of<Sources...> stream_job(int length, const Sources&
   return {detail::larger(length, 0), detail::chain_of(sources...)};
 }
 
+/// One function for a stream's `run`, which calls two in turn. It hints that a later stage's copies should start
+/// between them, and not ahead of both. Plans with several slices or parts ignore the hint.
+///
+/// @param before  Takes a `stream_step` and the stage's tiles. It has the work that should not queue behind the copies.
+/// @param after   Takes the same, and has the rest.
+template <class Before, class After>
+MFMAFRAG_DEVICE detail::split_use<Before, After> around_copies(Before before, After after) {
+  return {before, after};
+}
+
 /// A barrier of the whole block that orders LDS alone, and so leaves a stream's later stages on their way. Use it
 /// within a step of waves that run together, where `synchronize_workgroup` could wait for those.
 MFMAFRAG_DEVICE void synchronize_tiles() { detail::synchronize_lds(); }
@@ -81,7 +91,8 @@ MFMAFRAG_DEVICE void synchronize_tiles() { detail::synchronize_lds(); }
 /// A stream, and its ring of stages. It lies in LDS: get it from `kernel_storage`, or declare it `__shared__`.
 ///
 /// All threads of the block make each call, with the same arguments. Its memory is free for other uses before and after
-/// a call, so long as the block has synchronised since it was last used.
+/// a call, so long as the block has synchronised since it was last used. On AMD, whole waves may call `run` from
+/// different branches, with the same job and each with one function of its own.
 ///
 /// @tparam Plan   A `stream_plan`.
 /// @tparam Tiles  What a stage holds: shared tiles, product tiles and `shared_values`.

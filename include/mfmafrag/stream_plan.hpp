@@ -36,6 +36,10 @@ struct stream_plan {
   /// CDNA can then refill each tile as soon as it has been read, and makes do with one stage.
   static constexpr int parts = 1;
 
+  /// A plan that derives from this one may say true, as a hint for waves that run together. The first and the last
+  /// stage then get code of their own, so the loop pays nothing for asking `step.k > 0` or `step.k + depth < length`.
+  static constexpr bool peels_ends = false;
+
   /// @private The registers in which the tail may hold a stage.
   static constexpr int spare_registers = 48;
   /// @private Whether the tail must unroll its slices, since they index registers.

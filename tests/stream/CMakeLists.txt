@@ -4,6 +4,8 @@ mfmafrag_add_test(stream_wave_tile_test SOURCES wave_tile_test.hip EXTENDED_CUDA
   EMULATE gfx950 EXTENDED_EMULATE gfx942 gfx1201 ${other_families} EXTENDED_HIP gfx942 gfx950 gfx1100 gfx1201)
 mfmafrag_add_test(stream_own_kernels_test SOURCES own_kernels_test.hip CUDA
   EMULATE gfx942 gfx950 EXTENDED_EMULATE gfx1201 ${other_families} HIP gfx950 EXTENDED_HIP gfx942 gfx1100 gfx1201)
+mfmafrag_add_test(stream_lines_test SOURCES lines_test.hip CUDA
+  EMULATE gfx950 EXTENDED_EMULATE gfx942 gfx1201 ${other_families} EXTENDED_HIP gfx942 gfx950 gfx1100 gfx1201)
 
 mfmafrag_add_assembly_test(product_layouts SOURCE layouts.hip KERNEL tiles_of_d HIP gfx942
   EXPECT v_mfma LOOP barriers==4 early_waits==0)

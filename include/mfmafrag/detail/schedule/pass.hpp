@@ -48,7 +48,7 @@ struct no_copy {
 };
 
 template <class Plan, class Tile, class Source>
-MFMAFRAG_DEVICE auto feed_for(const Source& source, int part) {
+MFMAFRAG_DEVICE auto feed_for(const Source& source, int part, int /*length*/) {
   auto feed = source.template feed<Plan::threads, Tile>(part);
   static_assert(decltype(feed)::depth == Plan::depth,
                 "mfmafrag: a tile must be as long as the plan's depth along the stream: in its columns for rows_of, "
@@ -57,9 +57,44 @@ MFMAFRAG_DEVICE auto feed_for(const Source& source, int part) {
 }
 template <class Plan, class Tile, class Stored>
 MFMAFRAG_DEVICE value_feed<Plan::threads, Tile, Stored, Plan::depth> feed_for(const value_source<Stored>& source,
-                                                                              int /*part*/) {
+                                                                              int /*part*/, int /*length*/) {
   require(source.count > 0, "mfmafrag: values_of needs at least one value");
   return {{}, source.data, source.count};
+}
+
+/// Of the lines of a source, those that a job of this length reaches.
+template <class Plan, class Tile, class Source>
+MFMAFRAG_DEVICE line_range<Tile> range_of(const Source& source, int length) {
+  static_assert(is_same<typename decltype(source.view)::layout_type, typename Tile::layout_type>,
+                "mfmafrag: a copy does not transpose; give the shared tile's fragment the view's layout");
+  static_assert(line_range<Tile>::depth == Plan::depth,
+                "mfmafrag: a tile of lines_of must have as many lines as the plan's depth: rows if it is row_major, "
+                "and columns if it is col_major");
+  require(source.delay >= 0 && source.delay <= plenty / Plan::depth,
+          "mfmafrag: a source is delayed by 0 stages or more, and by 2^30 lines at most");
+  const int delay = source.delay * Plan::depth;
+  return {larger(smaller(source.count, length - delay), 0), delay};
+}
+
+template <class Plan, class Tile, class View>
+MFMAFRAG_DEVICE line_feed<Plan::threads, Tile, View> feed_for(const line_source<View>& source, int part, int length) {
+  using strip = typename line_range<Tile>::strip;
+  const auto lines =
+      detail::lines_for_tile<Tile>(source.view).template memory_of<first_plane<typename Tile::element_type>>();
+  require(lines.within({strip::depth, strip::side}, guarded_reach).is_in_reach,
+          "mfmafrag: a stage of a source must span less than 4 GiB by 64 KiB");
+  return {detail::range_of<Plan, Tile>(source, length), strip::from(source.view, part * strip::side, 0)};
+}
+
+template <class Plan, class Tile, class View>
+MFMAFRAG_DEVICE paged_feed<Plan::threads, Tile, View, page_table> feed_for(const paged_source<View>& source, int part,
+                                                                           int length) {
+  using strip = typename line_range<Tile>::strip;
+  const line_range<Tile> range = detail::range_of<Plan, Tile>(source, length);
+  require(source.table.page_size >= Plan::depth, "mfmafrag: a page must have at least the plan's depth of lines");
+  require(source.table.first >= 0 && (range.count > 0 || length == 0),
+          "mfmafrag: a paged source needs a line within the job, and a first line that is not negative");
+  return {range, strip::from(source.view, part * strip::side, 0), source.table, source.page_stride};
 }
 
 /// Fills a ring. Its feeds are numbered as `tile_ring::tile` numbers the tiles.
@@ -93,6 +128,8 @@ struct supply {
     if constexpr (sizeof...(Index) == 0) {
       return no_copy();
     } else {
+      // With no copy between them, the compiler makes one look-up of those in the same table.
+      (detail::look_ahead(detail::item<Index>(feeds), k), ...);
       return mfmafrag::join_copies(detail::item<Index>(feeds).start(ring.template tile<Index>(stage), k, end)...);
     }
   }
@@ -129,23 +166,43 @@ MFMAFRAG_DEVICE auto supply_for(Ring& ring, const Job& job, indices<Index...> /*
   return detail::supply_of(
       ring, job.length,
       detail::feed_for<typename Ring::plan, typename list_item<Index % Ring::count, typename Ring::tile_types>::type>(
-          detail::item<Index % Ring::count>(job.sources), Index / Ring::count)...);
+          detail::item<Index % Ring::count>(job.sources), Index / Ring::count, job.length)...);
 }
 
 /// In place of `compute`, where one function does all.
 struct computed_in_read {};
 
+/// What `around_copies` makes. A schedule that does not look for it calls it as any other function.
+template <class Before, class After>
+struct split_use {
+  Before before;
+  After after;
+
+  template <class Step, class... Tiles>
+  MFMAFRAG_DEVICE void operator()(Step step, const Tiles&... tiles) {
+    before(step, tiles...);
+    after(step, tiles...);
+  }
+};
+
+template <class Use>
+inline constexpr bool is_split_use = false;
+template <class Before, class After>
+inline constexpr bool is_split_use<split_use<Before, After>> = true;
+
 /// The user's functions.
 template <class Ring, class Read, class Compute>
 struct stage_work {
   using plan = typename Ring::plan;
+  /// Whether a stage is one call of `reader.before` and one of `reader.after`.
+  static constexpr bool is_split = is_split_use<Read> && plan::slices * plan::parts == 1;
   Ring& ring;
   Read& reader;
   Compute& computer;
 
   template <class Step>
   MFMAFRAG_DEVICE decltype(auto) read(int stage, Step step) const {
-    return read(stage, step, indices_from<1, Ring::count>());
+    return call(reader, stage, step, indices_from<1, Ring::count>());
   }
 
   template <class Step, class Operands>
@@ -164,6 +221,11 @@ struct stage_work {
     for (int slice = 0; slice < plan::slices; ++slice) use_slice(stage, k, depth, slice, left_running);
   }
 
+  template <class Function>
+  MFMAFRAG_DEVICE void use_with(Function& function, int stage, int k, int depth) const {
+    call(function, stage, stream_step<true>{k, depth, 0}, indices_from<1, Ring::count>());
+  }
+
  private:
   template <class Step>
   MFMAFRAG_DEVICE void use_part(int stage, Step step) const {
@@ -179,9 +241,10 @@ struct stage_work {
     return tile;
   }
 
-  template <class Step, int... Index>
-  MFMAFRAG_DEVICE decltype(auto) read(int stage, Step step, indices<Index...> /*others*/) const {
-    return reader(step, read_only(ring.tiles.first[stage][Step::part]), read_only(ring.template tile<Index>(stage))...);
+  template <class Function, class Step, int... Index>
+  MFMAFRAG_DEVICE decltype(auto) call(Function& function, int stage, Step step, indices<Index...> /*others*/) const {
+    return function(step, read_only(ring.tiles.first[stage][Step::part]),
+                    read_only(ring.template tile<Index>(stage))...);
   }
 };
 

@@ -25,22 +25,50 @@ inline constexpr int stages_a_trip = current_family.overlap == coexecution::neve
                                          ? 2
                                          : 1;
 
+/// Uses the stage at `k`, while the feeds `which` fetch a later one.
+template <int Stages, class Supply, class Which, class Work>
+MFMAFRAG_DEVICE void take_step(pipeline<Stages>& stages, const Supply& from, Which which, const Work& work, int k) {
+  using ring = typename Supply::ring_type;
+  constexpr bool has_products = has_group_products_on<typename ring::tile_types>;
+  stages.step(
+      [&](int stage) {
+        if constexpr (Work::is_split) {
+          if constexpr (has_products) see_tiles();
+          work.use_with(work.reader.before, ring::template after<1>(stage), k, from.depth_at(k));
+        }
+        return from.start(which, stage, k + (Stages - 1) * ring::plan::depth);
+      },
+      [&](int stage) {
+        if constexpr (Work::is_split) {
+          work.use_with(work.reader.after, stage, k, from.depth_at(k));
+        } else {
+          if constexpr (has_products) see_tiles();
+          work.use(stage, k, from.depth_at(k));
+        }
+      });
+}
+
 /// Other workgroups on the compute unit fill the gaps at the barriers. A trip round the loop has `Trip` stages.
 template <int Trip, class Supply, class Work>
 MFMAFRAG_DEVICE void run_in_steps(const Supply& from, const Work& work) {
   using plan = typename Supply::plan;
-  constexpr int ahead = (plan::stages - 1) * plan::depth;
-  constexpr bool has_products = has_group_products_on<typename Supply::ring_type::tile_types>;
   auto stages = detail::primed_pipeline(from);
-  MFMAFRAG_NO_UNROLL
-  for (int k = 0; k < from.end;) {
-    MFMAFRAG_UNROLL
-    for (int i = 0; i < Trip; ++i, k += plan::depth) {
-      stages.step([&](int stage) { return from.start(typename Supply::first_last(), stage, k + ahead); },
-                  [&](int stage) {
-                    if constexpr (has_products) see_tiles();
-                    work.use(stage, k, from.depth_at(k));
-                  });
+  // Where it can, the loop asks about the length, which its work and its feeds have in a register anyway.
+  const int end = Supply::has_tail ? from.end : from.length;
+  constexpr typename Supply::first_last all;
+  if constexpr (plan::peels_ends) {
+    int k = 0;
+    if (plan::depth < end) {
+      detail::take_step(stages, from, all, work, 0);
+      MFMAFRAG_NO_UNROLL
+      for (k = plan::depth; k + plan::depth < end; k += plan::depth) detail::take_step(stages, from, all, work, k);
+    }
+    detail::take_step(stages, from, indices<>(), work, k);
+  } else {
+    MFMAFRAG_NO_UNROLL
+    for (int k = 0; k < end;) {
+      MFMAFRAG_UNROLL
+      for (int i = 0; i < Trip; ++i, k += plan::depth) detail::take_step(stages, from, all, work, k);
     }
   }
 }
