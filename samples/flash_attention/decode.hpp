@@ -72,9 +72,11 @@ class decoder {
   static constexpr bool q_in_lds = current_target().duplicates_inputs() && HeadSize > 128;
 
  public:
+  using k_tile = shared_tile<cached<decode_tile, k_depth, col_major>, HeadSize, decode_tile>;
+  using v_tile = shared_tile<cached<v_width, decode_tile, row_major>, decode_tile, HeadSize>;
+
   struct storage {
-    shared_tile<cached<decode_tile, k_depth, col_major>, HeadSize, decode_tile> k[stages];
-    shared_tile<cached<v_width, decode_tile, row_major>, decode_tile, HeadSize> v[stages];
+    stage_stream<stream_plan<threads, decode_tile, stages>, k_tile, v_tile> stream;
     shared_tile<q_part, decode_tile, q_in_lds ? HeadSize : k_depth> q;
   };
 
@@ -112,17 +114,13 @@ class decoder {
     return !this_wave::any(highest >= static_cast<unsigned>(p_.pages));
   }
 
-  __device__ void attend(const mask& seen, int key, int end) {
-    step_pages next = look_up(key, end);
-    const auto fetch_next = [&](int stage) {
-      const step_pages pages = next;
-      next = look_up(pages.key + decode_tile, end);  // A step ahead, so that no copy waits for the table.
-      return fetch(stage, pages, end);
-    };
-    pipeline<stages> turns;
-    for (int i = 1; i < stages; ++i) turns.submit(fetch_next(turns.next()));
-    for (; key < end; key += decode_tile) turns.step(fetch_next, [&](int stage) { use(stage, seen, key); });
-    wait_for_copies();
+  __device__ void attend(const mask& seen, int first, int end) {
+    const page_table table = {p_.block_table + batch_ * p_.table_stride, p_.page_size, first};
+    const auto keys = tokens_from<col_major>(address<const Cache>(p_.k, 0, kv_head_, 0), p_.k, end - first);
+    const auto values = tokens_from<row_major>(address<const Cache>(p_.v, 0, kv_head_, 0), p_.v, end - first);
+    shared_.stream.run(
+        stream_job(end - first, keys.paged(table, p_.k.batch_stride), values.paged(table, p_.v.batch_stride)),
+        [&](auto step, const k_tile& k, const v_tile& v) { use(k, v, seen, first + step.k); });
   }
 
   __device__ void store(const partial_sums& to, int piece, bool is_valid) const {
@@ -140,50 +138,13 @@ class decoder {
   }
 
  private:
-  /// A step starts in one page, which even lanes hold, and ends in that or another, which odd lanes hold. Were all to
-  /// hold the same, AMD's compiler would wait for it at once, to move it to a scalar register.
-  struct step_pages {
-    int key, page;
-  };
-
-  /// The table is not read for keys from `end` on.
-  __device__ step_pages look_up(int key, int end) const {
-    const unsigned token = min(this_wave::lane() % 2 == 0 ? key : key + decode_tile - 1, end - 1);
-    return {key, p_.block_table[batch_ * p_.table_stride + token / p_.page_size]};
-  }
-
-  /// The value in the even or the odd one of two neighbouring lanes.
-  __device__ static int from_pair(int value, int lane) {
-#ifdef MFMAFRAG_EMULATOR  // The mask tells it that the wave is whole. ROCm 6 has this form only as an option.
-    return __shfl_sync(~0ULL, value, lane, 2);
-#else
-    return __shfl(value, lane, 2);
-#endif
-  }
-
-  /// Keys from `end` on are not read, and become zeros.
-  __device__ auto fetch(int stage, const step_pages& pages, int end) {
-    const int first = from_pair(pages.page, 0), last = from_pair(pages.page, 1),
-              offset = static_cast<unsigned>(pages.key) % p_.page_size;
-    const auto tokens_of = [&](const tensor& cache) {
-      const Cache* in_page = address<const Cache>(cache, first, kv_head_, offset);
-      const Cache* in_next = address<const Cache>(cache, last, kv_head_, offset - p_.page_size);
-      return [=, left = p_.page_size - offset, stride = cache.token_stride](int i) {
-        return aligned_to<16>((i < left ? in_page : in_next) + i * stride);
-      };
-    };
-    const auto of_k = start_copy<threads>(shared_.k[stage], tokens_of(p_.k), col_bounds(end - pages.key));
-    const auto of_v = start_copy<threads>(shared_.v[stage], tokens_of(p_.v), row_bounds(end - pages.key));
-    return join_copies(of_k, of_v);
-  }
-
   /// The loads widen a cache of fp8.
-  __device__ void use(int stage, const mask& seen, int key) {
+  __device__ void use(const k_tile& keys, const v_tile& values, const mask& seen, int key) {
     typename softmax::score_tile scores = {};
     MFMAFRAG_UNROLL
     for (int i = 0; i < k_parts; ++i) {
       typename softmax::k_part k;
-      load_matrix_sync(k, shared_.k[stage], i, 0);
+      load_matrix_sync(k, keys, i, 0);
       if constexpr (q_in_lds) load_matrix_sync(q_[i], shared_.q, 0, i);
       mma_sync(scores, q_[i], k, scores);
     }
@@ -194,7 +155,7 @@ class decoder {
     MFMAFRAG_UNROLL
     for (int i = 0; i < softmax::v_parts; ++i) {
       typename softmax::v_part v;
-      load_matrix_sync(v, shared_.v[stage], 0, first_part_ + i);
+      load_matrix_sync(v, values, 0, first_part_ + i);
       mma_sync(sums_.out[i], weights, v, sums_.out[i]);
     }
   }

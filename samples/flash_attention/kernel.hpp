@@ -84,18 +84,23 @@ class prefill {
   using v_part = typename softmax::v_part;
   using score_tile = typename softmax::score_tile;
   using weight_tile = typename softmax::weight_tile;
+  using k_tile = shared_tile<k_part, HeadSize, stage_keys>;
+  using v_tile = shared_tile<v_part, stage_keys, HeadSize>;
   static constexpr int k_parts = HeadSize / k_depth;
   /// For gfx908, clang 18 makes an illegal instruction of the sums that turns carry round their loops.
   static constexpr bool takes_turns = current_target().has_mfma() && current_target().isa != instruction_set::cdna1;
+  struct key_plan : stream_plan<threads, stage_keys, 2> {
+    static constexpr bool peels_ends = takes_turns;  // The first stage has no values, and the last no keys.
+  };
 
  public:
   static constexpr int block_queries = waves * rows;
 
   struct storage {
-    shared_tile<k_part, HeadSize, stage_keys> k[2];
-    shared_tile<v_part, stage_keys, HeadSize> v[2];
+    stage_stream<key_plan, k_tile, v_tile> stream;
     shared_tile<q_part, rows, HeadSize> q[waves];  ///< There only if `q_in_lds`.
   };
+  static_assert(sizeof(storage::stream) == 4 * stage_keys * HeadSize * sizeof(T), "plan::lds_bytes counts on this");
 
   __device__ prefill(const problem& p, const sequence<T>& own, int block_row, storage& shared)
       : p_(p),
@@ -105,27 +110,21 @@ class prefill {
         first_row_(block_row + wave_ * rows),
         sums_(p.scale) {}
 
-  __device__ void load_queries() {
-    if constexpr (q_in_lds) {
-      for (int wave = 0; wave < waves; ++wave) {
-        const int row = block_row_ + wave * rows;
-        finish_copies(start_copy<threads>(shared_.q[wave], token(own_.q, p_.q, row), p_.q.token_stride,
-                                          row_bounds(own_.queries - row)));
-      }
-    } else {
-      MFMAFRAG_UNROLL
-      for (int i = 0; i < k_parts; ++i)
-        load_matrix_sync(q_[i], token(own_.q + i * k_depth, p_.q, first_row_), p_.q.token_stride, own_rows());
-    }
-  }
-
   __device__ void attend() {
     const int last_row = min(block_row_ + block_queries, own_.queries) - 1;
-    const int first = own_.seen.first_key(block_row_), end = own_.seen.end_key(last_row);
+    const int first = own_.seen.first_key(block_row_), count = own_.seen.end_key(last_row) - first;
+    if (count <= 0) return;
+    load_queries();
+    const auto keys = tokens_from<col_major>(token(own_.k, p_.k, first).address, p_.k, count);
+    const auto values = tokens_from<row_major>(token(own_.v, p_.v, first).address, p_.v, count);
     if constexpr (takes_turns) {
-      attend_in_turns(first, end);
+      attend_in_turns(stream_job(count + step, keys, values.delayed(1)), first, count);
     } else {
-      attend_in_steps(first, end);
+      shared_.stream.run(stream_job(count, keys, values), [&](auto at, const k_tile& k, const v_tile& v) {
+        // Two steps at once would spill.
+        MFMAFRAG_NO_UNROLL
+        for (int j = 0; j < stage_keys / step; ++j) add_values(weigh(score(k, j), first + at.k + j * step), v, j);
+      });
     }
   }
 
@@ -161,70 +160,52 @@ class prefill {
 
   [[nodiscard]] __device__ bounds own_rows() const { return {own_.queries - first_row_, HeadSize}; }
 
-  /// While one stage of keys and values is used, the next is on its way to LDS.
-  __device__ void attend_in_steps(int key, int end) {
-    pipeline<2> stages;
-    stages.submit(fetch(stages.next(), key, key, end));
-    for (; key < end; key += stage_keys) {
-      stages.step([&](int stage) { return fetch(stage, key + stage_keys, key + stage_keys, end); },
-                  [&](int stage) {
-                    MFMAFRAG_NO_UNROLL  // Two steps at once would spill.
-                        for (int j = 0; j < stage_keys / step; ++j)
-                            add_values(weigh(score(stage, j), key + j * step), stage, j);
-                  });
+  /// The stream's first step waits for the copies too.
+  __device__ void load_queries() {
+    if constexpr (q_in_lds) {
+      for (int wave = 0; wave < waves; ++wave) {
+        const int row = block_row_ + wave * rows;
+        finish_copies(start_copy<threads>(shared_.q[wave], token(own_.q, p_.q, row), p_.q.token_stride,
+                                          row_bounds(own_.queries - row)));
+      }
+    } else {
+      MFMAFRAG_UNROLL
+      for (int i = 0; i < k_parts; ++i)
+        load_matrix_sync(q_[i], token(own_.q + i * k_depth, p_.q, first_row_), p_.q.token_stride, own_rows());
     }
-    wait_for_copies();
   }
 
   /// Two waves share each SIMD, and one's softmax should run beside the other's products. So a stage has the keys of
   /// one step and the values of the step before. Half the waves weigh before they multiply these, and half after.
-  __device__ void attend_in_turns(int key, int end) {
-    pipeline<2> stages;
-    score_tile scores;
-    weight_tile weights;
-    const auto fetch_next = [&](int stage) { return fetch(stage, key + step, key, end); };
-    const auto first_scores = [&] {
-      stages.step(fetch_next, [&](int stage) { scores = score(stage, 0); });
-      return scores;
-    };
-    stages.submit(fetch(stages.next(), key, end, end));
+  template <class Job>
+  __device__ void attend_in_turns(const Job& job, int first, int count) {
     if (wave_ < waves / 2) {
-      weights = weigh(first_scores(), key);
-      while ((key += step) < end) {
+      weight_tile weights;
+      const auto add = [&](auto at, const k_tile& /*k*/, const v_tile& v) {
         this_wave::set_priority<2>();
-        const int stage = stages.wait();
-        add_values(weights, stage, 0);
-        const auto copies = fetch_next(stages.next());  // Any earlier, it would queue behind the other half's.
-        scores = score(stage, 0);
+        if (at.k > 0) add_values(weights, v, 0);
+      };
+      const auto score_and_weigh = [&](auto at, const k_tile& k, const v_tile& /*v*/) {
+        if (at.k >= count) return;
+        this_wave::set_priority<2>();
+        const score_tile scores = score(k, 0);
         this_wave::set_priority<0>();
-        weights = weigh(scores, key);
-        stages.submit(copies);
-      }
+        weights = weigh(scores, first + at.k);
+      };
+      // Any earlier, the copies would queue behind the other half's.
+      shared_.stream.run(job, around_copies(add, score_and_weigh));
     } else {
-      this_wave::keep_order();
-      first_scores();
-      while ((key += step) < end) {
-        const int stage = stages.wait();
-        const auto copies = fetch_next(stages.next());
-        weights = weigh(scores, key - step);
-        this_wave::set_priority<1>();
-        add_values(weights, stage, 0);
-        scores = score(stage, 0);
-        this_wave::set_priority<0>();
-        stages.submit(copies);
-      }
-      weights = weigh(scores, key - step);
+      score_tile scores;
+      shared_.stream.run(job, [&](auto at, const k_tile& k, const v_tile& v) {
+        if (at.k > 0) {
+          this_wave::set_priority<0>();
+          const weight_tile weights = weigh(scores, first + at.k - step);
+          this_wave::set_priority<1>();
+          add_values(weights, v, 0);
+        }
+        if (at.k < count) scores = score(k, 0);
+      });
     }
-    add_values(weights, stages.wait(), 0);
-  }
-
-  /// Tokens from `end` on are not read, and become zeros.
-  __device__ auto fetch(int stage, int key, int value, int end) {
-    const auto of_k =
-        start_copy<threads>(shared_.k[stage], token(own_.k, p_.k, key), stride_of(p_.k), col_bounds(end - key));
-    const auto of_v =
-        start_copy<threads>(shared_.v[stage], token(own_.v, p_.v, value), stride_of(p_.v), row_bounds(end - value));
-    return join_copies(of_k, of_v);
   }
 
   /// Uses each part of a head, after it has loaded it. Waves that take turns read a quarter of a head ahead. With the
@@ -242,9 +223,9 @@ class prefill {
     }
   }
 
-  __device__ score_tile score(int stage, int j) {
+  __device__ score_tile score(const k_tile& keys, int j) {
     score_tile scores = {};
-    for_each_part<k_part, k_parts>([&](k_part& k, int i) { load_matrix_sync(k, shared_.k[stage], i, j); },
+    for_each_part<k_part, k_parts>([&](k_part& k, int i) { load_matrix_sync(k, keys, i, j); },
                                    [&](const k_part& k, int i) {
                                      if constexpr (q_in_lds) load_matrix_sync(q_[i], shared_.q[wave_], 0, i);
                                      mma_sync(scores, q_[i], k, scores);
@@ -259,9 +240,9 @@ class prefill {
     return sums_.weigh(scores);
   }
 
-  __device__ void add_values(const weight_tile& weights, int stage, int j) {
+  __device__ void add_values(const weight_tile& weights, const v_tile& values, int j) {
     for_each_part<v_part, softmax::v_parts>(
-        [&](v_part& v, int i) { load_matrix_sync(v, shared_.v[stage], j, i); },
+        [&](v_part& v, int i) { load_matrix_sync(v, values, j, i); },
         [&](const v_part& v, int i) { mma_sync(sums_.out[i], weights, v, sums_.out[i]); });
     sums_.add_to_total(weights);
   }
@@ -281,7 +262,6 @@ template <class T>
 __device__ void spoil_from(const problem& p, const sequence<T>& own, int first_row, int head_size) {
   for (std::int64_t row = first_row + threadIdx.y * lanes + threadIdx.x; row < own.queries; row += blockDim.y * lanes)
     spoil(own.out + row * p.out.token_stride, head_size, own.log_sums != nullptr ? own.log_sums + row : nullptr);
-  synchronize_workgroup();  // The pipeline's barriers do not wait for stores.
 }
 
 template <class T, int HeadSize>
@@ -299,7 +279,6 @@ __global__ void __launch_bounds__(threads_for<HeadSize>, current_target().is_nvi
   if (block_row >= own.queries || !own.is_valid) return;
 
   block wave(p, own, block_row, *reinterpret_cast<typename block::storage*>(lds));
-  wave.load_queries();
   wave.attend();
   this_wave::finish_products();
   wave.store();

@@ -18,9 +18,6 @@ struct tensor {
 
 constexpr unsigned token_stride_limit = 1 << 24;
 
-/// The remainder shows the compiler that a tile spans less than 4 GiB, so that a loop need not ask at each step.
-__device__ inline unsigned stride_of(const tensor& in) { return in.token_stride % token_stride_limit; }
-
 /// One float for each query: batch x heads x tokens. Strides count elements, and the last one is 1.
 struct per_query {
   float* data = nullptr;

@@ -10,6 +10,7 @@
 #include <type_traits>
 
 #include <mfmafrag/mfmafrag.hpp>
+#include <mfmafrag/stream.hpp>
 
 #include "problem.hpp"
 
@@ -34,6 +35,12 @@ constexpr int v_width = current_target().has_mfma() && current_target().has_tran
 template <class T>
 __device__ T* address(const tensor& in, int batch, int head, std::int64_t token) {
   return static_cast<T*>(in.data) + batch * in.batch_stride + head * in.head_stride + token * in.token_stride;
+}
+
+/// So many tokens of a head as a source: they are the columns of K's tile, and the rows of V's.
+template <class Layout, class T>
+__device__ auto tokens_from(const T* first, const tensor& in, int count) {
+  return lines_of(aligned_to<16>(matrix_view<const T, Layout>(first, in.token_stride)), count);
 }
 
 /// Of a float's bits.

@@ -22,6 +22,7 @@ def faults_of(kernel: Function, gpu: str) -> Iterator[str]:
     if len(loops) != expected:
         yield f"it has {len(loops)} main loops, not {expected}"
     for loop in loops:
+        print(f"{kernel.name}: vector {loop.figures['vector']}, ahead {loop.figures['ahead']}")
         if loop.figures["early_waits"]:
             yield "the next keys are waited for before the last matrix instruction"
 
