@@ -169,6 +169,7 @@ struct paged_source {
 }  // namespace detail
 
 /// The lines of a view, one after another along the stream. `lines_of` makes one.
+/// @tparam View  A `matrix_view`.
 template <class View>
 struct line_source {
   View view;      ///< From the first of them on.
