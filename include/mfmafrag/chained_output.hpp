@@ -96,9 +96,20 @@ struct value_of {
 template <class Result>
 struct value_of<Result&> : value_of<Result> {};
 
+/// As `call_with_optional` calls it. nvcc lets nobody ask that about its result outside a device function.
+template <class Epilogue, class Sums, class... Number>
+using result_with = typename value_of<decltype((*pointer_to<const Epilogue>())(*pointer_to<Sums>(), 0, 0, bounds(0, 0),
+                                                                               Number()...))>::type;
+template <class Epilogue, class Sums, bool TakesNumber = takes_number<const Epilogue, Sums, int, int, bounds>>
+struct epilogue_result {
+  using type = result_with<Epilogue, Sums, int>;
+};
 template <class Epilogue, class Sums>
-using result_of_epilogue = typename value_of<decltype(detail::call_with_optional(
-    0, *pointer_to<const Epilogue>(), *pointer_to<Sums>(), 0, 0, bounds(0, 0)))>::type;
+struct epilogue_result<Epilogue, Sums, false> {
+  using type = result_with<Epilogue, Sums>;
+};
+template <class Epilogue, class Sums>
+using result_of_epilogue = typename epilogue_result<Epilogue, Sums>::type;
 
 /// Sets the sums that lie beyond `part` to zero.
 template <class Sums>

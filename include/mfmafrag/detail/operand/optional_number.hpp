@@ -27,11 +27,16 @@ inline constexpr bool takes_integer_too<
     decltype(void((*pointer_to<Function>())(*pointer_to<Arguments>()..., {any_integer()}))), Function, Arguments...> =
     true;
 
-/// Passes `number` last if the function needs one more argument, or has an integer there with a default.
+/// Whether the function needs one more argument, or has an integer there with a default.
+template <class Function, class... Arguments>
+inline constexpr bool takes_number =
+    !takes_only<void, Function, Arguments...> || takes_integer_too<void, Function, Arguments...>;
+
+/// Passes `number` last if the function takes it.
 template <class Function, class Sums, class... More>
 MFMAFRAG_DEVICE decltype(auto) call_with_optional([[maybe_unused]] int number, Function& function, Sums& sums,
                                                   More... more) {
-  if constexpr (takes_only<void, Function, Sums, More...> && !takes_integer_too<void, Function, Sums, More...>) {
+  if constexpr (!takes_number<Function, Sums, More...>) {
     return function(sums, more...);
   } else {
     return function(sums, more..., number);
