@@ -15,8 +15,8 @@ namespace mfmafrag {
 /// Hopper uses `wgmma` if the code is built for `sm_90a`, the tile's lines are multiples of 128 bytes, and its elements
 /// have 16 bits, or 8 with K along the lines. Under nvcc it is aligned to 1024 bytes.
 ///
-/// @tparam Fragment, Rows, Cols, Second  As for `shared_tile`.
-template <class Fragment, unsigned Rows, unsigned Cols, class Second = void>
+/// @tparam Fragment, Rows, Cols, Second  As for `shared_tile`. The size is the fragment's unless given.
+template <class Fragment, unsigned Rows = Fragment::rows, unsigned Cols = Fragment::cols, class Second = void>
 using product_tile = shared_tile<detail::product_reader<Fragment>, Rows, Cols, Second>;
 
 namespace detail {
@@ -74,10 +74,13 @@ MFMAFRAG_DEVICE void add_group_product(Sums& sums, const FragmentA& a, operand_i
   detail::from_words(sums.x, detail::relayout<map, map_of<Sums>, 4>(detail::to_words(held.x)));
 }
 
+template <class Reader, unsigned Cols>
+inline constexpr bool is_shared_b = is_same<typename Reader::use_type, matrix_b> && Reader::cols == Cols;
+
 template <class Reader, unsigned Rows, unsigned Cols, class Second>
 MFMAFRAG_DEVICE auto operand_of(const shared_tile<Reader, Rows, Cols, Second>& tile, int slice) {
   using fragment_type = typename loading_fragment<Reader>::type;
-  static_assert(is_same<typename Reader::use_type, matrix_b> && Reader::cols == Cols,
+  static_assert(is_shared_b<Reader, Cols>,
                 "mfmafrag: read_operand takes a tile whose fragment is a matrix_b of the tile's own width, which all "
                 "waves share; give each wave its own rows of A, and load others with load_matrix_sync");
   if constexpr (checking && is_product_reader<Reader>) {
@@ -93,6 +96,19 @@ MFMAFRAG_DEVICE auto operand_of(const shared_tile<Reader, Rows, Cols, Second>& t
   }
 }
 
+template <class Operand, class Use = matrix_a>
+inline constexpr bool is_fragment_of_a = false;
+template <class Operand>
+inline constexpr bool is_fragment_of_a<Operand, typename Operand::use_type> = true;
+
+template <class Operand>
+MFMAFRAG_CONSTEXPR bool is_own_a() {
+  static_assert(is_fragment_of_a<Operand>,
+                "mfmafrag: add_product's A is a matrix_a fragment; load one from a tile with load_matrix_sync, or make "
+                "one of an accumulator with apply_fragment");
+  return is_fragment_of_a<Operand>;
+}
+
 }  // namespace detail
 
 /// The B that a tile holds, for `add_product`: its fragment, or on Hopper only its place.
@@ -100,7 +116,8 @@ MFMAFRAG_DEVICE auto operand_of(const shared_tile<Reader, Rows, Cols, Second>& t
 /// @param tile  One of the size of its fragment, which is a `matrix_b`. All waves pass the same one.
 template <class Reader, unsigned Rows, unsigned Cols, class Second>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto read_operand(const shared_tile<Reader, Rows, Cols, Second>& tile) {
-  static_assert(Reader::rows == Rows, "mfmafrag: this tile holds several of its fragments; pass the stream's step too");
+  static_assert(Reader::rows == Rows || !detail::is_shared_b<Reader, Cols>,
+                "mfmafrag: this tile holds several of its fragments; pass the stream's step too");
   return detail::operand_of(tile, 0);
 }
 
@@ -118,17 +135,26 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto read_operand(const shared_tile<Reader, R
 /// product has ended when it returns.
 ///
 /// @param sums  An accumulator.
-/// @param a     A fragment, however it was made.
+/// @param a     A `matrix_a` fragment, however it was made.
 /// @param b     What `read_operand` gave. The tile must not have changed since.
 template <class Sums, class FragmentA, class OperandB>
 MFMAFRAG_DEVICE void add_product(Sums& sums, const FragmentA& a, const OperandB& b) {
-  mfmafrag::mma_sync(sums, a, b, sums);
+  if constexpr (detail::is_own_a<FragmentA>()) mfmafrag::mma_sync(sums, a, b, sums);
+}
+
+/// @private
+template <class Sums, class FragmentA, class Reader, unsigned Rows, unsigned Cols, class Second>
+MFMAFRAG_DEVICE void add_product(Sums& /*sums*/, const FragmentA& /*a*/,
+                                 const shared_tile<Reader, Rows, Cols, Second>& /*b*/) {
+  static_assert(sizeof(Sums) == 0, "mfmafrag: add_product's B is what read_operand gave, not the tile itself");
 }
 
 /// @private
 template <class Sums, class FragmentA, class Tile>
 MFMAFRAG_DEVICE void add_product(Sums& sums, const FragmentA& a, detail::operand_in_tile<Tile> b) {
-  if constexpr (detail::is_group_product<Sums, FragmentA, Tile>()) {
+  if constexpr (!detail::is_own_a<FragmentA>()) {
+    return;
+  } else if constexpr (detail::is_group_product<Sums, FragmentA, Tile>()) {
     detail::add_group_product(sums, a, b);
   } else {
     typename Tile::fragment_type::read_as loaded;

@@ -5,19 +5,45 @@
 /// schedule that suits the target.
 #pragma once
 
+#include "decoded_source.hpp"
+#include "detail/operand/stream_rules.hpp"
 #include "detail/schedule/engine.hpp"
 #include "detail/schedule/steps.hpp"
 #include "detail/schedule/turns.hpp"
+#include "launch.hpp"
 #include "mapped.hpp"
 #include "product_tile.hpp"
 #include "source.hpp"
 #include "stream_plan.hpp"
+#include "vector.hpp"
 
 namespace mfmafrag {
 namespace detail {
 
 /// The most bytes of operands that a lane reads ahead of its turn. More would spill.
 inline constexpr int turn_bytes = 256;
+
+/// The main loop and the tail both call a user's function, so clang would leave a long one out of line, and pass the
+/// fragments that it captures through scratch memory.
+template <class Function>
+struct inlined {
+  Function& function;
+
+  template <class Step, class... Arguments>
+  MFMAFRAG_INLINES_CALLS MFMAFRAG_DEVICE decltype(auto) operator()(Step step, const Arguments&... arguments) const {
+    return function(step, arguments...);
+  }
+};
+template <class Function>
+MFMAFRAG_DEVICE inlined<Function> inline_calls_of(Function& function) {
+  return {function};
+}
+/// This is no lambda, and a schedule may look for its type.
+template <template <class...> class Kind, class... Arguments>
+MFMAFRAG_DEVICE Kind<Arguments...> inline_calls_of(Kind<Arguments...>& function) {
+  return function;
+}
+MFMAFRAG_DEVICE computed_in_read inline_calls_of(computed_in_read& none) { return none; }
 
 /// Runs the target's main loop.
 template <bool HasRead, class Supply, class Work>
@@ -58,11 +84,6 @@ MFMAFRAG_DEVICE void run_pass(Ring& ring, const Job& job, const stage_work<Ring,
   finish_products();
 }
 
-template <class Tile>
-inline constexpr bool is_product_tile = false;
-template <class Reader, unsigned Rows, unsigned Cols, class Second>
-inline constexpr bool is_product_tile<shared_tile<Reader, Rows, Cols, Second>> = is_product_reader<Reader>;
-
 }  // namespace detail
 
 /// What a stream is to go through.
@@ -78,12 +99,25 @@ MFMAFRAG_DEVICE detail::job_of<Sources...> stream_job(int length, const Sources&
 /// within a step of waves that run together, where `synchronize_workgroup` could wait for those.
 MFMAFRAG_DEVICE void synchronize_tiles() { detail::synchronize_lds(); }
 
+/// Loads a vector from a stage's values, which are converted as by `convert_value`.
+///
+/// @param values  A `per_row` or a `per_col`.
+/// @param tile    One of the stage's tiles, with as many values as the vector. For a part of a longer one, pass a
+///                pointer into its `values`.
+template <class Vector, class T, int Count>
+MFMAFRAG_DEVICE void load_vector(Vector& values, const shared_values<T, Count>& tile) {
+  static_assert(Count == (detail::vector_axis<Vector> == detail::axis::row ? Vector::rows : Vector::cols),
+                "mfmafrag: load_vector takes a shared_values of as many values as the vector; for a part of one, pass "
+                "a pointer into its `values`");
+  mfmafrag::load_vector(values, mfmafrag::aligned_to<16>(tile.values));
+}
+
 /// A stream, and its ring of stages. It lies in LDS: get it from `kernel_storage`, or declare it `__shared__`.
 ///
 /// All threads of the block make each call, with the same arguments. Its memory is free for other uses before and after
 /// a call, so long as the block has synchronised since it was last used.
 ///
-/// @tparam Plan   A `stream_plan`.
+/// @tparam Plan   A `plan_for_waves` or a `stream_plan`.
 /// @tparam Tiles  What a stage holds: shared tiles, product tiles and `shared_values`.
 template <class Plan, class... Tiles>
 class stage_stream : detail::tile_ring<Plan, Tiles...>,
@@ -110,9 +144,11 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
   template <class Job, class Read, class Compute>
   MFMAFRAG_DEVICE void run([[maybe_unused]] const Job& job, [[maybe_unused]] Read read,
                            [[maybe_unused]] Compute compute) {
-    if constexpr (accepts<Job>() && detail::device_pass) {
+    if constexpr (accepts<Job, Read, Compute>()) {
       require_of(job, detail::indices_from<0, Job::count>());
-      const detail::stage_work<ring, Read, Compute> work = {*this, read, compute};
+      auto reader = detail::inline_calls_of(read);
+      auto computer = detail::inline_calls_of(compute);
+      const detail::stage_work<ring, decltype(reader), decltype(computer)> work = {*this, reader, computer};
       if constexpr (detail::runs_by_engine<ring, Job>) {
         detail::engine_stream<ring, Job> engine(*this, this->barriers);
         const Job none = {0, job.sources};
@@ -140,7 +176,9 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
     using job_type = decltype(describe(0));
     unsigned index = blockIdx.x;
     if (static_cast<long long>(index) >= count) return;
-    if constexpr (detail::runs_by_engine<ring, job_type>) {
+    if constexpr (!detail::is_sound<rules::of_job(detail::pointer_to<job_type>())>()) {
+      return;
+    } else if constexpr (detail::runs_by_engine<ring, job_type>) {
       detail::engine_stream<ring, job_type> engine(*this, this->barriers);
       const auto checked = [&](unsigned number) {
         const job_type job = describe(static_cast<int>(number));
@@ -152,7 +190,8 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
             index + gridDim.x < static_cast<unsigned>(count) ? checked(index + gridDim.x) : job_type{0, job.sources};
         engine.top_up(job, next);
         do_job(body, index, [&] MFMAFRAG_GENERIC(auto read, auto compute) {
-          engine.run(job, next, detail::stage_work<ring, decltype(read), decltype(compute)>{*this, read, compute});
+          if constexpr (accepts<job_type, decltype(read), decltype(compute)>())
+            engine.run(job, next, detail::stage_work<ring, decltype(read), decltype(compute)>{*this, read, compute});
         });
         job = next;
       }
@@ -172,14 +211,16 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
   }
 
  private:
-  template <class Job>
+  using rules = detail::stream_rules<Plan, Tiles...>;
+
+  /// Whether to go on. The host pass leaves the user's functions alone.
+  template <class Job, class Read, class Compute>
   static MFMAFRAG_CONSTEXPR bool accepts() {
-    static_assert(Job::count == sizeof...(Tiles), "mfmafrag: a stream's job needs one source for each of its tiles");
-    static_assert(Plan::parts == 1 || Plan::parts == 2, "mfmafrag: a plan has one part or two");
-    static_assert(!detail::device_pass || !(detail::is_product_tile<Tiles> || ...) ||
-                      Plan::threads % (detail::group_waves * detail::wave_size) == 0,
-                  "mfmafrag: a stream of product tiles needs a block of 4, 8 or 16 waves; use shared_tile for fewer");
-    return Job::count == sizeof...(Tiles);
+    if constexpr (detail::is_sound<rules::of_job(detail::pointer_to<Job>())>() && detail::device_pass) {
+      return detail::is_sound<rules::template of_functions<Read, Compute>()>();
+    } else {
+      return false;
+    }
   }
 
   template <class Job, int... Index>
@@ -192,14 +233,17 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
   template <class Body, class Run>
   static MFMAFRAG_DEVICE void do_job(Body& body, unsigned index, Run run_with) {
     int calls = 0;
-    body(static_cast<int>(index), [&] MFMAFRAG_GENERIC(auto read, auto... compute) {
+    auto run = [&] MFMAFRAG_GENERIC(auto read, auto... compute) {
       ++calls;
       if constexpr (sizeof...(compute) == 0) {
         run_with(read, detail::computed_in_read());
       } else {
         run_with(read, compute...);
       }
-    });
+    };
+    constexpr bool takes_run = detail::takes_only<void, Body, int, decltype(run)>;
+    static_assert(takes_run, "mfmafrag: run_jobs calls `body(i, run)`; declare those `int i, auto run`");
+    if constexpr (takes_run) body(static_cast<int>(index), run);
     detail::require(calls == 1, "mfmafrag: the body of run_jobs must call `run` once, in all threads");
   }
 };

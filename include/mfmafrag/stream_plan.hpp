@@ -2,17 +2,18 @@
 /// What a stream is told at compile time, and what it tells your functions.
 #pragma once
 
-#include "detail/core/config.hpp"
+#include "detail/isa/targets.hpp"
 
 namespace mfmafrag {
 
 /// How freely a stream may schedule a workgroup's waves.
 enum class waves_run {
-  /// All are on the same stage. Your functions may read its tiles anywhere, and may call `synchronize_lds`.
+  /// Your functions may read a stage's tiles anywhere, and may call `synchronize_tiles`. They need that for LDS of
+  /// their
+  /// own, since not every schedule has a barrier between steps.
   together,
   /// Each in its own time, which is faster. `read` takes all that is needed from the tiles, and does nothing else,
-  /// since
-  /// it may be called for the last stage again. `compute` does not look at them. Neither has a barrier.
+  /// since it may be called for the last stage again. `compute` does not look at them. Neither has a barrier.
   apart,
 };
 
@@ -42,6 +43,19 @@ struct stream_plan {
   static constexpr bool needs_constant_slices = true;
   /// @private Whether `compute` leaves Hopper's products running, so that the stream had better wait a stage later.
   static constexpr bool leaves_products = false;
+};
+
+/// A `stream_plan` for so many waves, whatever their size. Launch code takes the block's size from `threads_on`, since
+/// `threads` is that of the target being compiled for.
+///
+/// @tparam Count                         The block's waves: a power of two.
+/// @tparam Depth, Stages, Slices, Waves  As for `stream_plan`.
+template <int Count, int Depth, int Stages, int Slices = 1, waves_run Waves = waves_run::together>
+struct plan_for_waves : stream_plan<Count * detail::wave_size, Depth, Stages, Slices, Waves> {
+  /// For launch code: the block's size on a target.
+  ///
+  /// @param gpu  What `device_target` gave.
+  static MFMAFRAG_CONSTEXPR int threads_on(target gpu) { return Count * gpu.wave_size; }
 };
 
 /// Where a stream is. Your functions get it first, so declare that parameter `auto`.

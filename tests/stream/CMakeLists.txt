@@ -7,3 +7,13 @@ mfmafrag_add_test(stream_own_kernels_test SOURCES own_kernels_test.hip CUDA
 
 mfmafrag_add_assembly_test(product_layouts SOURCE layouts.hip KERNEL tiles_of_d HIP gfx942
   EXPECT v_mfma LOOP barriers==4 early_waits==0)
+
+_mfmafrag_syntax_check_command(compiler gfx942)
+set(every 8)
+if(MFMAFRAG_EXTENDED)
+  set(every 1)
+endif()
+add_test(NAME stream_refusals COMMAND python3 ${PROJECT_SOURCE_DIR}/tests/workgroup/check_refusals.py
+  ${CMAKE_CURRENT_SOURCE_DIR}/misuse.hip ${every} ${compiler})
+mfmafrag_label_test(stream_refusals regression)
+mfmafrag_add_compile_test(stream_without_misuse SOURCE misuse.hip EMULATE gfx942 HIP gfx942 CUDA)

@@ -1,5 +1,4 @@
 // Streams with plans, sources and functions of the user's own. Each computes A diag(weights) B for one tile.
-#include <mfmafrag/launch.hpp>
 #include <mfmafrag/stream.hpp>
 
 #include <tests/workgroup/products.hpp>
@@ -8,19 +7,19 @@ using namespace products;
 
 namespace {
 
-enum class kind { views, gathered, copied, mapped };
+enum class kind { views, gathered, copied, decoded, mapped };
 
 constexpr int depth = 64;
 
 template <int Waves, int Height, int Width, int Stages, int Slices, waves_run How, class LayoutB, kind Kind>
 struct setting {
-  static constexpr int waves = Waves, m = Waves * Height, n = Width, slice = depth / Slices;
+  static constexpr int m = Waves * Height, n = Width, slice = depth / Slices;
   static constexpr kind sources = Kind;
   using b_layout = LayoutB;
   using a_fragment = fragment<matrix_a, Height, Width, slice, float16_t, row_major>;
   using b_fragment = fragment<matrix_b, Height, Width, slice, float16_t, LayoutB>;
   using sums = fragment<accumulator, Height, Width, slice, float, row_major>;
-  using plan = stream_plan<Waves * current_target().wave_size, depth, Stages, Slices, How>;
+  using plan = plan_for_waves<Waves, depth, Stages, Slices, How>;
   using a_tile = product_tile<a_fragment, m, depth>;
   using b_tile = product_tile<b_fragment, depth, n>;
   /// With mapped matrices there are no weights, so that Hopper's engine fills all tiles.
@@ -38,6 +37,18 @@ struct arguments {
   int* depths;  // Of each stage, as the stream tells them.
 };
 
+/// Eight values of a line, doubled. Those beyond its end are not zero, since the stream sees to that.
+struct doubled_run {
+  float values[8];
+};
+
+__device__ doubled_run doubled(const float16_t* line, int first, int length) {
+  doubled_run run;
+  for (int i = 0; i < 8; ++i)
+    run.values[i] = i == 0 || first + i < length ? 2 * static_cast<float>(line[first + i]) : 7;
+  return run;
+}
+
 template <class Setting>
 __device__ auto job_of(const arguments<typename Setting::b_layout>& in) {
   const int m = in.a.rows, n = in.b.cols, k = in.a.cols;
@@ -48,6 +59,13 @@ __device__ auto job_of(const arguments<typename Setting::b_layout>& in) {
     return stream_job(k, rows_of(in.a.view, m), columns_of(in.b.view, n), weights);
   } else if constexpr (Setting::sources == kind::gathered) {
     return stream_job(k, rows_of(in.a.view, m).gathered(in.rows, m), columns_of(in.b.view, n), weights);
+  } else if constexpr (Setting::sources == kind::decoded) {
+    const auto load_a = [a = in.a.view, k](int row, int at) { return doubled(a.from(row, 0).data, at, k); };
+    const auto load_b = [b = in.b.view, k](int col, int at) { return doubled(b.from(0, col).data, at, k); };
+    const auto halve = [](const doubled_run& bits, float16_t(&run)[8]) {
+      for (int i = 0; i < 8; ++i) run[i] = convert_value<float16_t>(bits.values[i] / 2);
+    };
+    return stream_job(k, decoded_rows<8>(load_a, halve, m), decoded_columns<8>(load_b, halve, n), weights);
   } else {
     constexpr int threads = Setting::plan::threads;
     const auto copy_a = [a = in.a.view, m, k](auto& tile, int row, int col) {
@@ -77,7 +95,11 @@ __global__ void __launch_bounds__(Setting::plan::threads)
     load_matrix_sync(a, a_tile, wave, step.slice);
     if constexpr (sizeof...(weights) > 0) {
       per_col<a_fragment, float> factors;
-      load_vector(factors, aligned_to<16>(weights.values + step.slice * Setting::slice)...);
+      if constexpr (Setting::slice == depth) {
+        load_vector(factors, weights...);
+      } else {
+        load_vector(factors, aligned_to<16>(weights.values + step.slice * Setting::slice)...);
+      }
       a = map_elements([](float16_t value, float factor) { return float16_t(static_cast<float>(value) * factor); }, a,
                        factors);
     }
@@ -102,7 +124,8 @@ __global__ void __launch_bounds__(Setting::plan::threads)
 template <class Setting>
 void check_setting() {
   using b_layout = typename Setting::b_layout;
-  const int wave_size = support::device_or_skip().wave_size;
+  support::device_or_skip();
+  const int threads = Setting::plan::threads_on(device_target());
   constexpr int m = Setting::m - 3, n = Setting::n - 8;
   for (const int k : {1, 64, 128, 200, 449}) {
     const support::matrix a = small_integers(m, k, k), b = small_integers(k, n, k + 1),
@@ -120,8 +143,7 @@ void check_setting() {
                                     device_rows.data(),
                                     d.data(),
                                     depths.data()};
-    support::check(launch_kernel(multiply<Setting>, {1, Setting::waves * wave_size, sizeof(typename Setting::stream)},
-                                 nullptr, in));
+    support::check(launch_kernel(multiply<Setting>, {1, threads, sizeof(typename Setting::stream)}, nullptr, in));
 
     support::matrix weighted(m, k), expected_depths(1, stages, depth);
     expected_depths(0, stages - 1) = k - (stages - 1) * depth;
@@ -148,6 +170,10 @@ TEST_CASE("eight waves that run apart, with gathered rows") {
 
 TEST_CASE("sources of the user's own") {
   check_setting<setting<8, 16, 32, 3, 2, waves_run::apart, row_major, kind::copied>>();
+}
+
+TEST_CASE("sources that are decoded") {
+  check_setting<setting<8, 16, 32, 3, 2, waves_run::apart, col_major, kind::decoded>>();
 }
 
 TEST_CASE("mapped matrices") { check_setting<setting<4, 16, 64, 4, 2, waves_run::apart, row_major, kind::mapped>>(); }

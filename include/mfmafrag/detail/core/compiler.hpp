@@ -66,6 +66,13 @@
 #define MFMAFRAG_GENERIC
 #endif
 
+// On a function whose own calls must be inlined, even those of a lambda that has no such attribute.
+#if defined(MFMAFRAG_HIP_COMPILER) && !defined(MFMAFRAG_NVIDIA)
+#define MFMAFRAG_INLINES_CALLS __attribute__((flatten))
+#else
+#define MFMAFRAG_INLINES_CALLS
+#endif
+
 // For a device function that returns `auto`. The host pass of CUDA 12 makes that `void`, and then warns.
 #if defined(MFMAFRAG_NVIDIA) && !defined(__CUDA_ARCH__)
 #define MFMAFRAG_NODISCARD
