@@ -72,7 +72,3 @@ mfmafrag_add_assembly_test(perf_dgemm HIP gfx942 EXPECT v_mfma_f64_16x16x4_f64)
 mfmafrag_add_sample(flash_attention SOURCES flash_attention/main.hip EXTENDED_CUDA
   EMULATE gfx950 EXTENDED_EMULATE ${one_of_each_family} ${other_families} EXTENDED_HIP ${one_of_each_family}
   HIP gfx942)
-mfmafrag_add_sample(fused_mlp EXTENDED_CUDA
-  EMULATE gfx1201 EXTENDED_EMULATE ${one_of_each_family} ${other_families}
-  HIP gfx942 EXTENDED_HIP ${one_of_each_family} ${other_families})
-mfmafrag_add_assembly_test(fused_mlp HIP gfx942 EXPECT v_mfma_f32_16x16x16_f16 REJECT "[ \t]ds_" _dpp)
