@@ -77,12 +77,15 @@ MFMAFRAG_DEVICE void add_group_product(Sums& sums, const FragmentA& a, operand_i
 template <class Reader, unsigned Cols>
 inline constexpr bool is_shared_b = is_same<typename Reader::use_type, matrix_b> && Reader::cols == Cols;
 
+/// @cond
+#define MFMAFRAG_NO_SHARED_B                                                                             \
+  "mfmafrag: read_operand takes a tile whose fragment is a matrix_b of the tile's own width, which all " \
+  "waves share; give each wave its own rows of A, and load others with load_matrix_sync"
+/// @endcond
+
 template <class Reader, unsigned Rows, unsigned Cols, class Second>
 MFMAFRAG_DEVICE auto operand_of(const shared_tile<Reader, Rows, Cols, Second>& tile, int slice) {
   using fragment_type = typename loading_fragment<Reader>::type;
-  static_assert(is_shared_b<Reader, Cols>,
-                "mfmafrag: read_operand takes a tile whose fragment is a matrix_b of the tile's own width, which all "
-                "waves share; give each wave its own rows of A, and load others with load_matrix_sync");
   if constexpr (checking && is_product_reader<Reader>) {
     check(blockDim.x * blockDim.y * blockDim.z % (group_waves * wave_size) == 0,
           "mfmafrag: products on a product_tile need a block of 4, 8, 12 or 16 waves");
@@ -116,6 +119,7 @@ MFMAFRAG_CONSTEXPR bool is_own_a() {
 /// @param tile  One of the size of its fragment, which is a `matrix_b`. All waves pass the same one.
 template <class Reader, unsigned Rows, unsigned Cols, class Second>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto read_operand(const shared_tile<Reader, Rows, Cols, Second>& tile) {
+  static_assert(detail::is_shared_b<Reader, Cols>, MFMAFRAG_NO_SHARED_B);
   static_assert(Reader::rows == Rows || !detail::is_shared_b<Reader, Cols>,
                 "mfmafrag: this tile holds several of its fragments; pass the stream's step too");
   return detail::operand_of(tile, 0);
@@ -128,6 +132,7 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto read_operand(const shared_tile<Reader, R
 template <class Reader, unsigned Rows, unsigned Cols, class Second, bool Immediate, int Part>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto read_operand(const shared_tile<Reader, Rows, Cols, Second>& tile,
                                                      stream_step<Immediate, Part> step) {
+  static_assert(detail::is_shared_b<Reader, Cols>, MFMAFRAG_NO_SHARED_B);
   return detail::operand_of(tile, step.slice);
 }
 

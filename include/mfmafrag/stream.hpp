@@ -108,7 +108,7 @@ template <class Vector, class T, int Count>
 MFMAFRAG_DEVICE void load_vector(Vector& values, const shared_values<T, Count>& tile) {
   static_assert(Count == (detail::vector_axis<Vector> == detail::axis::row ? Vector::rows : Vector::cols),
                 "mfmafrag: load_vector takes a shared_values of as many values as the vector; for a part of one, pass "
-                "a pointer into its `values`");
+                "a pointer into its array");
   mfmafrag::load_vector(values, mfmafrag::aligned_to<16>(tile.values));
 }
 
@@ -156,11 +156,12 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
         engine.run(job, none, work);
         engine.close();
       } else {
-        static_assert(Plan::stages > 1 ||
-                          (!detail::is_same<Compute, detail::computed_in_read> && Plan::waves == waves_run::apart &&
-                           detail::can_take_turns(Plan::threads, Plan::stages, Plan::parts)),
-                      "mfmafrag: these tiles need at least two stages, one to read and one to fill");
-        detail::run_pass<ring>(*this, job, work);
+        constexpr bool has_room =
+            Plan::stages > 1 ||
+            (!detail::is_same<Compute, detail::computed_in_read> && Plan::waves == waves_run::apart &&
+             detail::can_take_turns(Plan::threads, Plan::stages, Plan::parts));
+        static_assert(has_room, "mfmafrag: these tiles need at least two stages, one to read and one to fill");
+        if constexpr (has_room) detail::run_pass<ring>(*this, job, work);
       }
     }
   }
@@ -242,7 +243,7 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
       }
     };
     constexpr bool takes_run = detail::takes_only<void, Body, int, decltype(run)>;
-    static_assert(takes_run, "mfmafrag: run_jobs calls `body(i, run)`; declare those `int i, auto run`");
+    static_assert(takes_run, "mfmafrag: run_jobs calls body(i, run); declare those as (int i, auto run)");
     if constexpr (takes_run) body(static_cast<int>(index), run);
     detail::require(calls == 1, "mfmafrag: the body of run_jobs must call `run` once, in all threads");
   }

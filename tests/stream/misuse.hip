@@ -65,19 +65,19 @@ __global__ void mistake(int k, rows<float16_t> a, columns<float16_t> b, [[maybe_
   stages<plan_for_waves<2, 64, 2>>().run(job, use);
 #elif defined(ONE_STAGE)           // at least two stages
   stages<plan_for_waves<4, 64, 1>>().run(job, use);
-#elif defined(NO_STEP)             // takes `auto step`, and then each tile
+#elif defined(NO_STEP)             // takes an auto step, and then each tile
   stages().run(job, [](const auto&, const auto&) {});
-#elif defined(STEP_AS_NUMBER)      // takes `auto step`, and then each tile
+#elif defined(STEP_AS_NUMBER)      // takes an auto step, and then each tile
   stages().run(job, [](int, const auto&, const auto&) {});
 #elif defined(WRITABLE_TILES)      // as a const reference
   stages().run(job, [](auto, a_tile&, b_tile&) {});
-#elif defined(READ_GIVES_NOTHING)  // `read` must return
+#elif defined(READ_GIVES_NOTHING)  // read must return
   stages().run(job, use, [](auto, const auto&) {});
-#elif defined(COMPUTE_LACKS_STEP)  // `compute` takes `auto step`
+#elif defined(COMPUTE_LACKS_STEP)  // compute takes an auto step
   stages().run(job, read, [](const auto&) {});
 #elif defined(JOBS_WITHOUT_JOB)    // what stream_job gave
   stages().run_jobs(1, [&](int) { return of_a; }, [&](int, auto run) { run(use); });
-#elif defined(JOBS_WITHOUT_RUN)    // `body(i, run)`
+#elif defined(JOBS_WITHOUT_RUN)    // body(i, run)
   stages().run_jobs(1, [&](int) { return job; }, [&](int) {});
 #elif defined(TILE_AS_OPERAND)     // what read_operand gave
   stages().run(job, [&](auto, const auto&, const auto& tile) { add_product(sums, left, tile); });

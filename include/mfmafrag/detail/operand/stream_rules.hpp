@@ -60,9 +60,11 @@ MFMAFRAG_CONSTEXPR bool is_sound() {
                 "mfmafrag: a tile must be as long as the plan's depth along the stream: in its columns for rows_of, "
                 "and in its rows for columns_of");
   static_assert(Fault != fault::read,
-                "mfmafrag: a stream's function takes `auto step`, and then each tile as a const reference");
-  static_assert(Fault != fault::no_operands, "mfmafrag: `read` must return the operands that `compute` takes");
-  static_assert(Fault != fault::compute, "mfmafrag: `compute` takes `auto step`, and then what `read` returned");
+                "mfmafrag: a stream's function takes an auto step, and then each tile as a const reference");
+  static_assert(Fault != fault::no_operands,
+                "mfmafrag: a stream's read must return the operands that its compute takes");
+  static_assert(Fault != fault::compute,
+                "mfmafrag: a stream's compute takes an auto step, and then what its read returned");
   return Fault == fault::none;
 }
 
