@@ -20,7 +20,7 @@ constexpr int tokens = 40, width = 64, hidden = 192, block = 32;
 gemm_status feed_forward(rows<float16_t> x, columns<float16_t> gate_and_up, rows<int8_t> codes, rows<float> scales,
                          columns<int8_t> down, rows<float> y) {
   const gemm_status first =
-      gemm(tokens, 2 * hidden, width, x, gate_and_up, gated(activations::silu(), quantized_to<block>(codes, scales)));
+      gemm(tokens, 2 * hidden, width, x, gate_and_up, gated(silu_gate(), quantized_to<block>(codes, scales)));
   if (first.error != hipSuccess) return first;
   return gemm(tokens, width, hidden, with_scales<1, block>(codes, scales), down, y);
 }

@@ -57,7 +57,7 @@ int main(int count, char** words) {
   };
   const rows<bfloat16_t> whole(d.data(), n);
   const rows<float> per_run(of_runs.data(), runs);
-  const activations::silu silu;
+  const silu_gate silu;
   std::vector<contender> all = {{"plain", into(whole)},
                                 {"SwiGLU", into(gated(silu, rows<bfloat16_t>(d.data(), n / 2)))},
                                 {"SwiGLU, to int8 in blocks of 128",

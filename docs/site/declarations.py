@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 HEADERS = Path("include/mfmafrag").resolve()
 ARGUMENTS = r"<(?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)*>"
 COMPARISON = re.compile(r"\) ?[<>] ?\d")  # Not a bracket.
-INTERNAL = re.compile(rf"(typename )?detail::\w+({ARGUMENTS})?(::\w+)*")
+INTERNAL = re.compile(rf"(typename )?(?:detail|kernels)::\w+({ARGUMENTS})?(::\w+)*")
 # Internal types that only check a number, and what a caller passes for them.
 NUMBERS = {"detail::leading_dimension": "unsigned", "detail::matrix_extent": "int", "detail::size_t": "size_t"}
 
@@ -107,7 +107,7 @@ def hide_internals(root: Element) -> None:
     for parameters in root.iter("templateparamlist"):  # An unnamed one only constrains the others.
         parameters[:] = [each for each in parameters if len(each.findall("declname")) or each[0].text != "class"]
     for node in root.iter():
-        if node.tag in ("type", "defval", "argsstring") and "detail::" in text_of(node):
+        if node.tag in ("type", "defval", "argsstring") and INTERNAL.search(text_of(node)):
             set_text(
                 node, INTERNAL.sub(lambda name: NUMBERS.get(name[0], "unspecified"), COMPARISON.sub("", text_of(node)))
             )

@@ -105,6 +105,7 @@ MFMAFRAG_OPERATOR(/)
 
 /// The `Fragment` whose element (i, j) is `of_rows[i] * of_cols[j]`. See `outer_map`.
 ///
+/// @tparam Fragment  The result.
 /// @param of_rows  A `per_row` of the fragment's height.
 /// @param of_cols  A `per_col` of its width.
 template <class Fragment, class OfRows, class OfCols>

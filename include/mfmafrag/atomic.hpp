@@ -26,6 +26,8 @@ MFMAFRAG_DEVICE void atomic_add_matrix(Pointer data, const Fragment& frag, detai
 }
 
 /// The same, in the given layout.
+///
+/// @param layout  `mem_row_major` or `mem_col_major`.
 template <class Pointer, class Fragment, class Bounds = detail::unbounded>
 MFMAFRAG_DEVICE void atomic_add_matrix(Pointer data, const Fragment& frag, detail::leading_dimension ld,
                                        layout_t layout, Bounds part = {}) {
@@ -34,6 +36,8 @@ MFMAFRAG_DEVICE void atomic_add_matrix(Pointer data, const Fragment& frag, detai
 }
 
 /// The same, to the start of a view.
+///
+/// @param view  In place of `data` and `ld`.
 template <class T, class Layout, class Fragment, class Bounds = detail::unbounded, class = detail::if_bounds<Bounds>>
 MFMAFRAG_DEVICE void atomic_add_matrix(matrix_view<T, Layout> view, const Fragment& frag, Bounds part = {}) {
   detail::add_atomically<Layout>(detail::lines_at(view.data, view.ld), frag, part);

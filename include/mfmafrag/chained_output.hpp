@@ -21,11 +21,8 @@ struct no_epilogue {
                                   [[maybe_unused]] bounds part) const {}
 };
 
-/// The usual functions for `gated`.
-namespace activations {
-
-/// x / (1 + e^-x), which makes SwiGLU.
-struct silu {
+/// For `gated`: x / (1 + e^-x), which makes SwiGLU.
+struct silu_gate {
   /// By the hardware's approximations, to within a few units in the last place.
   MFMAFRAG_DEVICE float operator()(float x) const {
     return x * detail::approximate_reciprocal(1 + fast_exp2(-1.44269504F * x));
@@ -33,7 +30,7 @@ struct silu {
 };
 
 /// GELU in its form with tanh, which makes GeGLU.
-struct gelu {
+struct gelu_gate {
   /// Likewise.
   MFMAFRAG_DEVICE float operator()(float x) const {
     return x * detail::approximate_reciprocal(1 + fast_exp2(x * (-2.30220820F - 0.102943240F * x * x)));
@@ -41,12 +38,10 @@ struct gelu {
 };
 
 /// The greater of x and 0, which makes ReGLU.
-struct relu {
+struct relu_gate {
   /// NaN stays.
   MFMAFRAG_DEVICE float operator()(float x) const { return x < 0 ? 0 : x; }
 };
-
-}  // namespace activations
 
 /// What `with_epilogue`, `gated` and `beside` return.
 ///
@@ -125,8 +120,8 @@ struct epilogue_step {
 
   template <class Sums, class Place>
   MFMAFRAG_DEVICE auto operator()(Sums sums, const Place& at) const {
-    if constexpr (has_unusual_order<Sums>) {  // An epilogue may count on `x[i]` being as in a fragment of its own
-                                              // making.
+    // An epilogue may count on `x[i]` being as in a fragment of its own making.
+    if constexpr (has_unusual_order<Sums>) {
       return (*this)(mfmafrag::apply_fragment<usual_sums<Sums>>(sums), at);
     } else {
       detail::clear_beyond(sums, at.part);
@@ -203,8 +198,8 @@ MFMAFRAG_HOST_DEVICE chained_output<detail::epilogue_step<Epilogue>, detail::as_
 /// The output of a gated linear unit, whose weights alternate column by column: the product's column 2j is a gate, and
 /// 2j + 1 its value. `next` gets half as many columns, of `float`, or `double` if the sums are.
 ///
-/// @param function  Column j is `function(gate) * value`, as for `activations::silu()`, or else `function(gate,
-/// value)`.
+/// @param function  Column j is `function(gate) * value`, as for `silu_gate()`, or else
+///                  `function(gate, value)`.
 /// @param next      An output or a view.
 template <class Function, class Next>
 MFMAFRAG_HOST_DEVICE chained_output<detail::gate_step<Function>, detail::as_output<Next>> gated(

@@ -226,6 +226,7 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto map_with_coordinates(Function function, 
 /// The `Fragment` whose element (i, j) is `function(of_rows[i], of_cols[j])`, converted as by `convert_value`. With the
 /// fragment's own vectors, nothing moves between lanes.
 ///
+/// @tparam Fragment  The result.
 /// @param of_rows   A `per_row` of the fragment's height.
 /// @param of_cols   A `per_col` of its width.
 /// @param function  Combines a row's value and a column's.

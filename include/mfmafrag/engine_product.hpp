@@ -7,7 +7,7 @@
 #include "launch.hpp"
 #include "mapped.hpp"
 
-#if !defined(MFMAFRAG_NVIDIA) || defined(MFMAFRAG_RUNTIME_COMPILATION)
+#if (!defined(MFMAFRAG_NVIDIA) || defined(MFMAFRAG_RUNTIME_COMPILATION)) && !defined(MFMAFRAG_READ_FOR_DOCS)
 #error "mfmafrag: engine_product is Hopper's own schedule, and needs nvcc; use a wave_tile on a stream"
 #else
 #include "detail/schedule/producer/producer.hpp"

@@ -12,6 +12,8 @@
 namespace mfmafrag {
 
 /// The address of a row or column that may be missing; see `or_zeros`.
+///
+/// @tparam Pointer  Plain, or what `aligned_to` gave.
 template <class Pointer>
 struct optional_line {
   Pointer address;        ///< Where it starts, if it exists.

@@ -9,6 +9,8 @@ namespace mfmafrag {
 
 /// The kernel's LDS. A kernel has one such object: on NVIDIA it is the dynamic shared memory, since static ends at 48
 /// KiB. There the kernel stops if the launch has given it too little.
+///
+/// @tparam Storage  A stream, or a struct of all that the kernel keeps in LDS.
 template <class Storage>
 MFMAFRAG_DEVICE Storage& kernel_storage() {
   detail::require(detail::has_storage_of(sizeof(Storage)),

@@ -88,7 +88,8 @@ struct mapped_matrix {
   detail::hopper::tensor_map map = {};  ///< @private
 #endif
 
-  /// The part that starts at an element, for `rows_of` or `columns_of`. Along a line, that is a multiple of 16 bytes.
+  /// The part that starts at a `row` and a `col`, for `rows_of` or `columns_of`. Along a line, that is a multiple of 16
+  /// bytes.
   [[nodiscard]] MFMAFRAG_DEVICE detail::mapped_part<mapped_matrix> from(int row, int col) const {
     return {this, {row, col}};
   }

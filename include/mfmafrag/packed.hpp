@@ -41,7 +41,7 @@ MFMAFRAG_HOST_DEVICE packed_pointer<T, Bytes> aligned_to(packed_pointer<T> data)
 }
 
 /// A `packed_pointer` that can be stored through: a fragment of its own type, or any ordinary one, whose elements are
-/// converted as by `convert_value`.
+/// converted as by `convert_value`. `T` and `Alignment` are as there.
 template <class T, int Alignment = 1>
 struct writable_packed_pointer {
   unsigned char* bytes;  ///< The byte whose low half is the first value.

@@ -168,57 +168,66 @@ MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto col_min(const Fragment& frag) {
 /// A `T` for each `Run` adjacent elements of each row: a fragment with 1 / `Run` of the columns, which is loaded and
 /// stored as any other. The maps and the operators repeat each value along its run, which moves nothing.
 ///
-/// @tparam Run  A power of two that divides the fragment's width.
+/// @tparam Fragment  The one whose runs these are.
+/// @tparam Run       A power of two that divides the fragment's width.
 template <class Fragment, unsigned Run, class T = typename Fragment::element_type>
 using per_row_run = typename detail::per_block<Fragment, 1, Run, T>::type;
 
-/// As `per_row_run`, for each `Run` adjacent elements of each column.
+/// As `per_row_run`, for each `Run` adjacent elements of each column of a `Fragment`.
 template <class Fragment, unsigned Run, class T = typename Fragment::element_type>
 using per_col_run = typename detail::per_block<Fragment, Run, 1, T>::type;
 
 /// The same for each `Run` adjacent elements of a row, as a `per_row_run`.
+/// @tparam Run  A power of two that divides the fragment's width.
 template <unsigned Run, class Fragment, class Identity, class Combine>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto reduce_rows(const Fragment& frag, Identity identity, Combine combine) {
   return detail::reduce_runs<1, Run>(frag, combine, identity);
 }
 
 /// The sum of each `Run` adjacent elements of a row, as a `per_row_run`.
+/// @tparam Run  A power of two that divides the fragment's width.
 template <unsigned Run, class Fragment>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto row_sum(const Fragment& frag) {
   return detail::reduce_runs<1, Run>(frag, detail::arithmetic<'+'>());
 }
 
 /// The maximum of each `Run` adjacent elements of a row, as a `per_row_run`.
+/// @tparam Run  A power of two that divides the fragment's width.
 template <unsigned Run, class Fragment>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto row_max(const Fragment& frag) {
   return detail::reduce_runs<1, Run>(frag, detail::extreme<true>());
 }
 
 /// The minimum of each `Run` adjacent elements of a row, as a `per_row_run`.
+/// @tparam Run  A power of two that divides the fragment's width.
 template <unsigned Run, class Fragment>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto row_min(const Fragment& frag) {
   return detail::reduce_runs<1, Run>(frag, detail::extreme<false>());
 }
 
 /// The same for each `Run` adjacent elements of a column, as a `per_col_run`.
+/// @tparam Run  A power of two that divides the fragment's height.
 template <unsigned Run, class Fragment, class Identity, class Combine>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto reduce_cols(const Fragment& frag, Identity identity, Combine combine) {
   return detail::reduce_runs<Run, 1>(frag, combine, identity);
 }
 
 /// The sum of each `Run` adjacent elements of a column, as a `per_col_run`.
+/// @tparam Run  A power of two that divides the fragment's height.
 template <unsigned Run, class Fragment>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto col_sum(const Fragment& frag) {
   return detail::reduce_runs<Run, 1>(frag, detail::arithmetic<'+'>());
 }
 
 /// The maximum of each `Run` adjacent elements of a column, as a `per_col_run`.
+/// @tparam Run  A power of two that divides the fragment's height.
 template <unsigned Run, class Fragment>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto col_max(const Fragment& frag) {
   return detail::reduce_runs<Run, 1>(frag, detail::extreme<true>());
 }
 
 /// The minimum of each `Run` adjacent elements of a column, as a `per_col_run`.
+/// @tparam Run  A power of two that divides the fragment's height.
 template <unsigned Run, class Fragment>
 MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto col_min(const Fragment& frag) {
   return detail::reduce_runs<Run, 1>(frag, detail::extreme<false>());

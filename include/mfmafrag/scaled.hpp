@@ -43,7 +43,7 @@ MFMAFRAG_HOST_DEVICE scaled_pointer<T, Bytes> aligned_to(scaled_pointer<T> data)
 }
 
 /// A `scaled_pointer` that can be stored through: a fragment of `scaled<T>`, or an ordinary one, which is given the
-/// scales and the codes that `quantize` would give it.
+/// scales and the codes that `quantize` would give it. `T` and `Alignment` are as there.
 template <class T, int Alignment = 1>
 struct writable_scaled_pointer {
   static_assert(detail::is_microscaling_element(format_of<T>),

@@ -85,6 +85,9 @@ struct function_source {
 }  // namespace detail
 
 /// Some rows of a view, or columns. `rows_of` and `columns_of` make one.
+///
+/// @tparam View      A matrix_view type.
+/// @tparam OwnsRows  Whether they are rows.
 template <class View, bool OwnsRows>
 struct view_source {
   View view;  ///< From the first of them on.
@@ -219,7 +222,8 @@ MFMAFRAG_DEVICE detail::function_source<Function, false> columns_copied_by(Funct
   return {start};
 }
 
-/// A stage's values of a vector, as one of a stream's tiles. `load_vector` reads it through `aligned_to<16>`.
+/// A stage's `Count` values of a vector of `T`, as one of a stream's tiles. `load_vector` reads it through
+/// `aligned_to<16>`.
 template <class T, int Count>
 struct shared_values {
   alignas(16) T values[Count];  ///< In order.

@@ -5,13 +5,17 @@
 /// schedule that suits the target.
 #pragma once
 
+#include "decoded_source.hpp"
 #include "detail/schedule/engine.hpp"
+#include "detail/schedule/rules.hpp"
 #include "detail/schedule/steps.hpp"
 #include "detail/schedule/turns.hpp"
+#include "launch.hpp"
 #include "mapped.hpp"
 #include "product_tile.hpp"
 #include "source.hpp"
 #include "stream_plan.hpp"
+#include "vector.hpp"
 
 namespace mfmafrag {
 namespace detail {
@@ -58,11 +62,6 @@ MFMAFRAG_DEVICE void run_pass(Ring& ring, const Job& job, const stage_work<Ring,
   finish_products();
 }
 
-template <class Tile>
-inline constexpr bool is_product_tile = false;
-template <class Reader, unsigned Rows, unsigned Cols, class Second>
-inline constexpr bool is_product_tile<shared_tile<Reader, Rows, Cols, Second>> = is_product_reader<Reader>;
-
 }  // namespace detail
 
 /// What a stream is to go through.
@@ -88,13 +87,26 @@ MFMAFRAG_DEVICE detail::split_use<Before, After> around_copies(Before before, Af
 /// within a step of waves that run together, where `synchronize_workgroup` could wait for those.
 MFMAFRAG_DEVICE void synchronize_tiles() { detail::synchronize_lds(); }
 
+/// Loads a vector from a stage's values, which are converted as by `convert_value`.
+///
+/// @param values  A `per_row` or a `per_col`.
+/// @param tile    One of the stage's tiles, with as many values as the vector. For a part of a longer one, pass a
+///                pointer into its `values`.
+template <class Vector, class T, int Count>
+MFMAFRAG_DEVICE void load_vector(Vector& values, const shared_values<T, Count>& tile) {
+  static_assert(Count == (detail::vector_axis<Vector> == detail::axis::row ? Vector::rows : Vector::cols),
+                "mfmafrag: load_vector takes a shared_values of as many values as the vector; for a part of one, pass "
+                "a pointer into its array");
+  mfmafrag::load_vector(values, mfmafrag::aligned_to<16>(tile.values));
+}
+
 /// A stream, and its ring of stages. It lies in LDS: get it from `kernel_storage`, or declare it `__shared__`.
 ///
 /// All threads of the block make each call, with the same arguments. Its memory is free for other uses before and after
 /// a call, so long as the block has synchronised since it was last used. On AMD, whole waves may call `run` from
 /// different branches, with the same job and each with one function of its own.
 ///
-/// @tparam Plan   A `stream_plan`.
+/// @tparam Plan   A `plan_for_waves` or a `stream_plan`.
 /// @tparam Tiles  What a stage holds: shared tiles, product tiles and `shared_values`.
 template <class Plan, class... Tiles>
 class stage_stream : detail::tile_ring<Plan, Tiles...>,
@@ -121,7 +133,7 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
   template <class Job, class Read, class Compute>
   MFMAFRAG_DEVICE void run([[maybe_unused]] const Job& job, [[maybe_unused]] Read read,
                            [[maybe_unused]] Compute compute) {
-    if constexpr (accepts<Job>() && detail::device_pass) {
+    if constexpr (accepts<Job, Read, Compute>()) {
       require_of(job, detail::indices_from<0, Job::count>());
       const detail::stage_work<ring, Read, Compute> work = {*this, read, compute};
       if constexpr (detail::runs_by_engine<ring, Job>) {
@@ -131,11 +143,12 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
         engine.run(job, none, work);
         engine.close();
       } else {
-        static_assert(Plan::stages > 1 ||
-                          (!detail::is_same<Compute, detail::computed_in_read> && Plan::waves == waves_run::apart &&
-                           detail::can_take_turns(Plan::threads, Plan::stages, Plan::parts)),
-                      "mfmafrag: these tiles need at least two stages, one to read and one to fill");
-        detail::run_pass<ring>(*this, job, work);
+        constexpr bool has_room =
+            Plan::stages > 1 ||
+            (!detail::is_same<Compute, detail::computed_in_read> && Plan::waves == waves_run::apart &&
+             detail::can_take_turns(Plan::threads, Plan::stages, Plan::parts));
+        static_assert(has_room, "mfmafrag: these tiles need at least two stages, one to read and one to fill");
+        if constexpr (has_room) detail::run_pass<ring>(*this, job, work);
       }
     }
   }
@@ -151,7 +164,9 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
     using job_type = decltype(describe(0));
     unsigned index = blockIdx.x;
     if (static_cast<long long>(index) >= count) return;
-    if constexpr (detail::runs_by_engine<ring, job_type>) {
+    if constexpr (!detail::is_sound<rules::of_job(detail::pointer_to<job_type>())>()) {
+      return;
+    } else if constexpr (detail::runs_by_engine<ring, job_type>) {
       detail::engine_stream<ring, job_type> engine(*this, this->barriers);
       const auto checked = [&](unsigned number) {
         const job_type job = describe(static_cast<int>(number));
@@ -162,8 +177,9 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
         const job_type next =
             index + gridDim.x < static_cast<unsigned>(count) ? checked(index + gridDim.x) : job_type{0, job.sources};
         engine.top_up(job, next);
-        do_job(body, index, [&] MFMAFRAG_GENERIC(auto read, auto compute) {
-          engine.run(job, next, detail::stage_work<ring, decltype(read), decltype(compute)>{*this, read, compute});
+        do_job(body, index, [&](auto read, auto compute) {
+          if constexpr (accepts<job_type, decltype(read), decltype(compute)>())
+            engine.run(job, next, detail::stage_work<ring, decltype(read), decltype(compute)>{*this, read, compute});
         });
         job = next;
       }
@@ -174,23 +190,23 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
       detail::require(stays || gridDim.x >= static_cast<unsigned>(count),
                       "mfmafrag: run_jobs needs the blocks that blocks_for_jobs gives");
       do {
-        do_job(body, index, [&] MFMAFRAG_GENERIC(auto read, auto compute) {
-          run(describe(static_cast<int>(index)), read, compute);
-        });
+        do_job(body, index, [&](auto read, auto compute) { run(describe(static_cast<int>(index)), read, compute); });
         index += gridDim.x;
       } while (stays && index < static_cast<unsigned>(count));
     }
   }
 
  private:
-  template <class Job>
+  using rules = detail::stream_rules<Plan, Tiles...>;
+
+  /// Whether to go on. The host pass leaves the user's functions alone.
+  template <class Job, class Read, class Compute>
   static MFMAFRAG_CONSTEXPR bool accepts() {
-    static_assert(Job::count == sizeof...(Tiles), "mfmafrag: a stream's job needs one source for each of its tiles");
-    static_assert(Plan::parts == 1 || Plan::parts == 2, "mfmafrag: a plan has one part or two");
-    static_assert(!detail::device_pass || !(detail::is_product_tile<Tiles> || ...) ||
-                      Plan::threads % (detail::group_waves * detail::wave_size) == 0,
-                  "mfmafrag: a stream of product tiles needs a block of 4, 8 or 16 waves; use shared_tile for fewer");
-    return Job::count == sizeof...(Tiles);
+    if constexpr (detail::is_sound<rules::of_job(detail::pointer_to<Job>())>() && detail::device_pass) {
+      return detail::is_sound<rules::template of_functions<Read, Compute>()>();
+    } else {
+      return false;
+    }
   }
 
   template <class Job, int... Index>
@@ -203,14 +219,17 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
   template <class Body, class Run>
   static MFMAFRAG_DEVICE void do_job(Body& body, unsigned index, Run run_with) {
     int calls = 0;
-    body(static_cast<int>(index), [&] MFMAFRAG_GENERIC(auto read, auto... compute) {
+    auto run = [&](auto read, auto... compute) {
       ++calls;
       if constexpr (sizeof...(compute) == 0) {
         run_with(read, detail::computed_in_read());
       } else {
         run_with(read, compute...);
       }
-    });
+    };
+    constexpr bool takes_run = detail::takes_only<void, Body, int, decltype(run)>;
+    static_assert(takes_run, "mfmafrag: run_jobs calls body(i, run); declare those as (int i, auto run)");
+    if constexpr (takes_run) body(static_cast<int>(index), run);
     detail::require(calls == 1, "mfmafrag: the body of run_jobs must call `run` once, in all threads");
   }
 };

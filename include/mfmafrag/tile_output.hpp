@@ -147,8 +147,7 @@ MFMAFRAG_DEVICE void store_through_lds(const Output& output, Product& product, S
 ///
 /// @param output   An output or a view. Its run divides the tile's width.
 /// @param product  A `workgroup_product` or a `wave_tile`, or any type with their `sizes`, `threads`, `sum_fragment`
-/// and
-///                 `for_each_fragment`.
+///                 and `for_each_fragment`.
 /// @param shared   LDS that may be overwritten, aligned to 16 bytes, such as the product's storage.
 /// @param tile     Where the workgroup's tile lies.
 template <class Output, class Product, class Storage, class Place = output_place>

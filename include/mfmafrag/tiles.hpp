@@ -76,7 +76,7 @@ struct fixed_tiles {
 
 /// The sizes for a `wave_tile` of a large product: as default_tiles, but on Hopper they suit `wgmma`.
 struct stream_tiles {
-  /// The sizes for a target, and the format of A.
+  /// The sizes for `gpu`, and the `format` of A.
   static MFMAFRAG_CONSTEXPR tile_sizes sizes(target gpu, number_format format) {
     const int bits = bits_of(format);
     const bool is_float8 = bits == 8 && !detail::is_integer(format);  // Its sums are held twice.

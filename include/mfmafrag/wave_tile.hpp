@@ -9,6 +9,14 @@
 #include "tiles.hpp"
 
 namespace mfmafrag {
+namespace detail {
+
+struct nothing_after {
+  template <class Step>
+  MFMAFRAG_DEVICE void operator()(Step /*step*/) const {}
+};
+
+}  // namespace detail
 
 /// Which instructions a `wave_tile` may use.
 enum class multiplied_by {
@@ -118,7 +126,7 @@ class wave_tile {
       const int slice = member_ * slices + step.slice;
       form::add_slice(
           sums_, operands.a, operands.b, slice, [&](int index) { return place(index); },
-          [&] MFMAFRAG_GENERIC(auto& sums) { add_from_tiles<Part>(sums, operands, slice); });
+          [&](typename form::slice_sums(&sums)[fragments]) { add_from_tiles<Part>(sums, operands, slice); });
     } else {
       b_slice& b = kept_[form::parts == 1 ? 0 : step.slice];
       if constexpr (Part == 0) b = operands.b;
@@ -129,19 +137,15 @@ class wave_tile {
     }
   }
 
-  /// Runs a stream with `read` and `multiply`, and nothing else.
+  /// Runs a stream with `read` and `multiply`.
   ///
   /// @param stages  The stream.
   /// @param job     The `stream_job` of A's rows and B's columns.
-  template <class Job>
-  MFMAFRAG_DEVICE void add(stream& stages, const Job& job) {
-    if constexpr (form::team == 1) {
-      stages.run(
-          job, [&] MFMAFRAG_GENERIC(auto step, const a_tile& a, const b_tile& b) { return read(step, a, b); },
-          [&] MFMAFRAG_GENERIC(auto step, const auto& operands) { multiply(step, operands); });
-    } else {
-      stages.run(job,
-                 [&] MFMAFRAG_GENERIC(auto step, const a_tile& a, const b_tile& b) { multiply(step, in_tiles{a, b}); });
+  /// @param after   If given, `after(step)` follows each `multiply`. It has no barrier.
+  template <class Job, class After = detail::nothing_after>
+  MFMAFRAG_DEVICE void add(stream& stages, const Job& job, After after = {}) {
+    stages.run(job, reader{*this}, multiplier<After>{*this, after});
+    if constexpr (form::team > 1) {
       using handed = team_sums<running_sums, threads / detail::wave_size>;
       static_assert(sizeof(handed[fragments]) <= sizeof(stream));
       MFMAFRAG_UNROLL
@@ -177,6 +181,32 @@ class wave_tile {
   struct in_tiles {
     const a_tile& a;
     const b_tile& b;
+  };
+
+  // These are no lambdas, since NVRTC takes a generic one for the host's.
+  struct reader {
+    const wave_tile& sums;
+
+    template <class Step>
+    MFMAFRAG_DEVICE auto operator()([[maybe_unused]] Step step, const a_tile& a, const b_tile& b) const {
+      if constexpr (form::team > 1) {
+        return in_tiles{a, b};
+      } else {
+        return sums.read(step, a, b);
+      }
+    }
+  };
+  template <class After>
+  struct multiplier {
+    static constexpr bool ignores_zeros = detail::is_same<After, detail::nothing_after>;
+    wave_tile& sums;
+    After& after;
+
+    template <class Step, class Operands>
+    MFMAFRAG_DEVICE void operator()(Step step, const Operands& operands) const {
+      sums.multiply(step, operands);
+      after(step);
+    }
   };
 
   static MFMAFRAG_DEVICE unsigned wave() {

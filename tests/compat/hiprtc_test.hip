@@ -54,7 +54,7 @@ TEST_CASE("hipRTC compiles composed outputs") {
     extern "C" __global__ void gate(floats in, matrix_view<signed char, row_major> codes, floats scales, floats parts) {
       fragment<accumulator, 16, 64, 16, float> sums;
       load_matrix_sync(sums, in);
-      beside(gated(activations::silu(), quantized_to<32>(codes, scales)), run_sums<16>(parts))
+      beside(gated(silu_gate(), quantized_to<32>(codes, scales)), run_sums<16>(parts))
           .store(sums, {0, 0, bounds(9, 50)});
     })",
                                    "gfx942");

@@ -31,7 +31,7 @@ def main() -> int:
     hipcc, gpu, kind = sys.argv[1:]
     functions = compile_and_read(hipcc, HERE / "main_loops.hip", gpu, f"-I{ROOT / 'include'}", f"-DKIND={kind}")
     kernels = {
-        TILES[each.name.split("tile_classE")[1][0]]: each for each in functions if "quantized_kernel" in each.name
+        TILES[each.name.split("tile_classE")[1][0]]: each for each in functions if "gemm_kernel" in each.name
     }
     faults = [] if len(kernels) == len(TILES) - (not kind.startswith(("int", "mxfp4_"))) else ["a kernel is missing"]
     for tile, kernel in kernels.items():

@@ -75,7 +75,7 @@ def regression_cases() -> Iterator[Case]:
     yield Case(HIPRTC, "gfx1100", FRAGMENTS)
     yield Case(HIPRTC, "gfx942", COMPAT)
     yield Case(HIPRTC, "gfx942", STREAM)
-    yield Case(cuda("12.0"), "nvrtc:sm_90a", STREAM)
+    yield Case(cuda("12.0"), "nvrtc:sm_90a", STREAM, "-default-device")
     yield Case(cuda("12.0"), "sm_90a", STREAM)
     yield Case(clang(22), "gfx1250", INSTRUCTIONS, "-O0")
     yield Case(clang(22), "gfx950", NARROW, "-O0")

@@ -80,7 +80,7 @@ class Clang(Compiler):
             # Its driver warns, under no name, of the code object version that generic targets need.
             start += ["-Wno-error", "-Xclang", "-Werror"]
         # Unoptimised, variables live on the stack, and the audit cannot tell who reads them or whether lanes agree.
-        allowed = ["--allow", "barrier-store", "--allow", "narrow-exec:quantized_kernel"] if "-O0" in options else []
+        allowed = ["--allow", "barrier-store", "--allow", "narrow-exec:gemm_kernel"] if "-O0" in options else []
         # It has gfx12's barriers, and its buffer descriptors may have any format.
         unknown = ["--like", "gfx1201", "--reject", "buffer_"] if gpu == UNKNOWN_GPU else []
         return [

@@ -48,7 +48,7 @@ gemm_status misuse() {
   [[maybe_unused]] const rows<float> d(nullptr, 64);
   [[maybe_unused]] const columns<int8_t> bytes(nullptr, 64);
   [[maybe_unused]] const rows<int8_t> codes(nullptr, 64);
-  [[maybe_unused]] const activations::silu silu;
+  [[maybe_unused]] const silu_gate silu;
 #if defined(MISSING_HEADER)
   return gemm(1, 1, 1, a, bytes, d);
 #elif defined(MIXED_TYPES)         // these element types make no product

@@ -75,10 +75,10 @@ TEST_CASE("the activations are those of their names") {
   support::device_or_skip();
   constexpr int m = 30, n = 60;
   const support::device_matrix<float> of_silu(m, n / 2), of_gelu(m, n / 2), of_relu(m, n / 2);
-  const matrix sums = launch_own(m, n,
-                                 beside(gated(activations::silu(), view_of<row_major>(of_silu)),
-                                        beside(gated(activations::gelu(), view_of<row_major>(of_gelu)),
-                                               gated(activations::relu(), view_of<row_major>(of_relu)))));
+  const matrix sums = launch_own(
+      m, n,
+      beside(gated(silu_gate(), view_of<row_major>(of_silu)),
+             beside(gated(gelu_gate(), view_of<row_major>(of_gelu)), gated(relu_gate(), view_of<row_major>(of_relu)))));
   const auto mismatches = [&](const support::device_matrix<float>& result, double (*function)(double)) {
     const auto gate = [&](int i, int j) { return function(sums(i, 2 * j)) * sums(i, 2 * j + 1); };
     return support::mismatches(result.to_host(), derived(sums, n / 2, gate), {1e-5, 1e-5});
@@ -126,7 +126,7 @@ TEST_CASE("each mistake in an output has a reason of its own, and a NaN shows in
                      of_totals.data()};
     change(own);
     const auto output =
-        beside(gated(activations::relu(), quantized_to<32>(own.codes, own.scales).with_stride(own.scales_stride)),
+        beside(gated(relu_gate(), quantized_to<32>(own.codes, own.scales).with_stride(own.scales_stride)),
                row_sums(own.totals, own.parts), own.sums_stride);
     return std::string(batched_gemm<own_tiles>({own.batches, 0, 0, m * n / 2}, m, own.cols, k, view_of<row_major>(ones),
                                                view_of<col_major>(device_b), output, own.options)

@@ -16,12 +16,22 @@ struct block_function {
   Function function;
 };
 
-struct no_function {};
+struct no_blocks {};
 
-template <class Function>
-inline constexpr bool is_called = true;
-template <>
-inline constexpr bool is_called<no_function> = false;
+/// Follows each step of a product that is `length` long.
+template <class Plan, int Depth, class Function>
+struct block_ends {
+  Function& function;
+  int length;
+
+  template <class Step>
+  MFMAFRAG_DEVICE void operator()(Step step) const {
+    const bool ends_stage = step.slice == Plan::slices - 1 && step.part == Plan::parts - 1;
+    const bool ends_block =
+        Depth == Plan::depth || step.k % Depth == Depth - Plan::depth || length - step.k <= Plan::depth;
+    if (ends_stage && ends_block) function(step.k / Depth);
+  }
+};
 
 }  // namespace kernels
 
@@ -46,7 +56,7 @@ MFMAFRAG_DEVICE kernels::block_function<Depth, Function> after_each_block(Functi
 template <class ViewA, class ViewB, class Tiles = default_tiles>
 class workgroup_product {
   using wave_type = wave_tile<ViewA, ViewB, Tiles, multiplied_by::mma_sync>;
-  using no_blocks = kernels::block_function<wave_type::sizes.k, kernels::no_function>;
+  using no_blocks = kernels::no_blocks;
 
  public:
   /// The sizes on the target being compiled for. Launch code asks `Tiles::sizes` about `device_target`.
@@ -75,14 +85,14 @@ class workgroup_product {
   /// @param part    How much of the product there is from there on. The sums beyond it are unspecified.
   /// @param k       The columns of A and rows of B: any number.
   MFMAFRAG_DEVICE void multiply(storage& shared, ViewA a, ViewB b, bounds part, int k) {
-    multiply(shared, a, b, part, k, no_blocks());
+    run(shared, stream_job(k, rows_of(a, part.rows), columns_of(b, part.cols)), k, no_blocks());
   }
 
   /// The same, and calls the function of `blocks`, which comes from `after_each_block`.
   template <int Depth, class Function>
   MFMAFRAG_DEVICE void multiply(storage& shared, ViewA a, ViewB b, bounds part, int k,
                                 kernels::block_function<Depth, Function> blocks) {
-    run(shared, rows_of(a, part.rows), b, part, k, blocks);
+    run(shared, stream_job(k, rows_of(a, part.rows), columns_of(b, part.cols)), k, blocks);
   }
 
   /// The same for a row-major A whose rows lie anywhere, such as the tokens that were routed to an expert.
@@ -92,7 +102,7 @@ class workgroup_product {
   template <class AddressOf, class Blocks = no_blocks, class = decltype((*static_cast<AddressOf*>(nullptr))(0))>
   MFMAFRAG_DEVICE void multiply(storage& shared, AddressOf address_of, ViewB b, bounds part, int k,
                                 Blocks blocks = {}) {
-    run(shared, mfmafrag::rows_at(address_of, part.rows), b, part, k, blocks);
+    run(shared, stream_job(k, mfmafrag::rows_at(address_of, part.rows), columns_of(b, part.cols)), k, blocks);
   }
 
   /// Calls `function(sums, row, col)` for each `sum_fragment` of this wave, where `row` and `col` place it in
@@ -104,25 +114,23 @@ class workgroup_product {
   }
 
  private:
-  template <class Source, int Depth, class Function>
-  MFMAFRAG_DEVICE void run(storage& shared, const Source& a, ViewB b, bounds part, int k,
-                           kernels::block_function<Depth, Function>& blocks) {
-    static_assert(!is_device_pass || (Depth > 0 && Depth % sizes.k == 0),
-                  "mfmafrag: a block of K must be a multiple of the tiles' depth; use fixed_tiles with a smaller K");
-    using plan = typename wave_type::plan;
+  static MFMAFRAG_DEVICE typename wave_type::stream& stream_in(storage& shared) {
     static_assert(sizeof(typename wave_type::stream) == sizeof(storage),
                   "mfmafrag: workgroup_product takes plain views; for scales, run a wave_tile on a stream");
-    reinterpret_cast<typename wave_type::stream&>(shared).run(
-        stream_job(k, a, columns_of(b, part.cols)),
-        [&] MFMAFRAG_GENERIC(auto step, auto& of_a, auto& of_b) { return wave_.read(step, of_a, of_b); },
-        [&] MFMAFRAG_GENERIC(auto step, const auto& operands) {
-          wave_.multiply(step, operands);
-          if constexpr (kernels::is_called<Function>) {
-            const bool ends_stage = step.slice == plan::slices - 1 && step.part == plan::parts - 1;
-            const bool ends_block = Depth == sizes.k || step.k % Depth == Depth - sizes.k || k - step.k <= sizes.k;
-            if (ends_stage && ends_block) blocks.function(step.k / Depth);
-          }
-        });
+    return reinterpret_cast<typename wave_type::stream&>(shared);
+  }
+
+  template <class Job>
+  MFMAFRAG_DEVICE void run(storage& shared, const Job& job, int /*k*/, no_blocks /*blocks*/) {
+    wave_.add(stream_in(shared), job);
+  }
+
+  template <class Job, int Depth, class Function>
+  MFMAFRAG_DEVICE void run(storage& shared, const Job& job, int k, kernels::block_function<Depth, Function>& blocks) {
+    static_assert(!is_device_pass || (Depth > 0 && Depth % sizes.k == 0),
+                  "mfmafrag: a block of K must be a multiple of the tiles' depth; use fixed_tiles with a smaller K");
+    wave_.add(stream_in(shared), job,
+              kernels::block_ends<typename wave_type::plan, Depth, Function>{blocks.function, k});
   }
 
   wave_type wave_;

@@ -59,11 +59,11 @@
 #define MFMAFRAG_CONSTEXPR constexpr
 #endif
 
-// For a generic lambda in a device function, which NVRTC would take for the host's.
-#if defined(MFMAFRAG_NVIDIA) && defined(MFMAFRAG_RUNTIME_COMPILATION)
-#define MFMAFRAG_GENERIC __device__
+// On a function whose own calls must be inlined, even those of a lambda that has no such attribute.
+#if defined(MFMAFRAG_HIP_COMPILER) && !defined(MFMAFRAG_NVIDIA)
+#define MFMAFRAG_INLINES_CALLS __attribute__((flatten))
 #else
-#define MFMAFRAG_GENERIC
+#define MFMAFRAG_INLINES_CALLS
 #endif
 
 // For a device function that returns `auto`. The host pass of CUDA 12 makes that `void`, and then warns.

@@ -92,7 +92,7 @@ Result refuse() {
                 "it pointers, not containers");
   static_assert(Found != is::not_a_gate,
                 "mfmafrag: gated takes an object with a const operator() of (gate) or (gate, value), such as "
-                "activations::silu()");
+                "silu_gate()");
   static_assert(Found != is::not_an_epilogue,
                 "mfmafrag: an epilogue has a const template operator()(Sums& sums, int row, int col, bounds part). "
                 "To pass only a stream after D, put gemm_options() before it");

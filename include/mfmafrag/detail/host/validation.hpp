@@ -108,9 +108,10 @@ class array_checker {
   }
 
  private:
+  using reason_of = decltype(&array_reasons::overlaps_d);
   struct result_role {
     const array_reasons* own;
-    const char* array_reasons::* overlaps;
+    reason_of overlaps;
     const char* overlaps_itself;
   };
   static constexpr result_role

@@ -33,19 +33,23 @@ MFMAFRAG_DEVICE auto without_gaps(words<Words> codes) {
 /// The bits in which a code travels between lanes. 6-bit codes are packed only after that.
 MFMAFRAG_CONSTEXPR int carried_bits(number_format format) { return bits_of(format) == 4 ? 4 : 8; }
 
+/// One byte, as `bytes` selects it from a pair, of each of the four slots from `first` on that start a byte of codes.
+template <int Bits, int Count, class WordOf>
+MFMAFRAG_DEVICE unsigned gather_bytes(const WordOf& word_of, int first, unsigned bytes) {
+  const auto at = [&](int i) -> unsigned { return word_of(smaller(first + i * 8 / Bits, Count - 1)); };
+  return permute_bytes(permute_bytes(at(0), at(1), bytes), permute_bytes(at(2), at(3), bytes), 0x05040100);
+}
+
 /// Codes of `Bits` bits, 4 or 8, from the lowest bits of `code_of(slot)`. Small floats may take their sign, which is
 /// bit `SignBit`, from the top of `sign_of(slot)`.
 template <int Bits, int Count, int SignBit = 0, class CodeOf, class SignOf = CodeOf>
 MFMAFRAG_DEVICE auto pack_codes(CodeOf code_of, [[maybe_unused]] const SignOf* sign_of = nullptr) {
   const auto four = [&](int first) {
-    const auto gathered = [&](auto word_of, unsigned bytes) {
-      const auto at = [&](int i) -> unsigned { return word_of(smaller(first + i * 8 / Bits, Count - 1)); };
-      return permute_bytes(permute_bytes(at(0), at(1), bytes), permute_bytes(at(2), at(3), bytes), 0x05040100);
-    };
-    const unsigned codes = gathered(code_of, 0x0400);
+    const unsigned codes = detail::gather_bytes<Bits, Count>(code_of, first, 0x0400);
     if constexpr (SignBit == 0) return codes;
     if constexpr (SignBit != 0)
-      return merge_bits(0x01010101U << SignBit, gathered(*sign_of, 0x0703) >> (7 - SignBit), codes);
+      return merge_bits(0x01010101U << SignBit,
+                        detail::gather_bytes<Bits, Count>(*sign_of, first, 0x0703) >> (7 - SignBit), codes);
   };
   words<divide_up(Count * Bits, 32)> packed;
   MFMAFRAG_UNROLL

@@ -26,20 +26,29 @@ struct writing {
   }
 };
 
-template <class Layout, class Fragment, class Lines, class Bounds, class... Planes, class... Maps, class... Held>
-MFMAFRAG_DEVICE void store_planes(const Lines& lines, Bounds part, type_list<Planes...> /*planes*/,
-                                  type_list<Maps...> /*maps*/, const Held&... held) {
-  using view = oriented<Fragment, Layout>;
-  constexpr int granule = encoding<typename Lines::element>::granule;
-  if constexpr (granule > 1) detail::check_granule<typename Lines::element>(view::limit(part).col);
-  synchronize_wave();  // Other lanes may have yet to read what this one overwrites.
-  // Unqualified, so that a tile's own overload is found.
-  (store_plane<Maps, presence_of<Maps, Planes, view, Bounds>, Planes::units(granule)>(
-       lines.template memory_of<Planes>(), Fragment::schedule_type::wave_index(), Planes::units(view::limit(part)),
-       held),
-   ...);
-  synchronize_wave();
-}
+/// Stores a fragment's planes, whose registers have the layouts `Maps`.
+template <class Layout, class Fragment, class Maps, class Lines, class Bounds,
+          class Planes = planes_of<typename Lines::element>>
+struct plane_writer;
+template <class Layout, class Fragment, class... Maps, class Lines, class Bounds, class... Planes>
+struct plane_writer<Layout, Fragment, type_list<Maps...>, Lines, Bounds, type_list<Planes...>> {
+  const Lines& lines;
+  Bounds part;
+
+  template <class... Held>
+  MFMAFRAG_DEVICE void operator()(const Held&... held) const {
+    using view = oriented<Fragment, Layout>;
+    constexpr int granule = encoding<typename Lines::element>::granule;
+    if constexpr (granule > 1) detail::check_granule<typename Lines::element>(view::limit(part).col);
+    synchronize_wave();  // Other lanes may have yet to read what this one overwrites.
+    // Unqualified, so that a tile's own overload is found.
+    (store_plane<Maps, presence_of<Maps, Planes, view, Bounds>, Planes::units(granule)>(
+         lines.template memory_of<Planes>(), Fragment::schedule_type::wave_index(), Planes::units(view::limit(part)),
+         held),
+     ...);
+    synchronize_wave();
+  }
+};
 
 /// The counterpart of `load`.
 template <class Layout, class Lines, class Fragment, class Bounds>
@@ -67,14 +76,9 @@ MFMAFRAG_DEVICE void store(const Lines& lines, const Fragment& frag, Bounds part
   if constexpr (is_writable && has_whole_lines && has_waves && !is_encoded<element>) {
     using writer = writing<stored, element, oriented_map<Fragment, Layout>, memory>;
     detail::await_products<Fragment>();
-    writer::write(frag.x, [&](const auto&... held) {
-      detail::store_planes<Layout, Fragment>(lines, part, planes_of<stored>(), typename writer::maps(), held...);
-    });
+    writer::write(frag.x, plane_writer<Layout, Fragment, typename writer::maps, Lines, Bounds>{lines, part});
   } else if constexpr (is_writable && is_encoded<element> && as_it_is) {
-    frag.with_planes([&](const auto&... held) {
-      detail::store_planes<Layout, Fragment>(lines, part, planes_of<stored>(), typename Fragment::plane_maps(),
-                                             held...);
-    });
+    frag.with_planes(plane_writer<Layout, Fragment, typename Fragment::plane_maps, Lines, Bounds>{lines, part});
   }
 }
 

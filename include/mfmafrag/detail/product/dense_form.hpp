@@ -75,6 +75,7 @@ struct dense_form {
   using a_fragment = fragment<matrix_a, height, width, depth, a_element, typename ViewA::layout_type, schedule>;
   using b_fragment = fragment<matrix_b, height, width, depth, b_element, typename ViewB::layout_type, schedule>;
   using running_sums = fragment<accumulator, height, width, depth, sum_type_of<format>, void, schedule>;
+  using slice_sums = running_sums;
   using sum_fragment = running_sums;
   using a_tile = tile<a_fragment, sizes.m / parts, sizes.k>;
   using b_tile = tile<b_fragment, sizes.k, sizes.n>;

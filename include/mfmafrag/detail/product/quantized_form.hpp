@@ -63,7 +63,6 @@ class quantized_form {
       conditional<widens_both || Product::widens_b, widening_schedule, fragment_scheduler::default_schedule>;
   template <class Use, class T, class Layout = void>
   using own = fragment<Use, height, width, depth, T, Layout, schedule>;
-  using slice_sums = own<accumulator, conditional<is_integer(Product::a_format), int, float>>;
 
   template <class Scales>
   static constexpr bool is_staged = Scales::in_loop || Scales::has_zero_points;
@@ -73,6 +72,7 @@ class quantized_form {
  public:
   using a_fragment = own<matrix_a, a_element, row_major>;
   using b_fragment = own<matrix_b, b_element, typename Product::b_view::layout_type>;
+  using slice_sums = own<accumulator, conditional<is_integer(Product::a_format), int, float>>;
   using running_sums = own<accumulator, typename Product::sum_type>;
   using sum_fragment = fragment<accumulator, height, width, depth, typename Product::sum_type>;
   using a_codes = shared_tile<converting_reader<a_fragment, a_stored>, sizes.m, sizes.k>;

@@ -190,12 +190,20 @@ inline constexpr bool is_split_use = false;
 template <class Before, class After>
 inline constexpr bool is_split_use<split_use<Before, After>> = true;
 
-/// The user's functions.
+/// A `compute` that does nothing with operands that are all zero. A schedule may then call it once more.
+template <class Compute, class = void>
+inline constexpr bool ignores_zeros = false;
+template <class Compute>
+inline constexpr bool ignores_zeros<Compute, decltype(void(Compute::ignores_zeros))> = Compute::ignores_zeros;
+
+/// The user's functions. The main loop and the tail both call them, so clang would leave a long one out of line, and
+/// pass the fragments that it captures through scratch memory.
 template <class Ring, class Read, class Compute>
 struct stage_work {
   using plan = typename Ring::plan;
   /// Whether a stage is one call of `reader.before` and one of `reader.after`.
   static constexpr bool is_split = is_split_use<Read> && plan::slices * plan::parts == 1;
+  static constexpr bool takes_zeros = ignores_zeros<Compute>;
   Ring& ring;
   Read& reader;
   Compute& computer;
@@ -206,7 +214,7 @@ struct stage_work {
   }
 
   template <class Step, class Operands>
-  MFMAFRAG_DEVICE void compute(Step step, const Operands& operands) const {
+  MFMAFRAG_INLINES_CALLS MFMAFRAG_DEVICE void compute(Step step, const Operands& operands) const {
     computer(step, operands);
   }
 
@@ -242,7 +250,8 @@ struct stage_work {
   }
 
   template <class Function, class Step, int... Index>
-  MFMAFRAG_DEVICE decltype(auto) call(Function& function, int stage, Step step, indices<Index...> /*others*/) const {
+  MFMAFRAG_INLINES_CALLS MFMAFRAG_DEVICE decltype(auto) call(Function& function, int stage, Step step,
+                                                             indices<Index...> /*others*/) const {
     return function(step, read_only(ring.tiles.first[stage][Step::part]),
                     read_only(ring.template tile<Index>(stage))...);
   }

@@ -87,23 +87,26 @@ MFMAFRAG_DEVICE void run_lagging(const Supply& from, const Work& work) {
   };
 
   auto stages = detail::primed_pipeline(from);
-  int stage = stages.wait();
-  held now = read(stage, 0, 0);
-  MFMAFRAG_NO_UNROLL
-  for (int k = 0; k < from.end; k += plan::depth) {
-    held next = read(stage, k, 1);
+  held now = {};
+  // Copies that pass through registers have a whole stage's products in which to arrive.
+  const auto take_stage = [&](int k, bool has_last_slice) {
+    const int stage = stages.wait();
+    held next = read(stage, k, 0);
     const auto copies = from.start(typename Supply::all(), stages.next(), k + ahead);
+    if (has_last_slice) work.compute(step(k - plan::depth, last), detail::bit_cast<operands>(now));
     MFMAFRAG_UNROLL
-    for (int slice = 0; slice <= last; ++slice) {
-      work.compute(step(k, slice), detail::bit_cast<operands>(now));
+    for (int slice = 0; slice < last; ++slice) {
       now = next;
-      if (slice + 1 < last) next = read(stage, k, slice + 2);
-      if (slice + 1 != last) continue;
-      stages.submit(copies);
-      stage = stages.wait();
-      next = read(stage, smaller(k + plan::depth, from.end - plan::depth), 0);
+      next = read(stage, k, slice + 1);
+      work.compute(step(k, slice), detail::bit_cast<operands>(now));
     }
-  }
+    now = next;
+    stages.submit(copies);
+  };
+  if constexpr (!Work::takes_zeros) take_stage(0, false);
+  MFMAFRAG_NO_UNROLL
+  for (int k = Work::takes_zeros ? 0 : plan::depth; k < from.end; k += plan::depth) take_stage(k, true);
+  work.compute(step(from.end - plan::depth, last), detail::bit_cast<operands>(now));
 }
 
 /// What the main loop could not take: a ragged end of K, or lines that are not aligned. Where those come a unit at a
