@@ -7,9 +7,7 @@
 #include "launch.hpp"
 #include "mapped.hpp"
 
-#if (!defined(MFMAFRAG_NVIDIA) || defined(MFMAFRAG_RUNTIME_COMPILATION)) && !defined(MFMAFRAG_READ_FOR_DOCS)
-#error "mfmafrag: engine_product is Hopper's own schedule, and needs nvcc; use a wave_tile on a stream"
-#else
+#if (defined(MFMAFRAG_NVIDIA) && !defined(MFMAFRAG_RUNTIME_COMPILATION)) || defined(MFMAFRAG_READ_FOR_DOCS)
 #include "detail/schedule/producer/producer.hpp"
 #include "detail/schedule/producer/setup.hpp"
 
@@ -135,6 +133,16 @@ class engine_product {
   typename operands::scales_type scales_;
   const char* reason_ = nullptr;
   detail::hopper::tensor_maps maps_ = {};  // Last, so that the numbers take few lines of the constant cache.
+};
+
+}  // namespace mfmafrag
+#else
+namespace mfmafrag {
+
+template <class OfA, class OfB, class Result, bool Swapped = false>
+class engine_product {
+  static_assert(sizeof(OfA) == 0,
+                "mfmafrag: engine_product is Hopper's own schedule, and needs nvcc; use a wave_tile on a stream");
 };
 
 }  // namespace mfmafrag

@@ -11,6 +11,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools/audit"))
 
 from mfmafrag_audit import Function, Kind, Loop, audit, compile_and_read, describe_finding, find_loops
+from mfmafrag_audit.registers import VECTOR, numbers_of
 
 HERE = Path(__file__).resolve().parent
 # 16 bytes a lane, or a transposing load, whose widest form has 8 on gfx950.
@@ -35,19 +36,27 @@ def faults_of_any_tile(loop: Loop, *, reads_wide: bool) -> Iterator[str]:
         yield "a barrier invalidates a cache"
 
 
+def registers_of(loop: Loop) -> int:
+    """The vector registers that it names. An epilogue may well use all that there are."""
+    named = 0
+    for instruction in loop.instructions:
+        named |= instruction.reads | instruction.writes
+    return len(numbers_of(named & VECTOR))
+
+
 def faults_of_large_tile(gpu: str, kernel: Function, loop: Loop, *, is_adjacent: bool) -> Iterator[str]:
     figures = loop.figures
     counts = ", ".join(
         f"{1000 * (figures[kind] or 0) / loop.matrix_cycles:.0f} {kind}" for kind in ("vector", "scalar", "lds")
     )
-    print(f"  for 1000 matrix cycles {counts}; {figures['ahead']} ahead; {kernel.registers} registers")
+    print(f"  for 1000 matrix cycles {counts}; {figures['ahead']} ahead; {registers_of(loop)} registers")
     if (kernel.occupancy or 0) < 2:
         yield "fewer than two waves a SIMD"
     if (figures["ahead"] or 0) < min(loop.matrix_cycles // 2, LONGEST_LATENCY):
         yield "a load is issued too shortly before its wait"
     if gpu in TAKE_TURNS and figures["barriers"] != 4:
         yield "its waves do not take turns"
-    if gpu in RDNA and (kernel.registers or 0) > 240:
+    if gpu in RDNA and registers_of(loop) > 240:
         yield "it leaves no registers for an epilogue"
     if gpu in RDNA and is_adjacent and figures["vector"]:
         yield "it has vector instructions, which WMMA cannot overlap"

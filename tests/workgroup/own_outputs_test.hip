@@ -51,7 +51,9 @@ struct pooled {
         row_max<run>(sums));
   }
 
-  [[nodiscard]] const char* check(const output_checker& checker) const {
+  // As a plain function it would make nvcc 13.0 hang on Catch2's pragmas.
+  template <class Checker>
+  [[nodiscard]] const char* check(const Checker& checker) const {
     return checker.cols % run != 0 ? "pooled needs whole runs" : checker.writes(to, checker.cols / run, 0);
   }
 };

@@ -101,12 +101,17 @@ class global_races {
   std::vector<page> pages_;  // By number.
 };
 
+inline global_races& races_of_launch(std::uint64_t serial) {
+  static std::uint64_t latest = 0;
+  static global_races& races = *new global_races;
+  if (latest != serial) races.forget();
+  latest = serial;
+  return races;
+}
+
 // Only a block that has its turn may call it.
 MFMAFRAG_EMULATOR_ENTRY void prepare_global_races(const launch_job& job) {
-  static std::uint64_t serial = 0;
-  static global_races& races = *new global_races;
-  if (serial != job.serial) races.forget();
-  serial = job.serial;
+  global_races& races = races_of_launch(job.serial);
   device.races = settings().allows_races ? nullptr : &races;
 }
 
