@@ -8,7 +8,7 @@ TEST_CASE("16-bit operands, along K and across it") {
   check_choices<float16_t, col_major, row_major, float16_t, col_major>(3);
 }
 
-TEST_CASE("a block does several pieces of work, and the last round is split") {
+TEST_CASE("a block does several jobs, and the last round is split") {
   hopper_or_skip();
   const auto check = check_gemm<default_tiles, bfloat16_t, row_major, col_major, float16_t, row_major>;
   CHECK(check({2049, 3001, 70}) == gemm_path::hopper);
