@@ -149,8 +149,11 @@ class wave_tile {
       using handed = team_sums<running_sums, threads / detail::wave_size>;
       static_assert(sizeof(handed[fragments]) <= sizeof(stream));
       MFMAFRAG_UNROLL
-      for (int i = 0; i < fragments; ++i)
+      for (int i = 0; i < fragments; ++i) {
         reinterpret_cast<handed*>(&stages)[i].add_up(sums_[i], wave(), form::team, member_ == 0);
+        if (member_ != 0) sums_[i] = {};  // Or the next call would hand them over again.
+      }
+      synchronize_tiles();  // The stream's memory is free after a call.
     }
   }
 

@@ -94,7 +94,36 @@ void check_dense(int seed) {
   }
 }
 
+/// Two products into the same sums, with no barrier of the user's between them.
+template <class TileSums, class A, class B>
+__global__ void __launch_bounds__(TileSums::threads)
+    add_twice(bounds size, int k, A a, B b, matrix_view<float, row_major> d) {
+  auto& stream = kernel_storage<typename TileSums::stream>();
+  TileSums sums;
+  for (int i = 0; i < 2; ++i) sums.add(stream, stream_job(k, rows_of(a, size.rows), columns_of(b, size.cols)));
+  store_sums(d, sums, stream, {0, 0, size});
+}
+
 }  // namespace
+
+TEST_CASE("waves that share out K add a second product to the first") {
+  support::device_or_skip();
+  const target gpu = device_target();
+  constexpr int m = 9, n = 16, k = 1100;
+  using a_view = matrix_view<float16_t, row_major>;
+  using b_view = matrix_view<int8_t, col_major>;
+  using tile_sums = wave_tile<a_view, b_view, tuned_tiles<tile_class::deep>>;
+  const support::matrix a = small_integers(m, k, 1), b = small_integers(k, n, 2);
+  const support::device_matrix<float16_t> device_a(a, place(mem_row_major, m, k, true));
+  const support::device_matrix<int8_t> device_b(b, place(mem_col_major, k, n, true));
+  const support::device_matrix<float> d(m, n, place(mem_row_major, m, n, true));
+  support::check(launch_kernel(add_twice<tile_sums, a_view, b_view>,
+                               {1, tile_sums::threads_on(gpu), tile_sums::stream_bytes_on(gpu)}, nullptr, bounds(m, n),
+                               k, view_of<row_major>(device_a), view_of<col_major>(device_b), view_of<row_major>(d)));
+  support::matrix expected(m, n);
+  for (int i = 0; i < m * n * k; ++i) expected(i % m, i / m % n) += 2 * a(i % m, i / m / n) * b(i / m / n, i / m % n);
+  CHECK(support::mismatches(d.to_host(), expected) == "");
+}
 
 TEST_CASE("mapped matrices in each layout") {
   check_dense<bfloat16_t, row_major, col_major, true>(1);
