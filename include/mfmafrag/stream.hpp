@@ -154,7 +154,8 @@ class stage_stream : detail::tile_ring<Plan, Tiles...>,
   }
 
   /// Shares jobs out among a grid of blocks along x, and does this block's one after another. On Hopper a job's first
-  /// stages then arrive during the last one's epilogue. Launch `blocks_for_jobs` blocks.
+  /// stages then arrive during the last one's epilogue, so the stream's memory is not free until this returns. Launch
+  /// `blocks_for_jobs` blocks.
   ///
   /// @param count     How many jobs the grid has.
   /// @param describe  `describe(i)` returns the i-th `stream_job`. It may be called while the job before is running.

@@ -140,15 +140,47 @@ MFMAFRAG_DEVICE void store_through_lds(const Output& output, Product& product, S
   mfmafrag::synchronize_workgroup();
 }
 
+template <class Product, class = void>
+inline constexpr bool joins_runs = false;
+template <class Product>
+inline constexpr bool joins_runs<Product, decltype(void(Product::joins_runs))> = Product::joins_runs;
+
+/// 16 rows of fragments that lie side by side.
+template <class Sums>
+struct neighbouring_slices {
+  const Sums* all;
+  int down;
+
+  MFMAFRAG_DEVICE auto operator()(int index) const { return mfmafrag::get_slice<16, Sums::cols>(all[index], down, 0); }
+};
+
+/// For a product whose waves have whole rows, and number their fragments along them.
+template <class Output, class Product, class Place>
+MFMAFRAG_DEVICE void store_joined(const Output& output, Product& product, const Place& tile) {
+  using sums_type = typename Product::sum_fragment;
+  constexpr int in_run = Output::run / sums_type::cols;
+  sums_type held[in_run] = {};
+  product.for_each_fragment([&](const sums_type& sums, int row, int col, int index) {
+    held[index % in_run] = sums;
+    if (index % in_run != in_run - 1) return;
+    MFMAFRAG_UNROLL
+    for (int down = 0; down < int{sums_type::rows} / 16; ++down) {
+      const Place at = tile.from(row + 16 * down, col / Output::run * Output::run);
+      if (at.exists()) detail::store_run<sums_type::cols>(output, neighbouring_slices<sums_type>{held, down}, at);
+    }
+  });
+}
+
 }  // namespace detail
 
 /// Gives an output all of a workgroup's sums. All threads call it. Where the output's run is wider than a fragment, the
-/// sums pass through LDS, and the workgroup synchronises before and after.
+/// sums may pass through LDS, and the workgroup then synchronises before and after.
 ///
 /// @param output   An output or a view. Its run divides the tile's width.
 /// @param product  A `workgroup_product` or a `wave_tile`, or any type with their `sizes`, `threads`, `sum_fragment`
 ///                 and `for_each_fragment`.
-/// @param shared   LDS that may be overwritten, aligned to 16 bytes, such as the product's storage.
+/// @param shared   LDS that may be overwritten, aligned to 16 bytes, such as the product's storage. Within
+///                 `run_jobs` the stream serves only for its own `wave_tile`.
 /// @param tile     Where the workgroup's tile lies.
 template <class Output, class Product, class Storage, class Place = output_place>
 MFMAFRAG_DEVICE void store_sums(const Output& output, Product& product, [[maybe_unused]] Storage& shared,
@@ -162,7 +194,11 @@ MFMAFRAG_DEVICE void store_sums(const Output& output, Product& product, [[maybe_
       if (tile.from(row, col).exists()) to.store(sums, tile.from(row, col));
     });
   } else if constexpr (detail::device_pass && Product::sizes.n % run == 0) {
-    detail::store_through_lds(to, product, shared, tile);
+    if constexpr (detail::joins_runs<Product>) {
+      detail::store_joined(to, product, tile);
+    } else {
+      detail::store_through_lds(to, product, shared, tile);
+    }
   }
 }
 

@@ -50,6 +50,9 @@ class wave_tile {
   static constexpr int threads = product::waves(sizes) * detail::wave_size;
   /// How many fragments hold the sums.
   static constexpr int fragments = down * across;
+  /// @private Whether `store_sums` should take long runs from registers, where a wave has whole rows. On Hopper the
+  /// stream may already hold another job.
+  static constexpr bool joins_runs = By == multiplied_by::fastest && across * form::width == sizes.n;
   /// What `for_each_fragment` hands out.
   using sum_fragment = typename form::sum_fragment;
   /// The type of the sums: `int`, `double`, or else `float`.

@@ -104,6 +104,26 @@ __global__ void __launch_bounds__(TileSums::threads)
   store_sums(d, sums, stream, {0, 0, size});
 }
 
+using mapped_rows = mapped_matrix<float16_t, row_major>;
+using mapped_columns = mapped_matrix<float16_t, col_major>;
+using whole_rows = wave_tile<mapped_rows, mapped_columns, fixed_tiles<128, 128, 64, 32, 128>>;
+
+/// On Hopper the stream holds the next job's stages while this one's sums are stored.
+__global__ void __launch_bounds__(whole_rows::threads)
+    sum_runs(tile_grid tiles, MFMAFRAG_IN_PLACE mapped_rows a, MFMAFRAG_IN_PLACE mapped_columns b,
+             matrix_view<float, row_major> d) {
+  const auto describe = [&](int tile) {
+    return stream_job(a.cols, a_from(a, tiles.place(tile)), b_from(b, tiles.place(tile)));
+  };
+  auto& stream = kernel_storage<whole_rows::stream>();
+  stream.run_jobs(tiles.count(), describe, [&](int tile, auto run) {
+    whole_rows sums;
+    run([&](auto step, const auto& of_a, const auto& of_b) { return sums.read(step, of_a, of_b); },
+        [&](auto step, const auto& operands) { sums.multiply(step, operands); });
+    store_sums(run_sums<128>(d), sums, stream, tiles.place(tile));
+  });
+}
+
 }  // namespace
 
 TEST_CASE("waves that share out K add a second product to the first") {
@@ -122,6 +142,24 @@ TEST_CASE("waves that share out K add a second product to the first") {
                                k, view_of<row_major>(device_a), view_of<col_major>(device_b), view_of<row_major>(d)));
   support::matrix expected(m, n);
   for (int i = 0; i < m * n * k; ++i) expected(i % m, i / m % n) += 2 * a(i % m, i / m / n) * b(i / m / n, i / m % n);
+  CHECK(support::mismatches(d.to_host(), expected) == "");
+}
+
+TEST_CASE("an output with a long run leaves the next job's stages alone") {
+  support::device_or_skip();
+  const target gpu = device_target();
+  constexpr int m = 150, n = 200, k = 136;
+  const support::matrix a = small_integers(m, k, 1), b = small_integers(k, n, 2);
+  const support::device_matrix<float16_t> device_a(a, place(mem_row_major, m, k, true)),
+      device_b(b, place(mem_col_major, k, n, true));
+  const support::device_matrix<float> d(m, 2, place(mem_row_major, m, 2, true));
+  const tile_grid tiles(m, n, whole_rows::sizes_on(gpu), gpu);
+  const int blocks = gpu.isa == instruction_set::sm90 ? 1 : blocks_for_jobs(tiles.count());
+  support::check(launch_kernel(sum_runs, {blocks, whole_rows::threads_on(gpu), whole_rows::stream_bytes_on(gpu)},
+                               nullptr, tiles, map_matrix(view_of<row_major>(device_a), m, k),
+                               map_matrix(view_of<col_major>(device_b), k, n), view_of<row_major>(d)));
+  support::matrix expected(m, 2);
+  for (int i = 0; i < m * n * k; ++i) expected(i % m, i / m % n / 128) += a(i % m, i / m / n) * b(i / m / n, i / m % n);
   CHECK(support::mismatches(d.to_host(), expected) == "");
 }
 
