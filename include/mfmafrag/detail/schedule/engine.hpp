@@ -40,6 +40,7 @@ class engine_stream;
 template <class Ring, class Job>
 class engine_stream {
   using plan = typename Ring::plan;
+  static_assert(plan::stages > 1, "mfmafrag: these tiles need at least two stages, one to read and one to fill");
   static constexpr int depth = plan::depth, waves = plan::threads / wave_size;
   static constexpr bool overlaps = plan::leaves_products && has_group_products_on<typename Ring::tile_types>;
   /// A stage is refilled a step after its use, so that the wave which asks need not wait for a slower one.
@@ -64,7 +65,8 @@ class engine_stream {
       is_free(stage).initialise(waves);
     }
     hopper::publish_barriers();
-    see_tiles();  // What LDS held before is not written after the engine's boxes.
+    // The boxes land after what LDS held before, and have what the block has stored to the matrices.
+    hopper::publish_all_to_copy_engine();
     synchronize_lds();
   }
 

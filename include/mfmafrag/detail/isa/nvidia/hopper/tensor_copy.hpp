@@ -62,6 +62,9 @@ MFMAFRAG_DEVICE void store_matrices(unsigned to, const words<4>& from) {
 /// Shows the engine what this thread has written to shared memory.
 MFMAFRAG_DEVICE void publish_to_copy_engine() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
+/// The same of global memory too.
+MFMAFRAG_DEVICE void publish_all_to_copy_engine() { asm volatile("fence.proxy.async;" ::: "memory"); }
+
 /// Starts to copy a box from shared memory. It skips what lies beyond the matrix, but by whole granules: if
 /// a line ends within one, the padding behind it is overwritten.
 MFMAFRAG_DEVICE void store_box(const tensor_map& map, coordinate at, unsigned from) {
