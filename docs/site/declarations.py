@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 HEADERS = Path("include/mfmafrag").resolve()
 ARGUMENTS = r"<(?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)*>"
 COMPARISON = re.compile(r"\) ?[<>] ?\d")  # Not a bracket.
-INTERNAL = re.compile(rf"(typename )?(?:detail|kernels)::\w+({ARGUMENTS})?(::\w+)*")
+INTERNAL = re.compile(rf"(typename )?(?:detail|library_kernels)::\w+({ARGUMENTS})?(::\w+)*")
 # Internal types that only check a number, and what a caller passes for them.
 NUMBERS = {"detail::leading_dimension": "unsigned", "detail::matrix_extent": "int", "detail::size_t": "size_t"}
 

@@ -179,7 +179,8 @@ MFMAFRAG_DEVICE Result map_into(Function function, const Operands&... operands) 
   detail::visit_slots<shape>(
       [&](int i, element_position at, const element_of<Operands>&... values) {
         const auto value = mfmafrag::convert_value<conditional<narrows, float, T>>(function(at, values...));
-        if constexpr (in_words) found[i / 4] |= unsigned{detail::bit_cast<unsigned char>(value)} << i % 4 * 8;
+        if constexpr (in_words)
+          found[i / 4] |= static_cast<unsigned>(detail::bit_cast<unsigned char>(value)) << i % 4 * 8;
         if constexpr (!in_words) found[i] = value;
       },
       detail::spread<shape, in_words>(operands)...);

@@ -131,18 +131,18 @@ namespace detail {
 
 template <class Loops, class Output, class File>
 size_t workspace_size(gemm_shape shape, const gemm_choice& choice) {
-  const kernels::gemm_setting setting = setting_for<Loops, Output, File>(shape);
+  const library_kernels::gemm_setting setting = setting_for<Loops, Output, File>(shape);
   return shape.has_work() && setting.units > 0 ? Loops::decide(setting, choice, true).workspace_bytes() : 0;
 }
 
 template <class Loops, class Output, class File>
 std::vector<gemm_choice> list_choices(const gemm_sizes& sizes) {
-  const kernels::gemm_setting setting = setting_for<Loops, Output, File>(sizes);
+  const library_kernels::gemm_setting setting = setting_for<Loops, Output, File>(sizes);
   if (!setting.shape.has_work() || setting.units == 0) return {};
   std::vector<gemm_choice> choices;
   std::vector<float> times;
-  const auto list = [&](const kernels::tile_offer& offer) {
-    kernels::for_each_division(setting, offer, true, [&](const kernels::division& cut, float cycles) {
+  const auto list = [&](const library_kernels::tile_offer& offer) {
+    library_kernels::for_each_division(setting, offer, true, [&](const library_kernels::division& cut, float cycles) {
       const auto later = std::upper_bound(times.begin(), times.end(), cycles);
       choices.insert(choices.end() - (times.end() - later), offer.choice(cut.splits));
       times.insert(later, cycles);

@@ -53,7 +53,7 @@ struct partial_sums {
     static constexpr int alignment = 16;
     static constexpr bool strided = false;
     static constexpr detail::address_space space = detail::address_space::global;
-    partial_sums of;
+    const partial_sums& of;
 
     MFMAFRAG_DEVICE Sum* operator()(detail::coordinate origin, detail::coordinate offset) const {
       return of.corner + of.index(origin) + of.index(offset);

@@ -18,7 +18,9 @@ TILES = {"0": "large", "1": "medium", "3": "thin", "4": "deep"}  # Only narrow w
 
 def faults_of(kernel: Function) -> Iterator[str]:
     yield from (describe_finding("main_loops.s", kernel, finding) for finding in audit(kernel))
+    # The tail branches around each of its loads.
     loops = [loop for loop in find_loops(kernel) if loop.figures["barriers"] == 1 and loop.matrix_cycles]
+    loops = [loop for loop in loops if (loop.figures["branches"] or 0) < (loop.figures["global_loads"] or 0)]
     if len(loops) != 1:
         yield "not exactly one main loop"
         return
@@ -30,9 +32,7 @@ def faults_of(kernel: Function) -> Iterator[str]:
 def main() -> int:
     hipcc, gpu, kind = sys.argv[1:]
     functions = compile_and_read(hipcc, HERE / "main_loops.hip", gpu, f"-I{ROOT / 'include'}", f"-DKIND={kind}")
-    kernels = {
-        TILES[each.name.split("tile_classE")[1][0]]: each for each in functions if "gemm_kernel" in each.name
-    }
+    kernels = {TILES[each.name.split("tile_classE")[1][0]]: each for each in functions if "gemm_kernel" in each.name}
     faults = [] if len(kernels) == len(TILES) - (not kind.startswith(("int", "mxfp4_"))) else ["a kernel is missing"]
     for tile, kernel in kernels.items():
         print(f"{gpu}, {kind}, {tile}:", end=" ")

@@ -82,6 +82,7 @@ __global__ void __launch_bounds__(Setting::plan::threads) multiply(arguments<typ
 
 template <class Setting>
 void check_lines(int length, int count) {
+  const int threads = Setting::waves * support::device_or_skip().wave_size;
   using a_layout = typename Setting::a_layout;
   constexpr int m = Setting::m, delay = Setting::delay * depth;
   const support::matrix a = small_integers(m, length, length), lines = small_integers(count, n, count + 1);
@@ -104,7 +105,6 @@ void check_lines(int length, int count) {
   const support::device_matrix<float> d(m, n, fenced);
   const arguments<a_layout> in = {
       view_of<a_layout>(device_a), view_of<row_major>(device_b), device_table.data(), length, count, d.data()};
-  const int threads = Setting::waves * support::device_or_skip().wave_size;
   support::check(launch_kernel(multiply<Setting>, {1, threads, sizeof(typename Setting::stream)}, nullptr, in));
   CAPTURE(length, count);
   CHECK(support::mismatches(d.to_host(), support::reference_gemm(a, b, {m, n}, 2)) == "");

@@ -19,7 +19,8 @@ TEST_CASE("a block does several jobs, and the last round is split") {
 TEST_CASE("a choice of Hopper's for a large product serves a small one") {
   using rows = matrix_view<float16_t, row_major>;
   using columns = matrix_view<float16_t, col_major>;
-  check_smaller_products<kernels::hopper_offers<batched_view<rows>, batched_view<columns>>>(find_target("sm_90"));
+  check_smaller_products<library_kernels::hopper_offers<batched_view<rows>, batched_view<columns>>>(
+      find_target("sm_90"));
   hopper_or_skip();
   int seen = 0;
   for (const gemm_choice& choice : gemm_choices({1000, 531, 1100}, rows(nullptr, 0), columns(nullptr, 0))) {

@@ -106,22 +106,23 @@ void check_smaller_products(target gpu) {
   support::random_numbers random(23);
   const auto draw = [&](int most) { return static_cast<int>(random.integer(1, most)); };
   for (int trial = 0; trial < 150; ++trial) {
-    const kernels::gemm_shape largest = {draw(5000), draw(15000), draw(20000), trial % 3 == 0 ? 1 : draw(9),
-                                         trial % 3 == 2};
-    kernels::gemm_setting setting = {largest, number_format::bf16, gpu, 8 + draw(300)};
-    const kernels::gemm_decision own = kernels::decide<Offers>(setting, true);
+    const library_kernels::gemm_shape largest = {draw(5000), draw(15000), draw(20000), trial % 3 == 0 ? 1 : draw(9),
+                                                 trial % 3 == 2};
+    library_kernels::gemm_setting setting = {largest, number_format::bf16, gpu, 8 + draw(300)};
+    const library_kernels::gemm_decision own = library_kernels::decide<Offers>(setting, true);
     const gemm_choice choice = own.offer.choice(trial % 2 == 0 ? own.splits : draw(256));
-    const std::size_t for_choice = kernels::follow<Offers>(setting, choice).workspace_bytes;
+    const std::size_t for_choice = library_kernels::follow<Offers>(setting, choice).workspace_bytes;
     for (int i = 0; i < 8; ++i) {
       setting.shape.m = draw(indexing::larger(largest.m >> i, 1));
       if (i % 4 == 3)
         setting.shape = {setting.shape.m, draw(largest.n), draw(largest.k), draw(largest.count), largest.is_grouped};
-      const auto fits = [&](const kernels::gemm_decision& made, std::size_t bytes) {
-        const kernels::division cut(setting, made.offer, made.splits);
-        return kernels::bytes_of_slots(setting, made.offer, cut.split * cut.splits) <= made.workspace_bytes &&
+      const auto fits = [&](const library_kernels::gemm_decision& made, std::size_t bytes) {
+        const library_kernels::division cut(setting, made.offer, made.splits);
+        return library_kernels::bytes_of_slots(setting, made.offer, cut.split * cut.splits) <= made.workspace_bytes &&
                made.workspace_bytes <= bytes;
       };
-      const auto chosen = kernels::decide<Offers>(setting, true), followed = kernels::follow<Offers>(setting, choice);
+      const auto chosen = library_kernels::decide<Offers>(setting, true),
+                 followed = library_kernels::follow<Offers>(setting, choice);
       CAPTURE(gpu.name, trial, i);
       REQUIRE((chosen.exists() && followed.exists()));
       REQUIRE(fits(chosen, own.workspace_bytes));

@@ -60,7 +60,8 @@ TEST_CASE("a workspace and a choice for the largest m serve every smaller one") 
 
 template <class T>
 using offers_for =
-    kernels::wave_offers_for<product_traits<matrix_view<T, row_major>, matrix_view<T, col_major>>, default_tiles>;
+    library_kernels::wave_offers_for<product_traits<matrix_view<T, row_major>, matrix_view<T, col_major>>,
+                                     default_tiles>;
 
 TEST_CASE("on any card, no smaller product needs more workspace") {
   for (const char* const gpu : {"gfx942", "gfx1201", "sm_90"})
@@ -76,12 +77,12 @@ TEST_CASE("a product with few rows keeps half of an AMD card's compute units bus
   for (const card each : {card{"gfx942", 304}, card{"gfx950", 256}, card{"gfx1201", 32}}) {
     for (int trial = 0; trial < 200; ++trial) {
       const auto draw = [&](int least, int most) { return static_cast<int>(random.integer(least, most)); };
-      const kernels::gemm_shape shape = {draw(1, 96), 256 * draw(5, 112), 512 * draw(7, 28), 1, false};
-      const kernels::gemm_setting setting = {shape, trial % 2 == 0 ? number_format::bf16 : number_format::i8,
-                                             find_target(each.target), each.units};
-      const auto chosen = trial % 2 == 0 ? kernels::decide<offers_for<bfloat16_t>>(setting, true)
-                                         : kernels::decide<offers_for<int8_t>>(setting, true);
-      const kernels::division cut(setting, chosen.offer, chosen.splits);
+      const library_kernels::gemm_shape shape = {draw(1, 96), 256 * draw(5, 112), 512 * draw(7, 28), 1, false};
+      const library_kernels::gemm_setting setting = {shape, trial % 2 == 0 ? number_format::bf16 : number_format::i8,
+                                                     find_target(each.target), each.units};
+      const auto chosen = trial % 2 == 0 ? library_kernels::decide<offers_for<bfloat16_t>>(setting, true)
+                                         : library_kernels::decide<offers_for<int8_t>>(setting, true);
+      const library_kernels::division cut(setting, chosen.offer, chosen.splits);
       CAPTURE(each.target, shape.m, shape.n, shape.k, chosen.offer.tile.row, chosen.splits);
       CHECK(cut.patches + cut.split * (cut.splits - 1) >= each.units / 2);
     }

@@ -9,7 +9,7 @@
 
 namespace mfmafrag {
 
-namespace kernels {
+namespace library_kernels {
 
 template <int Depth, class Function>
 struct block_function {
@@ -33,7 +33,7 @@ struct block_ends {
   }
 };
 
-}  // namespace kernels
+}  // namespace library_kernels
 
 /// Asks `workgroup_product::multiply` to call `function(block)` whenever its sums have gained a block of K, as for
 /// scales that change along K. Blocks count from 0, and the last may be short.
@@ -43,7 +43,7 @@ struct block_ends {
 /// @tparam Depth  A block's length: a multiple of the product's `sizes.k`.
 /// @param function  Takes the block's number.
 template <int Depth, class Function>
-MFMAFRAG_DEVICE kernels::block_function<Depth, Function> after_each_block(Function function) {
+MFMAFRAG_DEVICE library_kernels::block_function<Depth, Function> after_each_block(Function function) {
   return {function};
 }
 
@@ -56,7 +56,7 @@ MFMAFRAG_DEVICE kernels::block_function<Depth, Function> after_each_block(Functi
 template <class ViewA, class ViewB, class Tiles = default_tiles>
 class workgroup_product {
   using wave_type = wave_tile<ViewA, ViewB, Tiles, multiplied_by::mma_sync>;
-  using no_blocks = kernels::no_blocks;
+  using no_blocks = library_kernels::no_blocks;
 
  public:
   /// The sizes on the target being compiled for. Launch code asks `Tiles::sizes` about `device_target`.
@@ -91,7 +91,7 @@ class workgroup_product {
   /// The same, and calls the function of `blocks`, which comes from `after_each_block`.
   template <int Depth, class Function>
   MFMAFRAG_DEVICE void multiply(storage& shared, ViewA a, ViewB b, bounds part, int k,
-                                kernels::block_function<Depth, Function> blocks) {
+                                library_kernels::block_function<Depth, Function> blocks) {
     run(shared, stream_job(k, rows_of(a, part.rows), columns_of(b, part.cols)), k, blocks);
   }
 
@@ -126,11 +126,12 @@ class workgroup_product {
   }
 
   template <class Job, int Depth, class Function>
-  MFMAFRAG_DEVICE void run(storage& shared, const Job& job, int k, kernels::block_function<Depth, Function>& blocks) {
+  MFMAFRAG_DEVICE void run(storage& shared, const Job& job, int k,
+                           library_kernels::block_function<Depth, Function>& blocks) {
     static_assert(!is_device_pass || (Depth > 0 && Depth % sizes.k == 0),
                   "mfmafrag: a block of K must be a multiple of the tiles' depth; use fixed_tiles with a smaller K");
     wave_.add(stream_in(shared), job,
-              kernels::block_ends<typename wave_type::plan, Depth, Function>{blocks.function, k});
+              library_kernels::block_ends<typename wave_type::plan, Depth, Function>{blocks.function, k});
   }
 
   wave_type wave_;

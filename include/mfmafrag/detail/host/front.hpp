@@ -53,12 +53,12 @@ struct gemm_operands {
 };
 
 template <class Tiles, class ViewA, class ViewB, class Output>
-using loops_for = kernels::gemm_loops<Tiles, typename gemm_operands<ViewA, ViewB>::of_a,
-                                      typename gemm_operands<ViewA, ViewB>::of_b, run_of<Output>>;
+using loops_for = library_kernels::gemm_loops<Tiles, typename gemm_operands<ViewA, ViewB>::of_a,
+                                              typename gemm_operands<ViewA, ViewB>::of_b, run_of<Output>>;
 
 /// It has no compute units if there is no device.
 template <class Loops, class Output, class File>
-kernels::gemm_setting setting_for(gemm_shape shape) {
+library_kernels::gemm_setting setting_for(gemm_shape shape) {
   return Loops::setting_for(shape, target_for_tiles<File>(), compute_units(), last_output<Output>::narrowing);
 }
 
@@ -78,16 +78,17 @@ gemm_status run_gemm(const gemm_problem<ViewA, ViewB, Output, Grouped>& given, s
   if (!given.shape.has_work()) return {{}, gemm_path::none};
   if (const auto earlier = last_error(); earlier != error_type())
     return failure(earlier, "the runtime still held an error from an earlier call");
-  const kernels::gemm_setting setting = setting_for<loops, Output, File>(given.shape);
+  const library_kernels::gemm_setting setting = setting_for<loops, Output, File>(given.shape);
   if (setting.units == 0) return failure(last_error(), "there is no device");
 
-  kernels::gemm_launch launched =
+  library_kernels::gemm_launch launched =
       loops::template launch<File>(gemm_operands<ViewA, ViewB>::prepare(given), setting, options, stream);
   if (launched.reason != nullptr) return refusal(launched.reason);
   detail::for_each_end(
       given.d, {given.shape.n, given.d_stride}, [&](const auto& end, output_extent own) -> const char* {
         if (launched.error == error_type())
-          launched.error = kernels::launch_add_runs<File>(end, own.cols, own.stride, given, setting.gpu, stream);
+          launched.error =
+              library_kernels::launch_add_runs<File>(end, own.cols, own.stride, given, setting.gpu, stream);
         return nullptr;
       });
   if (launched.error != error_type()) return failure(launched.error, "the runtime did not launch the kernel");

@@ -56,15 +56,15 @@ struct operand_rules<ViewA, ViewB, false> {
 
   template <class Product, class Tiles, int Run>
   static constexpr misuse misuse_of_tiles() {
-    if constexpr (!kernels::leaves_choice<Tiles>) {
+    if constexpr (!library_kernels::leaves_choice<Tiles>) {
       const tile_sizes sizes = Product::template sizes<Tiles>(current_target());
       if (!is_whole_waves(sizes) || sizes.stages < 2 || sizes.k != even_part(sizes.k) ||
           sizes.k < Product::least_depth || (sizes.k > 256 && !tuned_as<Tiles>::is_tuned))
         return misuse::quantized_tile_shape;
       return misuse_of_size(sizes, Product::lds_bytes(sizes), Run);
     } else {
-      return Run <= kernels::narrowest_fragment ||
-                     fits_lds(kernels::wave_offers_for<Product, Tiles, Run>::most_lds_bytes(current_target()))
+      return Run <= library_kernels::narrowest_fragment ||
+                     fits_lds(library_kernels::wave_offers_for<Product, Tiles, Run>::most_lds_bytes(current_target()))
                  ? misuse::none
                  : misuse::run_too_wide_for_lds;
     }
@@ -86,7 +86,7 @@ struct operand_rules<ViewA, ViewB, false> {
       return misuse_of_types();
     } else {
       using operands = gemm_operands<ViewA, ViewB>;
-      using whole = typename kernels::gemm_inputs<typename operands::of_a, typename operands::of_b>::product;
+      using whole = typename library_kernels::gemm_inputs<typename operands::of_a, typename operands::of_b>::product;
       return first_of(misuse_of_instruction(), misuse_of_tiles<whole, Tiles, Run>());
     }
   }

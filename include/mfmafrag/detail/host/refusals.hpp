@@ -196,8 +196,9 @@ struct operand_rules<ViewA, ViewB, true> {
       return misuse::run_too_wide_for_lds;
     } else {
       return first_of(misuse_of_target<dense_instructions, a, b>(misuse::no_instruction),
-                      kernels::leaves_choice<Tiles> ? misuse::none
-                                                    : misuse_of_dense_tile(Tiles::sizes(current_target(), a), a, Run));
+                      library_kernels::leaves_choice<Tiles>
+                          ? misuse::none
+                          : misuse_of_dense_tile(Tiles::sizes(current_target(), a), a, Run));
     }
   }
 };

@@ -9,8 +9,8 @@
 
 namespace mfmafrag::detail {
 
-using kernels::gemm_problem;
-using kernels::gemm_shape;
+using library_kernels::gemm_problem;
+using library_kernels::gemm_shape;
 
 /// The rows of a matrix that serves a product of `m` rows.
 inline int rows_with(row_indices chosen, int m) { return chosen.index != nullptr ? chosen.rows : m; }

@@ -21,7 +21,7 @@ struct line_range {
 
   [[nodiscard]] MFMAFRAG_DEVICE int line_at(int k) const { return delay == 0 ? k : larger(k - delay, 0); }
 
-  [[nodiscard]] MFMAFRAG_DEVICE auto bounds_at(int k) const {
+  MFMAFRAG_NODISCARD MFMAFRAG_DEVICE auto bounds_at(int k) const {
     return conditional<owns_rows, col_bounds, row_bounds>(delay > 0 && k < delay ? 0 : count - (k - delay));
   }
 };

@@ -5,7 +5,7 @@
 #include <mfmafrag/launch.hpp>
 #include "work.hpp"
 
-namespace mfmafrag::kernels {
+namespace mfmafrag::library_kernels {
 
 inline constexpr int adding_waves = 8;
 inline constexpr int adding_height = 16;
@@ -58,7 +58,7 @@ MFMAFRAG_DEVICE void add_own_partials(const work_plan& work, const Output& outpu
   if (team > 1) shared.add_up(sums, wave, team, member == 0);
   if constexpr (shape::shares_run) {
     const int in_run = offset.col % Output::run;
-    auto tile = kernels::sums_of_tile<shape, sums_type>([&](const auto& function) {
+    auto tile = library_kernels::sums_of_tile<shape, sums_type>([&](const auto& function) {
       if (member == 0) function(sums, 0, in_run);
     });
     mfmafrag::store_sums(output.to, tile, shared, output.place(place, {at.row, at.col - in_run}));
@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(adding_waves* lanes)
   if constexpr (is_device_pass) {
     this_wave::begin_kernel();
     this_wave::omit_waits_for_sums();  // It has no products.
-    kernels::add_own_partials<Sum>(work, output, plan);
+    library_kernels::add_own_partials<Sum>(work, output, plan);
   }
 }
 
@@ -89,4 +89,4 @@ launch_error launch_add_partials(const work_plan& work, const Output& output, ta
                                  stream, work, output, adding_plan{divisor(team), divisor(across), divisor(in_patch)});
 }
 
-}  // namespace mfmafrag::kernels
+}  // namespace mfmafrag::library_kernels

@@ -9,7 +9,7 @@
 #include <mfmafrag/run_outputs.hpp>
 #include "work.hpp"
 
-namespace mfmafrag::kernels {
+namespace mfmafrag::library_kernels {
 
 inline constexpr int waves_adding_runs = 4;
 
@@ -71,4 +71,4 @@ launch_error launch_add_runs(const row_sums_output<Run, T>& output, int cols, lo
                                  output.parts, output.totals);
 }
 
-}  // namespace mfmafrag::kernels
+}  // namespace mfmafrag::library_kernels

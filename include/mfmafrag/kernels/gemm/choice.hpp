@@ -7,7 +7,7 @@
 
 #include "estimate.hpp"
 
-namespace mfmafrag::kernels {
+namespace mfmafrag::library_kernels {
 
 /// Calls `visit(division, estimate)` for each way to use an offer that is worth a thought: K whole, and K cut so
 /// that the last round is nearly full.
@@ -56,7 +56,7 @@ gemm_decision decide(const gemm_setting& setting, bool may_split) {
   gemm_decision best = {{}, 1, may_split ? workspace_to_choose_in<Usual>(setting) : 0};
   float least = 0;
   Offers::for_each(setting, [&](const tile_offer& offer) {
-    kernels::for_each_division(setting, offer, may_split, [&](const division& cut, float cycles) {
+    library_kernels::for_each_division(setting, offer, may_split, [&](const division& cut, float cycles) {
       if (best.exists() && cycles >= least) return;
       if (bytes_of_slots(setting, offer, cut.split * cut.splits) > best.workspace_bytes) return;
       best.offer = offer;
@@ -151,4 +151,4 @@ gemm_decisions decide_once(const gemm_setting& setting, const gemm_choice& wante
   return slot.decisions;
 }
 
-}  // namespace mfmafrag::kernels
+}  // namespace mfmafrag::library_kernels

@@ -5,7 +5,7 @@
 #include <mfmafrag/vector.hpp>
 #include "work.hpp"
 
-namespace mfmafrag::kernels {
+namespace mfmafrag::library_kernels {
 
 /// Those rows of a workgroup's tile that A lacks. Their sums are cleared afterwards, so no main loop needs a row of
 /// zeros in each encoding. A whole wave makes it, before the main loop, whose own look at the indices then hides this
@@ -39,4 +39,4 @@ class absent_rows {
   bool any_ = false;
 };
 
-}  // namespace mfmafrag::kernels
+}  // namespace mfmafrag::library_kernels

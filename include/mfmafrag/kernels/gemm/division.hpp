@@ -6,7 +6,7 @@
 #include <mfmafrag/tiles.hpp>
 #include "work.hpp"
 
-namespace mfmafrag::kernels {
+namespace mfmafrag::library_kernels {
 
 /// What the choice depends on.
 struct gemm_setting {
@@ -121,4 +121,4 @@ inline work_plan plan_work(const gemm_setting& setting, const int* group_sizes, 
           cut.split_depth};
 }
 
-}  // namespace mfmafrag::kernels
+}  // namespace mfmafrag::library_kernels

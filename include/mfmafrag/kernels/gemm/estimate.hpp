@@ -6,7 +6,7 @@
 
 #include "division.hpp"
 
-namespace mfmafrag::kernels {
+namespace mfmafrag::library_kernels {
 
 /// The time of two activities that overlap, but for a share `loss` if they are equally long.
 inline float overlapped(float one, float other, float loss) {
@@ -57,4 +57,4 @@ inline float estimate(const gemm_setting& setting, const tile_offer& offer, cons
   return overlapped(compute, busiest_port, 0.15F) + (cut.split > 0 ? second_kernel : 0);
 }
 
-}  // namespace mfmafrag::kernels
+}  // namespace mfmafrag::library_kernels

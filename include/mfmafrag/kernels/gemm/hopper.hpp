@@ -5,7 +5,7 @@
 #include "estimate.hpp"
 #include "kernel.hpp"
 
-namespace mfmafrag::kernels {
+namespace mfmafrag::library_kernels {
 
 template <class Product, bool Grouped, class File>
 __global__ void __launch_bounds__(Product::threads, 1)
@@ -89,11 +89,11 @@ engine_status launch_hopper(const work_plan& work, const gemm_inputs<OfA, OfB>& 
   if (inputs.gather.index != nullptr) return {{}, "Hopper's loop cannot take a gathered A"};
   using swapped = engine_traits<OfA, OfB, true>;
   if constexpr (!Swapped && swapped::exists && Result::run <= swapped::longest_run) {
-    if (offer.swapped) return kernels::launch_hopper<File, true>(work, inputs, result, offer, stream);
+    if (offer.swapped) return library_kernels::launch_hopper<File, true>(work, inputs, result, offer, stream);
   }
   using product_type = engine_product<OfA, OfB, Result, Swapped>;
   product_type product(work.m, work.k, work.count, inputs.a, inputs.b, result, offer.tile);
   return product.launch(hopper_gemm_kernel<product_type, Result::is_grouped, File>, work.jobs(), stream, work);
 }
 
-}  // namespace mfmafrag::kernels
+}  // namespace mfmafrag::library_kernels

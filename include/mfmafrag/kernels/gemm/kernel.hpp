@@ -6,7 +6,7 @@
 #include "chosen_rows.hpp"
 #include "tiles.hpp"
 
-namespace mfmafrag::kernels {
+namespace mfmafrag::library_kernels {
 
 /// Each operand is a `batched_view`, or has the like of its `in_batch`.
 template <class OfA, class OfB>
@@ -64,9 +64,9 @@ __global__ void __launch_bounds__((gemm_threads<Tiles, typename gemm_inputs<OfA,
     wave_type wave;
     const auto b = inputs.b.in_batch(job.batch).from(job.k_begin, job.corner.col);
     auto& stages = kernel_storage<typename wave_type::stream>();
-    wave.add(stages, stream_job(job.k_count, kernels::rows_of_job<is_grouped>(inputs, job),
+    wave.add(stages, stream_job(job.k_count, library_kernels::rows_of_job<is_grouped>(inputs, job),
                                 columns_of(b, result.n - job.corner.col)));
-    auto sums = kernels::sums_of_tile<wave_type, typename wave_type::sum_fragment>([&](const auto& function) {
+    auto sums = library_kernels::sums_of_tile<wave_type, typename wave_type::sum_fragment>([&](const auto& function) {
       wave.for_each_fragment([&](typename wave_type::sum_fragment part, int row, int col) {
         if constexpr (is_grouped) absent.clear(part, row);
         function(part, row, col);
@@ -96,4 +96,4 @@ launch_error launch_wave_level(wave_offers<Product, Options...> /*offers*/, work
   return error;
 }
 
-}  // namespace mfmafrag::kernels
+}  // namespace mfmafrag::library_kernels

@@ -9,7 +9,7 @@
 #include "hopper.hpp"
 #endif
 
-namespace mfmafrag::kernels {
+namespace mfmafrag::library_kernels {
 
 struct no_offers {
   template <class Visit>
@@ -79,7 +79,7 @@ struct gemm_loops {
       if (const gemm_decision& first = decided.preferred; first.exists()) {
         const work_plan work = plan_work(setting, problem.group_sizes, first.offer, first.splits);
         const engine_status status =
-            kernels::launch_hopper<File>(work, operands, result_for(work), first.offer, stream);
+            library_kernels::launch_hopper<File>(work, operands, result_for(work), first.offer, stream);
         if (status.reason == nullptr) return finish(status.error, first, work);
         if (!decided.wave.exists()) return refused(status.reason);
       }
@@ -91,12 +91,13 @@ struct gemm_loops {
                          : "the product has 2^31 tiles or more; launch it in parts");
     }
     const work_plan work = plan_work(setting, problem.group_sizes, decided.wave.offer, decided.wave.splits);
-    return finish(kernels::launch_wave_level<File>(wave(), work, operands, result_for(work), setting.gpu, stream),
-                  decided.wave, work);
+    return finish(
+        library_kernels::launch_wave_level<File>(wave(), work, operands, result_for(work), setting.gpu, stream),
+        decided.wave, work);
   }
 
  private:
   static gemm_launch refused(const char* reason) { return {{}, gemm_path::none, reason}; }
 };
 
-}  // namespace mfmafrag::kernels
+}  // namespace mfmafrag::library_kernels

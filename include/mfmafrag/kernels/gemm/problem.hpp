@@ -5,7 +5,7 @@
 #include <mfmafrag/indexing.hpp>
 #include <mfmafrag/matrix_view.hpp>
 
-namespace mfmafrag::kernels {
+namespace mfmafrag::library_kernels {
 
 using namespace indexing;
 
@@ -40,4 +40,4 @@ struct gemm_problem {
   }
 };
 
-}  // namespace mfmafrag::kernels
+}  // namespace mfmafrag::library_kernels

@@ -6,7 +6,7 @@
 #include <mfmafrag/product_traits.hpp>
 #include "division.hpp"
 
-namespace mfmafrag::kernels {
+namespace mfmafrag::library_kernels {
 
 /// Every fragment of sums has whole runs of this many columns.
 inline constexpr int narrowest_fragment = 16;
@@ -109,4 +109,4 @@ using wave_offers_for = std::conditional_t<
         std::conditional_t<Product::widens_b, tuned_offers<Product, Run, Is::large, Is::medium, Is::thin, Is::deep>,
                            tuned_offers<Product, Run, Is::large, Is::medium, Is::thin>>>>;
 
-}  // namespace mfmafrag::kernels
+}  // namespace mfmafrag::library_kernels

@@ -13,7 +13,7 @@
 #include <mfmafrag/tiles.hpp>
 #include "problem.hpp"
 
-namespace mfmafrag::kernels {
+namespace mfmafrag::library_kernels {
 
 inline constexpr int lanes = current_target().wave_size;
 
@@ -112,4 +112,4 @@ struct work_plan {
   }
 };
 
-}  // namespace mfmafrag::kernels
+}  // namespace mfmafrag::library_kernels
