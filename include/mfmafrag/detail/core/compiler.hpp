@@ -59,6 +59,13 @@
 #define MFMAFRAG_CONSTEXPR constexpr
 #endif
 
+// On a host function that many callers share. Inlined into each, it would only take longer to compile.
+#ifdef _MSC_VER
+#define MFMAFRAG_OUT_OF_LINE __declspec(noinline) inline
+#else
+#define MFMAFRAG_OUT_OF_LINE [[gnu::noinline]] inline
+#endif
+
 // On a function whose own calls must be inlined, even those of a lambda that has no such attribute.
 #if defined(MFMAFRAG_HIP_COMPILER) && !defined(MFMAFRAG_NVIDIA)
 #define MFMAFRAG_INLINES_CALLS __attribute__((flatten))

@@ -37,7 +37,7 @@ footprint footprint_of(View matrix, int rows, int cols) {
 }
 
 /// Whether two matrices share a byte. Those whose lines take turns in one array do not.
-inline bool overlap(const footprint& one, const footprint& other) {
+MFMAFRAG_OUT_OF_LINE bool overlap(const footprint& one, const footprint& other) {
   if (one.is_empty() || other.is_empty() || one.end() <= other.first || other.end() <= one.first) return false;
   const footprint& fewer = one.lines <= other.lines ? one : other;
   const footprint& more = one.lines <= other.lines ? other : one;
@@ -65,7 +65,7 @@ struct footprints {
   }
 };
 
-inline bool overlap(const footprints& one, const footprints& other) {
+MFMAFRAG_OUT_OF_LINE bool overlap(const footprints& one, const footprints& other) {
   if (one.first.is_empty() || other.first.is_empty()) return false;
   if (one.end() <= other.first.first || other.end() <= one.first.first) return false;
   for (size_t i = 0; i < one.distinct(); ++i) {

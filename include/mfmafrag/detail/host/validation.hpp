@@ -134,7 +134,8 @@ class array_checker {
     return nullptr;
   }
 
-  [[nodiscard]] const char* overlap_with_results(const footprints& array, const array_reasons& reasons) const {
+  [[nodiscard]] MFMAFRAG_OUT_OF_LINE const char* overlap_with_results(const footprints& array,
+                                                                      const array_reasons& reasons) const {
     for (int i = 0; is_used_ && i < results_; ++i) {
       if (overlap(written_[i], array)) return reasons.*roles_[i].overlaps;
     }

@@ -68,7 +68,7 @@ struct division {
   int workers;         // The patches that run at a time.
   int split = 0, splits = 1, split_depth;
 
-  division(const gemm_setting& setting, const tile_offer& offer, int wanted_splits)
+  MFMAFRAG_OUT_OF_LINE division(const gemm_setting& setting, const tile_offer& offer, int wanted_splits)
       : grid(tiles_covering(setting.shape.m, setting.shape.n, offer.patch())),
         workers(larger(setting.units * offer.resident / (offer.cluster.row * offer.cluster.col), 1)),
         split_depth(setting.shape.k) {
@@ -96,7 +96,7 @@ inline std::size_t bytes_of_slots(const gemm_setting& setting, const tile_offer&
 
 /// The most workspace that an offer needs for this product or any smaller one, if K has `splits` parts at most. What it
 /// needs for one size rises and falls with the patches that are left over.
-inline std::size_t workspace_up_to(const gemm_setting& setting, const tile_offer& offer, int splits) {
+MFMAFRAG_OUT_OF_LINE std::size_t workspace_up_to(const gemm_setting& setting, const tile_offer& offer, int splits) {
   const division whole(setting, offer, 1);
   const int parts = smaller(splits, granules_of_k(setting));
   const auto left_over = static_cast<int>(whole.patches < whole.workers ? whole.patches : whole.workers - 1);

@@ -50,7 +50,7 @@ inline constexpr int least_blocks<Product, tuned_tiles<Class>> = Product::is_den
 
 /// See estimate.hpp for where the numbers come from.
 template <class Product>
-tile_offer wave_offer(tile_sizes sizes, target gpu) {
+MFMAFRAG_OUT_OF_LINE tile_offer wave_offer(tile_sizes sizes, target gpu) {
   const unit_rates rates = rates_of(gpu);
   const auto sums = static_cast<float>(sizes.m * sizes.n), depth = static_cast<float>(sizes.k);
   const float bytes = Product::widens_both(gpu) ? 2 : Product::a_bits / 8.0F;
