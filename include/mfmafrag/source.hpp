@@ -154,9 +154,21 @@ MFMAFRAG_DEVICE detail::gathered_source<AddressOf, AddressOf, true> rows_at(Addr
 
 /// Which pages hold a sequence of lines, as in a cache of keys.
 struct page_table {
-  const int* pages;  ///< In device memory: the number of each page, in order. They are not checked.
+  const int* pages;  ///< In device memory: the number of each page, in order.
   int page_size;     ///< The lines of a page: at least the plan's depth.
+  int page_count;    ///< The pages that the cache has. A stream that needs any other stops the kernel.
   int first = 0;     ///< The line of the sequence with which the stream starts.
+  /// True promises that `has_pages` has said so, and saves the stream from asking again.
+  bool is_checked = false;
+
+  /// Whether the cache has the pages of so many `lines` from `first` on. A whole wave calls it.
+  [[nodiscard]] MFMAFRAG_DEVICE bool has_pages(int lines) const {
+    bool lacks = false;
+    const unsigned begin = first, size = page_size, end = lines > 0 ? (begin + lines - 1) / size + 1 : 0;
+    for (unsigned i = begin / size + detail::lane_id(); i < end; i += detail::wave_size)
+      lacks |= pages[i] < 0 || pages[i] >= page_count;
+    return !detail::any_lane(lacks);
+  }
 };
 
 namespace detail {

@@ -106,16 +106,11 @@ class decoder {
   }
 
   /// Whether the cache has all the pages of these keys. It is asked beforehand, which costs the loop nothing.
-  [[nodiscard]] __device__ bool has_pages(int key, int end) const {
-    const int* table = p_.block_table + batch_ * p_.table_stride;
-    unsigned highest = 0;  // A negative page is higher than any other.
-    for (int i = key / p_.page_size + this_wave::lane(); i <= (end - 1) / p_.page_size; i += lanes)
-      highest = max(highest, static_cast<unsigned>(table[i]));
-    return !this_wave::any(highest >= static_cast<unsigned>(p_.pages));
-  }
+  [[nodiscard]] __device__ bool has_pages(int key, int end) const { return table_from(key).has_pages(end - key); }
 
   __device__ void attend(const mask& seen, int first, int end) {
-    const page_table table = {p_.block_table + batch_ * p_.table_stride, p_.page_size, first};
+    page_table table = table_from(first);
+    table.is_checked = true;
     const auto keys = tokens_from<col_major>(address<const Cache>(p_.k, 0, kv_head_, 0), p_.k, end - first);
     const auto values = tokens_from<row_major>(address<const Cache>(p_.v, 0, kv_head_, 0), p_.v, end - first);
     shared_.stream.run(
@@ -138,6 +133,10 @@ class decoder {
   }
 
  private:
+  [[nodiscard]] __device__ page_table table_from(int key) const {
+    return {p_.block_table + batch_ * p_.table_stride, p_.page_size, p_.pages, key};
+  }
+
   /// The loads widen a cache of fp8.
   __device__ void use(const k_tile& keys, const v_tile& values, const mask& seen, int key) {
     typename softmax::score_tile scores = {};

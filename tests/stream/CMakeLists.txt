@@ -6,6 +6,7 @@ mfmafrag_add_test(stream_own_kernels_test SOURCES own_kernels_test.hip CUDA
   EMULATE gfx942 gfx950 EXTENDED_EMULATE gfx1201 ${other_families} HIP gfx950 EXTENDED_HIP gfx942 gfx1100 gfx1201)
 mfmafrag_add_test(stream_lines_test SOURCES lines_test.hip CUDA
   EMULATE gfx950 EXTENDED_EMULATE gfx942 gfx1201 ${other_families} EXTENDED_HIP gfx942 gfx950 gfx1100 gfx1201)
+mfmafrag_add_test(stream_pages_test SOURCES pages_test.hip EMULATE gfx942 EXTENDED_EMULATE gfx1201)
 
 mfmafrag_add_test(engine_product_test TIER extended CUDA)
 

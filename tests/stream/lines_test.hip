@@ -31,6 +31,7 @@ struct arguments {
   matrix_view<float16_t, LayoutA> a;
   matrix_view<float16_t, row_major> b;
   const int* pages;
+  int page_count;
   int length, count;  // Of the job, and of B's lines.
   float* d;
 };
@@ -46,7 +47,7 @@ __device__ auto job_of(const arguments<typename Setting::a_layout>& in) {
   };
   const auto lines = lines_of(aligned_to<16>(in.b), in.count).delayed(Setting::delay);
   if constexpr (Setting::paged) {
-    return job_with(lines.paged({in.pages, page_size, first_line}, page_size * in.b.ld));
+    return job_with(lines.paged({in.pages, page_size, in.page_count, first_line}, page_size * in.b.ld));
   } else {
     return job_with(lines);
   }
@@ -104,7 +105,7 @@ void check_lines(int length, int count) {
   const support::device_matrix<int> device_table(table, fenced);
   const support::device_matrix<float> d(m, n, fenced);
   const arguments<a_layout> in = {
-      view_of<a_layout>(device_a), view_of<row_major>(device_b), device_table.data(), length, count, d.data()};
+      view_of<a_layout>(device_a), view_of<row_major>(device_b), device_table.data(), pages, length, count, d.data()};
   support::check(launch_kernel(multiply<Setting>, {1, threads, sizeof(typename Setting::stream)}, nullptr, in));
   CAPTURE(length, count);
   CHECK(support::mismatches(d.to_host(), support::reference_gemm(a, b, {m, n}, 2)) == "");

@@ -94,6 +94,8 @@ MFMAFRAG_DEVICE paged_feed<Plan::threads, Tile, View, page_table> feed_for(const
   require(source.table.page_size >= Plan::depth, "mfmafrag: a page must have at least the plan's depth of lines");
   require(source.table.first >= 0 && (range.count > 0 || length == 0),
           "mfmafrag: a paged source needs a line within the job, and a first line that is not negative");
+  require(source.table.is_checked || source.table.has_pages(range.count),
+          "mfmafrag: a page of the table is outside the cache; ask has_pages first to go on without it");
   return {range, strip::from(source.view, part * strip::side, 0), source.table, source.page_stride};
 }
 
