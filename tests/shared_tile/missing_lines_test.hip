@@ -146,15 +146,20 @@ TEST_CASE("a null line is zeros in gathers and copies") {
   check_null_lines<across_k, route::found>();
 }
 
-TEST_CASE("a missing row of packed, scaled or sparse data is zeros") {
+TEST_CASE("a missing row of packed or scaled data is zeros") {
   support::device_or_skip();
   const auto filled = [](unsigned char byte) { return std::vector<unsigned char>(pitch, byte); };
-  const support::device_buffer<unsigned char> threes(filled(0x33)), twos(filled(128)), indices(filled(0b11'10'10'00));
-  const support::device_buffer<float16_t> values(std::vector<float16_t>(pitch, convert_value<float16_t>(5)));
+  const support::device_buffer<unsigned char> threes(filled(0x33)), twos(filled(128));
   check_encoded<uint4_t, route::gather>(packed_pointer<uint4_t>{threes.data()}, 3 * length);
   const scaled_pointer<float4_e2m1_t> one_and_a_half_twice = {threes.data(), twos.data()};
   check_encoded<scaled<float4_e2m1_t>, route::copy>(one_and_a_half_twice, 3 * length);
-  if (!is_native<sparse<float16_t>, float16_t, float>(device_target())) return;
+}
+
+TEST_CASE("a missing row of sparse data is zeros") {
+  support::device_or_skip();
+  if (!is_native<sparse<float16_t>, float16_t, float>(device_target())) SKIP("the target has no sparse products");
+  const support::device_buffer<unsigned char> indices(std::vector<unsigned char>(pitch, 0b11'10'10'00));
+  const support::device_buffer<float16_t> values(std::vector<float16_t>(pitch, convert_value<float16_t>(5)));
   check_encoded<sparse<float16_t>, route::copy>(sparse_pointer<float16_t>{values.data(), indices.data()}, 2.5 * length);
 }
 
