@@ -52,7 +52,7 @@ struct quantized_tiles {
 /// A stage is halved until the tile fits its share of LDS.
 struct quantized_classes {
   quantized_tiles large, medium, thin;
-  tuned_tile deep;
+  tuned_tile deep;  // It fills the chip with no second kernel, and no workspace.
 };
 
 /// See tile_order.hpp.

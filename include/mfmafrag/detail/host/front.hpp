@@ -74,7 +74,8 @@ template <class Tiles, class File, class ViewA, class ViewB, class Output, bool 
 gemm_status run_gemm(const gemm_problem<ViewA, ViewB, Output, Grouped>& given, stream_type stream,
                      const gemm_options& options) {
   using loops = loops_for<Tiles, ViewA, ViewB, Output>;
-  if (const char* reason = detail::fault_in(given, options, loops::longest_side())) return refusal(reason);
+  constexpr int longest_side = loops::longest_side();
+  if (const char* reason = detail::fault_in(given, options, longest_side)) return refusal(reason);
   if (!given.shape.has_work()) return {{}, gemm_path::none};
   if (const auto earlier = last_error(); earlier != error_type())
     return failure(earlier, "the runtime still held an error from an earlier call");

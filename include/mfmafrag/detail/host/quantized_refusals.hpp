@@ -26,11 +26,9 @@ struct operand_rules<ViewA, ViewB, false> {
   using of_b = operand_outline<ViewB, false>;
   using a_stored = typename of_a::codes::element_type;
   using b_stored = typename of_b::codes::element_type;
-  static constexpr number_format a = format_of<typename stored_as<a_stored>::value>,
-                                 b = format_of<typename stored_as<b_stored>::value>;
-  static constexpr bool is_mx = stored_as<a_stored>::is_scaled, is_sparse = stored_as<a_stored>::is_sparse;
-  static constexpr bool widens_b =
-      !is_mx && !is_sparse && bits_of(b) < bits_of(a) && (bits_of(a) == 16 || (is_integer(a) && is_integer(b)));
+  using types = stored_pair<a_stored, b_stored>;
+  static constexpr number_format a = types::a_format, b = types::b_format;
+  static constexpr bool is_mx = types::is_mx, is_sparse = types::is_sparse, widens_b = types::widens_b;
 
   static constexpr bool is_depth(int depth) { return depth == whole_side || (depth >= 32 && depth <= 256); }
 
@@ -58,9 +56,7 @@ struct operand_rules<ViewA, ViewB, false> {
   static constexpr misuse misuse_of_tiles() {
     if constexpr (!library_kernels::leaves_choice<Tiles>) {
       const tile_sizes sizes = Product::template sizes<Tiles>(current_target());
-      if (!is_whole_waves(sizes) || sizes.stages < 2 || sizes.k != even_part(sizes.k) ||
-          sizes.k < Product::least_depth || (sizes.k > 256 && !tuned_as<Tiles>::is_tuned))
-        return misuse::quantized_tile_shape;
+      if (!is_quantized_tile<Tiles>(sizes, Product::least_depth)) return misuse::quantized_tile_shape;
       return misuse_of_size(sizes, Product::lds_bytes(sizes), Run);
     } else {
       return Run <= library_kernels::narrowest_fragment ||

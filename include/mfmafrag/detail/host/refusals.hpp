@@ -65,9 +65,7 @@ Result refuse() {
                 "mfmafrag: groups are runs of rows, so grouped_gemm needs a row_major A and D");
   static_assert(Found != is::not_tiles,
                 "mfmafrag: Tiles is default_tiles, wave_level_tiles, a tuned_tiles or a fixed_tiles");
-  static_assert(Found != is::tile_shape,
-                "mfmafrag: a workgroup's tile is whole waves' tiles, whose sides are multiples of 16, and its "
-                "depth is a multiple of 32 bytes");
+  static_assert(Found != is::tile_shape, MFMAFRAG_WRONG_DENSE_TILE);
   static_assert(Found != is::tile_waves,
                 "mfmafrag: the waves of a tile, M / WaveM * N / WaveN, must be a power of two, with 1024 threads at "
                 "most");
@@ -109,9 +107,7 @@ Result refuse() {
                 "mfmafrag: MX weights have a wider range than float16_t; multiply them by bfloat16_t");
   static_assert(Found != is::scales_depth,
                 "mfmafrag: gemm takes blocks of scales that are 32 to 256 long in K, or whole_side");
-  static_assert(Found != is::quantized_tile_shape,
-                "mfmafrag: a quantised product's tile is whole waves' tiles, whose sides are multiples of 16. It has "
-                "two stages or more, whose depth is 32, 64, 128 or 256; at least 64 for sparse data, and 128 for MX");
+  static_assert(Found != is::quantized_tile_shape, MFMAFRAG_WRONG_QUANTIZED_TILE);
   return {};
 }
 
@@ -148,11 +144,6 @@ template <class Tiles>
 inline constexpr bool is_tiles<Tiles, decltype(void(Tiles::sizes(current_target(), number_format::f16).waves()))> =
     true;
 
-constexpr bool is_whole_waves(tile_sizes sizes) {
-  return smaller(smaller(sizes.m, sizes.n), smaller(smaller(sizes.wave_m, sizes.wave_n), sizes.k)) > 0 &&
-         sizes.m % sizes.wave_m == 0 && sizes.n % sizes.wave_n == 0 && sizes.wave_m % 16 == 0 && sizes.wave_n % 16 == 0;
-}
-
 /// NVIDIA's LDS is asked for at the launch, of a card that may have more than its target promises.
 constexpr bool fits_lds(int bytes) {
   return !device_pass || current_target().is_nvidia() || bytes <= current_target().lds_bytes();
@@ -167,7 +158,7 @@ constexpr misuse misuse_of_size(tile_sizes sizes, int lds_bytes, int run) {
 }
 
 constexpr misuse misuse_of_dense_tile(tile_sizes sizes, number_format format, int run) {
-  if (!is_whole_waves(sizes) || sizes.k * bits_of(format) % 256 != 0) return misuse::tile_shape;
+  if (!is_dense_tile(sizes, format)) return misuse::tile_shape;
   const int down = sizes.wave_m / smaller(even_part(sizes.wave_m), largest_sums(current_target(), format).row);
   const bool takes_turns = down % 2 == 0 && can_take_turns(sizes.waves() * wave_size, sizes.stages, 2);
   if (sizes.stages < (takes_turns || !device_pass ? 1 : 2)) return misuse::tile_stages;

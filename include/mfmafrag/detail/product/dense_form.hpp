@@ -21,6 +21,23 @@ MFMAFRAG_CONSTEXPR coordinate largest_sums(target gpu, number_format input) {
   return {gpu.is_nvidia() ? 64 : 32, gpu.wave_size == 64 && bits_of(input) < 64 ? 64 : 32};
 }
 
+MFMAFRAG_CONSTEXPR bool is_whole_waves(tile_sizes sizes) {
+  return smaller(smaller(sizes.m, sizes.n), smaller(smaller(sizes.wave_m, sizes.wave_n), sizes.k)) > 0 &&
+         sizes.m % sizes.wave_m == 0 && sizes.n % sizes.wave_n == 0 && sizes.wave_m % 16 == 0 && sizes.wave_n % 16 == 0;
+}
+
+MFMAFRAG_CONSTEXPR bool is_dense_tile(tile_sizes sizes, number_format format) {
+  return is_whole_waves(sizes) && sizes.k * bits_of(format) % 256 == 0;
+}
+
+// `gemm` says these too, before it makes any kernel.
+#define MFMAFRAG_WRONG_DENSE_TILE                                                                 \
+  "mfmafrag: a workgroup's tile is whole waves' tiles, whose sides are multiples of 16, and its " \
+  "depth is a multiple of 32 bytes"
+#define MFMAFRAG_WRONG_QUANTIZED_TILE                                                                    \
+  "mfmafrag: a quantised product's tile is whole waves' tiles, whose sides are multiples of 16. It has " \
+  "two stages or more, whose depth is 32, 64, 128 or 256; at least 64 for sparse data, and 128 for MX"
+
 template <class ViewA, class ViewB, class Tiles, bool MayGroup>
 struct dense_form {
   using a_element = typename ViewA::element_type;
@@ -28,10 +45,7 @@ struct dense_form {
   static constexpr number_format format = format_of<a_element>;
   static constexpr int bytes = sizeof(a_element);
   static constexpr tile_sizes sizes = Tiles::sizes(current_target(), format);
-  static_assert(sizes.m % sizes.wave_m == 0 && sizes.n % sizes.wave_n == 0 && sizes.wave_m % 16 == 0 &&
-                    sizes.wave_n % 16 == 0 && sizes.k * bytes % 32 == 0,
-                "mfmafrag: a workgroup's tile is whole waves' tiles, whose sides are multiples of 16, and its "
-                "depth is a multiple of 32 bytes");
+  static_assert(is_dense_tile(sizes, format), MFMAFRAG_WRONG_DENSE_TILE);
 
  private:
   template <class Use, class T, class Layout, int Rows, int Cols>

@@ -15,6 +15,12 @@ namespace mfmafrag::detail {
 using widening_schedule =
     conditional<is_nvidia(current_isa), one_wave<arrangement::long_runs>, fragment_scheduler::default_schedule>;
 
+template <class Tiles>
+MFMAFRAG_CONSTEXPR bool is_quantized_tile(tile_sizes sizes, int least_depth) {
+  return is_whole_waves(sizes) && sizes.stages >= 2 && sizes.k == even_part(sizes.k) && sizes.k >= least_depth &&
+         (sizes.k <= 256 || tuned_as<Tiles>::is_tuned);
+}
+
 template <class Product, class Tiles>
 class quantized_form {
   using a_stored = typename Product::a_stored;
@@ -30,12 +36,7 @@ class quantized_form {
 
  public:
   static constexpr tile_sizes sizes = Product::template sizes<Tiles>(current_target());
-  static_assert(
-      sizes.m % sizes.wave_m == 0 && sizes.n % sizes.wave_n == 0 && sizes.wave_m % 16 == 0 && sizes.wave_n % 16 == 0 &&
-          sizes.stages >= 2 && sizes.k == even_part(sizes.k) && sizes.k >= Product::least_depth &&
-          (sizes.k <= 256 || tuned_as<Tiles>::is_tuned),
-      "mfmafrag: a quantised product's tile is whole waves' tiles, whose sides are multiples of 16. It has two "
-      "stages or more, whose depth is 32, 64, 128 or 256; at least 64 for sparse data, and 128 for MX");
+  static_assert(is_quantized_tile<Tiles>(sizes, Product::least_depth), MFMAFRAG_WRONG_QUANTIZED_TILE);
 
   static constexpr bool by_groups = false, leaves_products = false, reads_in_order = current_target().has_wmma();
   static constexpr waves_run waves = waves_run::together;

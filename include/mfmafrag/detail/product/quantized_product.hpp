@@ -27,15 +27,11 @@ struct stored_as<sparse<T>> : stored_as<T> {
 /// In a stage that is deeper than 256, a team of waves has the same part of D, and each takes 128 of K.
 MFMAFRAG_CONSTEXPR int team_of(tile_sizes sizes) { return sizes.k > 256 ? sizes.k / 128 : 1; }
 
-/// `ViewA` and `ViewB` are the views of the codes.
-template <class ViewA, class ViewB, class ScalesA, class ScalesB>
-struct quantized_product {
-  using a_view = ViewA;
-  using b_view = ViewB;
-  using a_scales = ScalesA;
-  using b_scales = ScalesB;
-  using a_stored = typename ViewA::element_type;
-  using b_stored = typename ViewB::element_type;
+/// What follows from the element types alone, whether or not they make a product.
+template <class ElementA, class ElementB>
+struct stored_pair {
+  using a_stored = ElementA;
+  using b_stored = ElementB;
   static constexpr number_format a_format = format_of<typename stored_as<a_stored>::value>,
                                  b_format = format_of<typename stored_as<b_stored>::value>;
   static constexpr bool is_mx = stored_as<a_stored>::is_scaled, is_sparse = stored_as<a_stored>::is_sparse;
@@ -43,6 +39,19 @@ struct quantized_product {
   /// Whether B is weights that take A's type on their way out of LDS.
   static constexpr bool widens_b = !is_mx && !is_sparse && bits_of(b_format) < bits_of(a_format) &&
                                    (bits_of(a_format) == 16 || (is_integer(a_format) && is_integer(b_format)));
+};
+
+/// `ViewA` and `ViewB` are the views of the codes.
+template <class ViewA, class ViewB, class ScalesA, class ScalesB>
+struct quantized_product : stored_pair<typename ViewA::element_type, typename ViewB::element_type> {
+  using a_view = ViewA;
+  using b_view = ViewB;
+  using a_scales = ScalesA;
+  using b_scales = ScalesB;
+  using types = stored_pair<typename ViewA::element_type, typename ViewB::element_type>;
+  using a_stored = typename types::a_stored;
+  using b_stored = typename types::b_stored;
+  using types::a_format, types::b_format, types::is_mx, types::is_sparse, types::widens_b;
   static constexpr bool scales_in_loop = ScalesA::in_loop || ScalesB::in_loop;
   /// The longest stretch of K over which no scale changes.
   static constexpr int period = smaller(ScalesA::period, ScalesB::period);
